@@ -1,0 +1,1 @@
+"""Features, forecasters, calibration and evaluation."""

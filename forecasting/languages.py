@@ -1,0 +1,60 @@
+"""Languages, by how much written text exists in them. The tiers are a coarse, model-labelled ranking."""
+
+import re
+
+_TIERS = (
+    "English",
+    "Chinese Mandarin Spanish French German Japanese Russian Portuguese Italian",
+    "Dutch Polish Korean Swedish Danish Norwegian Bokmål Finnish Czech Turkish Arabic Vietnamese Indonesian "
+    "Ukrainian Romanian Hungarian Greek Hindi Persian Farsi Thai Hebrew Catalan",
+    "Bulgarian Croatian Serbian Bosnian Slovak Slovene Slovenian Lithuanian Latvian Estonian Malay Bengali Bangla "
+    "Tamil Urdu Filipino Tagalog Afrikaans Galician Cantonese Nynorsk Macedonian Albanian Latin Marathi",
+    "Icelandic Basque Belarusian Swahili Kiswahili Telugu Kannada Malayalam Gujarati Punjabi Nepali Kazakh Uzbek "
+    "Azerbaijani Georgian Armenian Welsh Irish Maltese Sinhala Mongolian Burmese Khmer Javanese Luxembourgish "
+    "Sanskrit Kyrgyz Odia Assamese Frisian Sundanese Tajik Tatar",
+    "Faroese Gaelic Yoruba Hausa Igbo Amharic Zulu Xhosa Somali Wolof Tigrinya Oromo Kinyarwanda Luganda Shona "
+    "Twi Lingala Bambara Fula Lao Tibetan Uyghur Pashto Kurdish Sindhi Quechua Guarani Aymara Nahuatl Navajo "
+    "Cherokee Inuktitut Greenlandic Sami Maori Māori Hawaiian Samoan Breton Malagasy Dzongkha Turkmen Sesotho "
+    "Setswana Chichewa isiZulu isiXhosa Yorùbá Tamazight Dhivehi Balinese Kashmiri Bhojpuri",
+)
+_VAGUE = {"multilingual": 2.0, "mid-resource": 3.0, "low-resource": 4.5}
+RARITY = {name: float(tier) for tier, names in enumerate(_TIERS) for name in names.split()} | _VAGUE
+_CANONICAL = {name.casefold(): name for name in RARITY}
+
+# `polish` is a verb, and `Latin square` or `Greek mythology` are topics.
+MENTION = re.compile(
+    r"\b(" + "|".join(name if name == "Polish" else f"(?i:{name})" for name in RARITY) + r")\b"
+    r"(?! (?i:square|myth|letters|script|alphabet|numerals|america|history|cuisine|remainder))"
+)
+_MANY = re.compile(
+    r"\b(?:[3-9]|\d{2,3}|many|several|multiple|dozens? of) (?:\w+ )?(?<!programming )languages", re.I
+)
+_RARE = re.compile(
+    r"\b(?:(?:under|lower|less).?resourced?|low resource|endangered|indigenous) (?:\w+ )?language", re.I
+)
+
+
+def canonical(name: str) -> str | None:
+    return _CANONICAL.get(name.strip().casefold())
+
+
+def languages_in(text: str) -> tuple[str, ...]:
+    """The languages of the items. English counts only alone: beside another it is usually the source."""
+    named = [name for found in MENTION.findall(text) if (name := canonical(found))]
+    if _RARE.search(text):
+        named.append("low-resource")
+    if _MANY.search(text) and not re.search(r"programming|\bcod(e|ing)\b|repositor", text, re.I):
+        named.append("multilingual")
+    others = [name for name in dict.fromkeys(named) if name != "English"]
+    specific = [name for name in others if name not in _VAGUE]
+    return tuple(specific or others or named[:1])
+
+
+def rarity(languages: tuple[str, ...]) -> float:
+    """From 0 for English to 5. A language that isn't listed is taken to be rare."""
+    return sum(RARITY.get(name, 5.0) for name in languages) / max(len(languages), 1)
+
+
+def resource_level(languages: tuple[str, ...]) -> str:
+    level = rarity(languages)
+    return "high-resource" if level < 1.5 else "mid-resource" if level < 3.5 else "low-resource"

@@ -1,0 +1,1 @@
+"""The layer for judging model answers."""

@@ -1,0 +1,1 @@
+"""Records, metrics, statistics, input readers, the store, settings and errors."""

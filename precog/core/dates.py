@@ -1,0 +1,45 @@
+"""Dates as sources and users write them."""
+
+import calendar
+import re
+from datetime import date, datetime
+
+from precog.core.errors import InputError, shown
+
+_YEAR_FIRST = re.compile(r"(\d{4})(?:[-/.](\d{1,2})(?:[-/.](\d{1,2})(?:[T ].*)?)?)?")
+_YEAR_LAST = re.compile(r"(\d{1,2})([-/.])(\d{1,2})\2(\d{4})(?:[T ].*)?")
+_SPELLED = ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%d-%b-%Y", "%d-%b-%y", "%Y%m%d")
+
+
+def parse_date(text: str, *, first_day: bool = False) -> date:
+    """A month or a year means its last day, so that nothing counts as older than it is.
+
+    A limit takes `first_day`, for the same reason.
+    """
+    text = text.strip()
+    try:
+        if found := _YEAR_FIRST.fullmatch(text):
+            year, month = int(found[1]), int(found[2] or (1 if first_day else 12))
+            return date(
+                year, month, int(found[3] or (1 if first_day else calendar.monthrange(year, month)[1]))
+            )
+        if found := _YEAR_LAST.fullmatch(text):
+            first, second, year = int(found[1]), int(found[3]), int(found[4])
+            if first > 12 or first == second or found[2] == ".":
+                return date(year, second, first)
+            if second > 12:
+                return date(year, first, second)
+    except ValueError:
+        raise InputError(f"{shown(text)} is no date in the calendar; write YYYY-MM-DD") from None
+    if found:
+        raise InputError(f"the date {shown(text)} could be day-first or month-first; write YYYY-MM-DD")
+    for layout in _SPELLED:
+        try:
+            return datetime.strptime(text.replace(",", ""), layout).date()
+        except ValueError:
+            continue
+    raise InputError(f"cannot read the date {shown(text)}; write YYYY-MM-DD")
+
+
+def decimal_year(day: date) -> float:
+    return day.year + (day.timetuple().tm_yday - 1) / 365.25

@@ -1,0 +1,40 @@
+"""Errors whose message is one line that a user can act on."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class PrecogError(Exception):
+    """The work could not be done."""
+
+    exit_status = 1
+
+
+class InputError(PrecogError, ValueError):
+    """The user's file or argument is at fault."""
+
+    exit_status = 2
+
+
+def missing_extra(purpose: str, extra: str) -> PrecogError:
+    return PrecogError(
+        f"{purpose} needs the [{extra}] extra; in precog's checkout, run: pip install '.[{extra}]'"
+    )
+
+
+def unknown_choice(what: str, given: str, choices: Iterable[str]) -> InputError:
+    known = list(choices)
+    close = difflib.get_close_matches(given.lower(), known, n=1)
+    hint = f"did you mean {close[0]!r}? Choose" if close else "choose"
+    return InputError(f"unknown {what} {shown(given)}; {hint} from {', '.join(known)}")
+
+
+def shown(value: object) -> str:
+    """A user's value, short enough for a one-line message."""
+    text = repr(value)
+    return text if len(text) <= 60 else text[:57] + "..."
+
+
+def first_line(error: BaseException) -> str:
+    lines = str(error).strip().splitlines()
+    return lines[0][:200] if lines else type(error).__name__

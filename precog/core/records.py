@@ -1,0 +1,54 @@
+"""The things that the corpus is made of."""
+
+import datetime
+from dataclasses import dataclass, field
+from typing import Literal
+
+from pydantic import BaseModel
+
+Kind = Literal["base", "instruct", "reasoning"]
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    """One subset of one benchmark in one source. Only `card` is ever shown to a forecaster."""
+
+    key: str
+    name: str
+    family: str
+    card: str | None = None
+    released: datetime.date | None = None
+    modality: str = "text"
+    lower_is_better: bool = False
+    paraphrases: tuple[str, ...] = ()
+    ratings: dict[str, float | str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """One score from 0 to 100. `date` is when it was reported."""
+
+    task: str
+    model: str
+    metric: str
+    score: float
+    source: str
+    shots: int | None = None
+    setup: str = ""
+    date: datetime.date | None = None
+    address: str = ""
+
+
+class Model(BaseModel):
+    """A catalogue entry. Sizes are in billions of parameters; `None` means not disclosed or not known."""
+
+    name: str
+    maker: str | None = None
+    line: str | None = None
+    kind: Kind | None = None
+    size_b: float | None = None
+    active_b: float | None = None
+    released: datetime.date | None = None
+    vague: bool = False
+    """Sources used this name without saying which model they meant."""
+    aliases: list[str] = []

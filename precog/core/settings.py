@@ -1,0 +1,16 @@
+"""Where precog keeps things."""
+
+import os
+from importlib import resources
+from pathlib import Path
+
+import platformdirs
+
+
+def home() -> Path:
+    """The folder for a user's imports, fits and caches. It is created by whoever writes to it."""
+    return Path(os.environ.get("PRECOG_HOME") or platformdirs.user_data_dir("precog")).expanduser()
+
+
+def shipped_data() -> Path:
+    return Path(str(resources.files("precog.data")))

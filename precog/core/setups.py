@@ -1,0 +1,85 @@
+"""How a model was run: shots, reasoning, tools and attempts, read from free text."""
+
+import re
+from dataclasses import dataclass, fields, replace
+
+# How far each setting lies from a reasoning model's default.
+EFFORT = {"off": -1.0, "minimal": -0.8, "low": -0.35, "medium": 0.0, "on": 0.1, "high": 0.25, "xhigh": 0.35}
+_COUNTS = {"zero": 0, "no": 0, "one": 1, "single": 1, "two": 2, "three": 3, "four": 4, "few": 4, "five": 5}
+_COUNTS |= {"six": 6, "eight": 8, "ten": 10, "twelve": 12}
+_COUNT = r"(\d{1,3}|" + "|".join(_COUNTS) + ")"
+SHOTS = re.compile(
+    rf"\b{_COUNT}[- ]?shots?\b|\bshots?\s*[=:]\s*{_COUNT}\b"
+    rf"|\b{_COUNT} (?:(?:worked|solved|labell?ed|in-context|few-shot|prompt) examples?|demonstrations?|exemplars?)\b"
+    rf"|\b{_COUNT} examples? (?:\w+ ){{0,2}}?in (?:the )?(?:prompt|context)"
+)
+_THINKING_OFF = re.compile(
+    r"\b(no|non|without)[- ]?(extended )?think|\bnon-?reasoning|\b(thinking|reasoning|effort)[ =:]*(is )?"
+    r"(off|none|disabled)|^none$"
+)
+_EFFORT = re.compile(
+    r"\b(?:effort|reasoning|thinking)[ =:]*(minimal|low|medium|x?high|max)\b"
+    r"|\b(minimal|low|medium|x?high|max)(?:imum)?[- ](?:reasoning|thinking|effort|compute)|^(minimal|low|medium|x?high)$"
+)
+_THINKING_ON = re.compile(
+    r"(?<!critical )\bthinking\b|^(think|reasoning)$|\breasoning[ =:]*(mode|on\b|enabled)"
+)
+_DIRECT = re.compile(
+    r"\b(no|without( any)?) (cot|chain.of.thought|reasoning|explanation)|^direct\b|=(direct|vanilla)"
+    r"|\b(answer\w*|respond\w*|repl\w+) directly|\bdirect(ly)? (answer|prompt|repl)|answer.only|budget=\d\d?\b"
+)
+_COT = re.compile(r"(\b|_)cot\b|chain.of.thought|step.by.step|budget=\d{3}")
+_NO_TOOLS = re.compile(r"\b(no|without|w/o)( external| any)? tools?|tools=(none|no|off)")
+_TOOLS = re.compile(
+    r"\btools?\b(?!=(unknown|varies))|\bagent|scaffold|\breact\b|code (execution|interpreter)|\bsearch\b|brows|with python"
+)
+_ATTEMPTS = re.compile(r"\b(?:pass|maj|cons|success|best)[@ -](?:of[- ]|at[- ])?(\d{1,4})\b")
+
+
+@dataclass(frozen=True)
+class Setup:
+    """`None` means that the text doesn't say."""
+
+    shots: int | None = None
+    chain_of_thought: bool | None = None
+    effort: str | None = None
+    tools: bool | None = None
+    attempts: int | None = None
+
+    def over(self, other: "Setup") -> "Setup":
+        """This setup, with its gaps filled from `other`."""
+        stated = {field.name: getattr(self, field.name) for field in fields(self)}
+        return replace(other, **{name: value for name, value in stated.items() if value is not None})
+
+    def words(self) -> list[str]:
+        """Everything but the shots, in a form that `read_setup` reads back."""
+        parts = [
+            {True: "cot", False: "direct", None: ""}[self.chain_of_thought],
+            f"thinking={self.effort}" if self.effort else "",
+            {True: "tools", False: "no tools", None: ""}[self.tools],
+            f"pass@{self.attempts}" if self.attempts and self.attempts > 1 else "",
+        ]
+        return [part for part in parts if part]
+
+
+def read_setup(text: str | None, shots: int | None = None) -> Setup:
+    text = (text or "").strip().lower()
+    if shots is None and (found := SHOTS.search(text)):
+        count = next(group for group in found.groups() if group)
+        shots = _COUNTS[count] if count in _COUNTS else int(count)
+    attempts = _ATTEMPTS.search(text)
+    return Setup(
+        shots=shots,
+        chain_of_thought=False if _DIRECT.search(text) else True if _COT.search(text) else None,
+        effort=_read_effort(text),
+        tools=False if _NO_TOOLS.search(text) else True if _TOOLS.search(text) else None,
+        attempts=max(1, int(attempts[1])) if attempts else None,
+    )
+
+
+def _read_effort(text: str) -> str | None:
+    if _THINKING_OFF.search(text):
+        return "off"
+    if found := _EFFORT.search(text):
+        return next(group for group in found.groups() if group).replace("max", "xhigh")
+    return "on" if _THINKING_ON.search(text) else None

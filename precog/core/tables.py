@@ -1,0 +1,185 @@
+"""One reader for every table a user brings: JSON Lines, JSON, CSV or Parquet."""
+
+import csv
+import io
+import itertools
+import json
+import math
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from precog.core import files
+from precog.core.errors import InputError, first_line, shown
+
+_BLANK = {"", "null", "none", "nan", "n/a", "na", "#n/a", "-", "–", "—", "\\n"}
+_HEADER_WITHIN_ROWS = 20
+_YES, _NO = {"true", "yes", "y", "1", "1.0"}, {"false", "no", "n", "0", "0.0"}
+
+
+def column_key(name: object) -> str:
+    """Headers match whatever their case, spacing or dashes."""
+    return re.sub(r"[\s_-]+", "_", str(name).strip().casefold())
+
+
+@dataclass(frozen=True)
+class Row:
+    """One row, or in `error` the reason that it could not be read."""
+
+    place: str
+    values: Mapping[str, Any]
+    error: str | None = None
+
+    def get(self, column: str) -> Any:
+        value = self.values.get(column_key(column))
+        if isinstance(value, str):
+            return None if value.strip().casefold() in _BLANK else value.strip()
+        return None if isinstance(value, float) and math.isnan(value) else value
+
+    def text(self, column: str) -> str | None:
+        value = self.get(column)
+        if isinstance(value, list | dict):
+            raise InputError(f"{column} holds a {type(value).__name__}; give one text")
+        return None if value is None else str(value).encode("utf-8", "replace").decode()
+
+    def required(self, column: str) -> str:
+        if (value := self.text(column)) is None:
+            raise InputError(f"no {column}; fill it in")
+        return value
+
+    def number(self, column: str) -> float | None:
+        value = self.text(column)
+        return None if value is None else parse_number(value, column)
+
+    def count(self, column: str) -> int | None:
+        value = self.number(column)
+        if value is not None and (value < 0 or value != int(value)):
+            raise InputError(f"{column} is {value:g}; give a whole number from 0 up")
+        return None if value is None else int(value)
+
+    def flag(self, column: str) -> bool | None:
+        value = self.text(column)
+        if value is not None and value.lower() not in _YES | _NO:
+            raise InputError(f"{column} is {shown(value)}; write true or false")
+        return None if value is None else value.lower() in _YES
+
+
+def parse_number(text: str, what: str) -> float:
+    """A number, perhaps with a decimal comma or a percent sign. Nothing read here has thousands."""
+    try:
+        number = float(text.strip().removesuffix("%").replace(",", ".").replace("−", "-"))
+    except ValueError:
+        number = math.nan
+    if not math.isfinite(number):
+        raise InputError(f"{what} is {shown(text)}; give a number")
+    return number
+
+
+def rows_of(objects: Iterable[Any], name: str) -> list[Row]:
+    return [_row(f"{name}, row {number}", value) for number, value in enumerate(objects, 1)]
+
+
+def read_table(path: str | Path, required: Sequence[str]) -> list[Row]:
+    """The rows in order. The format is told from the content; `required` columns locate a CSV's header."""
+    name, content = files.label(path), files.read_bytes(path)
+    if content.startswith(b"PK\x03\x04"):
+        raise InputError(f"{name}: this is a workbook or an archive; save the sheet as CSV")
+    if content.startswith(b"PAR1"):
+        rows = _parquet_rows(content, name)
+    elif (text := files.decode(content, name)).lstrip()[:1] in ("{", "[") or name.endswith(".jsonl"):
+        rows = _json_rows(text, name)
+    else:
+        rows = list(_csv_rows(text, name, required)) if text.strip() else []
+    if not rows:
+        raise InputError(f"{name}: no rows; give at least one, with {', '.join(required)}")
+    return rows
+
+
+def _row(place: str, value: Any) -> Row:
+    if not isinstance(value, Mapping):
+        return Row(place, {}, 'not an object with named fields; write {"field": value, ...}')
+    return Row(place, {column_key(key): cell for key, cell in value.items()})
+
+
+def _parquet_rows(content: bytes, name: str) -> list[Row]:
+    import pyarrow
+    import pyarrow.parquet
+
+    try:
+        return rows_of(pyarrow.parquet.read_table(pyarrow.BufferReader(content)).to_pylist(), name)
+    except (pyarrow.ArrowException, OSError) as error:
+        raise InputError(f"{name}: damaged Parquet ({first_line(error)}); export it again") from None
+
+
+def _json_rows(text: str, name: str) -> list[Row]:
+    try:
+        document = json.loads(text, strict=False)
+    except (ValueError, RecursionError) as error:
+        if re.match(r"\s*(\[\s*\{|\{\s*\n)", text) and not name.endswith(".jsonl"):
+            raise InputError(f"{name}: not valid JSON ({first_line(error)}); mend it there") from None
+        lines = enumerate(text.split("\n"), 1)
+        return [_json_line(f"{name}, line {number}", line) for number, line in lines if line.strip()]
+    if (
+        isinstance(document, dict)
+        and len(document) == 1
+        and isinstance(only := [*document.values()][0], list)
+    ):
+        document = only
+    return rows_of(document if isinstance(document, list) else [document], name)
+
+
+def _json_line(place: str, line: str) -> Row:
+    try:
+        return _row(place, json.loads(line, strict=False))
+    except (ValueError, RecursionError) as error:
+        cause = (
+            f"{error.msg}, column {error.colno}" if isinstance(error, json.JSONDecodeError) else "too large"
+        )
+        # The id of a cut-off line still tells the user which row to mend.
+        found = re.search(r'"id"\s*:\s*(?:"([^"\\]*)"|(\d{1,18})\b)', line)
+        values = {"id": found[1] if found[2] is None else int(found[2])} if found else {}
+        return Row(place, values, f"not valid JSON ({cause}); write one whole object a line")
+
+
+def _csv_rows(text: str, name: str, required: Sequence[str]) -> Iterator[Row]:
+    csv.field_size_limit(files.MAX_FILE_BYTES)
+    delimiter, skipped, header = _find_header(text, name, required)
+    if twice := [key for key in header if key and header.count(key) > 1]:
+        raise InputError(f"{name}: two columns are named {twice[0]!r}; rename one")
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
+    for index in itertools.count():
+        place = f"{name}, line {reader.line_num + 1}"
+        try:
+            cells = next(reader)
+        except StopIteration:
+            return
+        except csv.Error as error:
+            if index > skipped:
+                yield Row(place, {}, f"broken quoting ({error}); close the quote, and double any inside it")
+            continue
+        if index <= skipped or not any(map(str.strip, cells)) or [*map(column_key, cells)] == header:
+            continue
+        extra = any(map(str.strip, cells[len(header) :]))
+        problem = f"{len(cells)} cells under {len(header)} headers; quote text that holds {delimiter!r}"
+        yield Row(place, dict(zip(header, cells, strict=False)), problem if extra else None)
+
+
+def _find_header(text: str, name: str, required: Sequence[str]) -> tuple[str, int, list[str]]:
+    wanted = [column_key(column) for column in required]
+    candidates = [
+        (delimiter, index, [column_key(cell) for cell in cells])
+        for delimiter in ",;\t|"
+        for index, cells in enumerate(
+            itertools.islice(
+                csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True), _HEADER_WITHIN_ROWS
+            )
+        )
+    ]
+    best = max(candidates, key=lambda found: sum(column in found[2] for column in wanted))
+    if missing := [column for column in wanted if column not in best[2]]:
+        raise InputError(
+            f"{name}: no column named {', '.join(missing)}; the header must name {', '.join(required)}"
+        )
+    return best

@@ -1,0 +1,1 @@
+"""The corpus of published and imported scores, and the model catalogue."""

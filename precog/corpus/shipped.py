@@ -1,0 +1,90 @@
+"""The files of the shipped corpus."""
+
+import csv
+import gzip
+import io
+import json
+from collections.abc import Sequence
+from dataclasses import astuple, fields
+from datetime import date
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from precog.core.files import write_whole
+from precog.core.records import Model, Record, Task
+
+
+class Card(BaseModel):
+    """A model-written description of `tasks`, with its retellings and its model-labelled ratings."""
+
+    tasks: list[str]
+    text: str
+    paraphrases: list[str] = []
+    ratings: dict[str, float | str] = {}
+
+
+class Tally(BaseModel):
+    rows_read: int
+    left_out: dict[str, int]
+
+
+def read_cards(data: Path) -> list[Card]:
+    paths = sorted((data / "cards").glob("*.jsonl"))
+    return [Card.model_validate_json(line) for path in paths for line in path.read_bytes().splitlines()]
+
+
+def read_tasks(data: Path) -> dict[str, Task]:
+    """Each task with its own card or, failing that, the card of its twin in another source."""
+    cards = {key: card for card in read_cards(data) for key in card.tasks}
+    for twins in json.loads((data / "curation" / "same_tasks.json").read_bytes()):
+        if card := next((cards[key] for key in twins if key in cards), None):
+            cards |= {key: card for key in twins if key not in cards}
+    tasks = {}
+    for line in (data / "tasks.jsonl").read_bytes().splitlines():
+        row = json.loads(line)
+        row["released"] = date.fromisoformat(row["released"]) if row["released"] else None
+        if card := cards.get(row["key"]):
+            row |= {"card": card.text, "paraphrases": tuple(card.paraphrases), "ratings": card.ratings}
+        tasks[row["key"]] = Task(**row)
+    return tasks
+
+
+def read_records(data: Path) -> list[Record]:
+    with gzip.open(data / "records.csv.gz", "rt", encoding="utf-8", newline="") as file:
+        rows = csv.reader(file)
+        next(rows)
+        return [
+            Record(
+                task, model, metric, float(score), source, int(shots) if shots else None, setup,
+                date.fromisoformat(reported) if reported else None, address,
+            )
+            for task, model, metric, score, source, shots, setup, reported, address in rows
+        ]  # fmt: skip
+
+
+def read_models(data: Path) -> list[Model]:
+    return [Model.model_validate_json(line) for line in (data / "models.jsonl").read_bytes().splitlines()]
+
+
+def read_tally(data: Path) -> Tally:
+    return Tally.model_validate_json((data / "tally.json").read_bytes())
+
+
+def write(
+    data: Path, tasks: Sequence[Task], records: Sequence[Record], models: Sequence[Model], tally: Tally
+) -> None:
+    """The same corpus always gives the same bytes."""
+    facts = ("key", "name", "family", "released", "modality", "lower_is_better")
+    task_lines = [
+        json.dumps({f: getattr(task, f) for f in facts}, default=str, ensure_ascii=False) for task in tasks
+    ]
+    model_lines = [model.model_dump_json(exclude_defaults=True) for model in models]
+    table = io.StringIO()
+    writer = csv.writer(table, lineterminator="\n")
+    writer.writerow(field.name for field in fields(Record))
+    writer.writerows(sorted(map(astuple, records), key=str))
+    write_whole(data / "tasks.jsonl", "\n".join([*task_lines, ""]).encode())
+    write_whole(data / "models.jsonl", "\n".join([*model_lines, ""]).encode())
+    write_whole(data / "records.csv.gz", gzip.compress(table.getvalue().encode(), mtime=0))
+    write_whole(data / "tally.json", (tally.model_dump_json(indent=2) + "\n").encode())

@@ -1,0 +1,1 @@
+"""The layer for language-model engines. Forecasting needs none."""

@@ -1,0 +1,1 @@
+"""The layer for whatever joins forecasting to judging or to the corpus."""

@@ -1,0 +1,164 @@
+"""Turn texts of any length into unit vectors."""
+
+import hashlib
+import json
+import os
+from collections.abc import Sequence
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from precog.core.errors import PrecogError, first_line, missing_extra
+
+Vectors = NDArray[np.float32]
+
+DEFAULT_EMBEDDER = "onnx"
+_REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+_WINDOW = 254  # the model was trained on 256 tokens, two of them markers
+
+
+class Embedder(Protocol):
+    name: str
+
+    @property
+    def fingerprint(self) -> str:
+        """A hash that changes whenever the vectors would."""
+
+    def embed(self, texts: Sequence[str]) -> Vectors: ...
+
+
+@cache
+def get_embedder(name: str = DEFAULT_EMBEDDER) -> Embedder:
+    """`onnx`, or the name or folder of any sentence-transformers model."""
+    return OnnxEmbedder() if name == DEFAULT_EMBEDDER else SentenceTransformerEmbedder(name)
+
+
+def _windows(count: int, width: int) -> list[slice]:
+    """Equal windows that cover `count` tokens, so that a long text is read whole."""
+    edges = np.linspace(0, count, max(1, -(-count // width)) + 1).astype(int)
+    return [slice(start, stop) for start, stop in zip(edges[:-1], edges[1:], strict=True)]
+
+
+def _unit(vector: Vectors) -> Vectors:
+    return (vector / max(float(np.linalg.norm(vector)), 1e-12)).astype(np.float32)
+
+
+class OnnxEmbedder:
+    """all-MiniLM-L6-v2 without PyTorch. The revision is pinned because the shipped fit depends on it."""
+
+    name = DEFAULT_EMBEDDER
+    fingerprint = hashlib.sha256(f"{_REPOSITORY}@{_REVISION}, mean of {_WINDOW}".encode()).hexdigest()
+
+    @cached_property
+    def _tokenizer(self) -> Any:
+        from tokenizers import Tokenizer
+
+        # The file pads and cuts at 128 tokens, and the calls that undo this differ between releases.
+        settings = json.loads(_model_file("tokenizer.json").read_bytes())
+        return Tokenizer.from_str(json.dumps(settings | {"truncation": None, "padding": None}))
+
+    @cached_property
+    def _session(self) -> Any:
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+        import onnxruntime
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.log_severity_level = 3
+        # Spinning threads would take the cores from numpy between calls.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        path = _model_file("onnx/model.onnx")
+        try:
+            return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
+        except Exception as error:  # onnxruntime's errors share no base class
+            raise PrecogError(
+                f"{path}: cannot be loaded ({first_line(error)}); delete it and run again"
+            ) from None
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        # One text a call: no padding is wasted, and a vector never depends on its neighbours.
+        return np.array([self._embed_one(text) for text in texts], dtype=np.float32).reshape(len(texts), 384)
+
+    def _embed_one(self, text: str) -> Vectors:
+        start, *tokens, end = self._tokenizer.encode(text).ids
+        total = np.zeros(384, dtype=np.float32)
+        for window in _windows(len(tokens), _WINDOW):
+            ids = np.array([[start, *tokens[window], end]], dtype=np.int64)
+            feed = {
+                "input_ids": ids,
+                "attention_mask": np.ones_like(ids),
+                "token_type_ids": np.zeros_like(ids),
+            }
+            total += self._session.run(None, feed)[0][0].sum(axis=0)
+        return _unit(total)
+
+
+def _model_file(filename: str) -> Path:
+    # Importing the hub's client costs a fifth of a forecast, so look in its usual cache first.
+    hub_home = os.environ.get("HF_HOME") or Path(
+        os.environ.get("XDG_CACHE_HOME") or "~/.cache", "huggingface"
+    )
+    hub_cache = Path(os.environ.get("HF_HUB_CACHE") or Path(hub_home, "hub")).expanduser()
+    cached = hub_cache / f"models--{_REPOSITORY.replace('/', '--')}" / "snapshots" / _REVISION / filename
+    if cached.is_file():
+        return cached
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    from huggingface_hub import hf_hub_download
+
+    try:
+        return Path(hf_hub_download(_REPOSITORY, filename, revision=_REVISION))
+    except Exception as error:  # the hub's client raises its own errors, its HTTP library's and the system's
+        raise PrecogError(
+            f"could not download the embedder {_REPOSITORY} ({type(error).__name__}); check the network and "
+            f"free disk space, or copy a Hugging Face cache that holds it to {hub_cache}"
+        ) from None
+
+
+class SentenceTransformerEmbedder:
+    def __init__(self, name: str) -> None:
+        self.name = str(Path(name).resolve()) if Path(name).is_dir() else name
+
+    @cached_property
+    def _model(self) -> Any:
+        os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+        os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+        try:
+            from sentence_transformers import SentenceTransformer
+        except ImportError:
+            raise missing_extra(f"the embedder {self.name}", "local") from None
+        try:
+            return SentenceTransformer(self.name, trust_remote_code=False)
+        except Exception as error:  # as for any download
+            raise PrecogError(
+                f"could not load the embedder {self.name} ({first_line(error)}); check its name and the network"
+            ) from None
+
+    @cached_property
+    def fingerprint(self) -> str:
+        digest = hashlib.sha256()
+        for weights in self._model.parameters():
+            digest.update(weights.detach().flatten()[:4096].float().cpu().numpy().tobytes())
+        return digest.hexdigest()
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        pieces = [self._pieces(text) for text in texts]
+        flat = [piece for text in pieces for piece in text]
+        vectors = iter(self._model.encode(flat, normalize_embeddings=True, show_progress_bar=False))
+        return np.array([_unit(np.sum([next(vectors) for _ in text], axis=0)) for text in pieces])
+
+    def _pieces(self, text: str) -> list[str]:
+        width = self._model.max_seq_length
+        if not width or not callable(self._model.tokenizer):  # static embeddings have no window
+            return [text]
+        encoded = self._model.tokenizer(
+            text, add_special_tokens=False, return_offsets_mapping=True, verbose=False
+        )
+        spans = encoded["offset_mapping"]
+        if len(spans) <= width - 2:
+            return [text]
+        return [text[spans[part][0][0] : spans[part][-1][1]] for part in _windows(len(spans), width - 8)]
