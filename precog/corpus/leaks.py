@@ -1,0 +1,60 @@
+"""Find what a description must not hold if a forecast from it is to be honest: names, results, verdicts."""
+
+import re
+from collections.abc import Iterable
+
+from precog.core.records import Model
+
+_MODEL_BRANDS = (
+    r"\b(?:(?:chat)?gpt|claude|gemini|gemma|llama|qwen|mistral|mixtral|deepseek|openai|anthropic|grok|phi-\d"
+    r"|bert|roberta|codex|palm-\d|llava|o[13]-mini)\b"
+)
+_VERDICTS = (
+    r"\b(?:challenging|state.of.the.art|sota|struggl\w+|saturated|unsaturated|outperform\w*|near.perfect"
+    r"|superhuman|headroom|room for improvement|(?:models?|systems?) (?:do|perform|score)s? (?:well|poorly|badly))\b"
+)
+_AUTHORS = r"\bet al\b|\barxiv[: ]+\d{4}|https?://"
+_RESULT = r"\b(?:achiev|reach|attain|obtain|scor|accuracy of)\w* (?:\w+ ){0,3}\d+(?:\.\d+)? ?(?:%|percent|points)"
+_PATTERNS = {
+    "a model's name": _MODEL_BRANDS,
+    "a word that rates how models did": _VERDICTS,
+    "a citation": _AUTHORS,
+    "a result": _RESULT,
+}
+_WORD = re.compile(r"[^\W_]+(?:[-+.][^\W_]+)*")
+_DECIMAL = re.compile(r"(?<![\w.])\d{1,2}\.\d{1,2}(?![\w.]*\w)|(?<![\w.])\d{1,3}(?= ?(?:%|percent))")
+
+
+def _is_coined(word: str) -> bool:
+    """`HellaSwag` and `GSM8K` can only be names; `Physics` and `math` are words too."""
+    return len(word) > 3 and bool(re.search(r"[a-z][A-Z]|[A-Za-z]\d+[A-Za-z]|^[A-Z]{4}|(?i:.bench$)", word))
+
+
+class LeakCheck:
+    def __init__(self, benchmark_names: Iterable[str], models: Iterable[Model], allowed: Iterable[str] = ()):
+        """`allowed` are technical terms, such as `JSON`, that some benchmark also has in its name."""
+        words = {word for name in benchmark_names for word in _WORD.findall(name) if _is_coined(word)}
+        words |= {model.name for model in models if re.search(r"\d", model.name)}
+        self._names = words - set(allowed)
+
+    def problems(self, text: str, scores: Iterable[float] = ()) -> list[str]:
+        """Each leak in `text`, in words. `scores` are those of the task that it describes."""
+        found = [f"a name: {word}" for word in _WORD.findall(text) if word in self._names]
+        found += [
+            f"{what}: {hit[0]}"
+            for what, pattern in _PATTERNS.items()
+            if (hit := re.search(pattern, text, re.IGNORECASE))
+        ]
+        printed = {round(score, digits) for score in scores for digits in (1, 2)}
+        return found + [f"a score: {number}" for number in _DECIMAL.findall(text) if float(number) in printed]
+
+
+def shared_run(text: str, source: str, length: int = 10) -> str | None:
+    """A run of `length` words that `text` has in common with `source`."""
+
+    def runs(passage: str) -> list[str]:
+        words = re.findall(r"\w+", passage.lower())
+        return [" ".join(words[start : start + length]) for start in range(len(words) - length + 1)]
+
+    known = set(runs(source))
+    return next((run for run in runs(text) if run in known), None)
