@@ -7,6 +7,7 @@ import json
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,10 @@ from precog.core.errors import InputError, first_line, shown
 _BLANK = {"", "null", "none", "nan", "n/a", "na", "#n/a", "-", "–", "—", "\\n"}
 _HEADER_WITHIN_ROWS = 20
 _YES, _NO = {"true", "yes", "y", "1", "1.0"}, {"false", "no", "n", "0", "0.0"}
+
+
+Columns = Sequence[str | tuple[str, ...]]
+"""A tuple holds other names for one column, the usual one first."""
 
 
 def column_key(name: object) -> str:
@@ -31,6 +36,16 @@ class Row:
     place: str
     values: Mapping[str, Any]
     error: str | None = None
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Name this row in any complaint about the input."""
+        try:
+            if self.error:
+                raise InputError(self.error)
+            yield
+        except InputError as error:
+            raise InputError(f"{self.place}: {error}") from None
 
     def get(self, column: str) -> Any:
         value = self.values.get(column_key(column))
@@ -81,7 +96,7 @@ def rows_of(objects: Iterable[Any], name: str) -> list[Row]:
     return [_row(f"{name}, row {number}", value) for number, value in enumerate(objects, 1)]
 
 
-def read_table(path: str | Path, required: Sequence[str]) -> list[Row]:
+def read_table(path: str | Path, required: Columns) -> list[Row]:
     """The rows in order. The format is told from the content; `required` columns locate a CSV's header."""
     name, content = files.label(path), files.read_bytes(path)
     if content.startswith(b"PK\x03\x04"):
@@ -93,7 +108,7 @@ def read_table(path: str | Path, required: Sequence[str]) -> list[Row]:
     else:
         rows = list(_csv_rows(text, name, required)) if text.strip() else []
     if not rows:
-        raise InputError(f"{name}: no rows; give at least one, with {', '.join(required)}")
+        raise InputError(f"{name}: no rows; give at least one, with {_listed(required)}")
     return rows
 
 
@@ -143,7 +158,7 @@ def _json_line(place: str, line: str) -> Row:
         return Row(place, values, f"not valid JSON ({cause}); write one whole object a line")
 
 
-def _csv_rows(text: str, name: str, required: Sequence[str]) -> Iterator[Row]:
+def _csv_rows(text: str, name: str, required: Columns) -> Iterator[Row]:
     csv.field_size_limit(files.MAX_FILE_BYTES)
     delimiter, skipped, header = _find_header(text, name, required)
     if twice := [key for key in header if key and header.count(key) > 1]:
@@ -166,8 +181,8 @@ def _csv_rows(text: str, name: str, required: Sequence[str]) -> Iterator[Row]:
         yield Row(place, dict(zip(header, cells, strict=False)), problem if extra else None)
 
 
-def _find_header(text: str, name: str, required: Sequence[str]) -> tuple[str, int, list[str]]:
-    wanted = [column_key(column) for column in required]
+def _find_header(text: str, name: str, required: Columns) -> tuple[str, int, list[str]]:
+    wanted = [[*map(column_key, [names] if isinstance(names, str) else names)] for names in required]
     candidates = [
         (delimiter, index, [column_key(cell) for cell in cells])
         for delimiter in ",;\t|"
@@ -177,9 +192,13 @@ def _find_header(text: str, name: str, required: Sequence[str]) -> tuple[str, in
             )
         )
     ]
-    best = max(candidates, key=lambda found: sum(column in found[2] for column in wanted))
-    if missing := [column for column in wanted if column not in best[2]]:
+    best = max(candidates, key=lambda found: sum(bool({*names} & {*found[2]}) for names in wanted))
+    if missing := [names[0] for names in wanted if not {*names} & {*best[2]}]:
         raise InputError(
-            f"{name}: no column named {', '.join(missing)}; the header must name {', '.join(required)}"
+            f"{name}: no column named {', '.join(missing)}; the header must name {_listed(required)}"
         )
     return best
+
+
+def _listed(columns: Columns) -> str:
+    return ", ".join(names if isinstance(names, str) else names[0] for names in columns)

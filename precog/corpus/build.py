@@ -64,10 +64,8 @@ def build(scores_folder: Path, data: Path, output: Path) -> shipped.Tally:
             if reason := _why_left_out(source, row, curation):
                 left_out[reason] += 1
                 continue
-            try:
+            with row.blamed():
                 usable.append((_record(source, row, meaning, catalogue, curation), row.required("model")))
-            except InputError as error:
-                raise InputError(f"{row.place}: {error}") from None
             if source.key(row) not in tasks:
                 raise InputError(f"{row.place}: its task is not in tasks.jsonl; add it there")
     records = list(_without_repeats(usable, tasks, catalogue.models, curation))
@@ -141,9 +139,8 @@ def _without_repeats(
         if new.source != old.source:
             return new.model == old.model and (twins or (quotes(new) and quotes(old)))
         if new.model != old.model:  # one figure given for the base and the tuned build
-            return (
-                quotes(new) and new.task == old.task and new.setup == old.setup and new.source == "llm-stats"
-            )
+            copies = bool(curation.sources.get(new.source, {}).get("copies_across_builds"))
+            return copies and new.task == old.task and new.setup == old.setup
         same_row = (new, new_spelling) == (old, old_spelling)
         return same_row or (quotes(new) and twins and new.metric == old.metric)
 

@@ -1,0 +1,52 @@
+"""What every importer yields."""
+
+import datetime
+import hashlib
+from collections import Counter
+from dataclasses import dataclass, field
+
+from pydantic import BaseModel, Field
+
+from precog.core.metrics import metric_kind
+from precog.core.records import Kind
+
+
+class Result(BaseModel):
+    """One of the user's scores. The store keeps it as JSON, so fields may be added but never renamed."""
+
+    task: str
+    model: str
+    metric: str
+    score: float = Field(ge=0, le=100)
+    description: str | None = None
+    family: str | None = None
+    shots: int | None = None
+    setup: str = ""
+    date: datetime.date | None = None
+    lower_is_better: bool | None = None
+    address: str = ""
+    model_size_b: float | None = None
+    model_kind: Kind | None = None
+    model_released: datetime.date | None = None
+
+    def is_lower_better(self) -> bool:
+        return metric_kind(self.metric) == "harm rate" if self.lower_is_better is None else self.lower_is_better
+
+    def fingerprint(self) -> str:
+        """The card is left out, so that importing a log again with `--cards` adds cards and no records."""
+        identity = self.model_dump_json(include={"task", "model", "metric", "score", "shots", "setup", "date"})
+        return hashlib.sha256(identity.encode()).hexdigest()
+
+
+@dataclass
+class Found:
+    """The results in some files, and a count of what could not become one, by reason."""
+
+    results: list[Result] = field(default_factory=list)
+    left_out: Counter[str] = field(default_factory=Counter)
+    notes: list[str] = field(default_factory=list)
+
+    def extend(self, other: "Found") -> None:
+        self.results += other.results
+        self.left_out += other.left_out
+        self.notes += other.notes

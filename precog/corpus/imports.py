@@ -1,0 +1,155 @@
+"""The user's own results: kept in the store, and joined to the shipped corpus."""
+
+import hashlib
+import itertools
+from collections.abc import Mapping
+from datetime import date
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from precog.core.errors import InputError, unknown_choice
+from precog.core.records import Model, Record, Task
+from precog.core.store import store_path, transaction
+from precog.corpus.catalogue import Catalogue
+from precog.corpus.corpus import Corpus, shipped_corpus
+from precog.corpus.importers.cards import TaskMatcher, name_key, read_cards_file
+from precog.corpus.importers.detect import read_source
+from precog.corpus.importers.results import Result
+from precog.corpus.importers.tabular import Scale
+
+
+class ImportReport(BaseModel):
+    name: str
+    added: int
+    already_there: int
+    without_card: int
+    tasks_without_card: list[str]
+    left_out: dict[str, int]
+    warnings: list[str]
+
+
+class Import(BaseModel):
+    name: str
+    origin: str
+    imported: date
+    records: int
+
+
+def import_results(
+    source: str,
+    *,
+    name: str | None = None,
+    cards: str | Path | None = None,
+    columns: Mapping[str, str] | None = None,
+    scale: Scale = "auto",
+    split: str | None = None,
+) -> ImportReport:
+    found = read_source(source, columns or {}, scale, split)
+    if not found.results:
+        reasons = "; ".join(f"{count} with {reason}" for reason, count in found.left_out.items())
+        raise InputError(f"{source}: no usable score ({reasons or 'it is empty'}); nothing was imported")
+    matcher, own_cards = TaskMatcher(shipped_corpus().tasks.values()), read_cards_file(cards) if cards else {}
+    origin = source if source.startswith("hf:") or source == "-" else str(Path(source).resolve())
+    with transaction() as database:
+        name = name or _free_name(origin, dict(database.execute("SELECT name, origin FROM imports")))
+        stored = dict(database.execute("SELECT fingerprint, result FROM imported_records"))
+        database.execute("INSERT OR IGNORE INTO imports VALUES (?, ?, ?)", (name, origin, str(date.today())))
+        results = {}
+        for result in found.results:
+            key = result.fingerprint()
+            if key in stored and not result.description and name_key(result.task) not in own_cards:
+                # A card given earlier outlives an import without one.
+                result.description = Result.model_validate_json(stored[key]).description
+            results[key] = matcher.complete(result, own_cards)
+        database.executemany(
+            "INSERT OR REPLACE INTO imported_records VALUES (?, ?, ?)",
+            [(name, key, result.model_dump_json()) for key, result in results.items()],
+        )
+    bare = [result.task for result in results.values() if not result.description]
+    added = len(results.keys() - stored.keys())
+    return ImportReport(
+        name=name,
+        added=added,
+        already_there=len(found.results) - added,
+        without_card=len(bare),
+        tasks_without_card=sorted(set(bare)),
+        left_out=dict(found.left_out),
+        warnings=found.notes,
+    )
+
+
+def _free_name(origin: str, taken: Mapping[str, str]) -> str:
+    stem = "stdin" if origin == "-" else Path(origin.removeprefix("hf:")).stem
+    names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
+    return next(name for name in names if taken.get(name, origin) == origin)
+
+
+def list_imports() -> list[Import]:
+    if not store_path().exists():
+        return []
+    with transaction() as database:
+        rows = database.execute(
+            "SELECT name, origin, imported, (SELECT count(*) FROM imported_records WHERE import = name)"
+            " FROM imports ORDER BY rowid"
+        ).fetchall()
+    return [Import(name=name, origin=origin, imported=day, records=count) for name, origin, day, count in rows]
+
+
+def remove_import(name: str) -> Import:
+    imports = {entry.name: entry for entry in list_imports()}
+    if name not in imports:
+        raise unknown_choice("import", name, imports) if imports else InputError("nothing has been imported")
+    with transaction() as database:
+        database.execute("DELETE FROM imports WHERE name = ?", (name,))
+    return imports[name]
+
+
+def working_corpus(*, own_only: bool = False) -> Corpus:
+    """The shipped corpus with the user's imports, or the imports alone. The catalogue is always there."""
+    shipped = shipped_corpus()
+    own = _as_corpus(_stored_results(), shipped.models)
+    if own_only:
+        if not own.records:
+            raise InputError("nothing has been imported; run `precog corpus import FILE` first")
+        return own
+    if not own.records:
+        return shipped
+    known = {(shipped.tasks[r.task].card, r.model, r.metric, r.score) for r in shipped.described}
+    return shipped.joined(own.where(lambda r: (own.tasks[r.task].card, r.model, r.metric, r.score) not in known))
+
+
+def _stored_results() -> list[tuple[str, Result]]:
+    if not store_path().exists():
+        return []
+    with transaction() as database:
+        rows = database.execute("SELECT fingerprint, import, result FROM imported_records ORDER BY rowid")
+        latest = {key: (name, result) for key, name, result in rows}
+    return [(name, Result.model_validate_json(result)) for _, (name, result) in sorted(latest.items())]
+
+
+def _as_corpus(results: list[tuple[str, Result]], shipped_models: Mapping[str, Model]) -> Corpus:
+    catalogue, models = Catalogue(shipped_models.values()), dict(shipped_models)
+    matches = {name: catalogue.find(name) for name in {result.model for _, result in results}}
+    tasks, records = {}, []
+    for source, result in results:
+        match = matches[result.model]
+        model = match.model.name if match else result.model
+        if not match:
+            stated = {"size_b": result.model_size_b, "kind": result.model_kind, "released": result.model_released}
+            entry = models.get(model) or catalogue.describe(model)
+            models[model] = entry.model_copy(update={fact: value for fact, value in stated.items() if value})
+        # One name may stand for several subsets, told apart only by their descriptions.
+        variant = hashlib.sha256(f"{result.description}{result.lower_is_better}".encode()).hexdigest()[:6]
+        key = f"own:{result.task}:{variant}"
+        tasks[key] = Task(
+            key, result.task, result.family or result.task, result.description, lower_is_better=result.is_lower_better()
+        )
+        setup = "; ".join(filter(None, [result.setup, match and match.effort and f"thinking={match.effort}"]))
+        records.append(
+            Record(
+                key, model, result.metric, result.score, f"import:{source}", result.shots, setup, result.date,
+                result.address,
+            )
+        )  # fmt: skip
+    return Corpus(tasks, records, models)
