@@ -37,13 +37,13 @@ def get_embedder(name: str = DEFAULT_EMBEDDER) -> Embedder:
     return OnnxEmbedder() if name == DEFAULT_EMBEDDER else SentenceTransformerEmbedder(name)
 
 
-def _windows(count: int, width: int) -> list[slice]:
+def windows(count: int, width: int) -> list[slice]:
     """Equal windows that cover `count` tokens, so that a long text is read whole."""
     edges = np.linspace(0, count, max(1, -(-count // width)) + 1).astype(int)
     return [slice(start, stop) for start, stop in zip(edges[:-1], edges[1:], strict=True)]
 
 
-def _unit(vector: Vectors) -> Vectors:
+def unit(vector: Vectors) -> Vectors:
     return (vector / max(float(np.linalg.norm(vector)), 1e-12)).astype(np.float32)
 
 
@@ -58,7 +58,7 @@ class OnnxEmbedder:
         from tokenizers import Tokenizer
 
         # The file pads and cuts at 128 tokens, and the calls that undo this differ between releases.
-        settings = json.loads(_model_file("tokenizer.json").read_bytes())
+        settings = json.loads(model_file("tokenizer.json").read_bytes())
         return Tokenizer.from_str(json.dumps(settings | {"truncation": None, "padding": None}))
 
     @cached_property
@@ -71,7 +71,7 @@ class OnnxEmbedder:
         options.log_severity_level = 3
         # Spinning threads would take the cores from numpy between calls.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        path = _model_file("onnx/model.onnx")
+        path = model_file("onnx/model.onnx")
         try:
             return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
         except Exception as error:  # onnxruntime's errors share no base class
@@ -86,7 +86,7 @@ class OnnxEmbedder:
     def _embed_one(self, text: str) -> Vectors:
         start, *tokens, end = self._tokenizer.encode(text).ids
         total = np.zeros(384, dtype=np.float32)
-        for window in _windows(len(tokens), _WINDOW):
+        for window in windows(len(tokens), _WINDOW):
             ids = np.array([[start, *tokens[window], end]], dtype=np.int64)
             feed = {
                 "input_ids": ids,
@@ -94,10 +94,10 @@ class OnnxEmbedder:
                 "token_type_ids": np.zeros_like(ids),
             }
             total += self._session.run(None, feed)[0][0].sum(axis=0)
-        return _unit(total)
+        return unit(total)
 
 
-def _model_file(filename: str) -> Path:
+def model_file(filename: str) -> Path:
     # Importing the hub's client costs a fifth of a forecast, so look in its usual cache first.
     hub_home = os.environ.get("HF_HOME") or Path(
         os.environ.get("XDG_CACHE_HOME") or "~/.cache", "huggingface"
@@ -149,7 +149,7 @@ class SentenceTransformerEmbedder:
         pieces = [self._pieces(text) for text in texts]
         flat = [piece for text in pieces for piece in text]
         vectors = iter(self._model.encode(flat, normalize_embeddings=True, show_progress_bar=False))
-        return np.array([_unit(np.sum([next(vectors) for _ in text], axis=0)) for text in pieces])
+        return np.array([unit(np.sum([next(vectors) for _ in text], axis=0)) for text in pieces])
 
     def _pieces(self, text: str) -> list[str]:
         width = self._model.max_seq_length
@@ -161,4 +161,4 @@ class SentenceTransformerEmbedder:
         spans = encoded["offset_mapping"]
         if len(spans) <= width - 2:
             return [text]
-        return [text[spans[part][0][0] : spans[part][-1][1]] for part in _windows(len(spans), width - 8)]
+        return [text[spans[part][0][0] : spans[part][-1][1]] for part in windows(len(spans), width - 8)]

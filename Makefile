@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# pip prefers a CPU build of this release where its indexes or links offer one.
+TORCH := torch==2.13.0
+
+.PHONY: forecast test test-slow lint data
+
+forecast: .venv/base.stamp
+	$(BIN)/precog forecast examples/korean-law.txt
+
+test: .venv/extras.stamp
+	$(BIN)/pytest
+
+test-slow: .venv/extras.stamp
+	$(BIN)/pytest -m slow
+
+lint: .venv/extras.stamp
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy -p precog
+	$(BIN)/lint-imports
+
+# make data SCORES=path/to/scores
+data: .venv/base.stamp
+	$(BIN)/python scripts/build_corpus.py "$(SCORES)"
+	$(BIN)/precog fit --shipped-only --output data/forecaster.npz
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/base.stamp: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet -e .
+	touch $@
+
+.venv/extras.stamp: .venv/base.stamp
+	$(BIN)/python -m pip install --quiet $(TORCH) || echo "No $(TORCH) for this machine; taking the newest PyTorch."
+	$(BIN)/python -m pip install --quiet -e '.[local,judge,dev]'
+	touch $@

@@ -1,0 +1,29 @@
+"""The scales on which tasks are rated. `docs/ratings.md` defines them."""
+
+from collections.abc import Mapping
+
+DEMANDS = (
+    "expertise", "steps", "obscurity", "context", "interaction", "perception", "bookkeeping", "strictness",
+    "adversarial", "ambiguity", "guessability", "novelty",
+)  # fmt: skip
+FORMATS = ("choice", "label", "short", "extract", "text", "code", "actions", "other")
+DOMAINS = (
+    "maths", "logic", "code", "science", "medicine", "law", "business", "humanities", "knowledge", "language",
+    "commonsense", "perception", "agents", "safety",
+)  # fmt: skip
+
+# Where each part lies in a vector of ratings.
+DEMAND_PART = slice(0, len(DEMANDS))
+OVERALL = len(DEMANDS)
+FORMAT_PART = slice(OVERALL + 1, OVERALL + 1 + len(FORMATS))
+DOMAIN_PART = slice(FORMAT_PART.stop, FORMAT_PART.stop + len(DOMAINS))
+
+
+def as_vector(ratings: Mapping[str, float | str]) -> list[float]:
+    """`overall` runs to 20, and is brought to the others' range."""
+    return [
+        *(float(ratings[demand]) for demand in DEMANDS),
+        float(ratings["overall"]) / 4,
+        *(float(ratings["format"] == name) for name in FORMATS),
+        *(float(ratings["domain"] == name) for name in DOMAINS),
+    ]
