@@ -1,7 +1,7 @@
 """Facts that a description states outright, read by rule."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from precog.core.metrics import metric_kind
 from precog.core.setups import SHOTS, Setup, read_setup
@@ -93,14 +93,16 @@ class Facts:
 
     options: int | None = None
     multiple_choice: bool = False
+    options_are_certain: bool = False
     metric: str | None = None
     languages: tuple[str, ...] = ()
     modality: str = "text"
     context_tokens: int | None = None
     lower_is_better: bool = False
+    higher_is_better: bool = False
     filtered: bool = False
     year: int | None = None
-    setup: Setup = Setup()
+    setup: Setup = field(default_factory=Setup)
 
 
 def read_facts(description: str) -> Facts:
@@ -110,14 +112,17 @@ def read_facts(description: str) -> Facts:
     harm = bool(_HARM_RATE.search(text)) and not _HIGHER_IS_BETTER.search(text)
     metric = _METRIC.search(text)
     stated = read_setup(lowered)
+    options, multiple_choice = _options(text, original), bool(_MULTIPLE_CHOICE.search(text))
     return Facts(
-        options=_options(text, original),
-        multiple_choice=bool(_MULTIPLE_CHOICE.search(text)),
+        options=options,
+        multiple_choice=multiple_choice,
+        options_are_certain=multiple_choice and options is not None,
         metric="harm rate" if harm else metric_kind(metric[0]) if metric else None,
         languages=languages.languages_in(original),
         modality=next((name for name, cue in _MODALITIES.items() if re.search(cue, text)), "text"),
         context_tokens=_context_tokens(text),
         lower_is_better=bool(_LOWER_IS_BETTER.search(text)) or harm,
+        higher_is_better=bool(_HIGHER_IS_BETTER.search(text)),
         filtered=bool(_FILTERED.search(text)),
         year=max(map(int, _YEAR.findall(text)), default=None),
         # In prose, `search` and `thinking` usually describe the task, so tools and effort need firmer cues.

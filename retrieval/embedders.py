@@ -37,14 +37,42 @@ def get_embedder(name: str = DEFAULT_EMBEDDER) -> Embedder:
     return OnnxEmbedder() if name == DEFAULT_EMBEDDER else SentenceTransformerEmbedder(name)
 
 
-def windows(count: int, width: int) -> list[slice]:
+def _windows(count: int, width: int) -> list[slice]:
     """Equal windows that cover `count` tokens, so that a long text is read whole."""
     edges = np.linspace(0, count, max(1, -(-count // width)) + 1).astype(int)
     return [slice(start, stop) for start, stop in zip(edges[:-1], edges[1:], strict=True)]
 
 
-def unit(vector: Vectors) -> Vectors:
-    return (vector / max(float(np.linalg.norm(vector)), 1e-12)).astype(np.float32)
+def unit(vectors: NDArray[Any]) -> Vectors:
+    floats = vectors.astype(np.float32)
+    return np.asarray(floats / np.maximum(np.linalg.norm(floats, axis=-1, keepdims=True), 1e-12))
+
+
+def compact(vectors: NDArray[Any]) -> NDArray[np.int8]:
+    """The directions of `vectors` in a byte a number. `unit` brings them back, with cosines good to 0.001."""
+    largest = np.maximum(np.abs(vectors).max(axis=-1, keepdims=True), 1e-12)
+    return np.asarray(np.round(vectors / largest * 127), dtype=np.int8)
+
+
+@cache
+def _tokenizer() -> Any:
+    from tokenizers import Tokenizer
+
+    path = model_file("tokenizer.json")
+    try:
+        # The file pads and cuts at 128 tokens, and the calls that undo this differ between releases.
+        settings = json.loads(path.read_bytes()) | {"truncation": None, "padding": None}
+    except ValueError as error:
+        raise PrecogError(
+            f"{path}: cannot be loaded ({first_line(error)}); delete it and run again"
+        ) from None
+    return Tokenizer.from_str(json.dumps(settings))
+
+
+def token_windows(text: str) -> list[list[int]]:
+    """MiniLM's token ids for the whole of `text`, in pieces that it can take."""
+    start, *tokens, end = _tokenizer().encode(text).ids
+    return [[start, *tokens[window], end] for window in _windows(len(tokens), _WINDOW)]
 
 
 class OnnxEmbedder:
@@ -52,14 +80,6 @@ class OnnxEmbedder:
 
     name = DEFAULT_EMBEDDER
     fingerprint = hashlib.sha256(f"{_REPOSITORY}@{_REVISION}, mean of {_WINDOW}".encode()).hexdigest()
-
-    @cached_property
-    def _tokenizer(self) -> Any:
-        from tokenizers import Tokenizer
-
-        # The file pads and cuts at 128 tokens, and the calls that undo this differ between releases.
-        settings = json.loads(model_file("tokenizer.json").read_bytes())
-        return Tokenizer.from_str(json.dumps(settings | {"truncation": None, "padding": None}))
 
     @cached_property
     def _session(self) -> Any:
@@ -84,10 +104,9 @@ class OnnxEmbedder:
         return np.array([self._embed_one(text) for text in texts], dtype=np.float32).reshape(len(texts), 384)
 
     def _embed_one(self, text: str) -> Vectors:
-        start, *tokens, end = self._tokenizer.encode(text).ids
         total = np.zeros(384, dtype=np.float32)
-        for window in windows(len(tokens), _WINDOW):
-            ids = np.array([[start, *tokens[window], end]], dtype=np.int64)
+        for window in token_windows(text):
+            ids = np.array([window], dtype=np.int64)
             feed = {
                 "input_ids": ids,
                 "attention_mask": np.ones_like(ids),
@@ -161,4 +180,4 @@ class SentenceTransformerEmbedder:
         spans = encoded["offset_mapping"]
         if len(spans) <= width - 2:
             return [text]
-        return [text[spans[part][0][0] : spans[part][-1][1]] for part in windows(len(spans), width - 8)]
+        return [text[spans[part][0][0] : spans[part][-1][1]] for part in _windows(len(spans), width - 8)]

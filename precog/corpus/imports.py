@@ -93,7 +93,9 @@ def list_imports() -> list[Import]:
             "SELECT name, origin, imported, (SELECT count(*) FROM imported_records WHERE import = name)"
             " FROM imports ORDER BY rowid"
         ).fetchall()
-    return [Import(name=name, origin=origin, imported=day, records=count) for name, origin, day, count in rows]
+    return [
+        Import(name=name, origin=origin, imported=day, records=count) for name, origin, day, count in rows
+    ]
 
 
 def remove_import(name: str) -> Import:
@@ -116,7 +118,9 @@ def working_corpus(*, own_only: bool = False) -> Corpus:
     if not own.records:
         return shipped
     known = {(shipped.tasks[r.task].card, r.model, r.metric, r.score) for r in shipped.described}
-    return shipped.joined(own.where(lambda r: (own.tasks[r.task].card, r.model, r.metric, r.score) not in known))
+    return shipped.joined(
+        own.where(lambda r: (own.tasks[r.task].card, r.model, r.metric, r.score) not in known)
+    )
 
 
 def _stored_results() -> list[tuple[str, Result]]:
@@ -136,14 +140,22 @@ def _as_corpus(results: list[tuple[str, Result]], shipped_models: Mapping[str, M
         match = matches[result.model]
         model = match.model.name if match else result.model
         if not match:
-            stated = {"size_b": result.model_size_b, "kind": result.model_kind, "released": result.model_released}
+            stated = {
+                "size_b": result.model_size_b,
+                "kind": result.model_kind,
+                "released": result.model_released,
+            }
             entry = models.get(model) or catalogue.describe(model)
             models[model] = entry.model_copy(update={fact: value for fact, value in stated.items() if value})
         # One name may stand for several subsets, told apart only by their descriptions.
         variant = hashlib.sha256(f"{result.description}{result.lower_is_better}".encode()).hexdigest()[:6]
         key = f"own:{result.task}:{variant}"
         tasks[key] = Task(
-            key, result.task, result.family or result.task, result.description, lower_is_better=result.is_lower_better()
+            key,
+            result.task,
+            result.family or result.task,
+            result.description,
+            lower_is_better=result.is_lower_better(),
         )
         setup = "; ".join(filter(None, [result.setup, match and match.effort and f"thinking={match.effort}"]))
         records.append(

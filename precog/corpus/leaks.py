@@ -1,7 +1,7 @@
 """Find what a description must not hold if a forecast from it is to be honest: names, results, verdicts."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from precog.core.records import Model
 
@@ -14,7 +14,9 @@ _VERDICTS = (
     r"|superhuman|headroom|room for improvement|(?:models?|systems?) (?:do|perform|score)s? (?:well|poorly|badly))\b"
 )
 _AUTHORS = r"\bet al\b|\barxiv[: ]+\d{4}|https?://"
-_RESULT = r"\b(?:achiev|reach|attain|obtain|scor|accuracy of)\w* (?:\w+ ){0,3}\d+(?:\.\d+)? ?(?:%|percent|points)"
+_RESULT = (
+    r"\b(?:achiev|reach|attain|obtain|scor|accuracy of)\w* (?:\w+ ){0,3}\d+(?:\.\d+)? ?(?:%|percent|points)"
+)
 _PATTERNS = {
     "a model's name": _MODEL_BRANDS,
     "a word that rates how models did": _VERDICTS,
@@ -22,7 +24,10 @@ _PATTERNS = {
     "a result": _RESULT,
 }
 _WORD = re.compile(r"[^\W_]+(?:[-+.][^\W_]+)*")
-_DECIMAL = re.compile(r"(?<![\w.])\d{1,2}\.\d{1,2}(?![\w.]*\w)|(?<![\w.])\d{1,3}(?= ?(?:%|percent))")
+_DECIMAL = re.compile(r"(?<![\w.])\d{1,2}\.\d{1,2}(?![\w.]*\w)")
+_WHOLE_PERCENT = re.compile(r"(?<![\w.])\d{1,3}(?= ?(?:%|percent))")
+_FEW_SCORES = 5  # among more, a round figure matches by chance
+_TECHNICAL_TERMS = {"ASCII", "STEM"}
 
 
 def _is_coined(word: str) -> bool:
@@ -31,13 +36,12 @@ def _is_coined(word: str) -> bool:
 
 
 class LeakCheck:
-    def __init__(self, benchmark_names: Iterable[str], models: Iterable[Model], allowed: Iterable[str] = ()):
-        """`allowed` are technical terms, such as `JSON`, that some benchmark also has in its name."""
+    def __init__(self, benchmark_names: Iterable[str], models: Iterable[Model]) -> None:
         words = {word for name in benchmark_names for word in _WORD.findall(name) if _is_coined(word)}
         words |= {model.name for model in models if re.search(r"\d", model.name)}
-        self._names = words - set(allowed)
+        self._names = words - _TECHNICAL_TERMS
 
-    def problems(self, text: str, scores: Iterable[float] = ()) -> list[str]:
+    def problems(self, text: str, scores: Collection[float] = ()) -> list[str]:
         """Each leak in `text`, in words. `scores` are those of the task that it describes."""
         found = [f"a name: {word}" for word in _WORD.findall(text) if word in self._names]
         found += [
@@ -46,7 +50,8 @@ class LeakCheck:
             if (hit := re.search(pattern, text, re.IGNORECASE))
         ]
         printed = {round(score, digits) for score in scores for digits in (1, 2)}
-        return found + [f"a score: {number}" for number in _DECIMAL.findall(text) if float(number) in printed]
+        numbers = _DECIMAL.findall(text) + _WHOLE_PERCENT.findall(text) * (len(scores) <= _FEW_SCORES)
+        return found + [f"a score: {number}" for number in numbers if float(number) in printed]
 
 
 def shared_run(text: str, source: str, length: int = 10) -> str | None:

@@ -30,11 +30,15 @@ class Result(BaseModel):
     model_released: datetime.date | None = None
 
     def is_lower_better(self) -> bool:
-        return metric_kind(self.metric) == "harm rate" if self.lower_is_better is None else self.lower_is_better
+        return (
+            metric_kind(self.metric) == "harm rate" if self.lower_is_better is None else self.lower_is_better
+        )
 
     def fingerprint(self) -> str:
         """The card is left out, so that importing a log again with `--cards` adds cards and no records."""
-        identity = self.model_dump_json(include={"task", "model", "metric", "score", "shots", "setup", "date"})
+        identity = self.model_dump_json(
+            include={"task", "model", "metric", "score", "shots", "setup", "date"}
+        )
         return hashlib.sha256(identity.encode()).hexdigest()
 
 

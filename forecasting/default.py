@@ -1,0 +1,194 @@
+"""The default forecaster: a model's abilities, set against a curve that is predicted for the task."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from precog.core.records import Model
+from precog.core.statistics import Floats
+from precog.forecasting.abilities import Abilities
+from precog.forecasting.calibration import Calibration, directions
+from precog.forecasting.difficulty import Difficulty, Method, Tasks, rule_terms, rule_values
+from precog.forecasting.forest import Forest
+from precog.forecasting.link import above_chance, flipped, rising, to_logit, to_score
+from precog.forecasting.protocol import Prediction, Question
+from precog.forecasting.training import Training
+
+_LEADS = np.array([-4, -3, -2.2, -1.6, -1.1, -0.7, -0.35, 0, 0.35, 0.7, 1.1, 1.6, 2.2, 3, 4])
+_TREE_SHARE = 0.7
+
+
+@dataclass(frozen=True, eq=False)
+class Parts:
+    """What some forecasts are made of, in logits. Each field has a row a question."""
+
+    tasks: Tasks
+    traits: Floats
+    lead: Floats
+    """How far the model stands above the task's usual model, going by comparisons within like tasks."""
+    rules: Floats
+    overrides: Floats
+
+    @property
+    def shift(self) -> Floats:
+        return np.asarray(self.rules.sum(axis=1) + self.overrides)
+
+    def take(self, rows: np.ndarray) -> "Parts":
+        return Parts(
+            self.tasks.take(rows), self.traits[rows], self.lead[rows], self.rules[rows], self.overrides[rows]
+        )
+
+
+@dataclass(eq=False)
+class Standing:
+    """Places a model on a task."""
+
+    abilities: Abilities
+    difficulty: Difficulty
+    sized: list[Model]
+    """The scored models that have a line and a size."""
+
+    @cached_property
+    def _ladders(self) -> dict[str, list[Model]]:
+        """For each model, the builds of its line and kind from smallest to largest."""
+        lines: dict[object, list[Model]] = defaultdict(list)
+        for model in sorted(self.sized, key=lambda model: (model.size_b, self.abilities.of(model)[0])):
+            lines[model.line, model.kind, model.active_b is None].append(model)
+        return {model.name: ladder for ladder in lines.values() for model in ladder}
+
+    def parts(self, questions: Sequence[Question], tasks: Tasks | None = None) -> Parts:
+        readings = [question.reading for question in questions]
+        if tasks is None:
+            places = {reading: place for place, reading in enumerate(dict.fromkeys(readings))}
+            tasks = self.difficulty.predict(list(places)).take(np.array([places[r] for r in readings]))
+        traits = np.array([self.abilities.traits(q.match.model, q.setup) for q in questions])
+        lead = ((traits - tasks.usual) * tasks.loadings).sum(axis=1)
+        lead += [self._in_order(q.match.model, row) for q, row in zip(questions, tasks.loadings, strict=True)]
+        ability = tasks.usual[:, 0] + lead / tasks.loadings[:, 0]
+        rules = (
+            rule_terms(np.array([rule_values(r) for r in readings]), ability) * self.difficulty.rule_effects
+        )
+        overrides = (
+            np.array([reading.demand_changes for reading in readings]) @ self.difficulty.demand_effects
+        )
+        return Parts(tasks, traits, lead, rules, overrides)
+
+    def _in_order(self, model: Model, loadings: Floats) -> float:
+        """What must be added so that no model is forecast above a larger build of itself."""
+        ladder = self._ladders.get(model.name, [])
+        if len(ladder) < 2:
+            return 0.0
+        learned = np.array([self.abilities.of(build) for build in ladder])
+        merits, sizes = (
+            learned @ loadings[: learned.shape[1]],
+            0.1 * np.log10([b.size_b or 1 for b in ladder]),
+        )
+        return float((rising(merits - sizes) + sizes - merits)[[b.name for b in ladder].index(model.name)])
+
+
+def on_line(tasks: Tasks, lead: Floats, method: Method) -> Floats:
+    """A lead counts for less while the task's level is unknown, by at most 0.42 of its slope.
+
+    Tasks are built for the models that are run on them, so a strong model hints at a hard task. Without this,
+    gaps between models on a new task come out a third too wide.
+    """
+    slope = tasks.loadings[:, 0]
+    return np.asarray(tasks.level + lead - method.selection * 0.42 * slope * np.tanh(lead / slope / 0.7))
+
+
+def _tree_inputs(tasks: Tasks, lead: Floats, method: Method) -> Floats:
+    """The rules are left out, so that the trees can't undo their direction."""
+    return np.column_stack(
+        [
+            on_line(tasks, lead, method),
+            lead,
+            tasks.level,
+            tasks.usual[:, 0],
+            tasks.loadings[:, 0],
+            tasks.profile,
+        ]
+    )
+
+
+def on_curve(forest: Forest, tasks: Tasks, lead: Floats, method: Method) -> Floats:
+    """The trees are asked about a range of leads and their answers made to rise, so a better model never loses."""
+    line = on_line(tasks, lead, method)
+    if not method.trees:
+        return line
+    _, distinct, task_of = np.unique(tasks.level, return_index=True, return_inverse=True)
+    inputs = _tree_inputs(
+        tasks.take(np.repeat(distinct, len(_LEADS))), np.tile(_LEADS, len(distinct)), method
+    )
+    curves = rising(forest.predict(inputs).reshape(len(distinct), -1))
+    bent = np.array(
+        [np.interp(value, _LEADS, curves[task]) for value, task in zip(lead, task_of, strict=True)]
+    )
+    return _TREE_SHARE * bent + (1 - _TREE_SHARE) * line
+
+
+def as_scores(questions: list[Question], logits: Floats) -> Floats:
+    chance = np.array([question.reading.chance for question in questions])
+    return flipped(above_chance(to_score(logits), chance), directions(questions))
+
+
+def _error_inputs(questions: list[Question], parts: Parts) -> Floats:
+    readings, tasks = [question.reading for question in questions], parts.tasks
+    return np.column_stack(
+        [
+            [reading.nearness for reading in readings],
+            [reading.chance / 100 for reading in readings],
+            parts.lead,
+            tasks.level,
+            tasks.usual[:, 0],
+            tasks.loadings[:, 0],
+            tasks.profile,
+        ]
+    )
+
+
+@dataclass(eq=False)
+class DefaultForecaster:
+    standing: Standing
+    forest: Forest
+    calibration: Calibration
+
+    @classmethod
+    def fit(cls, training: Training, method: Method) -> tuple["DefaultForecaster", Parts, Floats]:
+        """Also gives the parts and the forecast of each sampled record, made without its family."""
+        from precog.forecasting.ability_fit import fit_abilities
+        from precog.forecasting.difficulty_fit import fit_difficulty
+
+        sample, (abilities, loadings) = training.sample, fit_abilities(training.corpus)
+        difficulty, columns, column_of = fit_difficulty(training, abilities, loadings, method)
+        scored = [training.corpus.models[name] for name in abilities.names]
+        standing = Standing(
+            abilities,
+            difficulty,
+            [m.model_copy(update={"aliases": []}) for m in scored if m.line and m.size_b],
+        )
+        parts = standing.parts(sample.questions, columns.take(column_of[sample.places]))
+        inputs = _tree_inputs(parts.tasks, parts.lead, method)
+        targets = to_logit(flipped(sample.scores, directions(sample.questions))) - parts.shift
+
+        def grown(rows: np.ndarray, trees: int) -> Forest:
+            return Forest.fit(inputs[rows], targets[rows], sample.weights[rows], trees=trees, leaf=5)
+
+        logits, everything = np.zeros(len(targets)), np.arange(len(targets))
+        for rows in sample.folds(5):
+            forest, held = grown(np.setdiff1d(everything, rows), 50), parts.take(rows)
+            logits[rows] = on_curve(forest, held.tasks, held.lead, method) + held.shift
+        held_out = as_scores(sample.questions, logits)
+        calibration = Calibration.fit(sample, held_out, _error_inputs(sample.questions, parts))
+        return cls(standing, grown(everything, 150), calibration), parts, held_out
+
+    def logits(self, parts: Parts) -> Floats:
+        return on_curve(self.forest, parts.tasks, parts.lead, self.standing.difficulty.method) + parts.shift
+
+    def predict(self, questions: Sequence[Question]) -> list[Prediction]:
+        asked, parts = list(questions), self.standing.parts(questions)
+        doubts = parts.tasks.loadings[:, 0] * [self.standing.abilities.doubt(q.match.model) for q in asked]
+        scores = as_scores(asked, self.logits(parts))
+        return self.calibration.predictions(asked, scores, _error_inputs(asked, parts), doubts)

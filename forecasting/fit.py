@@ -1,0 +1,96 @@
+"""Everything that is learned from a corpus, in one piece."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from precog.core.errors import PrecogError, unknown_choice
+from precog.core.records import Model
+from precog.corpus.catalogue import Catalogue
+from precog.corpus.corpus import Corpus
+from precog.forecasting.baselines import BoostedForecaster, MeanForecaster, NearestForecaster
+from precog.forecasting.default import DefaultForecaster
+from precog.forecasting.difficulty import Method
+from precog.forecasting.joint import Joint
+from precog.forecasting.precedents import Precedents
+from precog.forecasting.protocol import Forecaster
+from precog.forecasting.reading import Reader, Reading
+from precog.forecasting.texts import Report, encode
+from precog.forecasting.training import Training
+from precog.retrieval.embedders import Embedder, get_embedder
+from precog.retrieval.tuned_encoder import tuned_encoder
+
+FORECASTERS = ("default", "mean", "knn", "xgboost")
+
+
+def check_forecaster(name: str) -> str:
+    if name not in FORECASTERS:
+        raise unknown_choice("forecaster", name, FORECASTERS)
+    return name
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What a fit was made from. The three hashes tell when it is stale."""
+
+    corpus_hash: str
+    embedder_hash: str
+    encoder_hash: str
+    embedder: str
+    scope: str
+    """`shipped`, `own` or `all`: which records were fitted on."""
+
+    @classmethod
+    def of(cls, corpus: Corpus, embedder: Embedder, scope: str) -> "Origin":
+        return cls(corpus.digest(), embedder.fingerprint, tuned_encoder().fingerprint, embedder.name, scope)
+
+
+@dataclass(eq=False)
+class Fit:
+    origin: Origin
+    models: list[Model]
+    reader: Reader
+    default: DefaultForecaster
+    mean: MeanForecaster
+    knn: NearestForecaster
+    xgboost: BoostedForecaster
+    joint: Joint
+    precedents: Precedents
+
+    @classmethod
+    def on(cls, corpus: Corpus, embedder: Embedder, scope: str, report: Report) -> "Fit":
+        report(f"reading {len(corpus.records):,} records")
+        training = Training.prepare(corpus, embedder, report)
+        report("fitting abilities, difficulties and intervals")
+        default, parts, held_out = DefaultForecaster.fit(training, Method())
+        report("fitting the baselines")
+        return cls(
+            Origin.of(corpus, embedder, scope),
+            list(corpus.models.values()),
+            training.reader,
+            default,
+            MeanForecaster.fit(training),
+            NearestForecaster.fit(training),
+            BoostedForecaster.fit(training),
+            Joint.fit(training, parts, held_out),
+            Precedents.fit(training),
+        )
+
+    @cached_property
+    def catalogue(self) -> Catalogue:
+        return Catalogue(self.models)
+
+    def forecaster(self, name: str) -> Forecaster:
+        chosen: Forecaster = getattr(self, check_forecaster(name))
+        return chosen
+
+    def read(self, descriptions: Sequence[str]) -> list[Reading]:
+        embedder = get_embedder(self.origin.embedder)
+        if (embedder.fingerprint, tuned_encoder().fingerprint) != (
+            self.origin.embedder_hash,
+            self.origin.encoder_hash,
+        ):
+            raise PrecogError(
+                f"the embedder {embedder.name} has changed since the fit was made; run `precog fit`"
+            )
+        return self.reader.read(encode(descriptions, embedder))

@@ -1,0 +1,49 @@
+"""Extra trees, fitted by scikit-learn and kept as plain arrays."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from precog.core.statistics import Floats
+
+
+@dataclass(eq=False)
+class Forest:
+    """Nodes are in depth-first order, so a left child is always the next node."""
+
+    roots: NDArray[np.int32]
+    features: NDArray[np.int16]
+    to_right: NDArray[np.int32]
+    """How far on the right child lies; 0 at a leaf."""
+    values: NDArray[np.float16]
+    """A split's threshold, or a leaf's prediction."""
+
+    @classmethod
+    def fit(cls, inputs: Floats, targets: Floats, weights: Floats, *, trees: int, leaf: int) -> "Forest":
+        from sklearn.ensemble import ExtraTreesRegressor
+
+        model = ExtraTreesRegressor(trees, min_samples_leaf=leaf, max_features=0.3, n_jobs=-1, random_state=0)
+        grown = [tree.tree_ for tree in model.fit(inputs, targets, sample_weight=weights).estimators_]
+        to_right = np.concatenate([np.maximum(t.children_right - np.arange(t.node_count), 0) for t in grown])
+        values = np.concatenate([np.where(t.feature < 0, t.value[:, 0, 0], t.threshold) for t in grown])
+        return cls(
+            np.cumsum([0, *(tree.node_count for tree in grown[:-1])]).astype(np.int32),
+            np.concatenate([np.maximum(tree.feature, 0) for tree in grown]).astype(np.int16),
+            to_right.astype(np.int32),
+            values.astype(np.float16),
+        )
+
+    def predict(self, inputs: Floats) -> Floats:
+        flat = inputs.astype(np.float32).ravel()
+        nodes = np.tile(self.roots, len(inputs))
+        row_starts = np.repeat(np.arange(len(inputs)) * inputs.shape[1], len(self.roots))
+        moving = np.flatnonzero(self.to_right[nodes])
+        while len(moving):
+            at = nodes[moving]
+            at += np.where(
+                flat[row_starts[moving] + self.features[at]] <= self.values[at], 1, self.to_right[at]
+            )
+            nodes[moving] = at
+            moving = moving[self.to_right[at] > 0]
+        return np.asarray(self.values[nodes].reshape(len(inputs), -1).mean(axis=1, dtype=float))

@@ -1,0 +1,118 @@
+"""The measured results that most resemble a question."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from precog.core.metrics import metric_kind
+from precog.core.records import Model
+from precog.core.statistics import Floats
+from precog.forecasting import languages
+from precog.forecasting.abilities import Abilities
+from precog.forecasting.card_index import closeness
+from precog.forecasting.reading import Reading
+from precog.forecasting.results import Precedent
+from precog.forecasting.training import Training
+
+_COLUMNS = ("name", "family", "model", "metric", "setup", "date", "source", "address", "shots")
+_NEARBY = 150
+
+
+@dataclass(eq=False)
+class Precedents:
+    """The fitted records, packed so that a forecast needn't load the corpus."""
+
+    strings: list[str]
+    cells: NDArray[np.int32]
+    """For each of `_COLUMNS`, each record's place in `strings`."""
+    cards: NDArray[np.int32]
+    scores: NDArray[np.float32]
+    card_languages: list[str]
+    card_options: NDArray[np.int32]
+
+    @classmethod
+    def fit(cls, training: Training) -> "Precedents":
+        rows = []
+        for record in training.records:
+            task = training.corpus.tasks[record.task]
+            values = [task.name, task.family, *(getattr(record, column) for column in _COLUMNS[2:])]
+            rows.append(["" if value is None else str(value) for value in values])
+        places = {text: place for place, text in enumerate(sorted({text for row in rows for text in row}))}
+        return cls(
+            list(places),
+            np.array([[places[text] for text in row] for row in rows], dtype=np.int32).T.copy(),
+            training.card_of.astype(np.int32),
+            np.array([record.score for record in training.records], dtype=np.float32),
+            [_language(reading) for reading in training.readings],
+            np.array([reading.options or 0 for reading in training.readings], dtype=np.int32),
+        )
+
+    @cached_property
+    def _card_rarities(self) -> Floats:
+        return np.array([languages.rarity(tuple(names.split("+"))) for names in self.card_languages])
+
+    def _column(self, name: str, rows: np.ndarray) -> list[str]:
+        return [self.strings[place] for place in self.cells[_COLUMNS.index(name), rows]]
+
+    def closest(
+        self, reading: Reading, models: Sequence[Model], abilities: Abilities, count: int = 3
+    ) -> list[Precedent]:
+        """One record from each of the nearest families: of a model asked about, or else of the most like one."""
+        similarity = closeness(reading.similarities)
+        # The language was taken out of the text, so it has to be matched here.
+        gaps = np.abs(self._card_rarities - languages.rarity(reading.facts.languages))
+        merit = similarity - 0.01 * gaps + 0.04 * (np.array(self.card_languages) == _language(reading))
+        wanted = {model.name: float(abilities.of(model)[0]) for model in models}
+        measured = dict(zip(abilities.names, abilities.learned[:, 0], strict=True))
+
+        def distance(model: str, metric: str) -> float:
+            gap = 0 if model in wanted else 0.1 + min(abs(measured[model] - a) for a in wanted.values())
+            return gap + 0.5 * (metric_kind(metric) != reading.facts.metric)
+
+        found: dict[str, Precedent] = {}
+        for card in np.argsort(-merit)[:_NEARBY]:
+            rows = np.flatnonzero(self.cards == card)
+            row = rows[np.argmin([*map(distance, self._column("model", rows), self._column("metric", rows))])]
+            cells = {
+                name: self.strings[place] for name, place in zip(_COLUMNS, self.cells[:, row], strict=True)
+            }
+            day, shots = cells.pop("date"), cells.pop("shots")
+            found.setdefault(
+                cells["family"],
+                Precedent(
+                    **cells,
+                    score=round(float(self.scores[row]), 2),
+                    shots=int(shots) if shots else None,
+                    date=date.fromisoformat(day) if day else None,
+                    similarity=round(float(similarity[card]), 3),
+                ),
+            )
+            if len(found) == count:
+                break
+        return list(found.values())
+
+    def families_like(self, reading: Reading, key: str) -> int:
+        """How many families among the nearby cards were measured with about this reading's value of `key`."""
+        nearby = np.zeros(len(self.card_options), dtype=bool)
+        nearby[np.argsort(-closeness(reading.similarities))[:_NEARBY]] = True
+        facts = reading.facts
+        if key == "options":
+            options = reading.options or 0
+            nearby &= (self.card_options >= options / 1.3) & (self.card_options <= options * 1.3)
+        elif key == "language":
+            nearby &= np.abs(self._card_rarities - languages.rarity(facts.languages)) <= 0.5
+        rows = np.flatnonzero(nearby[self.cards])
+        if key == "metric":
+            rows = rows[[metric_kind(name) == facts.metric for name in self._column("metric", rows)]]
+        elif key == "shots":
+            asked = (facts.setup.shots or 0) + 1
+            rows = rows[[bool(n) and 0.6 <= (int(n) + 1) / asked <= 1.6 for n in self._column("shots", rows)]]
+        return len(set(self._column("family", rows)))
+
+
+def _language(reading: Reading) -> str:
+    return "+".join(sorted(reading.facts.languages)) or "English"

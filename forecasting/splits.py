@@ -1,0 +1,69 @@
+"""Which families are held out, and which of their records are scored. No split cuts a family."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from precog.core.records import Record
+from precog.core.statistics import positions_by_group
+from precog.corpus.corpus import Corpus
+from precog.forecasting.training import RECORDS_A_FAMILY
+
+SPLITS = ("folds", "date", "source")
+DEFAULT_SPLITS = ("folds", "date")
+_FOLDS, _SEED = 5, 0
+
+
+@dataclass(frozen=True)
+class Round:
+    fitted_on: Corpus
+    scored: list[Record]
+
+
+def scored_records(corpus: Corpus) -> dict[str, list[Record]]:
+    """A few records of each family that has a card, so that one large leaderboard doesn't decide a figure."""
+    random, records = np.random.default_rng(_SEED), corpus.described
+    groups = positions_by_group([corpus.family_of(record) for record in records])
+    drawn = [[records[place] for place in random.permutation(group)[:RECORDS_A_FAMILY]] for group in groups]
+    return {corpus.family_of(chosen[0]): chosen for chosen in drawn}
+
+
+def rounds(corpus: Corpus, split: str) -> list[Round]:
+    scored = scored_records(corpus)
+    if split == "date":
+        return _by_date(corpus, scored)
+    if split == "source":
+        groups = _by_source(scored)
+    else:
+        shuffled = np.random.default_rng(_SEED).permutation(sorted(scored)).tolist()
+        groups = [shuffled[fold::_FOLDS] for fold in range(_FOLDS)]
+    return [
+        Round(
+            corpus.without_families(set(families)),
+            [record for family in families for record in scored[family]],
+        )
+        for families in groups
+        if families
+    ]
+
+
+def _by_date(corpus: Corpus, scored: dict[str, list[Record]]) -> list[Round]:
+    """The newest fifth of the dated families is scored. Undated ones are neither scored nor fitted on."""
+    releases = corpus.first_releases()
+    dated = sorted(releases[family] for family in scored if family in releases)
+    if len(dated) < _FOLDS:
+        return []
+    limit = dated[-(len(dated) // _FOLDS)]
+    older = {family for family, released in releases.items() if released < limit}
+    newest = [r for family, records in scored.items() if family in releases.keys() - older for r in records]
+    return [Round(corpus.where(lambda record: corpus.family_of(record) in older), newest)] if older else []
+
+
+def _by_source(scored: dict[str, list[Record]]) -> list[list[str]]:
+    """Five groups of like size, each holding whole sources. A family goes with the source of its first record."""
+    families = list(scored)
+    groups: list[list[str]] = [[] for _ in range(_FOLDS)]
+    sources = positions_by_group([scored[family][0].source for family in families])
+    for members in sorted(sources, key=len, reverse=True):
+        min(groups, key=len).extend(families[place] for place in members)
+    return groups if len(sources) > 1 else []

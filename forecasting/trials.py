@@ -1,0 +1,121 @@
+"""Forecast held-out records, each from a fit that never saw its family."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+
+from precog.core.records import Record
+from precog.corpus.catalogue import Match
+from precog.corpus.corpus import Corpus
+from precog.forecasting.baselines import BoostedForecaster, MeanForecaster, NearestForecaster
+from precog.forecasting.default import DefaultForecaster
+from precog.forecasting.difficulty import Method
+from precog.forecasting.joint import Joint, Observation
+from precog.forecasting.protocol import Prediction, Question
+from precog.forecasting.scope import answers
+from precog.forecasting.splits import Round
+from precog.forecasting.texts import Report, encode_cards
+from precog.forecasting.training import Training, setup_of
+from precog.retrieval.embedders import Embedder
+
+GIVEN_ONE, RETOLD, UNKNOWN_MODEL = "given one other model", "from a retelling", "as an unknown model"
+WITHOUT = "without "
+_BASELINES = {"mean": MeanForecaster.fit, "knn": NearestForecaster.fit, "xgboost": BoostedForecaster.fit}
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One forecast beside its measured score. `variant` is a forecaster's name, or a change to the default."""
+
+    variant: str
+    family: str
+    measured: float
+    prediction: Prediction
+    groups: dict[str, str]
+    column: tuple[str, str] = ("", "")
+    """The task and the metric."""
+
+
+def groups_of(question: Question, source: str) -> dict[str, str]:
+    reading = question.reading
+    return {
+        "format": reading.format,
+        "domain": reading.domain,
+        "modality": reading.facts.modality,
+        "source": source,
+    }
+
+
+def run_round(
+    corpus: Corpus,
+    held: Round,
+    forecasters: Collection[str],
+    embedder: Embedder,
+    ablate: bool,
+    report: Report,
+) -> Iterator[Trial]:
+    training = Training.prepare(held.fitted_on, embedder, report)
+
+    def ask(records: Sequence[Record], retold: bool = False) -> list[Question]:
+        tasks = [corpus.tasks[record.task] for record in records]
+        texts = [task.paraphrases[0] if retold and task.paraphrases else task.card or "" for task in tasks]
+        readings = training.reader.read(encode_cards(texts, embedder, report))
+        return [
+            Question(reading.run_as(r.metric, setup_of(r.setup, r.shots)), Match(corpus.models[r.model]))
+            for reading, r in zip(readings, records, strict=True)
+        ]
+
+    questions = ask(held.scored)
+
+    def trials(variant: str, predictions: Sequence[Prediction | None]) -> Iterator[Trial]:
+        for record, question, prediction in zip(held.scored, questions, predictions, strict=True):
+            if prediction:
+                groups, column = groups_of(question, record.source), (record.task, record.metric)
+                yield Trial(variant, corpus.family_of(record), record.score, prediction, groups, column)
+
+    for name, fit in _BASELINES.items():
+        if name in forecasters:
+            yield from trials(name, answers(fit(training), questions))  # type: ignore[arg-type]
+    if "default" not in forecasters:
+        return
+    default, parts, held_out = DefaultForecaster.fit(training, Method())
+    predictions = answers(default, questions)
+    yield from trials("default", predictions)
+    yield from trials(RETOLD, answers(default, ask(held.scored, retold=True)))
+    strangers = [
+        Question(q.reading, Match(q.match.model.model_copy(update=_ANONYMOUS), False)) for q in questions
+    ]
+    yield from trials(UNKNOWN_MODEL, answers(default, strangers))
+
+    joint, others = Joint.fit(training, parts, held_out), _other_models(corpus, held.scored)
+    seen = ask(list(others.values())) if others else []
+    informed: list[Prediction | None] = [None] * len(questions)
+    for (row, other), question, guess in zip(
+        others.items(), seen, answers(default, seen) if seen else [], strict=True
+    ):
+        observed = [Observation(question, other.score)]
+        belief = joint.believe(default.standing, [questions[row]], [predictions[row], guess], observed)
+        informed[row] = belief.predictions[0]
+    yield from trials(GIVEN_ONE, informed)
+
+    for part in fields(Method) if ablate else ():
+        report(f"refitting without {part.name}")
+        ablated = DefaultForecaster.fit(training, replace(Method(), **{part.name: False}))[0]
+        yield from trials(WITHOUT + part.name.replace("_", " "), answers(ablated, questions))
+
+
+_ANONYMOUS = {"name": "", "maker": None, "line": None}
+
+
+def _other_models(corpus: Corpus, scored: Sequence[Record]) -> dict[int, Record]:
+    """For each scored record that has any, another model's record on its task and metric, drawn at random."""
+    columns = defaultdict(list)
+    for record in corpus.records:
+        columns[record.task, record.metric].append(record)
+    random, drawn = np.random.default_rng(0), {}
+    for row, record in enumerate(scored):
+        if others := [other for other in columns[record.task, record.metric] if other.model != record.model]:
+            drawn[row] = others[random.integers(len(others))]
+    return drawn

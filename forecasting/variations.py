@@ -1,0 +1,58 @@
+"""Forecast a task again with one thing changed."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from precog.core.errors import InputError
+from precog.forecasting import cautions
+from precog.forecasting.calibration import NORMAL
+from precog.forecasting.case import Case
+from precog.forecasting.joint import Belief
+from precog.forecasting.link import to_logit, to_score
+from precog.forecasting.overrides import overridden
+from precog.forecasting.protocol import Prediction
+from precog.forecasting.reading import Reading
+from precog.forecasting.results import Variation
+
+_FEW_FAMILIES = 3
+
+
+def variations_of(
+    case: Case,
+    names: list[str],
+    reading: Reading,
+    belief: Belief,
+    key: str,
+    values: Sequence[object],
+    warnings: list[str],
+) -> list[Variation]:
+    """Evidence is about the task as described, so a variant moves from there by what the change alone would do."""
+    if isinstance(values, str) or len(values) < 2:
+        raise InputError(f"give two or more values of {key} to compare, as in --vary options=5,20")
+    variations: list[Variation] = []
+    for value in values:
+        variant = overridden(reading, {key: value})
+        predictions = case.predictions(variant, case.matches)
+        if case.evidence:
+            before = case.predictions(reading, case.matches)
+            predictions = [*map(_moved, belief.predictions, before, predictions)]
+        forecasts = case.forecasts(names, predictions)
+        first = variations[0].forecasts if variations else forecasts
+        differences = [round(ours.score - base.score, 2) for ours, base in zip(forecasts, first, strict=True)]
+        variations.append(Variation(key=key, value=str(value), forecasts=forecasts, differences=differences))
+        warnings += cautions.about_text(variant) + cautions.about_run(
+            str(value) if key == "metric" else None, None
+        )
+        if (count := case.fit.precedents.families_like(variant, key)) < _FEW_FAMILIES:
+            warnings.append(
+                f"few precedents for {key}={value}: {count} of the similar benchmarks; its difference is extrapolated"
+            )
+    return variations
+
+
+def _moved(informed: Prediction, before: Prediction, after: Prediction) -> Prediction:
+    """The size of the change is itself in doubt, by about as much as the change."""
+    shift, centre = to_logit(after.score) - to_logit(before.score), to_logit(informed.score)
+    spread = np.sign(NORMAL) * np.hypot(to_logit(informed.quantiles) - centre, shift * NORMAL)
+    return Prediction(float(to_score(centre + shift)), np.sort(to_score(centre + shift + spread)))

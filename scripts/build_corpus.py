@@ -1,0 +1,35 @@
+"""Rebuild the tasks, records, catalogue and card vectors in data/ from a folder of published scores.
+
+python scripts/build_corpus.py SCORES_FOLDER
+"""
+
+import argparse
+import sys
+from pathlib import Path
+
+from precog.core.errors import PrecogError
+from precog.core.settings import shipped_data
+from precog.corpus.build import build
+from precog.corpus.shipped import read_cards
+from precog.forecasting.facts import without_facts
+from precog.retrieval.embedders import get_embedder
+from precog.retrieval.tuned_encoder import tuned_encoder
+from precog.retrieval.vector_cache import write_shipped
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("scores", type=Path, help="holds <source>/tasks.jsonl, scores.csv and models.csv")
+    data = shipped_data()
+    tally = build(parser.parse_args().scores, data, data)
+    print(f"read {tally.rows_read:,} rows; left out {sum(tally.left_out.values()):,}")
+    texts = {without_facts(text) for card in read_cards(data) for text in (card.text, *card.paraphrases)}
+    write_shipped(data / "vectors.npz", [get_embedder(), tuned_encoder()], sorted(texts))
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except PrecogError as error:
+        print(error, file=sys.stderr)
+        sys.exit(error.exit_status)
