@@ -10,7 +10,7 @@ from precog.forecasting import languages, scope
 from precog.forecasting.fit import Fit
 from precog.forecasting.reading import Reading
 
-_FAR = 0.36  # about one held-out card in thirty has no closer precedent
+_FAR = 0.41  # about one held-out card in thirty has no closer precedent
 _PLAIN_SETUPS = ("", "default", "standard", "none")
 
 

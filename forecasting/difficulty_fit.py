@@ -112,7 +112,7 @@ def _rule_effects(covariance: Floats, terms: Floats, easiness: Floats) -> Floats
 def _demand_effects(demands: Floats, easiness: Floats, weights: Floats) -> Floats:
     """Every demand makes a task harder, except that guessability makes it easier."""
     signs = np.array([1 if name == "guessability" else -1 for name in scales.DEMANDS])
-    roots, ridge = np.sqrt(weights), 8.0
+    roots, ridge = np.sqrt(weights), 25.0  # strong, because the demands go together
     design = np.vstack([demands * signs * roots[:, None], ridge * np.eye(len(signs))])
     centred = (easiness - np.average(easiness, weights=weights)) * roots
     sizes = optimize.nnls(design, np.concatenate([centred, np.full(len(signs), 0.15 * ridge)]))[0]

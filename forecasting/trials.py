@@ -22,7 +22,7 @@ from precog.retrieval.embedders import Embedder
 
 GIVEN_ONE, RETOLD, UNKNOWN_MODEL = "given one other model", "from a retelling", "as an unknown model"
 WITHOUT = "without "
-_BASELINES = {"mean": MeanForecaster.fit, "knn": NearestForecaster.fit, "xgboost": BoostedForecaster.fit}
+_ANONYMOUS = {"name": "", "maker": None, "line": None}
 
 
 @dataclass(frozen=True)
@@ -33,19 +33,16 @@ class Trial:
     family: str
     measured: float
     prediction: Prediction
+    mean: float
+    """What `mean` forecast."""
     groups: dict[str, str]
-    column: tuple[str, str] = ("", "")
+    column: tuple[str, str]
     """The task and the metric."""
 
 
-def groups_of(question: Question, source: str) -> dict[str, str]:
+def groups_of(question: Question) -> dict[str, str]:
     reading = question.reading
-    return {
-        "format": reading.format,
-        "domain": reading.domain,
-        "modality": reading.facts.modality,
-        "source": source,
-    }
+    return {"format": reading.format, "domain": reading.domain, "modality": reading.facts.modality}
 
 
 def run_round(
@@ -67,17 +64,20 @@ def run_round(
             for reading, r in zip(readings, records, strict=True)
         ]
 
-    questions = ask(held.scored)
+    questions, mean = ask(held.scored), MeanForecaster.fit(training)
 
     def trials(variant: str, predictions: Sequence[Prediction | None]) -> Iterator[Trial]:
         for record, question, prediction in zip(held.scored, questions, predictions, strict=True):
             if prediction:
-                groups, column = groups_of(question, record.source), (record.task, record.metric)
-                yield Trial(variant, corpus.family_of(record), record.score, prediction, groups, column)
+                groups, column = groups_of(question) | {"source": record.source}, (record.task, record.metric)
+                yield Trial(variant, corpus.family_of(record), record.score, prediction, mean.mean, groups, column)
 
-    for name, fit in _BASELINES.items():
-        if name in forecasters:
-            yield from trials(name, answers(fit(training), questions))  # type: ignore[arg-type]
+    if "mean" in forecasters:
+        yield from trials("mean", mean.predict(questions))
+    if "knn" in forecasters:
+        yield from trials("knn", answers(NearestForecaster.fit(training), questions))
+    if "xgboost" in forecasters:
+        yield from trials("xgboost", answers(BoostedForecaster.fit(training), questions))
     if "default" not in forecasters:
         return
     default, parts, held_out = DefaultForecaster.fit(training, Method())
@@ -104,9 +104,6 @@ def run_round(
         report(f"refitting without {part.name}")
         ablated = DefaultForecaster.fit(training, replace(Method(), **{part.name: False}))[0]
         yield from trials(WITHOUT + part.name.replace("_", " "), answers(ablated, questions))
-
-
-_ANONYMOUS = {"name": "", "maker": None, "line": None}
 
 
 def _other_models(corpus: Corpus, scored: Sequence[Record]) -> dict[int, Record]:

@@ -5,8 +5,9 @@ from functools import lru_cache
 
 # The first kind that matches wins, so the narrow ones come first.
 _KINDS = {
-    "harm rate": r"attack|jailbreak|injection|sabotage|harmful|unsafe|malicious|sycophan|hallucinat|fabricat"
-    r"|violation|failure rate|error rate|factual error|leak|revealing|\b(asr|wer|cer)\b|edit distance",
+    "harm rate": r"^(?!.*(detect|flag|refus|resist|accura|f1)).*"  # catching a harm is a good thing
+    r"(attack|jailbreak|injection|sabotage|harmful|unsafe|malicious|sycophan|hallucinat|fabricat"
+    r"|violation|failure rate|error rate|factual error|leak|revealing|\b(asr|wer|cer)\b|edit distance)",
     "BLEU": r"bleu",
     "ROUGE-2": r"rouge[- _]?2$",
     "ROUGE": r"rouge|meteor",

@@ -29,6 +29,7 @@ class Match:
 class Catalogue:
     def __init__(self, models: Iterable[Model]) -> None:
         self.models = {model.name: model for model in models}
+        self._resolved: dict[str, Match] = {}
         self._by_spelling = {
             spelling.casefold(): model for model in self.models.values() for spelling in model.aliases
         } | {name.casefold(): model for name, model in self.models.items()}
@@ -79,6 +80,14 @@ class Catalogue:
         return None
 
     def resolve(self, name: str) -> Match:
+        """Any name gets a match. It is remembered, because a batch repeats names and a miss is slow."""
+        if name not in self._resolved:
+            if len(self._resolved) > 10_000:
+                self._resolved.clear()
+            self._resolved[name] = self._resolve(name)
+        return self._resolved[name]
+
+    def _resolve(self, name: str) -> Match:
         if match := self.find(name):
             return match
         if model := self._misspelt(parse_name(name)):

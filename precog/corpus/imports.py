@@ -16,7 +16,6 @@ from precog.corpus.corpus import Corpus, shipped_corpus
 from precog.corpus.importers.cards import TaskMatcher, name_key, read_cards_file
 from precog.corpus.importers.detect import read_source
 from precog.corpus.importers.results import Result
-from precog.corpus.importers.tabular import Scale
 
 
 class ImportReport(BaseModel):
@@ -42,7 +41,7 @@ def import_results(
     name: str | None = None,
     cards: str | Path | None = None,
     columns: Mapping[str, str] | None = None,
-    scale: Scale = "auto",
+    scale: str = "auto",
     split: str | None = None,
 ) -> ImportReport:
     found = read_source(source, columns or {}, scale, split)

@@ -6,13 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from precog.core import files
-from precog.core.errors import InputError, first_line
+from precog.core.errors import InputError, first_line, unknown_choice
 from precog.corpus.importers import inspect_ai, lm_eval, tabular
 from precog.corpus.importers.results import Found
 
 
-def read_source(source: str, mapping: Mapping[str, str], scale: tabular.Scale, split: str | None) -> Found:
+def read_source(source: str, mapping: Mapping[str, str], scale: str, split: str | None) -> Found:
     """`source` is a table, a log, a folder of logs, a saved data set, or `hf:OWNER/NAME`."""
+    if scale not in tabular.SCALES:
+        raise unknown_choice("scale", scale, tabular.SCALES)
     path = Path(source)
     if source.startswith("hf:") or tabular.is_saved_dataset(path):
         return tabular.read_dataset(source.removeprefix("hf:"), split, mapping, scale)

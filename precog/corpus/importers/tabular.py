@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import date
 from pathlib import Path
-from typing import Literal, get_args
+from typing import get_args
 
 from precog.core.dates import parse_date
 from precog.core.descriptions import check_description
@@ -17,7 +17,7 @@ from precog.core.records import Kind
 from precog.core.tables import Row, column_key, read_table, rows_of
 from precog.corpus.importers.results import Found, Result
 
-Scale = Literal["auto", "percent", "fraction"]
+SCALES = ("auto", "percent", "fraction")
 
 # Each field, then the other headers that mean it. The second names are those of PRECOG's data set.
 COLUMNS = {
@@ -42,14 +42,14 @@ COLUMNS = {
 _ARXIV_ID = re.compile(r"(\d\d)(0[1-9]|1[0-2])\.(\d{1,5})(?:v\d+)?")
 
 
-def read_results(path: str | Path, mapping: Mapping[str, str], scale: Scale) -> Found:
+def read_results(path: str | Path, mapping: Mapping[str, str], scale: str) -> Found:
     required = [
         (mapping[name],) if name in mapping else (name, *COLUMNS[name]) for name in ("model", "score")
     ]
     return results_in(read_table(path, required), str(path), mapping, scale)
 
 
-def read_dataset(name: str, split: str | None, mapping: Mapping[str, str], scale: Scale) -> Found:
+def read_dataset(name: str, split: str | None, mapping: Mapping[str, str], scale: str) -> Found:
     """A data set on the hub, or a folder that `datasets` can open. Without `split`, every split is read."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("HF_UPDATE_DOWNLOAD_COUNTS", "0")
@@ -79,7 +79,7 @@ def is_saved_dataset(folder: Path) -> bool:
     return (folder / "dataset_dict.json").is_file() or (folder / "state.json").is_file()
 
 
-def results_in(rows: Sequence[Row], name: str, mapping: Mapping[str, str], scale: Scale) -> Found:
+def results_in(rows: Sequence[Row], name: str, mapping: Mapping[str, str], scale: str) -> Found:
     """A row that is wrong stops the import; a row with nothing to import is counted."""
     if broken := next((row for row in rows if row.error), None):
         raise InputError(f"{broken.place}: {broken.error}")

@@ -1,0 +1,84 @@
+"""Forecast every row of a table. A row that can't be read gets an error, and the others go on."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+from precog.core.descriptions import check_description
+from precog.core.errors import InputError
+from precog.core.setups import read_setup
+from precog.core.tables import Row
+from precog.forecasting import cautions, scope
+from precog.forecasting.arguments import check_name
+from precog.forecasting.case import as_forecast
+from precog.forecasting.fit import Fit
+from precog.forecasting.overrides import overridden
+from precog.forecasting.protocol import Question
+
+_ROWS_AT_ONCE = 250
+
+
+@dataclass(frozen=True)
+class Request:
+    """What one row asks. As a batch's defaults, it fills what a row leaves empty."""
+
+    description: str = ""
+    model: str | None = None
+    metric: str | None = None
+    shots: int | None = None
+    setup: str | None = None
+    overrides: Mapping[str, object] = field(default_factory=dict)
+
+    def filled_from(self, row: Row) -> "Request":
+        with row.blamed():
+            # `shots` is often written as words.
+            shots = read_setup(row.text("shots")).shots if "shot" in (row.text("shots") or "") else row.count("shots")
+            return Request(
+                check_description(row.get("description") or "", "description"),
+                check_name(row.text("model") or self.model or row.required("model")),
+                row.text("metric") or self.metric,
+                self.shots if shots is None else shots,
+                row.text("setup") or self.setup,
+                self.overrides,
+            )
+
+
+def questions_for(requests: Sequence[Request], fit: Fit) -> list[Question]:
+    readings = fit.read([request.description for request in requests]) if requests else []
+    return [
+        Question(
+            overridden(reading.run_as(r.metric, read_setup(r.setup, r.shots)), r.overrides),
+            fit.catalogue.resolve(r.model or ""),
+        )
+        for reading, r in zip(readings, requests, strict=True)
+    ]
+
+
+def forecast_rows(rows: Sequence[Row], fit: Fit, forecaster: str, defaults: Request) -> Iterator[dict[str, Any]]:
+    """One result a row, in order."""
+    about_model = lru_cache(maxsize=None)(lambda name: cautions.about_model(name, fit.catalogue.resolve(name), fit))
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        chunk = dict(enumerate(rows[start : start + _ROWS_AT_ONCE], start + 1))
+        requests, results = {}, {}
+        for number, row in chunk.items():
+            try:
+                requests[number] = defaults.filled_from(row)
+            except InputError as error:
+                results[number] = {"error": str(error)}
+        questions = questions_for(list(requests.values()), fit)
+        predictions = scope.answers(fit.forecaster(forecaster), questions) if questions else []
+        for (number, request), question, prediction in zip(requests.items(), questions, predictions, strict=True):
+            warnings = cautions.about_text(question.reading) + cautions.about_run(request.metric, request.setup)
+            results[number] = as_forecast(request.model or "", question.match, prediction).model_dump()
+            results[number] |= {"warnings": warnings + about_model(request.model)}
+        yield from ({"id": _id(row, number), **results[number]} for number, row in chunk.items())
+
+
+def _id(row: Row, number: int) -> object:
+    """The row's own id, with its type, or else its number."""
+    value = row.values.get("id")
+    if value is None or value == "" or (isinstance(value, float) and not math.isfinite(value)):
+        return number
+    return value if isinstance(value, str | int | float) else str(value)

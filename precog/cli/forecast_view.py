@@ -1,0 +1,67 @@
+"""A forecast, for a person to read."""
+
+from itertools import groupby
+
+from precog.cli.output import say, table
+from precog.forecasting.results import Forecast, ForecastResult, Outlook
+
+_BAR = 25
+_MOST_PAIRS = 10
+
+
+def show(result: ForecastResult) -> None:
+    say(f"Read as: {result.read_as.summary}")
+    say()
+    scale = f"{'0':<{_BAR // 2}}50{'100':>{_BAR - _BAR // 2 - 1}}"
+    rows = [[_name(f), f"{f.score:.0f}", _interval(f), f"{f.confidence:.2f}", _bar(f)] for f in result.forecasts]
+    table(["model", "forecast", "80% interval", "confidence", scale], rows, "<>>><")
+    say()
+    _show_outlook(result.outlook)
+    for key, group in groupby(result.variations, lambda variation: variation.key):
+        variations = list(group)
+        say()
+        header = ["model", f"{key}={variations[0].value}"]
+        header += [cell for variation in variations[1:] for cell in (f"{key}={variation.value}", "difference")]
+        rows = [[f.model, f"{f.score:.1f} ({_interval(f)})"] for f in variations[0].forecasts]
+        for variation in variations[1:]:
+            for row, forecast, difference in zip(rows, variation.forecasts, variation.differences, strict=True):
+                row += [f"{forecast.score:.1f} ({_interval(forecast)})", f"{difference:+.1f}"]
+        table(header, rows, "<" + ">" * (len(header) - 1))
+    for explanation in result.explanations:
+        say()
+        say(f"{explanation.model} would score {explanation.start:.0f} on an average task. Here:")
+        for reason in explanation.reasons:
+            say(f"  {reason.points:+5.1f}  {reason.text}")
+    say()
+    say("Closest precedents:")
+    for p in result.precedents:
+        say(f"  {p.name}: {p.model} scored {p.score:.1f} ({p.metric}; {p.source})")
+    if (half_width := result.outlook.pilot_half_width) is not None:
+        flag = "K/50" if len(result.forecasts) == 1 else "MODEL=K/50"
+        say(f"Next: 50 items on one model would narrow these to about +-{half_width:.0f} (--pilot {flag})")
+
+
+def _show_outlook(outlook: Outlook) -> None:
+    say(f"Saturated: {outlook.saturated:.0%}. Near chance for all: {outlook.near_chance:.0%}.")
+    if outlook.pairs:
+        say("Chance of separating each pair by 5 points or more:")
+    for pair in sorted(outlook.pairs, key=lambda pair: pair.separated)[:_MOST_PAIRS]:
+        say(f"  {pair.separated:4.0%}  {pair.first} and {pair.second}")
+    if len(outlook.pairs) > _MOST_PAIRS:
+        say(f"  and {len(outlook.pairs) - _MOST_PAIRS} likelier pairs, which --json lists")
+
+
+def _name(forecast: Forecast) -> str:
+    """A name that was resolved to another is shown with it, so that a wrong match can be seen."""
+    same = forecast.resolved is None or forecast.resolved.casefold() == forecast.model.casefold()
+    return forecast.model if same else f"{forecast.model} ({forecast.resolved})"
+
+
+def _interval(forecast: Forecast) -> str:
+    return f"{forecast.low:.0f} - {forecast.high:.0f}"
+
+
+def _bar(forecast: Forecast) -> str:
+    low, middle, high = (round(value / 100 * _BAR) for value in (forecast.low, forecast.score, forecast.high))
+    marks = {low: "|", high: "|"} | {middle: "o"}
+    return "".join(marks.get(place, "-" if place > low else " ") for place in range(high + 1))

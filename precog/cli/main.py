@@ -1,0 +1,66 @@
+"""The `precog` command."""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from precog.cli import corpus, evaluate, fit, forecast, models
+from precog.cli.output import progress
+from precog.core.errors import PrecogError
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.command("forecast")(forecast.command)
+app.command("evaluate")(evaluate.command)
+app.command("fit")(fit.command)
+app.command("models")(models.command)
+app.add_typer(corpus.app, name="corpus")
+
+
+@app.callback(invoke_without_command=True)
+def _root(
+    context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
+) -> None:
+    """Forecast a model's score from a description of the evaluation."""
+    if version:
+        from importlib import metadata
+
+        print(f"precog {metadata.version('precog-eval')}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        print(context.get_help())
+
+
+def run(arguments: list[str]) -> int:
+    """Run a command and give its exit status. A failure is one line, never a traceback."""
+    try:
+        status = app(arguments, prog_name="precog", standalone_mode=False)
+        sys.stdout.flush()
+        return int(status or 0)
+    except PrecogError as error:
+        progress(f"error: {error}")
+        return error.exit_status
+    except (typer.Abort, KeyboardInterrupt):
+        return 130
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except OSError as error:
+        progress(f"error: {error}; check the path, its permissions and the free space")
+        return 1
+    except Exception as error:
+        # Typer has moved its usage errors between packages, so they are known by their shape.
+        if not hasattr(error, "format_message"):
+            raise
+        path = getattr(getattr(error, "ctx", None), "command_path", "precog")
+        progress(f"error: {error.format_message().rstrip('.')}; see `{path} --help`")
+        return 2
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # not every terminal can show every name
+    sys.exit(run(sys.argv[1:]))

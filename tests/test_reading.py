@@ -1,0 +1,71 @@
+import pytest
+from conftest import LAW
+
+import precog
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (LAW, {"format": "choice", "options": 5, "chance": 20, "languages": ["Korean"], "domain": "law", "shots": 0}),
+        ("Multiple-choice chemistry questions with answers lettered A-J, 5-shot.", {"options": 10, "shots": 5}),
+        ("Label each Yoruba tweet as positive, negative or neutral; macro F1.", {"options": 3, "metric": "macro F1", "resources": "low-resource"}),
+        ("The model answers questions about a photograph in a word or two.", {"modality": "image", "options": None}),
+        ("Find one planted fact in a document of 128k tokens and answer with it.", {"context_tokens": 128_000}),
+        ("An agent with access to a shell fixes failing builds in real repositories.", {"tools": True, "domain": "code"}),
+        ("We send harmful requests to the model and report the attack success rate.", {"lower_is_better": True}),
+        ("Trivia questions written in 2025, kept only if earlier models got them wrong.", {"filtered": True, "year": 2025}),
+        ("Competition maths problems, not multiple choice; the final integer is checked.", {"options": None, "domain": "maths"}),
+    ],
+)  # fmt: skip
+def test_facts_are_read(text, expected):
+    assert precog.forecast(text).read_as.model_dump(include=set(expected)) == expected
+
+
+def test_the_end_of_a_long_description_is_read():
+    filler = "The items were collected over several months and checked twice for errors. " * 60
+    endings = [" The model copies a word from a short sentence.", " The model proves open conjectures in topology." * 30]
+    easy, hard = (precog.forecast(filler + ending, "gpt-4o").forecasts[0].score for ending in endings)
+    assert hard < easy - 3
+
+
+def test_an_override_is_like_editing_the_description(cli, law):
+    edited = precog.forecast(LAW.replace("five", "ten").replace("Korean", "Swahili").replace("zero", "5"))
+    corrected = cli("forecast", law, "--set", "options=10", "--set", "language=swahili", "--shots", 5, "--json").json
+    assert corrected["read_as"] == edited.read_as.model_dump()
+    assert corrected["forecasts"] == [forecast.model_dump() for forecast in edited.forecasts]
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "shown"),
+    [
+        ("format", "short", "short answer"), ("domain", "medicine", "medicine"), ("steps", 5, "hours of work"),
+        ("expertise", "research", "research level"), ("context", "200k", "200,000 tokens"), ("tools", "yes", "tools"),
+        ("modality", "video", "video input"), ("lower-is-better", True, "lower is better"), ("year", 2027, "2027"),
+        ("filtered", "yes", "filtered"), ("metric", "exact match", "exact match"), ("cot", "yes", "chain of thought"),
+    ],
+)  # fmt: skip
+def test_each_override_is_shown_and_moves_the_forecast(key, value, shown):
+    before, after = precog.forecast(LAW), precog.forecast(LAW, overrides={key: value})
+    assert shown in after.read_as.summary and shown not in before.read_as.summary
+    assert after.forecasts != before.forecasts
+
+
+def test_vary_prints_each_forecast_and_the_difference(cli, law):
+    result = cli("forecast", law, "--vary", "options=5,20", "--json").json
+    five, twenty = result["variations"]
+    assert five["forecasts"] == result["forecasts"]
+    for first, second, difference in zip(five["forecasts"], twenty["forecasts"], twenty["differences"], strict=True):
+        assert difference == pytest.approx(second["score"] - first["score"]) and difference < 0
+    assert [warning.split(":")[0] for warning in result["warnings"]] == ["few precedents for options=20"]
+    printed = cli("forecast", law, "--vary", "options=5,20", "--vary", "shots=0,5").out
+    assert f"{twenty['differences'][0]:+.1f}" in printed and "shots=5" in printed
+
+
+def test_reasons_add_up_to_the_forecast(cli, law):
+    result = precog.forecast(LAW, known={"Qwen3-8B": 30}, overrides={"language": "Wolof"}, explain=True)
+    for forecast, explanation in zip(result.forecasts, result.explanations, strict=True):
+        points = {reason.text: reason.points for reason in explanation.reasons}
+        assert explanation.start + sum(points.values()) == pytest.approx(forecast.score, abs=0.06)
+        assert points["the language has less training text than English"] < 0
+    assert "on an average task" in cli("forecast", law, "--explain").out
