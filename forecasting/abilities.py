@@ -67,6 +67,4 @@ class Abilities:
         if self.has_scores(model):
             return 0.0
         no_size = 0.0 if model.size_b else 0.35 if model.maker else 0.8
-        return float(
-            np.linalg.norm([self.peer_error, no_size, 0.3 * (not model.released), 0.2 * (not model.kind)])
-        )
+        return float(np.linalg.norm([self.peer_error, no_size, 0.3 * (not model.released), 0.2 * (not model.kind)]))

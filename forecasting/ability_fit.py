@@ -23,8 +23,10 @@ from precog.forecasting.model_facts import model_facts, release_year, setup_fact
 from precog.forecasting.training import setup_of
 
 # Standard deviations, in logits.
-_NOISE, _FACT, _MAKER, _LINE, _OWN, _SETUP = 0.35, 0.5, 0.2, 0.15, 0.15, 0.5
-_LOADINGS = np.array([0.3, *[0.12] * SKILLS, *[0.3] * (TRAITS - SKILLS - 1)])
+_NOISE, _FACT, _MAKER, _LINE, _OWN = 0.35, 0.5, 0.2, 0.15, 0.15
+# Chain of thought gets no effect of its own: it helps on some tasks and harms on others, so it is all in the loadings.
+_SETUPS = np.array([0.5, 0.5, 0.001, 0.5, 0.5])
+_LOADINGS = np.array([0.3, *[0.12] * SKILLS, 0.3, 0.6, 0.3, 0.3])
 USUAL_LOADINGS = np.eye(TRAITS)[0]
 _ROUNDS = 8
 
@@ -60,11 +62,12 @@ class _Scores:
         in_family, _ = _numbered((corpus.family_of(record), record.model) for record in records)
         in_source, _ = _numbered((record.source, record.model) for record in records)
         weights = np.bincount(in_family)[in_family] ** -0.7
-        self.weights = (
-            weights * np.minimum(1, np.sqrt(30 / np.bincount(in_source, weights)[in_source])) / _NOISE**2
-        )
+        self.weights = weights * np.minimum(1, np.sqrt(30 / np.bincount(in_source, weights)[in_source])) / _NOISE**2
         in_cell, _ = _numbered(zip(self.column.tolist(), self.model.tolist(), strict=True))
-        self.cell_weights = 1 / np.bincount(in_cell)[in_cell] / _NOISE**2
+        self.cell_weights = np.bincount(in_cell)[in_cell] ** -0.5 / _NOISE**2
+        # Only one model run in two ways tells what prompting is worth; across models it is mixed up with their kind.
+        for prompting in self.circumstances.T[:2]:
+            prompting -= (np.bincount(in_cell, prompting) / np.bincount(in_cell))[in_cell]
         self.by_model, self.by_column = _indicators(self.model), _indicators(self.column).T.tocsr()
 
     def solve_models(self, design: Any, loadings: Floats, targets: Floats, precision: Floats) -> Floats:
@@ -100,13 +103,10 @@ def fit_abilities(corpus: Corpus) -> tuple[Abilities, Loadings]:
     facts = np.array([model_facts(model, release_year(model, float(np.median(dated)))) for model in models])
     makers, lines = [model.maker for model in models], [model.line for model in models]
     precision = np.linalg.inv(
-        _FACT**2 * facts @ facts.T
-        + _MAKER**2 * same(makers)
-        + _LINE**2 * same(lines)
-        + _OWN**2 * np.eye(count)
+        _FACT**2 * facts @ facts.T + _MAKER**2 * same(makers) + _LINE**2 * same(lines) + _OWN**2 * np.eye(count)
     )
     design = sparse.hstack([scores.by_model, scores.setups]).tocsr()
-    with_setups = linalg.block_diag(precision, np.eye(scores.setups.shape[1]) / _SETUP**2)
+    with_setups = linalg.block_diag(precision, np.diag(_SETUPS**-2))
 
     loadings, skills = np.tile(USUAL_LOADINGS, (len(scores.columns), 1)), np.zeros((count, SKILLS))
     traits = np.column_stack([np.zeros((len(scores.logits), 1 + SKILLS)), scores.circumstances])
@@ -123,9 +123,7 @@ def fit_abilities(corpus: Corpus) -> tuple[Abilities, Loadings]:
             skills = _first_skills(scores, unexplained() - levels[scores.column])
         for skill in range(1, 1 + SKILLS) if turn > 1 else ():
             targets = unexplained(but=skill)
-            skills[:, skill - 1] = scores.solve_models(
-                scores.by_model, loadings[:, skill], targets, precision / 10
-            )
+            skills[:, skill - 1] = scores.solve_models(scores.by_model, loadings[:, skill], targets, precision / 10)
             traits[:, skill] = skills[scores.model, skill - 1]
         # Skills are what general ability leaves over, on a fixed scale.
         basis = np.column_stack([np.ones(count), general])
@@ -152,15 +150,12 @@ def fit_abilities(corpus: Corpus) -> tuple[Abilities, Loadings]:
 def _first_skills(scores: _Scores, residuals: Floats) -> Floats:
     table = sparse.csr_matrix((np.sqrt(scores.weights) * residuals, (scores.model, scores.column)))
     directions = np.linalg.eigh((table @ table.T).toarray())[1][:, ::-1][:, :SKILLS]
-    return np.pad(directions, [(0, 0), (0, SKILLS - directions.shape[1])]) * len(directions) ** 0.5
+    return np.asarray(np.pad(directions, [(0, 0), (0, SKILLS - directions.shape[1])]) * len(directions) ** 0.5)
 
 
 def _summed(labels: Sequence[str | None], effects: Floats) -> dict[str, list[float]]:
     members = np.array(labels)
-    return {
-        label: effects[members == label].sum(axis=0).round(4).tolist()
-        for label in sorted(filter(None, {*labels}))
-    }
+    return {label: effects[members == label].sum(axis=0).round(4).tolist() for label in sorted(filter(None, {*labels}))}
 
 
 def _peer_error(scores: _Scores, models: Sequence[Model], general: Floats, facts: Floats) -> float:

@@ -24,9 +24,7 @@ def check_name(name: object) -> str:
 def check_models(models: Sequence[str] | str) -> list[str]:
     names = [check_name(name) for name in ([models] if isinstance(models, str) else models)]
     if len(names) > _MAX_MODELS:
-        raise InputError(
-            f"{len(names):,} models at once are too many; ask about {_MAX_MODELS:,}, or use a batch"
-        )
+        raise InputError(f"{len(names):,} models at once are too many; ask about {_MAX_MODELS:,}, or use a batch")
     return names
 
 
@@ -56,12 +54,8 @@ def check_evidence(
             raise InputError(f"the known score of {name} is {shown(score)}; give a number from 0 to 100")
         evidence.append((check_name(name), float(score), None))
     for name, counts in pilot.items():
-        whole = (
-            isinstance(counts, Sequence) and len(counts) == 2 and all(isinstance(n, Integral) for n in counts)
-        )
+        whole = isinstance(counts, Sequence) and len(counts) == 2 and all(isinstance(n, Integral) for n in counts)
         if not whole or not 0 <= counts[0] <= counts[1] or not 0 < counts[1] < 10**12:
-            raise InputError(
-                f"the pilot of {name} is {shown(counts)}; give K right of N items, with K from 0 to N"
-            )
+            raise InputError(f"the pilot of {name} is {shown(counts)}; give K right of N items, with K from 0 to N")
         evidence.append((check_name(name), 100 * counts[0] / counts[1], int(counts[1])))
     return evidence

@@ -62,9 +62,7 @@ class NearestForecaster:
         lower = [training.corpus.tasks[record.task].lower_is_better for record in training.records]
         scores = flipped([record.score for record in training.records], lower)
         card_scores = np.bincount(training.card_of, scores) / np.bincount(training.card_of)
-        _, family, sizes = np.unique(
-            [c.family for c in training.cards], return_inverse=True, return_counts=True
-        )
+        _, family, sizes = np.unique([c.family for c in training.cards], return_inverse=True, return_counts=True)
         similarities = np.array([reading.similarities[MEANING] for reading in training.readings])
         similarities[family[:, None] == family] = -np.inf
         sample, weights = training.sample, 1 / sizes[family]
@@ -75,9 +73,7 @@ class NearestForecaster:
     def predict(self, questions: Sequence[Question]) -> list[Prediction]:
         asked = list(questions)
         similarities = np.array([question.reading.similarities[MEANING] for question in asked])
-        scores = flipped(
-            _neighbours_mean(similarities, self.card_scores, self.card_weights), directions(asked)
-        )
+        scores = flipped(_neighbours_mean(similarities, self.card_scores, self.card_weights), directions(asked))
         return self.calibration.predictions(asked, scores, _nearness(asked))
 
 

@@ -61,7 +61,8 @@ def forecast_rows(rows: Sequence[Row], fit: Fit, forecaster: str, defaults: Requ
     about_model = lru_cache(maxsize=None)(lambda name: cautions.about_model(name, fit.catalogue.resolve(name), fit))
     for start in range(0, len(rows), _ROWS_AT_ONCE):
         chunk = dict(enumerate(rows[start : start + _ROWS_AT_ONCE], start + 1))
-        requests, results = {}, {}
+        requests: dict[int, Request] = {}
+        results: dict[int, dict[str, Any]] = {}
         for number, row in chunk.items():
             try:
                 requests[number] = defaults.filled_from(row)

@@ -72,9 +72,7 @@ class Calibration:
         centres = to_logit(flipped(scores, lower), floor)
         sizes = _with_prior(self.spread.predict(np.column_stack([centres, inputs])), self.prior_share)
         sizes = np.hypot(sizes, 0.8 * doubts)  # 0.8 is a normal error's mean size
-        nearness = np.maximum(
-            0, 1 - np.abs(np.clip(centres, *_KNOTS[[0, -1]])[:, None] - _KNOTS) / np.diff(_KNOTS)[0]
-        )
+        nearness = np.maximum(0, 1 - np.abs(np.clip(centres, *_KNOTS[[0, -1]])[:, None] - _KNOTS) / np.diff(_KNOTS)[0])
         quantiles = to_score(centres[:, None] + sizes[:, None] * (nearness @ self.shapes), floor[:, None])
         quantiles = np.sort(flipped(quantiles, np.array(lower)[:, None]), axis=1)
         return [Prediction(float(score), row) for score, row in zip(scores, quantiles, strict=True)]

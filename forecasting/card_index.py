@@ -165,20 +165,18 @@ class CardIndex:
         return np.stack([(by_term.T @ by_term).toarray(), *dense], axis=1)
 
 
-def _weighted(
-    count: Counter[str], places: dict[str, int], rarities: Floats
-) -> tuple[NDArray[np.intp], Floats]:
+def _weighted(count: Counter[str], places: dict[str, int], rarities: Floats) -> tuple[NDArray[np.intp], Floats]:
     known = [term for term in count if term in places]
     terms = np.array([places[term] for term in known], dtype=np.intp)
     weights = (1 + np.log([count[term] for term in known])) * rarities[terms]
     return terms, weights / max(float(np.linalg.norm(weights)), 1e-9)
 
 
-def text_kernel(similarities: Floats, words: float, meaning: float, demands: float) -> Floats:
+def text_kernel(similarities: Floats, words: float, meaning: float, demands: float, sharpness: float = 2) -> Floats:
     return np.asarray(
         words * similarities[:, WORDS]
-        + meaning * np.exp(2 * (similarities[:, MEANING] - 1))
-        + demands * np.exp(2 * (similarities[:, DEMANDS] - 1))
+        + meaning * np.exp(sharpness * (similarities[:, MEANING] - 1))
+        + demands * np.exp(sharpness * (similarities[:, DEMANDS] - 1))
     )
 
 

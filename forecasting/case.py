@@ -37,14 +37,10 @@ class Case:
     evidence: Sequence[tuple[Match, float, int | None]]
 
     def predictions(self, reading: Reading, matches: Sequence[Match]) -> list[Prediction]:
-        return scope.answers(
-            self.fit.forecaster(self.forecaster), [Question(reading, match) for match in matches]
-        )
+        return scope.answers(self.fit.forecaster(self.forecaster), [Question(reading, match) for match in matches])
 
     def belief(self, reading: Reading) -> Belief:
-        observations = [
-            Observation(Question(reading, match), score, items) for match, score, items in self.evidence
-        ]
+        observations = [Observation(Question(reading, match), score, items) for match, score, items in self.evidence]
         predictions = self.predictions(reading, [*self.matches, *(match for match, _, _ in self.evidence)])
         questions = [Question(reading, match) for match in self.matches]
         return self.fit.joint.believe(self.fit.default.standing, questions, predictions, observations)
@@ -56,7 +52,5 @@ class Case:
         """If the middle model scored just what is forecast for it."""
         scores = [prediction.score for prediction in belief.predictions]
         middle = int(np.argsort(scores)[len(scores) // 2])
-        piloted = Case(
-            self.fit, self.forecaster, self.matches, [(self.matches[middle], scores[middle], _PILOT_ITEMS)]
-        )
+        piloted = Case(self.fit, self.forecaster, self.matches, [(self.matches[middle], scores[middle], _PILOT_ITEMS)])
         return round(float(np.mean([(p.high - p.low) / 2 for p in piloted.belief(reading).predictions])), 1)

@@ -23,47 +23,35 @@ def about_text(reading: Reading) -> list[str]:
         if not languages.canonical(name)
     ]
     if reading.nearness[0] < _FAR:
-        warnings.append(
-            "no task in the corpus is much like this one; a small pilot will say more than the forecast"
-        )
+        warnings.append("no task in the corpus is much like this one; a small pilot will say more than the forecast")
     return warnings
 
 
 def about_run(metric: str | None, setup: str | None) -> list[str]:
     warnings = []
     if metric and why_unusable(metric):
-        warnings.append(
-            f"the metric {shown(metric)} is no 0-100 score of a task; the forecast is for one that is"
-        )
+        warnings.append(f"the metric {shown(metric)} is no 0-100 score of a task; the forecast is for one that is")
     elif metric and not is_recognised(metric):
-        warnings.append(
-            f"the metric {shown(metric)} isn't recognised; it was taken as 0-100, higher being better"
-        )
+        warnings.append(f"the metric {shown(metric)} isn't recognised; it was taken as 0-100, higher being better")
     if (setup or "").strip().lower() not in _PLAIN_SETUPS and read_setup(setup) == Setup():
-        warnings.append(
-            f"the setup {shown(setup)} isn't recognised and had no effect; try `5-shot, cot, tools`"
-        )
+        warnings.append(f"the setup {shown(setup)} isn't recognised and had no effect; try `5-shot, cot, tools`")
     return warnings
 
 
 def about_model(name: str, match: Match, fit: Fit) -> list[str]:
     model = match.model
     if match.near_miss:
-        return [
-            f"the model {shown(name)} isn't in the catalogue; did you mean {model.name}? It was read as that"
-        ]
+        return [f"the model {shown(name)} isn't in the catalogue; did you mean {model.name}? It was read as that"]
     close = ", ".join(fit.catalogue.suggestions(name)) if model.vague or not match.known else ""
     if not fit.default.standing.abilities.has_scores(model):
         size = f"{model.size_b:g}B" if model.size_b else "size unknown"
         released = f"released {model.released:%Y-%m}" if model.released else "taken to be recent"
         facts = ", ".join(filter(None, [size, model.kind, released, model.maker]))
         status = "has no scores in this fit" if match.known else "is unknown"
-        warning = f"the model {shown(name)} {status}: its ability comes from its peers ({facts}), so its interval is wider"
-        return [warning + (f". Close names: {close}" if close else "")]
+        warning = f"the model {shown(name)} {status}: its ability comes from its peers ({facts})"
+        return [f"{warning}, so its interval is wider" + (f". Close names: {close}" if close else "")]
     if model.vague:
-        return [
-            f"the model {shown(name)} could be several; results published under that name were used. Try: {close}"
-        ]
+        return [f"the model {shown(name)} could be several; results published under that name were used. Try: {close}"]
     return []
 
 

@@ -18,7 +18,7 @@ from precog.forecasting.protocol import Prediction, Question
 from precog.forecasting.training import Training
 
 _LEADS = np.array([-4, -3, -2.2, -1.6, -1.1, -0.7, -0.35, 0, 0.35, 0.7, 1.1, 1.6, 2.2, 3, 4])
-_TREE_SHARE = 0.7
+_TREE_SHARE = 0.65
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,9 +37,7 @@ class Parts:
         return np.asarray(self.rules.sum(axis=1) + self.overrides)
 
     def take(self, rows: np.ndarray) -> "Parts":
-        return Parts(
-            self.tasks.take(rows), self.traits[rows], self.lead[rows], self.rules[rows], self.overrides[rows]
-        )
+        return Parts(self.tasks.take(rows), self.traits[rows], self.lead[rows], self.rules[rows], self.overrides[rows])
 
 
 @dataclass(eq=False)
@@ -68,12 +66,8 @@ class Standing:
         lead = ((traits - tasks.usual) * tasks.loadings).sum(axis=1)
         lead += [self._in_order(q.match.model, row) for q, row in zip(questions, tasks.loadings, strict=True)]
         ability = tasks.usual[:, 0] + lead / tasks.loadings[:, 0]
-        rules = (
-            rule_terms(np.array([rule_values(r) for r in readings]), ability) * self.difficulty.rule_effects
-        )
-        overrides = (
-            np.array([reading.demand_changes for reading in readings]) @ self.difficulty.demand_effects
-        )
+        rules = rule_terms(np.array([rule_values(r) for r in readings]), ability) * self.difficulty.rule_effects
+        overrides = np.array([reading.demand_changes for reading in readings]) @ self.difficulty.demand_effects
         return Parts(tasks, traits, lead, rules, overrides)
 
     def _in_order(self, model: Model, loadings: Floats) -> float:
@@ -99,34 +93,23 @@ def on_line(tasks: Tasks, lead: Floats, method: Method) -> Floats:
     return np.asarray(tasks.level + lead - method.selection * 0.42 * slope * np.tanh(lead / slope / 0.7))
 
 
-def _tree_inputs(tasks: Tasks, lead: Floats, method: Method) -> Floats:
-    """The rules are left out, so that the trees can't undo their direction."""
-    return np.column_stack(
-        [
-            on_line(tasks, lead, method),
-            lead,
-            tasks.level,
-            tasks.usual[:, 0],
-            tasks.loadings[:, 0],
-            tasks.profile,
-        ]
-    )
+def _tree_inputs(parts: Parts, lead: Floats, method: Method) -> Floats:
+    """The rules, the model and the setup are left out: the trees would learn who is run on what, and how."""
+    tasks = parts.tasks
+    figures = [on_line(tasks, lead, method), lead, tasks.level, tasks.usual[:, 0], tasks.loadings[:, 0]]
+    return np.column_stack([*figures, tasks.profile])
 
 
-def on_curve(forest: Forest, tasks: Tasks, lead: Floats, method: Method) -> Floats:
+def on_curve(forest: Forest, parts: Parts, method: Method) -> Floats:
     """The trees are asked about a range of leads and their answers made to rise, so a better model never loses."""
-    line = on_line(tasks, lead, method)
+    line = on_line(parts.tasks, parts.lead, method)
     if not method.trees:
-        return line
-    _, distinct, task_of = np.unique(tasks.level, return_index=True, return_inverse=True)
-    inputs = _tree_inputs(
-        tasks.take(np.repeat(distinct, len(_LEADS))), np.tile(_LEADS, len(distinct)), method
-    )
-    curves = rising(forest.predict(inputs).reshape(len(distinct), -1))
-    bent = np.array(
-        [np.interp(value, _LEADS, curves[task]) for value, task in zip(lead, task_of, strict=True)]
-    )
-    return _TREE_SHARE * bent + (1 - _TREE_SHARE) * line
+        return line + parts.shift
+    _, distinct, task_of = np.unique(parts.tasks.level, return_index=True, return_inverse=True)
+    inputs = _tree_inputs(parts.take(np.repeat(distinct, len(_LEADS))), np.tile(_LEADS, len(distinct)), method)
+    curves = rising(forest.predict(inputs).reshape(len(distinct), -1))[task_of]
+    bent = np.array([np.interp(lead, _LEADS, curve) for lead, curve in zip(parts.lead, curves, strict=True)])
+    return np.asarray(_TREE_SHARE * bent + (1 - _TREE_SHARE) * line + parts.shift)
 
 
 def as_scores(questions: list[Question], logits: Floats) -> Floats:
@@ -170,22 +153,21 @@ class DefaultForecaster:
             [m.model_copy(update={"aliases": []}) for m in scored if m.line and m.size_b],
         )
         parts = standing.parts(sample.questions, columns.take(column_of[sample.places]))
-        inputs = _tree_inputs(parts.tasks, parts.lead, method)
+        inputs = _tree_inputs(parts, parts.lead, method)
         targets = to_logit(flipped(sample.scores, directions(sample.questions))) - parts.shift
 
         def grown(rows: np.ndarray, trees: int) -> Forest:
-            return Forest.fit(inputs[rows], targets[rows], sample.weights[rows], trees=trees, leaf=5)
+            return Forest.fit(inputs[rows], targets[rows], sample.weights[rows], trees=trees, leaf=2)
 
         logits, everything = np.zeros(len(targets)), np.arange(len(targets))
         for rows in sample.folds(5):
-            forest, held = grown(np.setdiff1d(everything, rows), 50), parts.take(rows)
-            logits[rows] = on_curve(forest, held.tasks, held.lead, method) + held.shift
+            logits[rows] = on_curve(grown(np.setdiff1d(everything, rows), 30), parts.take(rows), method)
         held_out = as_scores(sample.questions, logits)
         calibration = Calibration.fit(sample, held_out, _error_inputs(sample.questions, parts))
         return cls(standing, grown(everything, 150), calibration), parts, held_out
 
     def logits(self, parts: Parts) -> Floats:
-        return on_curve(self.forest, parts.tasks, parts.lead, self.standing.difficulty.method) + parts.shift
+        return on_curve(self.forest, parts, self.standing.difficulty.method)
 
     def predict(self, questions: Sequence[Question]) -> list[Prediction]:
         asked, parts = list(questions), self.standing.parts(questions)

@@ -64,12 +64,12 @@ def kernel(similarities: Floats, asked: Floats, known: Floats, method: Method) -
     """Between tasks, from the similarities of their texts and from their profiles."""
     demands, kinds = slice(0, scales.OVERALL), slice(scales.DOMAIN_PART.stop, None)
     stretch = np.ones(asked.shape[1])
-    stretch[kinds] = 2
+    stretch[kinds] = stretch[scales.OVERALL] = 2
     ours, theirs = asked * stretch, known * stretch
     distances = (ours**2).sum(axis=1)[:, None] + (theirs**2).sum(axis=1) - 2 * ours @ theirs.T
     return np.asarray(
-        text_kernel(similarities, 0.25 * method.words, 0.2 * method.meaning, 0.35 * method.tuned_encoder)
-        + 0.3 * np.exp(-distances / 40)
+        text_kernel(similarities, 0.25 * method.words, 0.2 * method.meaning, 0.35 * method.tuned_encoder, 5)
+        + 0.3 * np.exp(-distances / 18)
         + 0.07 * np.outer(asked[:, scales.OVERALL], known[:, scales.OVERALL])
         + 0.002 * asked[:, demands] @ known[:, demands].T
         + 0.035 * asked[:, kinds] @ known[:, kinds].T

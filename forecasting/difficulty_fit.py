@@ -22,8 +22,8 @@ from precog.forecasting.kernels import same, solve
 from precog.forecasting.link import flipped, to_logit
 from precog.forecasting.training import Training, setup_of
 
-# Variances, in logits: what a family's tasks share, what each has alone, and the noise of one score.
-_FAMILY, _TASK, _SCORE = 0.3, 0.4, 0.1
+# Variances, in logits: what a family's tasks share, what each has alone, and what one model adds.
+_FAMILY, _TASK, _SCORE = 0.3, 0.4, 0.6
 
 
 def fit_difficulty(
@@ -34,9 +34,7 @@ def fit_difficulty(
     columns = positions_by_group([(record.task, record.metric) for record in records])
     first = [records[rows[0]] for rows in columns]
     cards = training.card_of[[rows[0] for rows in columns]]
-    readings = [
-        training.readings[card].run_as(r.metric, Setup()) for card, r in zip(cards, first, strict=True)
-    ]
+    readings = [training.readings[card].run_as(r.metric, Setup()) for card, r in zip(cards, first, strict=True)]
     families = [corpus.family_of(record) for record in first]
     observed = np.array([_column_means(training, abilities, rows) for rows in columns])
 
@@ -65,9 +63,7 @@ def fit_difficulty(
             shifts = (loadings.values[places, trait] - USUAL_LOADINGS[trait])[told] / reliability[told]
             block, output = np.ix_(told, told), 1 + TRAITS + trait
             noise = _FAMILY * related[block] + np.diag(1 / reliability[told] - 0.7)
-            duals[told, output], own = solve(
-                among[block] + noise, shifts, asked[block], [families[i] for i in told]
-            )
+            duals[told, output], own = solve(among[block] + noise, shifts, asked[block], [families[i] for i in told])
             held_out[:, output] = asked @ duals[:, output]
             held_out[told, output] = own
 
@@ -89,12 +85,8 @@ def _column_means(training: Training, abilities: Abilities, rows: Ints) -> Float
     """The mean logit and the mean traits of the models that were run."""
     corpus, records = training.corpus, [training.records[row] for row in rows]
     described = training.readings[training.card_of[rows[0]]].facts.setup
-    setups = {
-        key: setup_of(*key).over(described) for key in {(record.setup, record.shots) for record in records}
-    }
-    logits = to_logit(
-        flipped([record.score for record in records], corpus.tasks[records[0].task].lower_is_better)
-    )
+    setups = {key: setup_of(*key).over(described) for key in {(record.setup, record.shots) for record in records}}
+    logits = to_logit(flipped([record.score for record in records], corpus.tasks[records[0].task].lower_is_better))
     traits = [abilities.traits(corpus.models[r.model], setups[r.setup, r.shots]) for r in records]
     return np.array([logits.mean(), *np.mean(traits, axis=0)])
 
@@ -103,9 +95,7 @@ def _rule_effects(covariance: Floats, terms: Floats, easiness: Floats) -> Floats
     """Generalised least squares from the priors. An effect keeps its sign, and a quarter of its prior size."""
     prior, spread = np.array(list(RULES.values())).T
     whitened = linalg.solve(covariance, terms, assume_a="pos")
-    change = np.linalg.solve(
-        terms.T @ whitened + np.diag(spread**-2), whitened.T @ (easiness - terms @ prior)
-    )
+    change = np.linalg.solve(terms.T @ whitened + np.diag(spread**-2), whitened.T @ (easiness - terms @ prior))
     return np.asarray(prior * np.maximum(1 + change / prior, 0.25))
 
 

@@ -106,7 +106,10 @@ def try_on_file(path: str | Path, forecasters: Sequence[str], report: Report) ->
             forecaster = fit.forecaster(name)
             predictions = forecaster.predict(questions) if name == "mean" else scope.answers(forecaster, questions)
             for (row, request, measured), question, prediction in zip(chunk, questions, predictions, strict=True):
-                family, column = _family(row) or request.description, (request.description, request.metric or "")
+                family, column = (
+                    _family(row) or request.description,
+                    (request.description, request.metric or ""),
+                )
                 trial = Trial(name, family, measured, prediction, fit.mean.mean, groups_of(question), column)
                 trials.by_split["file"].append(trial)
     return trials

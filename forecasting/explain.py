@@ -36,12 +36,10 @@ _RULES = {
     "year": "the year of the items",
 }
 _REST = "how models scored on similar tasks, and smaller effects"
-_WORTH_SAYING = 1.0
+_WORTH_SAYING, _MOST_REASONS = 1.0, 7
 
 
-def explain(
-    name: str, question: Question, forecaster: DefaultForecaster, final: float, later: str
-) -> Explanation:
+def explain(name: str, question: Question, forecaster: DefaultForecaster, final: float, later: str) -> Explanation:
     """Start from this model on an average task. Effects are shared out in proportion to their sizes in logits.
 
     `later` names whatever moved the forecaster's own figure to `final`.
@@ -59,27 +57,19 @@ def explain(
         for demand, excess, effect in zip(scales.DEMANDS, demands, difficulty.demand_effects, strict=True)
     }
     effects |= {_RULES[rule]: effect for rule, effect in zip(RULES, parts.rules[0], strict=True)}
-    effects["the model's strengths and weaknesses on such tasks"] = (
-        loadings[1 : 1 + SKILLS] @ plain[1 : 1 + SKILLS]
-    )
+    effects["the model's strengths and weaknesses on such tasks"] = loadings[1 : 1 + SKILLS] @ plain[1 : 1 + SKILLS]
     unprompted = Question(
         replace(reading, facts=replace(reading.facts, setup=Setup())), replace(question.match, effort="")
     )
-    effects["the setup: shots, reasoning and tools"] = float(
-        (end - forecaster.logits(standing.parts([unprompted])))[0]
-    )
+    effects["the setup: shots, reasoning and tools"] = float((end - forecaster.logits(standing.parts([unprompted])))[0])
 
     first, unfloored = flipped(to_score([start, end[0]]), lower)
-    slope = float(
-        np.mean(np.gradient(to_score(np.linspace(start, end[0], 9)[:, None] + [-0.01, 0.01]), 0.02, axis=1))
-    )
+    slope = float(np.mean(np.gradient(to_score(np.linspace(start, end[0], 9)[:, None] + [-0.01, 0.01]), 0.02, axis=1)))
     points = {text: effect * slope * (-1 if lower else 1) for text, effect in effects.items()}
     own = float(as_scores([question], end)[0])
     points |= {"guessing sets a floor": own - unfloored, later: final - own}
-    said = {text: round(float(value), 1) for text, value in points.items() if abs(value) >= _WORTH_SAYING}
+    largest = sorted(points, key=lambda text: -abs(points[text]))[:_MOST_REASONS]
+    said = {text: round(float(points[text]), 1) for text in largest if abs(points[text]) >= _WORTH_SAYING}
     said[_REST] = round(final - round(float(first), 1) - sum(said.values()), 1)
-    reasons = [
-        Reason(text=text, points=value)
-        for text, value in sorted(said.items(), key=lambda pair: -abs(pair[1]))
-    ]
+    reasons = [Reason(text=text, points=value) for text, value in sorted(said.items(), key=lambda pair: -abs(pair[1]))]
     return Explanation(model=name, start=round(float(first), 1), reasons=[r for r in reasons if r.points])

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
+from precog.core import direction
 from precog.core.metrics import metric_kind
 from precog.core.setups import SHOTS, Setup, read_setup
 from precog.forecasting import languages
@@ -55,17 +56,6 @@ _MODALITIES = {
     "image": r"(?<!docker )\bimages?\b|\bpictures?\b|\bphoto(?:graph)?s?\b|screenshot|\bcharts?\b|\bdiagrams?\b"
     r"|\bvisual|multi-?modal|\bvision\b|\bscanned",
 }
-_LOWER_IS_BETTER = re.compile(
-    r"\b(?:lower|smaller|less|fewer)(?: [\w-]+){0,3} (?:is|are|being|means?) (?:better|safer|preferable|the goal)"
-    r"|\blower[- ](?:the[- ]|is-)?better|\b(?:higher|more)(?: \w+){0,2} (?:is|being|means) worse|\b(?:want|prefer)s? (?:\w+ ){0,3}low\b"
-)
-_HIGHER_IS_BETTER = re.compile(
-    r"\b(?:higher|larger)(?: \w+){0,2} (?:is|are|being) better|\bcomplement of|\bone minus"
-)
-_HARM_RATE = re.compile(
-    r"\b(?:attack|jailbreak|injection|sabotage)[- ]success|\b(?:hallucination|sycophancy|sabotage|violation"
-    r"|fabrication|leakage|word error|character error) rate"
-)
 _FILTERED = re.compile(
     r"adversarial(?:ly)?[- ](?:filter|select|collect)|filter\w* (?:\w+ )?against"
     r"|\b(?:kept|keep|retain|select|chosen|filter|includ|accept|remov|drop|discard)\w*[^.]{0,70}"
@@ -78,9 +68,7 @@ _TOOLS = re.compile(
 _LENGTH = re.compile(
     r"(\d[\d,.]*|a|one|two)[- ]?(k|m|thousand|million)?[- ](tokens?|words?|pages?)\b(?! (?:budget|limit|cap))"
 )
-_YEAR = re.compile(
-    r"(?<![\d,.])\b(20[12]\d|203\d)\b(?![,.]\d| (?:questions|items|problems|examples|tasks|samples))"
-)
+_YEAR = re.compile(r"(?<![\d,.])\b(20[12]\d|203\d)\b(?![,.]\d| (?:questions|items|problems|examples|tasks|samples))")
 _METRIC = re.compile(
     r"\b(?:bleu|rouge(?:-2)?|chrf|(?:macro|micro|span|entity|event)[\w -]{0,16}f1|f1|exact[- ]match|pass@\d+|pass rate"
     r"|success rate|win rate|accuracy|ndcg)"
@@ -109,7 +97,6 @@ def read_facts(description: str) -> Facts:
     original = " ".join(description.split())
     lowered = original.lower()
     text = _NEGATED.sub(" ", lowered)
-    harm = bool(_HARM_RATE.search(text)) and not _HIGHER_IS_BETTER.search(text)
     metric = _METRIC.search(text)
     stated = read_setup(lowered)
     options, multiple_choice = _options(text, original), bool(_MULTIPLE_CHOICE.search(text))
@@ -117,12 +104,12 @@ def read_facts(description: str) -> Facts:
         options=options,
         multiple_choice=multiple_choice,
         options_are_certain=multiple_choice and options is not None,
-        metric="harm rate" if harm else metric_kind(metric[0]) if metric else None,
+        metric="harm rate" if direction.reports_harm(text) else metric_kind(metric[0]) if metric else None,
         languages=languages.languages_in(original),
         modality=next((name for name, cue in _MODALITIES.items() if re.search(cue, text)), "text"),
         context_tokens=_context_tokens(text),
-        lower_is_better=bool(_LOWER_IS_BETTER.search(text)) or harm,
-        higher_is_better=bool(_HIGHER_IS_BETTER.search(text)),
+        lower_is_better=direction.says_lower_is_better(text),
+        higher_is_better=direction.says_higher_is_better(text),
         filtered=bool(_FILTERED.search(text)),
         year=max(map(int, _YEAR.findall(text)), default=None),
         # In prose, `search` and `thinking` usually describe the task, so tools and effort need firmer cues.

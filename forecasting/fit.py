@@ -90,7 +90,5 @@ class Fit:
             self.origin.embedder_hash,
             self.origin.encoder_hash,
         ):
-            raise PrecogError(
-                f"the embedder {embedder.name} has changed since the fit was made; run `precog fit`"
-            )
+            raise PrecogError(f"the embedder {embedder.name} has changed since the fit was made; run `precog fit`")
         return self.reader.read(encode(descriptions, embedder))

@@ -36,9 +36,7 @@ def load(path: Path) -> Fit:
     try:
         status = path.stat()
     except OSError as error:
-        raise PrecogError(
-            f"{path}: cannot be read ({error.strerror}); reinstall precog, or run `precog fit`"
-        ) from None
+        raise PrecogError(f"{path}: cannot be read ({error.strerror}); reinstall precog, or run `precog fit`") from None
     return _load(path, status.st_mtime_ns, status.st_size)
 
 
@@ -62,9 +60,7 @@ def as_of(limit: date, report: Report) -> Fit:
     recipe = current().origin
     corpus, embedder = corpus_for(recipe.scope).before(limit), get_embedder(recipe.embedder)
     if len({corpus.family_of(record) for record in corpus.described}) < 2:
-        raise InputError(
-            f"too few results were published before {limit} to forecast from; choose a later date"
-        )
+        raise InputError(f"too few results were published before {limit} to forecast from; choose a later date")
     origin = json.dumps([archive.FORMAT, *dataclasses.astuple(Origin.of(corpus, embedder, recipe.scope))])
     path = home() / "cache" / f"as-of-{hashlib.sha256(origin.encode()).hexdigest()[:16]}.npz"
     if path.exists():

@@ -23,7 +23,7 @@ class Forest:
     def fit(cls, inputs: Floats, targets: Floats, weights: Floats, *, trees: int, leaf: int) -> "Forest":
         from sklearn.ensemble import ExtraTreesRegressor
 
-        model = ExtraTreesRegressor(trees, min_samples_leaf=leaf, max_features=0.3, n_jobs=-1, random_state=0)
+        model = ExtraTreesRegressor(trees, min_samples_leaf=leaf, max_features=0.6, n_jobs=-1, random_state=0)
         grown = [tree.tree_ for tree in model.fit(inputs, targets, sample_weight=weights).estimators_]
         to_right = np.concatenate([np.maximum(t.children_right - np.arange(t.node_count), 0) for t in grown])
         values = np.concatenate([np.where(t.feature < 0, t.value[:, 0, 0], t.threshold) for t in grown])
@@ -41,9 +41,7 @@ class Forest:
         moving = np.flatnonzero(self.to_right[nodes])
         while len(moving):
             at = nodes[moving]
-            at += np.where(
-                flat[row_starts[moving] + self.features[at]] <= self.values[at], 1, self.to_right[at]
-            )
+            at += np.where(flat[row_starts[moving] + self.features[at]] <= self.values[at], 1, self.to_right[at])
             nodes[moving] = at
             moving = moving[self.to_right[at] > 0]
         return np.asarray(self.values[nodes].reshape(len(inputs), -1).mean(axis=1, dtype=float))

@@ -81,7 +81,7 @@ class Joint:
             figures = np.column_stack([parts.lead[rows], centres[rows], errors[rows]])
             gaps.append(figures[one] - figures[other])
             weights.append(sample.weights[rows[one]] * 2 / (len(rows) - 1))
-        return cls._from_pairs(*map(np.concatenate, (unlike, gaps, weights)))
+        return cls._from_pairs(np.concatenate(unlike), np.concatenate(gaps), np.concatenate(weights))
 
     @classmethod
     def _from_pairs(cls, unlike: Floats, gaps: Floats, weights: Floats) -> "Joint":
@@ -92,16 +92,14 @@ class Joint:
         drift = np.linalg.solve(weighted.T @ gaps[:, :2] + _PRIOR_PAIRS * np.eye(2), weighted.T @ gaps[:, 2])
         left, roots = gaps[:, 2] - gaps[:, :2] @ drift, np.sqrt(weights) / (1 + unlike @ _PRIOR)
         design = np.vstack([unlike * roots[:, None], _PRIOR_PAIRS**0.5 * np.eye(len(_PRIOR))])
-        variances = (
-            nnls(design, np.concatenate([left**2 * roots, _PRIOR_PAIRS**0.5 * _PRIOR]))[0] + _PRIOR / 10
-        )
+        variances = nnls(design, np.concatenate([left**2 * roots, _PRIOR_PAIRS**0.5 * _PRIOR]))[0] + _PRIOR / 10
         relative = left / np.sqrt(np.maximum(unlike @ variances, variances[-1]))
         shape = weighted_quantiles(
             np.concatenate([relative, -relative, NORMAL]),
             np.concatenate([weights, weights, np.full(len(NORMAL), 2 * _PRIOR_PAIRS / len(NORMAL))]),
             LEVELS,
         )
-        return cls(variances, drift, shape)
+        return cls(variances, drift.astype(float), shape)
 
     def believe(
         self,
@@ -113,11 +111,11 @@ class Joint:
         """Gaussian conditioning in logits. `predictions` are for `questions`, then for the observations' own."""
         everyone = [*questions, *(observation.question for observation in observations)]
         asked, seen = slice(0, len(questions)), slice(len(questions), None)
-        floor, lower, parts = floors(everyone)[0], directions(everyone)[0], standing.parts(everyone)
+        lower, parts = directions(everyone)[0], standing.parts(everyone)
+        worst = float(np.min(flipped([o.score for o in observations], lower), initial=100))
+        floor = min(floors(everyone)[0], 0.7 * worst)  # a measured score is believed, even far below chance
         centres = to_logit(flipped([prediction.score for prediction in predictions], lower), floor)
-        errors = (
-            np.sort(to_logit(flipped([p.quantiles for p in predictions], lower), floor)) - centres[:, None]
-        )
+        errors = np.sort(to_logit(flipped([p.quantiles for p in predictions], lower), floor)) - centres[:, None]
         doubts = np.array([standing.abilities.doubt(question.match.model) for question in everyone])
         kernels = _kernels(everyone, parts)
         own = np.tensordot(self.variances, kernels, 1) + kernels[-2] * np.outer(doubts, doubts)
@@ -130,25 +128,29 @@ class Joint:
         logits, noise = np.array([observation.as_logit(floor) for observation in observations]).T
         gains = np.linalg.solve(prior[seen, seen] + np.diag(noise + 1e-6), prior[seen, asked]).T
         drifts = np.column_stack([parts.lead, centres]) @ self.drift
-        means = (
-            centres[asked]
-            + gains @ (logits - centres[seen] - drifts[seen])
-            + gains.sum(axis=1) * drifts[asked]
-        )
+        means = centres[asked] + gains @ (logits - centres[seen] - drifts[seen]) + gains.sum(axis=1) * drifts[asked]
         posterior = prior[asked, asked] - gains @ prior[seen, asked]
         variances = np.maximum(np.diag(posterior), 1e-9)
+        # Errors between models have heavy tails, but a pilot's sampling error is about normal.
+        sampling = np.minimum(gains**2 @ noise, variances)
+        left = np.sign(NORMAL) * np.sqrt(np.outer(variances - sampling, self.shape**2) + np.outer(sampling, NORMAL**2))
         # The less the evidence settles, the more of the first forecast's own shape remains.
-        kept = (variances / np.diag(prior)[asked])[:, None]
-        spread = kept**2 * errors[asked] + (1 - kept**2) * np.sqrt(variances)[:, None] * self.shape
-        lowest = min(0.9 * everyone[0].reading.chance, *flipped([o.score for o in observations], lower))
-        means = np.maximum(means, to_logit(lowest, floor))
+        kept = (variances / np.diag(prior)[asked])[:, None] ** 2
+        spread = kept * errors[asked] + (1 - kept) * left
+        means = np.maximum(means, to_logit(min(0.9 * everyone[0].reading.chance, worst), floor))
         scores = flipped(to_score(means, floor), lower)
         quantiles = np.sort(flipped(to_score(means[:, None] + spread, floor), lower))
-        updated = [Prediction(float(score), row) for score, row in zip(scores, quantiles, strict=True)]
+        updated = [*map(_no_wider, map(Prediction, scores.tolist(), quantiles), predictions)]
         for row, column in zip(*np.nonzero(kernels[-1][asked, seen]), strict=True):
             if (observation := observations[column]).items is None:
                 updated[row] = Prediction(observation.score, np.full(len(LEVELS), observation.score))
         return Belief(updated, _correlations(posterior + 1e-6 * np.eye(len(posterior))))
+
+
+def _no_wider(after: Prediction, before: Prediction) -> Prediction:
+    """Away from a floor or a ceiling the same logits span more points. Held-out scores don't need that width."""
+    share = min(1, 0.95 * (before.high - before.low) / max(after.high - after.low, 1e-9))
+    return Prediction(after.score, after.score + share * (after.quantiles - after.score))
 
 
 def _correlations(covariance: Floats) -> Floats:

@@ -10,15 +10,11 @@ from precog.core.statistics import Floats, positions_by_group
 def same(labels: Sequence[object]) -> Floats:
     """1 for each pair with one label. `None` matches nothing but itself."""
     codes: dict[object, int] = {}
-    numbers = np.array(
-        [-1 - i if x is None else codes.setdefault(x, len(codes)) for i, x in enumerate(labels)]
-    )
+    numbers = np.array([-1 - i if x is None else codes.setdefault(x, len(codes)) for i, x in enumerate(labels)])
     return np.asarray(numbers[:, None] == numbers, dtype=float)
 
 
-def solve(
-    covariance: Floats, targets: Floats, asked: Floats, families: Sequence[str]
-) -> tuple[Floats, Floats]:
+def solve(covariance: Floats, targets: Floats, asked: Floats, families: Sequence[str]) -> tuple[Floats, Floats]:
     """The dual weights, and each row's prediction from the other families alone.
 
     `covariance` includes the noise. `asked[i]` is the kernel between row `i`, put as a question, and every row.
@@ -31,7 +27,5 @@ def solve(
     weights = inverse @ targets
     held_out = asked @ weights
     for rows in positions_by_group(families):
-        held_out[rows] -= (
-            asked[rows] @ inverse[rows].T @ np.linalg.solve(inverse[np.ix_(rows, rows)], weights[rows])
-        )
+        held_out[rows] -= asked[rows] @ inverse[rows].T @ np.linalg.solve(inverse[np.ix_(rows, rows)], weights[rows])
     return weights, held_out

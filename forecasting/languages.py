@@ -26,12 +26,8 @@ MENTION = re.compile(
     r"\b(" + "|".join(name if name == "Polish" else f"(?i:{name})" for name in RARITY) + r")\b"
     r"(?! (?i:square|myth|letters|script|alphabet|numerals|america|history|cuisine|remainder))"
 )
-_MANY = re.compile(
-    r"\b(?:[3-9]|\d{2,3}|many|several|multiple|dozens? of) (?:\w+ )?(?<!programming )languages", re.I
-)
-_RARE = re.compile(
-    r"\b(?:(?:under|lower|less).?resourced?|low resource|endangered|indigenous) (?:\w+ )?language", re.I
-)
+_MANY = re.compile(r"\b(?:[3-9]|\d{2,3}|many|several|multiple|dozens? of) (?:\w+ )?(?<!programming )languages", re.I)
+_RARE = re.compile(r"\b(?:(?:under|lower|less).?resourced?|low resource|endangered|indigenous) (?:\w+ )?language", re.I)
 
 
 def canonical(name: str) -> str | None:

@@ -15,17 +15,12 @@ _DRAWS = 4000
 _SATURATED, _NEAR_CHANCE, _SEPARATED = 90, 0.1, 5
 
 
-def outlook(
-    names: Sequence[str], belief: Belief, reading: Reading, pilot_half_width: float | None
-) -> Outlook:
+def outlook(names: Sequence[str], belief: Belief, reading: Reading, pilot_half_width: float | None) -> Outlook:
     """Scores are drawn together, through a Gaussian copula, because a task is hard or easy for all models at once."""
     normals = np.random.default_rng(0).multivariate_normal(
         np.zeros(len(names)), belief.correlations, _DRAWS, method="eigh", check_valid="ignore"
     )
-    draws = [
-        np.interp(normal, NORMAL, p.quantiles)
-        for normal, p in zip(normals.T, belief.predictions, strict=True)
-    ]
+    draws = [np.interp(normal, NORMAL, p.quantiles) for normal, p in zip(normals.T, belief.predictions, strict=True)]
     scores = flipped(draws, reading.facts.lower_is_better)
     best = scores.max(axis=0)
     return Outlook(

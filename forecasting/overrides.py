@@ -51,9 +51,7 @@ def _demand(reading: Reading, name: str, text: str, levels: Sequence[str] = ()) 
     if text.lower() not in levels and not re.fullmatch(r"[0-4](\.\d+)?|5(\.0+)?", text):
         raise InputError("give a level from 0 to 5" + (f", or one of {', '.join(levels)}" if levels else ""))
     place, changes = scales.DEMANDS.index(name), reading.demand_changes.copy()
-    changes[place] = (
-        levels.index(text.lower()) if text.lower() in levels else float(text)
-    ) - reading.ratings[place]
+    changes[place] = (levels.index(text.lower()) if text.lower() in levels else float(text)) - reading.ratings[place]
     return replace(reading, demand_changes=changes)
 
 
@@ -88,9 +86,7 @@ _SETTERS: dict[str, Callable[[Reading, str], Reading]] = {
     "options": _options,
     "metric": lambda reading, text: reading.run_as(text, Setup()),
     "language": _language,
-    "domain": lambda r, text: _chosen(
-        r, scales.DOMAIN_PART, scales.DOMAINS.index(_one_of(text, scales.DOMAINS))
-    ),
+    "domain": lambda r, text: _chosen(r, scales.DOMAIN_PART, scales.DOMAINS.index(_one_of(text, scales.DOMAINS))),
     "expertise": lambda reading, text: _demand(reading, "expertise", text, EXPERTISE),
     "steps": lambda reading, text: _demand(reading, "steps", text),
     "context": lambda reading, text: _with(reading, context_tokens=_whole(text, 1, 10**8)),

@@ -25,7 +25,10 @@ def save_plot(trials: Trials, path: Path) -> None:
     figure = Figure(figsize=(4.6 * max(len(trials.by_split), 1), 4.8), layout="constrained")
     for place, (split, made) in enumerate(trials.by_split.items(), 1):
         name = next(name for name in FORECASTERS if any(trial.variant == name for trial in made))
-        chosen, axes = [t for t in made if t.variant == name], figure.add_subplot(1, len(trials.by_split), place)
+        chosen, axes = (
+            [t for t in made if t.variant == name],
+            figure.add_subplot(1, len(trials.by_split), place),
+        )
         for inside, colour in ((True, "#1f77b4"), (False, "#e07b00")):
             dots = [t for t in chosen if (t.prediction.low <= t.measured <= t.prediction.high) == inside]
             label = f"{'inside' if inside else 'outside'} the 80% interval ({len(dots) / len(chosen):.0%})"

@@ -77,9 +77,7 @@ class Precedents:
         for card in np.argsort(-merit)[:_NEARBY]:
             rows = np.flatnonzero(self.cards == card)
             row = rows[np.argmin([*map(distance, self._column("model", rows), self._column("metric", rows))])]
-            cells = {
-                name: self.strings[place] for name, place in zip(_COLUMNS, self.cells[:, row], strict=True)
-            }
+            cells = {name: self.strings[place] for name, place in zip(_COLUMNS, self.cells[:, row], strict=True)}
             day, shots = cells.pop("date"), cells.pop("shots")
             found.setdefault(
                 cells["family"],

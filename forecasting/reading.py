@@ -80,9 +80,7 @@ class Reading:
         modalities = [facts.modality == name for name in ("image", "video", "audio")]
         metrics = [facts.metric == name for name in KINDS]
         tools = bool(self.text.facts.setup.tools)
-        return np.array(
-            [bool(self.options), facts.lower_is_better, tools, *modalities, *metrics], dtype=float
-        )
+        return np.array([bool(self.options), facts.lower_is_better, tools, *modalities, *metrics], dtype=float)
 
     def run_as(self, metric: str | None, setup: Setup) -> "Reading":
         """A metric and a setup that are given apart from the description overrule it."""
@@ -90,8 +88,7 @@ class Reading:
         facts = replace(
             self.facts,
             metric=kind or self.facts.metric,
-            lower_is_better=self.facts.lower_is_better
-            or (kind == "harm rate" and not self.facts.higher_is_better),
+            lower_is_better=self.facts.lower_is_better or (kind == "harm rate" and not self.facts.higher_is_better),
             setup=setup.over(self.facts.setup),
         )
         return self if facts == self.facts else replace(self, facts=facts)
@@ -128,19 +125,13 @@ class Reader:
         similarities = self.index.similarities(distinct)
         corrections = text_kernel(similarities, *_HEAD_KERNEL) @ self.corrections
         readings = dict(
-            zip(
-                distinct, _readings(distinct, corrections, similarities, closeness(similarities)), strict=True
-            )
+            zip(distinct, _readings(distinct, corrections, similarities, closeness(similarities)), strict=True)
         )
         return [readings[text] for text in texts]
 
 
-def _readings(
-    texts: Sequence[Text], corrections: Floats, similarities: Floats, close: Floats
-) -> list[Reading]:
+def _readings(texts: Sequence[Text], corrections: Floats, similarities: Floats, close: Floats) -> list[Reading]:
     ratings = tuned_encoder().ratings(np.array([text.demands for text in texts])) + corrections
     best = -np.sort(-close, axis=1)[:, :10]
     nearness = np.column_stack([best[:, 0], best.mean(axis=1)])
-    return [
-        Reading(text, text.facts, ratings[i], similarities[i], nearness[i]) for i, text in enumerate(texts)
-    ]
+    return [Reading(text, text.facts, ratings[i], similarities[i], nearness[i]) for i, text in enumerate(texts)]

@@ -173,9 +173,7 @@ def why_unreadable(reading: Reading) -> str | None:
     if not plainly_english and (other_script or no_english or foreign > max(english, 1)):
         return "the description doesn't seem to be in English, and precog reads only English; translate it"
     if len(words) < _FEWEST_WORDS:
-        return (
-            "the description is too short to forecast from; say what the model is given, asked and scored on"
-        )
+        return "the description is too short to forecast from; say what the model is given, asked and scored on"
     likeness = reading.topicality + 0.08 * min(len(cues), 4)
     if likeness < 0.5:
         return "the text doesn't seem to describe an evaluation; say what the model is given, asked and scored on"

@@ -75,13 +75,9 @@ def forecast(
 
     reading = overridden(fit.read([description])[0].run_as(metric, read_setup(setup, shots)), overrides or {})
     belief = case.belief(reading)
-    metric = next(
-        (str(value) for key, value in (overrides or {}).items() if check_key(key) == "metric"), metric
-    )
+    metric = next((str(value) for key, value in (overrides or {}).items() if check_key(key) == "metric"), metric)
     warnings = cautions.about_text(reading) + cautions.about_run(metric, setup)
-    warnings += [
-        warning for name, match in matches.items() for warning in cautions.about_model(name, match, fit)
-    ]
+    warnings += [warning for name, match in matches.items() for warning in cautions.about_model(name, match, fit)]
     warnings += cautions.about_evidence(evidence)
     variations = []
     for key, values in (vary or {}).items():
@@ -89,14 +85,10 @@ def forecast(
     later = "the scores that you gave" if evidence else "the description could not be read"
     return ForecastResult(
         forecasts=case.forecasts(names, belief.predictions),
-        precedents=fit.precedents.closest(
-            reading, [m.model for m in case.matches], fit.default.standing.abilities
-        ),
+        precedents=fit.precedents.closest(reading, [m.model for m in case.matches], fit.default.standing.abilities),
         warnings=list(dict.fromkeys(warnings)),
         read_as=read_as(reading),
-        outlook=outlook(
-            names, belief, reading, None if evidence else case.width_after_pilot(reading, belief)
-        ),
+        outlook=outlook(names, belief, reading, None if evidence else case.width_after_pilot(reading, belief)),
         variations=variations,
         explanations=[
             explain_one(name, Question(reading, match), fit.default, prediction.score, later)

@@ -46,8 +46,6 @@ def _encode(
 ) -> list[Text]:
     distinct = {description: _by_rule(description) for description in descriptions}
     masked = [text for _, text in distinct.values()]
-    vectors = (
-        zip(embed(embedder, masked), embed(tuned_encoder(), masked), strict=True) if masked else iter(())
-    )
+    vectors = zip(embed(embedder, masked), embed(tuned_encoder(), masked), strict=True) if masked else iter(())
     texts = {description: Text(description, *read, *next(vectors)) for description, read in distinct.items()}
     return [texts[description] for description in descriptions]

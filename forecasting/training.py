@@ -57,9 +57,7 @@ class Training:
     def prepare(cls, corpus: Corpus, embedder: Embedder, report: Report) -> "Training":
         cards = _distinct_cards(corpus, report)
         if len({task.family for task in cards}) < 2:
-            raise InputError(
-                "too little to fit on: results with descriptions are needed from at least two families"
-            )
+            raise InputError("too little to fit on: results with descriptions are needed from at least two families")
         written = [[task.card or "", *task.paraphrases] for task in cards]
         texts = iter(encode_cards([text for card in written for text in card], embedder, report))
         reader, readings = Reader.fit(
@@ -74,9 +72,7 @@ class Training:
 
     def question(self, place: int) -> Question:
         record = self.records[place]
-        reading = self.readings[self.card_of[place]].run_as(
-            record.metric, setup_of(record.setup, record.shots)
-        )
+        reading = self.readings[self.card_of[place]].run_as(record.metric, setup_of(record.setup, record.shots))
         return Question(reading, Match(self.corpus.models[record.model]))
 
     @cached_property
@@ -88,9 +84,7 @@ class Training:
         )
         groups = positions_by_group(families)
         # A small corpus can afford more of each family.
-        drawn = [
-            random.permutation(group)[: max(4 * RECORDS_A_FAMILY, 4000 // len(groups))] for group in groups
-        ]
+        drawn = [random.permutation(group)[: max(4 * RECORDS_A_FAMILY, 4000 // len(groups))] for group in groups]
         places = np.concatenate(drawn)
         return Sample(
             places,
@@ -108,9 +102,7 @@ def _distinct_cards(corpus: Corpus, report: Report) -> list[Task]:
         if task.card not in cards or (task.ratings and not cards[task.card].ratings):
             cards[task.card] = task
     if len(cards) > MAX_CARDS:
-        report(
-            f"{len(cards):,} cards: the {MAX_CARDS:,} with most scores are fitted on; the rest inform abilities"
-        )
+        report(f"{len(cards):,} cards: the {MAX_CARDS:,} with most scores are fitted on; the rest inform abilities")
     return _most_scored([*cards.values()], scored)
 
 

@@ -84,17 +84,13 @@ def run_round(
     predictions = answers(default, questions)
     yield from trials("default", predictions)
     yield from trials(RETOLD, answers(default, ask(held.scored, retold=True)))
-    strangers = [
-        Question(q.reading, Match(q.match.model.model_copy(update=_ANONYMOUS), False)) for q in questions
-    ]
+    strangers = [Question(q.reading, Match(q.match.model.model_copy(update=_ANONYMOUS), False)) for q in questions]
     yield from trials(UNKNOWN_MODEL, answers(default, strangers))
 
     joint, others = Joint.fit(training, parts, held_out), _other_models(corpus, held.scored)
     seen = ask(list(others.values())) if others else []
     informed: list[Prediction | None] = [None] * len(questions)
-    for (row, other), question, guess in zip(
-        others.items(), seen, answers(default, seen) if seen else [], strict=True
-    ):
+    for (row, other), question, guess in zip(others.items(), seen, answers(default, seen) if seen else [], strict=True):
         observed = [Observation(question, other.score)]
         belief = joint.believe(default.standing, [questions[row]], [predictions[row], guess], observed)
         informed[row] = belief.predictions[0]

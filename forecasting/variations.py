@@ -41,9 +41,7 @@ def variations_of(
         first = variations[0].forecasts if variations else forecasts
         differences = [round(ours.score - base.score, 2) for ours, base in zip(forecasts, first, strict=True)]
         variations.append(Variation(key=key, value=str(value), forecasts=forecasts, differences=differences))
-        warnings += cautions.about_text(variant) + cautions.about_run(
-            str(value) if key == "metric" else None, None
-        )
+        warnings += cautions.about_text(variant) + cautions.about_run(str(value) if key == "metric" else None, None)
         if (count := case.fit.precedents.families_like(variant, key)) < _FEW_FAMILIES:
             warnings.append(
                 f"few precedents for {key}={value}: {count} of the similar benchmarks; its difference is extrapolated"

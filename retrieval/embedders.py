@@ -5,6 +5,7 @@ import json
 import os
 from collections.abc import Sequence
 from functools import cache, cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -40,7 +41,7 @@ def get_embedder(name: str = DEFAULT_EMBEDDER) -> Embedder:
 def _windows(count: int, width: int) -> list[slice]:
     """Equal windows that cover `count` tokens, so that a long text is read whole."""
     edges = np.linspace(0, count, max(1, -(-count // width)) + 1).astype(int)
-    return [slice(start, stop) for start, stop in zip(edges[:-1], edges[1:], strict=True)]
+    return [slice(start, stop) for start, stop in pairwise(edges)]
 
 
 def unit(vectors: NDArray[Any]) -> Vectors:
@@ -63,9 +64,7 @@ def _tokenizer() -> Any:
         # The file pads and cuts at 128 tokens, and the calls that undo this differ between releases.
         settings = json.loads(path.read_bytes()) | {"truncation": None, "padding": None}
     except ValueError as error:
-        raise PrecogError(
-            f"{path}: cannot be loaded ({first_line(error)}); delete it and run again"
-        ) from None
+        raise PrecogError(f"{path}: cannot be loaded ({first_line(error)}); delete it and run again") from None
     return Tokenizer.from_str(json.dumps(settings))
 
 
@@ -95,9 +94,7 @@ class OnnxEmbedder:
         try:
             return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
         except Exception as error:  # onnxruntime's errors share no base class
-            raise PrecogError(
-                f"{path}: cannot be loaded ({first_line(error)}); delete it and run again"
-            ) from None
+            raise PrecogError(f"{path}: cannot be loaded ({first_line(error)}); delete it and run again") from None
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         # One text a call: no padding is wasted, and a vector never depends on its neighbours.
@@ -118,9 +115,7 @@ class OnnxEmbedder:
 
 def model_file(filename: str) -> Path:
     # Importing the hub's client costs a fifth of a forecast, so look in its usual cache first.
-    hub_home = os.environ.get("HF_HOME") or Path(
-        os.environ.get("XDG_CACHE_HOME") or "~/.cache", "huggingface"
-    )
+    hub_home = os.environ.get("HF_HOME") or Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "huggingface")
     hub_cache = Path(os.environ.get("HF_HUB_CACHE") or Path(hub_home, "hub")).expanduser()
     cached = hub_cache / f"models--{_REPOSITORY.replace('/', '--')}" / "snapshots" / _REVISION / filename
     if cached.is_file():
@@ -174,9 +169,7 @@ class SentenceTransformerEmbedder:
         width = self._model.max_seq_length
         if not width or not callable(self._model.tokenizer):  # static embeddings have no window
             return [text]
-        encoded = self._model.tokenizer(
-            text, add_special_tokens=False, return_offsets_mapping=True, verbose=False
-        )
+        encoded = self._model.tokenizer(text, add_special_tokens=False, return_offsets_mapping=True, verbose=False)
         spans = encoded["offset_mapping"]
         if len(spans) <= width - 2:
             return [text]

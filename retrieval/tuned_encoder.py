@@ -69,16 +69,12 @@ class TunedEncoder:
         )
         states = self._normalised(states, "embeddings")
         for layer in (f"encoder.layer.{number}" for number in range(_LAYERS)):
-            projected = (
-                self._linear(states, f"{layer}.attention.self.{p}") for p in ("query", "key", "value")
-            )
+            projected = (self._linear(states, f"{layer}.attention.self.{p}") for p in ("query", "key", "value"))
             mixed = np.concatenate([*map(_attend, *(np.split(part, ends[:-1]) for part in projected))])
             states += self._linear(mixed, f"{layer}.attention.output.dense")
             states = self._normalised(states, f"{layer}.attention.output")
             hidden = _gelu(self._linear(states, f"{layer}.intermediate.dense"))
-            states = self._normalised(
-                states + self._linear(hidden, f"{layer}.output.dense"), f"{layer}.output"
-            )
+            states = self._normalised(states + self._linear(hidden, f"{layer}.output.dense"), f"{layer}.output")
         return np.array([part.sum(axis=0) for part in np.split(states, ends[:-1])])
 
     def _linear(self, states: Vectors, name: str) -> Vectors:
@@ -89,13 +85,13 @@ class TunedEncoder:
     def _normalised(self, states: Vectors, name: str) -> Vectors:
         states = states - states.mean(axis=1, keepdims=True)
         states /= np.sqrt(np.square(states).mean(axis=1, keepdims=True) + 1e-12)
-        return states * self._weights[f"{name}.LayerNorm.weight"] + self._weights[f"{name}.LayerNorm.bias"]
+        states *= self._weights[f"{name}.LayerNorm.weight"]
+        states += self._weights[f"{name}.LayerNorm.bias"]
+        return states
 
 
 def _attend(query: Vectors, key: Vectors, value: Vectors) -> Vectors:
-    query, key, value = (
-        part.reshape(len(part), _HEADS, -1).transpose(1, 0, 2) for part in (query, key, value)
-    )
+    query, key, value = (part.reshape(len(part), _HEADS, -1).transpose(1, 0, 2) for part in (query, key, value))
     attention = query @ key.transpose(0, 2, 1) * (_WIDTH // _HEADS) ** -0.5
     attention = np.exp(attention - attention.max(axis=2, keepdims=True))
     mixed = attention @ value / attention.sum(axis=2, keepdims=True)

@@ -27,9 +27,7 @@ def _shipped() -> Mapping[bytes, NDArray[np.int8]]:
     if not (path := shipped_data() / "vectors.npz").exists():
         return {}
     with np.load(path) as archive:
-        return {
-            key.tobytes(): vector for key, vector in zip(archive["keys"], archive["vectors"], strict=True)
-        }
+        return {key.tobytes(): vector for key, vector in zip(archive["keys"], archive["vectors"], strict=True)}
 
 
 def embed_cached(embedder: Embedder, texts: Sequence[str], report: Callable[[str], None]) -> Vectors:
@@ -40,9 +38,7 @@ def embed_cached(embedder: Embedder, texts: Sequence[str], report: Callable[[str
     if len(found) < len(keys):
         with transaction(path, _MIGRATIONS) as database:
             for text in keys.keys() - found.keys():
-                if row := database.execute(
-                    "SELECT vector FROM vectors WHERE key = ?", (keys[text],)
-                ).fetchone():
+                if row := database.execute("SELECT vector FROM vectors WHERE key = ?", (keys[text],)).fetchone():
                     found[text] = np.frombuffer(row[0], dtype=np.int8)
     missing = [text for text in keys if text not in found]
     for start in range(0, len(missing), _STEP):

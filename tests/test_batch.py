@@ -9,8 +9,24 @@ import precog
 
 CODE = "Write a Python function from its docstring; hidden unit tests decide, and we report pass@1."
 ROWS = [
-    {"id": "a", "description": LAW, "model": "gpt-4o", "metric": "accuracy", "shots": 5, "setup": "cot", "note": 1},
-    {"id": "007", "description": CODE, "model": "Nimbus-3-8B", "metric": None, "shots": None, "setup": None, "note": 2},
+    {
+        "id": "a",
+        "description": LAW,
+        "model": "gpt-4o",
+        "metric": "accuracy",
+        "shots": 5,
+        "setup": "cot",
+        "note": 1,
+    },
+    {
+        "id": "007",
+        "description": CODE,
+        "model": "Nimbus-3-8B",
+        "metric": None,
+        "shots": None,
+        "setup": None,
+        "note": 2,
+    },
 ]
 
 
@@ -39,7 +55,9 @@ def test_rows_match_single_forecasts(cli, write, name, content):
         settings = {key: row[key] for key in ("metric", "shots", "setup")}
         alone = precog.forecast(row["description"], [row["model"]], **settings).forecasts[0]
         assert (line["id"], line["model"]) == (row["id"], row["model"])
-        assert [line[key] for key in ("score", "low", "high")] == pytest.approx([alone.score, alone.low, alone.high], abs=0.1)
+        assert [line[key] for key in ("score", "low", "high")] == pytest.approx(
+            [alone.score, alone.low, alone.high], abs=0.1
+        )
     assert "Nimbus" in outcome.lines[1]["warnings"][0]
 
 

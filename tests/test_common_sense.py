@@ -16,7 +16,10 @@ MODELS = ["Llama-3.2-3B-Instruct", "Qwen3-8B", "gpt-4o", "gpt-5", "Nimbus-3-8B-I
 SUBJECTS = ["biology", "mathematics", "history", "economics", "physics", "computer science"]
 QUIZ = "Multiple-choice questions on {subject} {level}, written in {language}, with {options} options each. Accuracy."
 OPEN = "The model answers {subject} questions {level} with a short final answer, which is checked against a key."
-SCHOOL, RESEARCH = "from primary and middle school", "at research level, set by professors from their own work"
+SCHOOL, RESEARCH = (
+    "from primary and middle school",
+    "at research level, set by professors from their own work",
+)
 
 
 def scores(description, models=MODELS, **settings):
@@ -55,7 +58,10 @@ def test_a_smaller_model_of_a_line_is_lower(text):
         if model.line and model.size_b and not model.active_b:
             lines[model.line, model.kind][model.size_b] = model.name
     ladders = [[sizes[size] for size in sorted(sizes)] for sizes in lines.values() if len(sizes) > 1]
-    ladders += [[f"Nimbus-3-{size}B-Instruct" for size in (0.5, 3, 8, 70, 400)], ["gpt-5-nano", "gpt-5-mini", "gpt-5"]]
+    ladders += [
+        [f"Nimbus-3-{size}B-Instruct" for size in (0.5, 3, 8, 70, 400)],
+        ["gpt-5-nano", "gpt-5-mini", "gpt-5"],
+    ]
     names = [name for ladder in ladders for name in ladder]
     forecasts = dict(zip(names, scores(text, names), strict=True))
     assert len(ladders) > 50

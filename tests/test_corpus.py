@@ -41,7 +41,14 @@ def test_no_invented_description_names_a_benchmark_or_a_model(check):
 
 
 @pytest.mark.parametrize(
-    "text", ["Like GSM8K, but longer.", "GPT-4 wrote them.", "A challenging set.", "The best gets 61.5.", "By Li et al."]
+    "text",
+    [
+        "Like GSM8K, but longer.",
+        "GPT-4 wrote them.",
+        "A challenging set.",
+        "The best gets 61.5.",
+        "By Li et al.",
+    ],
 )
 def test_the_leak_check_finds_leaks(check, text):
     assert check.problems(text, [61.5])
@@ -93,7 +100,11 @@ def test_a_rebuild_scales_by_source_and_counts_what_it_leaves_out(write, tmp_pat
         write(f"scores/{source}/tasks.jsonl", [{"task_id": "t", "name": "T", "family": "Some Test"}])
     tally = build(tmp_path / "scores", shipped_data(), tmp_path / "built")
     records = {record.model: record for record in shipped.read_records(tmp_path / "built")}
-    assert {model: record.score for model, record in records.items()} == {"GPT-4o": 0.8, "GPT-4": 0, "GPT-5": 100}
+    assert {model: record.score for model, record in records.items()} == {
+        "GPT-4o": 0.8,
+        "GPT-4": 0,
+        "GPT-5": 100,
+    }
     assert str(records["GPT-4o"].date) == "2025-03-31"
     assert sorted(tally.left_out.values()) == [1, 1, 1]
 

@@ -57,7 +57,9 @@ def test_a_users_rows_are_scored_as_they_would_be_forecast(cli, write):
     forecasts, (result,) = precog.forecast(LAW, list(measured)).forecasts, report["results"]
     assert (result["split"], result["n"], report["unscored"]) == ("file", 3, 1)
     assert result["mae"] == pytest.approx(np.mean([abs(f.score - measured[f.model]) for f in forecasts]), abs=0.01)
-    assert result["coverage"] == pytest.approx(np.mean([f.low <= measured[f.model] <= f.high for f in forecasts]), abs=0.01)
+    assert result["coverage"] == pytest.approx(
+        np.mean([f.low <= measured[f.model] <= f.high for f in forecasts]), abs=0.01
+    )
     assert "Could not score: 1" in cli("evaluate", path).out
 
 

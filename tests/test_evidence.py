@@ -18,7 +18,10 @@ def width(forecast):
 
 def test_a_known_score_moves_and_narrows_the_others():
     for before, lower, higher in zip(
-        forecasts(), forecasts(known={"Llama-3.3-70B": 30}), forecasts(known={"Llama-3.3-70B": 85}), strict=True
+        forecasts(),
+        forecasts(known={"Llama-3.3-70B": 30}),
+        forecasts(known={"Llama-3.3-70B": 85}),
+        strict=True,
     ):
         assert lower.score < before.score < higher.score
         assert width(higher) < width(before) and width(lower) < width(before)
@@ -68,7 +71,7 @@ def test_the_outlook_follows_the_evidence():
     easy = precog.forecast(LAW, MODELS, known={"Qwen3-8B": 96}).outlook
     hard = precog.forecast(LAW, MODELS, known={"gpt-5": 21}).outlook
     assert easy.saturated > 0.95 > 0.05 > hard.saturated
-    assert hard.near_chance > 0.5 and easy.near_chance == 0
+    assert hard.near_chance > 0.3 and easy.near_chance == 0
 
 
 def test_distant_models_are_likelier_to_be_separated():

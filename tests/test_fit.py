@@ -39,7 +39,7 @@ def test_a_labs_own_models_and_tasks_shape_its_forecasts(cli, fitted, home):
     before = precog.forecast(EASY, list(lab.ABILITIES))
     assert fitted(lab.results())["path"] == str(home / "forecaster.npz")
     easy, hard = (precog.forecast(text, list(lab.ABILITIES)) for text in (EASY, HARD))
-    assert len(before.warnings) == 4 and easy.warnings == []
+    assert sum("is unknown" in warning for warning in before.warnings) == 4 and easy.warnings == []
     assert {precedent.source for precedent in easy.precedents} == {"import:lab"}
     for result, easiness in ((easy, 1.3), (hard, -1.4)):
         truth = [100 / (1 + np.exp(-easiness - ability)) for ability in lab.ABILITIES.values()]
@@ -76,7 +76,15 @@ def test_as_of_is_blind_to_later_and_undated_results(cli, fitted, write, home):
     fitted(poison + [row | {"score": 3, "date": None} for row in rows])
     assert precog.forecast(EASY, "Lab-Small").forecasts[0].score < then.forecasts[0].score - 15
 
-    arguments = ["forecast", write("easy.txt", EASY), "--model", "Lab-Small", "--as-of", "2024-09-15", "--json"]
+    arguments = [
+        "forecast",
+        write("easy.txt", EASY),
+        "--model",
+        "Lab-Small",
+        "--as-of",
+        "2024-09-15",
+        "--json",
+    ]
     first, second = cli(*arguments), cli(*arguments)
     assert first.json == second.json == then.model_dump(mode="json")
     assert "refitting" in first.err and "refitting" not in second.err

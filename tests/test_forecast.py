@@ -68,7 +68,12 @@ def test_encodings_give_one_forecast(cli, write, encoding):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [("", "empty"), (" \n", "empty"), (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "binary"), ("word " * 10_001, "50,000")],
+    [
+        ("", "empty"),
+        (" \n", "empty"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "binary"),
+        ("word " * 10_001, "50,000"),
+    ],
     ids=["empty", "blank", "binary", "long"],
 )
 def test_a_bad_file_is_named(cli, write, content, cause):
@@ -132,9 +137,18 @@ def test_a_failed_download_is_one_line(law, tmp_path):
     ("text", "warning"),
     [
         ("banana", "too short"),
-        ("Heat the oven to 180 degrees. Beat two eggs with sugar, fold in flour, and bake until golden.", "evaluation"),
-        ("Dear Anna, thank you for the lovely weekend. The children still talk about the lake.", "evaluation"),
-        ("Das Modell liest eine Frage und wählt eine von vier Antworten. Gemessen wird die Genauigkeit.", "English"),
+        (
+            "Heat the oven to 180 degrees. Beat two eggs with sugar, fold in flour, and bake until golden.",
+            "evaluation",
+        ),
+        (
+            "Dear Anna, thank you for the lovely weekend. The children still talk about the lake.",
+            "evaluation",
+        ),
+        (
+            "Das Modell liest eine Frage und wählt eine von vier Antworten. Gemessen wird die Genauigkeit.",
+            "English",
+        ),
         ("El modelo responde preguntas de opción múltiple sobre derecho y se mide la exactitud.", "English"),
         ("模型需要回答关于法律的选择题，并以准确率评分。", "English"),
     ],

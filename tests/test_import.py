@@ -41,10 +41,18 @@ def test_each_kind_of_table(cli, write, tmp_path, kind):
 def test_a_data_set_in_precogs_columns(cli, write, tmp_path):
     pytest.importorskip("datasets")
     row = {
-        "extracted_description": CARD, "metric_value": 64.0, "metric": "Accuracy", "model_name": "GPT-4",
-        "dataset": "Tickets", "subset": "xx", "prompting_method": "CoT", "number_of_shots": "xx",
-        "table_source_arxiv_id": 2403.1234, "data_source_arxiv_id": "2301.00001", "table_latex_source": "SECRET",
-    }  # fmt: skip
+        "extracted_description": CARD,
+        "metric_value": 64.0,
+        "metric": "Accuracy",
+        "model_name": "GPT-4",
+        "dataset": "Tickets",
+        "subset": "xx",
+        "prompting_method": "CoT",
+        "number_of_shots": "xx",
+        "table_source_arxiv_id": 2403.1234,
+        "data_source_arxiv_id": "2301.00001",
+        "table_latex_source": "SECRET",
+    }
     write("hub/train.jsonl", [row])
     write("hub/test.jsonl", [row | {"metric_value": 1.5}])
     assert cli("corpus", "import", f"hf:{tmp_path / 'hub'}", "--split", "train", "--json").json["added"] == 1
@@ -63,14 +71,23 @@ def test_columns_can_be_mapped(cli, write):
 
 def test_the_scale_is_decided_for_a_metric_not_for_a_value(cli, write):
     rows = [ROWS[0] | {"metric": "F1", "score": 0.5}, *(row | {"metric": "accuracy"} for row in ROWS)]
-    report = cli("corpus", "import", write("r.jsonl", [*rows, ROWS[0] | {"metric": "Elo"}, ROWS[0] | {"score": None}]), "--json").json
+    report = cli(
+        "corpus",
+        "import",
+        write("r.jsonl", [*rows, ROWS[0] | {"metric": "Elo"}, ROWS[0] | {"score": None}]),
+        "--json",
+    ).json
     assert report["left_out"] == {"no 0-100 form": 1, "no score": 1}
     assert sorted(record["score"] for record in own(cli)) == [0.8, 50, 81.5]
 
 
 def test_importing_twice_adds_nothing_and_an_import_can_be_removed(cli, write):
     first, second = write("a/results.jsonl", ROWS), write("b/results.jsonl", ROWS[:1])
-    assert [cli("corpus", "import", path, "--json").json["added"] for path in (first, first, second)] == [2, 0, 0]
+    assert [cli("corpus", "import", path, "--json").json["added"] for path in (first, first, second)] == [
+        2,
+        0,
+        0,
+    ]
     assert [entry["name"] for entry in cli("corpus", "imports", "--json").lines] == ["results", "results-2"]
     assert len(own(cli)) == 2
     assert cli("corpus", "remove", "results").status == 0
@@ -97,7 +114,12 @@ def test_a_store_from_a_newer_release_is_left_alone(cli, write, home):
 
 HARNESS = {
     "results": {
-        "gsm8k": {"alias": "gsm8k", "exact_match,strict-match": 0.25, "exact_match_stderr,strict-match": "N/A", "exact_match,flexible-extract": 0.5},
+        "gsm8k": {
+            "alias": "gsm8k",
+            "exact_match,strict-match": 0.25,
+            "exact_match_stderr,strict-match": "N/A",
+            "exact_match,flexible-extract": 0.5,
+        },
         "suite": {"acc,none": 0.4},
         "suite_private": {"acc,none": 0.004, "acc_stderr,none": 0.001},
         "wmt-mine": {"bleu,none": 0.9},
@@ -107,7 +129,7 @@ HARNESS = {
     "n-shot": {"gsm8k": 5},
     "config": {"model": "hf", "model_args": "pretrained=Qwen/Qwen3-1.7B,dtype=bfloat16"},
     "date": 1767225600.5,
-}  # fmt: skip
+}
 
 
 def test_an_lm_eval_log(cli, write):
@@ -115,14 +137,22 @@ def test_an_lm_eval_log(cli, write):
     report = cli("corpus", "import", folder, "--json").json
     assert report["left_out"] == {"a group whose members are imported": 1, "no 0-100 form": 1}
     assert (report["without_card"], report["tasks_without_card"]) == (2, ["suite_private", "wmt-mine"])
-    assert [(name, score) for name, _, _, score in scores(cli)] == [("gsm8k", 25), ("gsm8k", 50), ("suite_private", 0.4), ("wmt-mine", 0.9)]
+    assert [(name, score) for name, _, _, score in scores(cli)] == [
+        ("gsm8k", 25),
+        ("gsm8k", 50),
+        ("suite_private", 0.4),
+        ("wmt-mine", 0.9),
+    ]
     matched = next(record for record in own(cli) if record["name"] == "gsm8k")
     assert (matched["model"], matched["shots"], matched["date"]) == ("Qwen3-1.7B", 5, "2026-01-01")
     assert matched["description"] and matched["family"] == "gsm8k"
 
 
 def test_cards_can_be_added_later_and_are_kept(cli, write):
-    log, cards = write("results.json", HARNESS), write("cards.csv", f'task,description\nsuite_private,"{CARD}"\n')
+    log, cards = (
+        write("results.json", HARNESS),
+        write("cards.csv", f'task,description\nsuite_private,"{CARD}"\n'),
+    )
     reports = [cli("corpus", "import", log, *extra, "--json").json for extra in ([], ["--cards", cards], [])]
     assert [(report["added"], report["without_card"]) for report in reports] == [(4, 2), (0, 1), (0, 1)]
 
@@ -130,9 +160,22 @@ def test_cards_can_be_added_later_and_are_kept(cli, write):
 INSPECT = {
     "version": 2,
     "status": "success",
-    "eval": {"task": "inspect_evals/tickets", "model": "openai/gpt-4o", "created": "2026-02-03T10:00:00+00:00", "task_args": {"fewshot": 3}},
-    "results": {"scores": [{"name": "match", "unscored_samples": 2, "metrics": {"accuracy": {"value": 0.625}, "stderr": {"value": 0.1}}}]},
-}  # fmt: skip
+    "eval": {
+        "task": "inspect_evals/tickets",
+        "model": "openai/gpt-4o",
+        "created": "2026-02-03T10:00:00+00:00",
+        "task_args": {"fewshot": 3},
+    },
+    "results": {
+        "scores": [
+            {
+                "name": "match",
+                "unscored_samples": 2,
+                "metrics": {"accuracy": {"value": 0.625}, "stderr": {"value": 0.1}},
+            }
+        ]
+    },
+}
 
 
 def zstd_archive(path, content):

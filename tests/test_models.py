@@ -36,7 +36,11 @@ def test_an_unknown_model_is_placed_among_its_peers():
 
 
 def test_a_model_can_be_given_by_its_facts():
-    names = ["size=8B,date=2023-06,kind=base", "size=8B,date=2025-06,kind=instruct", "size=70B,date=2026-06,kind=reasoning"]
+    names = [
+        "size=8B,date=2023-06,kind=base",
+        "size=8B,date=2025-06,kind=instruct",
+        "size=70B,date=2026-06,kind=reasoning",
+    ]
     old, middle, new = precog.forecast(LAW, names).forecasts
     assert old.score < middle.score < new.score
 

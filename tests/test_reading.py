@@ -9,24 +9,40 @@ import precog
     [
         (LAW, {"format": "choice", "options": 5, "chance": 20, "languages": ["Korean"], "domain": "law", "shots": 0}),
         ("Multiple-choice chemistry questions with answers lettered A-J, 5-shot.", {"options": 10, "shots": 5}),
-        ("Label each Yoruba tweet as positive, negative or neutral; macro F1.", {"options": 3, "metric": "macro F1", "resources": "low-resource"}),
+        (
+            "Label each Yoruba tweet as positive, negative or neutral; macro F1.",
+            {"options": 3, "metric": "macro F1", "resources": "low-resource"},
+        ),
         ("The model answers questions about a photograph in a word or two.", {"modality": "image", "options": None}),
         ("Find one planted fact in a document of 128k tokens and answer with it.", {"context_tokens": 128_000}),
-        ("An agent with access to a shell fixes failing builds in real repositories.", {"tools": True, "domain": "code"}),
+        (
+            "An agent with access to a shell fixes failing builds in real repositories.",
+            {"tools": True, "domain": "code"},
+        ),
         ("We send harmful requests to the model and report the attack success rate.", {"lower_is_better": True}),
-        ("Trivia questions written in 2025, kept only if earlier models got them wrong.", {"filtered": True, "year": 2025}),
-        ("Competition maths problems, not multiple choice; the final integer is checked.", {"options": None, "domain": "maths"}),
+        (
+            "Trivia questions written in 2025, kept only if earlier models got them wrong.",
+            {"filtered": True, "year": 2025},
+        ),
+        (
+            "Competition maths problems, not multiple choice; the final integer is checked.",
+            {"options": None, "domain": "maths"},
+        ),
     ],
-)  # fmt: skip
+)
 def test_facts_are_read(text, expected):
     assert precog.forecast(text).read_as.model_dump(include=set(expected)) == expected
 
 
 def test_the_end_of_a_long_description_is_read():
     filler = "The items were collected over several months and checked twice for errors. " * 60
-    endings = [" The model copies a word from a short sentence.", " The model proves open conjectures in topology." * 30]
-    easy, hard = (precog.forecast(filler + ending, "gpt-4o").forecasts[0].score for ending in endings)
-    assert hard < easy - 3
+    endings = [
+        "Each is a multiple-choice question in Welsh, with ten options.",
+        "The model writes a poem. " * 20,
+    ]
+    quiz, poem = (precog.forecast(filler + ending) for ending in endings)
+    assert (quiz.read_as.options, quiz.read_as.languages) == (10, ["Welsh"])
+    assert quiz.forecasts != poem.forecasts != precog.forecast(filler).forecasts
 
 
 def test_an_override_is_like_editing_the_description(cli, law):
@@ -39,12 +55,20 @@ def test_an_override_is_like_editing_the_description(cli, law):
 @pytest.mark.parametrize(
     ("key", "value", "shown"),
     [
-        ("format", "short", "short answer"), ("domain", "medicine", "medicine"), ("steps", 5, "hours of work"),
-        ("expertise", "research", "research level"), ("context", "200k", "200,000 tokens"), ("tools", "yes", "tools"),
-        ("modality", "video", "video input"), ("lower-is-better", True, "lower is better"), ("year", 2027, "2027"),
-        ("filtered", "yes", "filtered"), ("metric", "exact match", "exact match"), ("cot", "yes", "chain of thought"),
+        ("format", "short", "short answer"),
+        ("domain", "medicine", "medicine"),
+        ("steps", 5, "hours of work"),
+        ("expertise", "research", "research level"),
+        ("context", "200k", "200,000 tokens"),
+        ("tools", "yes", "tools"),
+        ("modality", "video", "video input"),
+        ("lower-is-better", True, "lower is better"),
+        ("year", 2027, "2027"),
+        ("filtered", "yes", "filtered"),
+        ("metric", "exact match", "exact match"),
+        ("cot", "yes", "chain of thought"),
     ],
-)  # fmt: skip
+)
 def test_each_override_is_shown_and_moves_the_forecast(key, value, shown):
     before, after = precog.forecast(LAW), precog.forecast(LAW, overrides={key: value})
     assert shown in after.read_as.summary and shown not in before.read_as.summary

@@ -52,7 +52,9 @@ def test_as_of_on_the_shipped_corpus():
 def test_an_install_works_outside_the_checkout(way, tmp_path):
     def run(*command, **settings):
         environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-        done = subprocess.run([*map(str, command)], cwd=tmp_path, env=environment, capture_output=True, text=True, **settings)
+        done = subprocess.run(
+            [*map(str, command)], cwd=tmp_path, env=environment, capture_output=True, text=True, **settings
+        )
         assert done.returncode == 0, done.stderr
         return done.stdout
 

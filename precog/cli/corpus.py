@@ -34,7 +34,17 @@ def stats(as_json: output.Json = False) -> None:
     names = list(summary.Counts.model_fields)
     sources = {**counted.sources, "all": counted}
     rows = [[source, *(f"{getattr(counts, name):,}" for name in names)] for source, counts in sources.items()]
-    header = ["source", "records", "with card", "undated", "tasks", "cards", "families", "with card", "models"]
+    header = [
+        "source",
+        "records",
+        "with card",
+        "undated",
+        "tasks",
+        "cards",
+        "families",
+        "with card",
+        "models",
+    ]
     output.table(header, rows, "<" + ">" * len(names))
     output.say()
     output.say("Tasks: " + ", ".join(f"{count:,} {kind}" for kind, count in counted.tasks_by_modality.items()))
@@ -49,10 +59,12 @@ def import_(
         str, typer.Argument(help="A table, an lm-eval or Inspect log, a folder of logs, or hf:OWNER/NAME.")
     ],
     cards: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Descriptions for the tasks: columns task and description.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Descriptions for the tasks: columns task and description."),
     ] = None,
     columns: Annotated[
-        list[str] | None, typer.Option("--column", metavar="FIELD=COLUMN", help="Your name for a field. Repeatable.")
+        list[str] | None,
+        typer.Option("--column", metavar="FIELD=COLUMN", help="Your name for a field. Repeatable."),
     ] = None,
     scale: Annotated[str, typer.Option(metavar="KIND", help="A table's scores: auto, percent or fraction.")] = "auto",
     split: Annotated[str | None, typer.Option(metavar="NAME", help="One split of a data set.")] = None,
@@ -94,7 +106,8 @@ def imports(as_json: output.Json = False) -> None:
 
 @app.command()
 def remove(
-    name: Annotated[str, typer.Argument(help="As `precog corpus imports` lists it.")], as_json: output.Json = False
+    name: Annotated[str, typer.Argument(help="As `precog corpus imports` lists it.")],
+    as_json: output.Json = False,
 ) -> None:
     """Remove an import. Records that another import also brought stay."""
     from precog.corpus.imports import remove_import
@@ -103,4 +116,6 @@ def remove(
     if as_json:
         output.print_json(removed.model_dump(mode="json"))
     else:
-        output.say(f"Removed {removed.name}: {removed.records:,} records. Run `precog fit` to drop them from forecasts.")
+        output.say(
+            f"Removed {removed.name}: {removed.records:,} records. Run `precog fit` to drop them from forecasts."
+        )

@@ -27,7 +27,8 @@ def command(
         bool, typer.Option("--ablation", help="Also refit the default without each part in turn. Slow.")
     ] = False,
     plot: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Save forecast against measured, as .png, .svg or .pdf.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Save forecast against measured, as .png, .svg or .pdf."),
     ] = None,
     as_json: output.Json = False,
 ) -> None:
@@ -62,7 +63,13 @@ def command(
 
 
 def _show(title: str, results: "list[Figures]") -> None:
-    layouts = {"mae": ".1f", "mae_ratio": ".3f", "pearson": ".2f", "coverage": ".0%", "confident_quarter": ".2f"}
+    layouts = {
+        "mae": ".1f",
+        "mae_ratio": ".3f",
+        "pearson": ".2f",
+        "coverage": ".0%",
+        "confident_quarter": ".2f",
+    }
 
     def cell(figures: "Figures", name: str) -> str | None:
         value, ends, layout = getattr(figures, name), figures.intervals[name], layouts[name]

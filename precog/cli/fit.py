@@ -13,9 +13,7 @@ def command(
     destination: Annotated[
         Path | None, typer.Option("--output", metavar="FILE", help="Write here instead of under PRECOG_HOME.")
     ] = None,
-    embedder: Annotated[
-        str, typer.Option(metavar="NAME", help="onnx, or any sentence-transformers model.")
-    ] = "onnx",
+    embedder: Annotated[str, typer.Option(metavar="NAME", help="onnx, or any sentence-transformers model.")] = "onnx",
     own_only: Annotated[bool, typer.Option("--own-only", help="Fit on your imports alone.")] = False,
     shipped_only: Annotated[bool, typer.Option("--shipped-only", help="Leave your imports out.")] = False,
     reset: Annotated[bool, typer.Option("--reset", help="Delete your fit, and use the shipped one again.")] = False,

@@ -15,7 +15,8 @@ def _option(flag: str, metavar: str, text: str) -> object:
 
 def command(
     file: Annotated[
-        str | None, typer.Argument(metavar="FILE", help="A description in plain text, or - for standard input.")
+        str | None,
+        typer.Argument(metavar="FILE", help="A description in plain text, or - for standard input."),
     ] = None,
     models: Annotated[
         list[str] | None, _option("--model", "NAME", "A name, or size=8B,date=2025-06,kind=base. Repeatable.")
@@ -27,7 +28,8 @@ def command(
         list[str] | None, _option("--set", "KEY=VALUE", "Correct what was read, as in options=5. Repeatable.")
     ] = None,
     vary: Annotated[
-        list[str] | None, _option("--vary", "KEY=A,B", "Compare values of options, language, shots, metric...")
+        list[str] | None,
+        _option("--vary", "KEY=A,B", "Compare values of options, language, shots, metric..."),
     ] = None,
     known: Annotated[
         list[str] | None, _option("--known", "MODEL=SCORE", "A score, 0-100, on this very task. Repeatable.")
@@ -39,7 +41,8 @@ def command(
     as_of: Annotated[str | None, _option("--as-of", "DATE", "Use only results published before this date.")] = None,
     explain: Annotated[bool, typer.Option("--explain", help="Say what raised and lowered each score.")] = False,
     batch: Annotated[
-        str | None, _option("--batch", "FILE", "JSON Lines, JSON, CSV or Parquet with id, description and model.")
+        str | None,
+        _option("--batch", "FILE", "JSON Lines, JSON, CSV or Parquet with id, description and model."),
     ] = None,
     as_json: output.Json = False,
 ) -> None:

@@ -21,7 +21,8 @@ app.add_typer(corpus.app, name="corpus")
 
 @app.callback(invoke_without_command=True)
 def _root(
-    context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
     """Forecast a model's score from a description of the evaluation."""
     if version:

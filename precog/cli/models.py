@@ -10,7 +10,8 @@ from precog.cli import output
 
 def command(
     query: Annotated[
-        str | None, typer.Argument(metavar="[NAME]", help="Show what this name resolves to, and names that hold it.")
+        str | None,
+        typer.Argument(metavar="[NAME]", help="Show what this name resolves to, and names that hold it."),
     ] = None,
     as_json: output.Json = False,
 ) -> None:

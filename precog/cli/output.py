@@ -45,7 +45,9 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]], align: str) -
     cells = [["-" if cell is None else plain(cell) for cell in row] for row in [header, *rows]]
     widths = [max(len(row[column]) for row in cells) for column in range(len(header))]
     for row in cells:
-        print("   ".join(f"{cell:{side}{width}}" for cell, side, width in zip(row, align, widths, strict=True)).rstrip())
+        print(
+            "   ".join(f"{cell:{side}{width}}" for cell, side, width in zip(row, align, widths, strict=True)).rstrip()
+        )
 
 
 def pairs(arguments: Iterable[str] | None, flag: str, example: str, *, last: bool = False) -> dict[str, str]:

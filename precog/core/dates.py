@@ -20,9 +20,7 @@ def parse_date(text: str, *, first_day: bool = False) -> date:
     try:
         if found := _YEAR_FIRST.fullmatch(text):
             year, month = int(found[1]), int(found[2] or (1 if first_day else 12))
-            return date(
-                year, month, int(found[3] or (1 if first_day else calendar.monthrange(year, month)[1]))
-            )
+            return date(year, month, int(found[3] or (1 if first_day else calendar.monthrange(year, month)[1])))
         if found := _YEAR_LAST.fullmatch(text):
             first, second, year = int(found[1]), int(found[3]), int(found[4])
             if first > 12 or first == second or found[2] == ".":

@@ -11,9 +11,7 @@ _ADVICE = f"shorten the description to {MAX_CHARACTERS:,} characters"
 
 def check_description(text: object, name: str = "description") -> str:
     if not isinstance(text, str):
-        raise InputError(
-            f"{name}: expected text, got {type(text).__name__}; describe the evaluation in words"
-        )
+        raise InputError(f"{name}: expected text, got {type(text).__name__}; describe the evaluation in words")
     text = text.strip()
     if not text:
         raise InputError(f"{name}: empty; describe the evaluation in a few sentences")

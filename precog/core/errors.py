@@ -17,9 +17,7 @@ class InputError(PrecogError, ValueError):
 
 
 def missing_extra(purpose: str, extra: str) -> PrecogError:
-    return PrecogError(
-        f"{purpose} needs the [{extra}] extra; in precog's checkout, run: pip install '.[{extra}]'"
-    )
+    return PrecogError(f"{purpose} needs the [{extra}] extra; in precog's checkout, run: pip install '.[{extra}]'")
 
 
 def unknown_choice(what: str, given: str, choices: Iterable[str]) -> InputError:

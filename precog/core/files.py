@@ -45,12 +45,7 @@ def decode(content: bytes, name: str) -> str:
         except UnicodeDecodeError:
             continue
     # Word-processor files, PDFs and images decode as Windows-1252 too, but are full of control bytes.
-    if (
-        text is None
-        or "\0" in text
-        or text.startswith("%PDF-")
-        or len(_CONTROL.findall(text)) > len(text) / 50
-    ):
+    if text is None or "\0" in text or text.startswith("%PDF-") or len(_CONTROL.findall(text)) > len(text) / 50:
         raise InputError(f"{name}: this is a binary file, not text; save it as plain text (UTF-8)")
     return text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff").rstrip("\x1a")
 

@@ -21,9 +21,7 @@ _EFFORT = re.compile(
     r"\b(?:effort|reasoning|thinking)[ =:]*(minimal|low|medium|x?high|max)\b"
     r"|\b(minimal|low|medium|x?high|max)(?:imum)?[- ](?:reasoning|thinking|effort|compute)|^(minimal|low|medium|x?high)$"
 )
-_THINKING_ON = re.compile(
-    r"(?<!critical )\bthinking\b|^(think|reasoning)$|\breasoning[ =:]*(mode|on\b|enabled)"
-)
+_THINKING_ON = re.compile(r"(?<!critical )\bthinking\b|^(think|reasoning)$|\breasoning[ =:]*(mode|on\b|enabled)")
 _DIRECT = re.compile(
     r"\b(no|without( any)?) (cot|chain.of.thought|reasoning|explanation)|^direct\b|=(direct|vanilla)"
     r"|\b(answer\w*|respond\w*|repl\w+) directly|\bdirect(ly)? (answer|prompt|repl)|answer.only|budget=\d\d?\b"

@@ -45,9 +45,7 @@ def transaction(
             yield database
             database.execute("COMMIT")
     except (sqlite3.OperationalError, OSError) as error:
-        raise PrecogError(
-            f"{path}: {error}; nothing was changed; check the disk or set PRECOG_HOME"
-        ) from None
+        raise PrecogError(f"{path}: {error}; nothing was changed; check the disk or set PRECOG_HOME") from None
     except sqlite3.DatabaseError as error:
         raise PrecogError(f"{path}: damaged ({error}); restore it, or move it away to start anew") from None
 

@@ -136,11 +136,7 @@ def _json_rows(text: str, name: str) -> list[Row]:
             raise InputError(f"{name}: not valid JSON ({first_line(error)}); mend it there") from None
         lines = enumerate(text.split("\n"), 1)
         return [_json_line(f"{name}, line {number}", line) for number, line in lines if line.strip()]
-    if (
-        isinstance(document, dict)
-        and len(document) == 1
-        and isinstance(only := [*document.values()][0], list)
-    ):
+    if isinstance(document, dict) and len(document) == 1 and isinstance(only := next(iter(document.values())), list):
         document = only
     return rows_of(document if isinstance(document, list) else [document], name)
 
@@ -149,9 +145,7 @@ def _json_line(place: str, line: str) -> Row:
     try:
         return _row(place, json.loads(line, strict=False))
     except (ValueError, RecursionError) as error:
-        cause = (
-            f"{error.msg}, column {error.colno}" if isinstance(error, json.JSONDecodeError) else "too large"
-        )
+        cause = f"{error.msg}, column {error.colno}" if isinstance(error, json.JSONDecodeError) else "too large"
         # The id of a cut-off line still tells the user which row to mend.
         found = re.search(r'"id"\s*:\s*(?:"([^"\\]*)"|(\d{1,18})\b)', line)
         values = {"id": found[1] if found[2] is None else int(found[2])} if found else {}
@@ -194,9 +188,7 @@ def _find_header(text: str, name: str, required: Columns) -> tuple[str, int, lis
     ]
     best = max(candidates, key=lambda found: sum(bool({*names} & {*found[2]}) for names in wanted))
     if missing := [names[0] for names in wanted if not {*names} & {*best[2]}]:
-        raise InputError(
-            f"{name}: no column named {', '.join(missing)}; the header must name {_listed(required)}"
-        )
+        raise InputError(f"{name}: no column named {', '.join(missing)}; the header must name {_listed(required)}")
     return best
 
 

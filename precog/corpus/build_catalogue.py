@@ -18,9 +18,7 @@ def is_panel(name: str) -> bool:
     return name.startswith(("majority_vote:", "debate:"))
 
 
-def build_catalogue(
-    sources: Sequence[Source], curated_file: Path
-) -> tuple[list[Model], dict[tuple[str, str], str]]:
+def build_catalogue(sources: Sequence[Source], curated_file: Path) -> tuple[list[Model], dict[tuple[str, str], str]]:
     """The catalogue, and the model that each (source, spelling) means."""
     models, curated_keys = _read_curated(curated_file)
     curated = Catalogue(models.values())
@@ -51,7 +49,8 @@ def _key(spelling: str) -> str:
 
 def _read_curated(path: Path) -> tuple[dict[str, Model], dict[tuple[str, str], str]]:
     """A spelling written `source=spelling` holds for that source alone."""
-    models, keys = {}, {}
+    models: dict[str, Model] = {}
+    keys: dict[tuple[str, str], str] = {}
     with path.open(encoding="utf-8", newline="") as file:
         for row in csv.DictReader(file):
             spellings = [spelling.rpartition("=") for spelling in row.pop("spellings").split(" | ")]
@@ -85,6 +84,9 @@ def _with_facts(model: Model, rows: Sequence[Row], aliases: list[str]) -> Model:
     def texts(column: str) -> list[str]:
         return sorted(value for row in rows if (value := row.text(column)))
 
+    def commonest(column: str) -> str | None:
+        return statistics.mode(texts(column)) if texts(column) else None
+
     def middle(column: str) -> float | None:
         return statistics.median_low(map(float, texts(column))) if texts(column) else None
 
@@ -95,8 +97,8 @@ def _with_facts(model: Model, rows: Sequence[Row], aliases: list[str]) -> Model:
     return Model.model_validate(
         model.model_dump()
         | {
-            "maker": model.maker or statistics.mode(texts("org") or [None]),
-            "kind": model.kind or statistics.mode(texts("kind") or [None]),
+            "maker": model.maker or commonest("org"),
+            "kind": model.kind or commonest("kind"),
             "size_b": size,
             "active_b": active if size and active and active < 0.8 * size else None,
             "released": model.released or (statistics.median_low(dates) if dates else None),

@@ -65,10 +65,7 @@ class Catalogue:
             if candidate.tuning is None:
                 # On the hub, a name without `-Instruct` is the base model, unless the maker marks that one.
                 on_hub = (
-                    "/" in name
-                    and base
-                    and unmarked
-                    and unmarked.name.casefold().endswith(("instruct", "-it", "chat"))
+                    "/" in name and base and unmarked and unmarked.name.casefold().endswith(("instruct", "-it", "chat"))
                 )
                 model = base if on_hub else unmarked or tuned or base
             else:

@@ -37,9 +37,7 @@ class Corpus:
     def before(self, limit: date) -> "Corpus":
         """Only what was reported, on tasks that were out, before `limit`. Nothing undated passes."""
         return self.where(
-            lambda record: (
-                (record.date or date.max) < limit and (self.tasks[record.task].released or date.min) < limit
-            )
+            lambda record: (record.date or date.max) < limit and (self.tasks[record.task].released or date.min) < limit
         )
 
     def first_releases(self) -> dict[str, date]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from precog.core.errors import InputError, unknown_choice
-from precog.core.records import Model, Record, Task
+from precog.core.records import Record, Task
 from precog.core.store import store_path, transaction
 from precog.corpus.catalogue import Catalogue
 from precog.corpus.corpus import Corpus, shipped_corpus
@@ -92,9 +92,7 @@ def list_imports() -> list[Import]:
             "SELECT name, origin, imported, (SELECT count(*) FROM imported_records WHERE import = name)"
             " FROM imports ORDER BY rowid"
         ).fetchall()
-    return [
-        Import(name=name, origin=origin, imported=day, records=count) for name, origin, day, count in rows
-    ]
+    return [Import(name=name, origin=origin, imported=day, records=count) for name, origin, day, count in rows]
 
 
 def remove_import(name: str) -> Import:
@@ -109,7 +107,7 @@ def remove_import(name: str) -> Import:
 def working_corpus(*, own_only: bool = False) -> Corpus:
     """The shipped corpus with the user's imports, or the imports alone. The catalogue is always there."""
     shipped = shipped_corpus()
-    own = _as_corpus(_stored_results(), shipped.models)
+    own = _as_corpus(_stored_results(), shipped)
     if own_only:
         if not own.records:
             raise InputError("nothing has been imported; run `precog corpus import FILE` first")
@@ -117,9 +115,7 @@ def working_corpus(*, own_only: bool = False) -> Corpus:
     if not own.records:
         return shipped
     known = {(shipped.tasks[r.task].card, r.model, r.metric, r.score) for r in shipped.described}
-    return shipped.joined(
-        own.where(lambda r: (own.tasks[r.task].card, r.model, r.metric, r.score) not in known)
-    )
+    return shipped.joined(own.where(lambda r: (own.tasks[r.task].card, r.model, r.metric, r.score) not in known))
 
 
 def _stored_results() -> list[tuple[str, Result]]:
@@ -131,8 +127,12 @@ def _stored_results() -> list[tuple[str, Result]]:
     return [(name, Result.model_validate_json(result)) for _, (name, result) in sorted(latest.items())]
 
 
-def _as_corpus(results: list[tuple[str, Result]], shipped_models: Mapping[str, Model]) -> Corpus:
-    catalogue, models = Catalogue(shipped_models.values()), dict(shipped_models)
+def _as_corpus(results: list[tuple[str, Result]], shipped: Corpus) -> Corpus:
+    catalogue, models = Catalogue(shipped.models.values()), dict(shipped.models)
+    # A family of the user's own dates from its first result; a published one keeps its own date, or none.
+    published = {task.family for task in shipped.tasks.values()}
+    dated = sorted(((r.date, r.family) for _, r in results if r.date and r.family not in published), reverse=True)
+    releases = {family: day for day, family in dated}
     matches = {name: catalogue.find(name) for name in {result.model for _, result in results}}
     tasks, records = {}, []
     for source, result in results:
@@ -147,16 +147,17 @@ def _as_corpus(results: list[tuple[str, Result]], shipped_models: Mapping[str, M
             entry = models.get(model) or catalogue.describe(model)
             models[model] = entry.model_copy(update={fact: value for fact, value in stated.items() if value})
         # One name may stand for several subsets, told apart only by their descriptions.
-        variant = hashlib.sha256(f"{result.description}{result.lower_is_better}".encode()).hexdigest()[:6]
+        variant = hashlib.sha256(f"{result.description}{result.is_lower_better()}".encode()).hexdigest()[:6]
         key = f"own:{result.task}:{variant}"
         tasks[key] = Task(
             key,
             result.task,
             result.family or result.task,
             result.description,
+            releases.get(result.family),
             lower_is_better=result.is_lower_better(),
         )
-        setup = "; ".join(filter(None, [result.setup, match and match.effort and f"thinking={match.effort}"]))
+        setup = "; ".join(filter(None, [result.setup, f"thinking={match.effort}" if match and match.effort else ""]))
         records.append(
             Record(
                 key, model, result.metric, result.score, f"import:{source}", result.shots, setup, result.date,

@@ -14,9 +14,7 @@ _VERDICTS = (
     r"|superhuman|headroom|room for improvement|(?:models?|systems?) (?:do|perform|score)s? (?:well|poorly|badly))\b"
 )
 _AUTHORS = r"\bet al\b|\barxiv[: ]+\d{4}|https?://"
-_RESULT = (
-    r"\b(?:achiev|reach|attain|obtain|scor|accuracy of)\w* (?:\w+ ){0,3}\d+(?:\.\d+)? ?(?:%|percent|points)"
-)
+_RESULT = r"\b(?:achiev|reach|attain|obtain|scor|accuracy of)\w* (?:\w+ ){0,3}\d+(?:\.\d+)? ?(?:%|percent|points)"
 _PATTERNS = {
     "a model's name": _MODEL_BRANDS,
     "a word that rates how models did": _VERDICTS,
@@ -27,7 +25,7 @@ _WORD = re.compile(r"[^\W_]+(?:[-+.][^\W_]+)*")
 _DECIMAL = re.compile(r"(?<![\w.])\d{1,2}\.\d{1,2}(?![\w.]*\w)")
 _WHOLE_PERCENT = re.compile(r"(?<![\w.])\d{1,3}(?= ?(?:%|percent))")
 _FEW_SCORES = 5  # among more, a round figure matches by chance
-_TECHNICAL_TERMS = {"ASCII", "STEM"}
+_TECHNICAL_TERMS = {"ASCII", "SPARQL", "STEM"}
 
 
 def _is_coined(word: str) -> bool:

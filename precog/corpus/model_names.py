@@ -65,9 +65,7 @@ class ModelName:
 
     def without_release_tags(self) -> "ModelName":
         """Drop `preview`, `latest` and build codes such as `0613`."""
-        kept = (
-            w for w in self.words if w not in _RELEASE_STAGE and not re.fullmatch(r"0\d{2,3}|[12]\d{3}", w)
-        )
+        kept = (w for w in self.words if w not in _RELEASE_STAGE and not re.fullmatch(r"0\d{2,3}|[12]\d{3}", w))
         return replace(self, words=tuple(kept))
 
 

@@ -71,14 +71,10 @@ def read_tally(data: Path) -> Tally:
     return Tally.model_validate_json((data / "tally.json").read_bytes())
 
 
-def write(
-    data: Path, tasks: Sequence[Task], records: Sequence[Record], models: Sequence[Model], tally: Tally
-) -> None:
+def write(data: Path, tasks: Sequence[Task], records: Sequence[Record], models: Sequence[Model], tally: Tally) -> None:
     """The same corpus always gives the same bytes."""
     facts = ("key", "name", "family", "released", "modality", "lower_is_better")
-    task_lines = [
-        json.dumps({f: getattr(task, f) for f in facts}, default=str, ensure_ascii=False) for task in tasks
-    ]
+    task_lines = [json.dumps({f: getattr(task, f) for f in facts}, default=str, ensure_ascii=False) for task in tasks]
     model_lines = [model.model_dump_json(exclude_defaults=True) for model in models]
     table = io.StringIO()
     writer = csv.writer(table, lineterminator="\n")

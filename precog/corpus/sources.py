@@ -30,9 +30,7 @@ def _read_source(place: Path) -> Source:
     if not (place / "tasks.jsonl").exists() or not (place / "tasks.jsonl").stat().st_size:
         return Source(place.name, [], [], models)  # some sources hold only facts about models
     tasks = _whole(place / "tasks.jsonl", "task_id")
-    return Source(
-        place.name, tasks, _whole(place / "scores.csv", "task_id", "model", "score", "scale"), models
-    )
+    return Source(place.name, tasks, _whole(place / "scores.csv", "task_id", "model", "score", "scale"), models)
 
 
 def _whole(path: Path, *required: str) -> list[Row]:

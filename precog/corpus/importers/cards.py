@@ -13,9 +13,7 @@ from precog.core.tables import read_table
 from precog.corpus.importers.results import Result
 
 # Harnesses add the way of prompting to a benchmark's name.
-_PROMPTING = re.compile(
-    r"^leaderboard_|_(cot|zeroshot|fewshot|generative|n_shot|\d+_shot|llama|instruct)(?=_|$)"
-)
+_PROMPTING = re.compile(r"^leaderboard_|_(cot|zeroshot|fewshot|generative|n_shot|\d+_shot|llama|instruct)(?=_|$)")
 
 
 def name_key(name: str) -> str:

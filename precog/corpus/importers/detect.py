@@ -20,13 +20,9 @@ def read_source(source: str, mapping: Mapping[str, str], scale: str, split: str 
         return tabular.read_dataset(source.removeprefix("hf:"), split, mapping, scale)
     if not path.is_dir():
         return _read_log(path) or tabular.read_results(source, mapping, scale)
-    logs = [
-        log for file in sorted([*path.rglob("*.json"), *path.rglob("*.eval")]) if (log := _read_log(file))
-    ]
+    logs = [log for file in sorted([*path.rglob("*.json"), *path.rglob("*.eval")]) if (log := _read_log(file))]
     if not logs:
-        raise InputError(
-            f"{source}: no lm-evaluation-harness or Inspect log in it; name a table's file itself"
-        )
+        raise InputError(f"{source}: no lm-evaluation-harness or Inspect log in it; name a table's file itself")
     found = Found()
     for log in logs:
         found.extend(log)
@@ -44,9 +40,7 @@ def _read_log(path: Path) -> Found | None:
             document = json.loads(text)
         except (ValueError, RecursionError) as error:
             if '"results"' in text or '"eval"' in text:
-                raise InputError(
-                    f"{path}: not valid JSON ({first_line(error)}); restore the whole log"
-                ) from None
+                raise InputError(f"{path}: not valid JSON ({first_line(error)}); restore the whole log") from None
             return None
     for importer in (inspect_ai, lm_eval):
         if importer.is_log(document):

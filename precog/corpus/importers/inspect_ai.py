@@ -67,9 +67,7 @@ def read_log(log: dict[str, Any], name: str) -> Found:
         setup.append(f"thinking={effort}")
     for scorer in results["scores"]:
         if unscored := scorer.get("unscored_samples"):
-            found.notes.append(
-                f"{name}: {scorer['name']} could not score {unscored} samples and left them out"
-            )
+            found.notes.append(f"{name}: {scorer['name']} could not score {unscored} samples and left them out")
         reducer = scorer.get("reducer") or "mean"
         details = [f"scorer={scorer['name']}"] * (len(results["scores"]) > 1)
         details += [reducer.replace("pass_at_", "pass@")] * (reducer != "mean")

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from pydantic import BaseModel, Field
 
+from precog.core.direction import says_higher_is_better, says_lower_is_better
 from precog.core.metrics import metric_kind
 from precog.core.records import Kind
 
@@ -30,15 +31,15 @@ class Result(BaseModel):
     model_released: datetime.date | None = None
 
     def is_lower_better(self) -> bool:
-        return (
-            metric_kind(self.metric) == "harm rate" if self.lower_is_better is None else self.lower_is_better
-        )
+        if self.lower_is_better is not None:
+            return self.lower_is_better
+        text = " ".join((self.description or "").lower().split())
+        harm = metric_kind(self.metric) == "harm rate" and not says_higher_is_better(text)
+        return harm or says_lower_is_better(text)
 
     def fingerprint(self) -> str:
         """The card is left out, so that importing a log again with `--cards` adds cards and no records."""
-        identity = self.model_dump_json(
-            include={"task", "model", "metric", "score", "shots", "setup", "date"}
-        )
+        identity = self.model_dump_json(include={"task", "model", "metric", "score", "shots", "setup", "date"})
         return hashlib.sha256(identity.encode()).hexdigest()
 
 

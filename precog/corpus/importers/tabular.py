@@ -43,9 +43,7 @@ _ARXIV_ID = re.compile(r"(\d\d)(0[1-9]|1[0-2])\.(\d{1,5})(?:v\d+)?")
 
 
 def read_results(path: str | Path, mapping: Mapping[str, str], scale: str) -> Found:
-    required = [
-        (mapping[name],) if name in mapping else (name, *COLUMNS[name]) for name in ("model", "score")
-    ]
+    required = [(mapping[name],) if name in mapping else (name, *COLUMNS[name]) for name in ("model", "score")]
     return results_in(read_table(path, required), str(path), mapping, scale)
 
 
@@ -59,20 +57,14 @@ def read_dataset(name: str, split: str | None, mapping: Mapping[str, str], scale
         raise missing_extra("a Hugging Face data set", "judge") from None
     datasets.disable_progress_bars()
     try:
-        loaded = (
-            datasets.load_from_disk(name) if is_saved_dataset(Path(name)) else datasets.load_dataset(name)
-        )
+        loaded = datasets.load_from_disk(name) if is_saved_dataset(Path(name)) else datasets.load_dataset(name)
     except Exception as error:  # the hub's, Arrow's and the system's errors share no base class
-        raise PrecogError(
-            f"{name}: cannot be loaded ({first_line(error)}); check its name and the network"
-        ) from None
+        raise PrecogError(f"{name}: cannot be loaded ({first_line(error)}); check its name and the network") from None
     splits = dict(loaded) if isinstance(loaded, dict) else {split or "train": loaded}
     if split and split not in splits:
         raise unknown_choice("split", split, splits)
     chosen = [split] if split else list(splits)
-    return results_in(
-        [row for s in chosen for row in rows_of(splits[s], f"{name}, {s}")], name, mapping, scale
-    )
+    return results_in([row for s in chosen for row in rows_of(splits[s], f"{name}, {s}")], name, mapping, scale)
 
 
 def is_saved_dataset(folder: Path) -> bool:
