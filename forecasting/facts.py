@@ -1,6 +1,7 @@
 """Facts that a description states outright, read by rule."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, field
 
 from precog.core import direction
@@ -28,7 +29,8 @@ _OPTION_COUNTS = [
         rf"\b(?:answer|correct|right|choose|choice),? (?:among|out of|from) {_N}",
         rf"{_N} {_ADJECTIVE}(?:labels|classes)\b",
         rf"{_N} (?:answers|endings|continuations)\b",
-        rf"\b(?:classif|sort|assign|label)\w* [^.]{{0,60}}?(?:into|to) {_N} {_ADJECTIVE}(?:categories|topics|types|areas)",
+        rf"\b(?:classif|sort|assign|label)\w* [^.]{{0,60}}?(?:into"
+        rf"|to) {_N} {_ADJECTIVE}(?:categories|topics|types|areas)",
     )
 ]
 _DISTRACTORS = re.compile(rf"{_N} (?:\w+ )?(?:distractors|wrong (?:answers|options|ones))")
@@ -36,7 +38,8 @@ _LETTERS = re.compile(
     r"\(?\bA\)?(?:\s?[-–]\s?| to | through |(?:(?:, |/|, or | or )[B-Y]\b)*(?:, |/|,? or ))\(?([B-Y])\b"
 )
 _THREE_WAY = re.compile(
-    r"(?:(?:positive|negative|neutral)\W+(?:or |and )?){3}|yes\W+no\W+(?:or )?(?:maybe|unknown)|entail\w+[^.]{1,40}neutral"
+    r"(?:(?:positive|negative|neutral)\W+(?:or |and )?){3}|yes\W+no\W+(?:or )?(?:maybe|unknown)"
+    r"|entail\w+[^.]{1,40}neutral"
 )
 _TWO_WAY = re.compile(
     r"\bbinary (?:\w+ )?(?:classif|choice|label|decision|judg|question|answer|verdict)|\byes(?:/|[ -]or[ -]|-)no\b"
@@ -62,7 +65,8 @@ _FILTERED = re.compile(
     r"\b(?:models?|systems?|llms?)\b[^.]{0,40}\b(?:wrong|fail|incorrect|could|can(?:not|'t)|missed|solved|got|erred)"
 )
 _TOOLS = re.compile(
-    r"\b(?:with|uses?|using|call(?:s|ing)?|has|given|access to) (?:\w+ ){0,3}(?:tools?|apis|a (?:shell|terminal|browser))"
+    r"\b(?:with|uses?|using|call(?:s|ing)?|has|given|access to) (?:\w+ ){0,3}(?:tools?|apis"
+    r"|a (?:shell|terminal|browser))"
     r"|\btool[- ](?:use|call|access)|\bagent(?:s|ic)?\b|code interpreter|web search|\bbrows(?:e|es|ing)\b"
 )
 _LENGTH = re.compile(
@@ -94,7 +98,7 @@ class Facts:
 
 
 def read_facts(description: str) -> Facts:
-    original = " ".join(description.split())
+    original = _plain(description)
     lowered = original.lower()
     text = _NEGATED.sub(" ", lowered)
     metric = _METRIC.search(text)
@@ -120,6 +124,10 @@ def read_facts(description: str) -> Facts:
             attempts=stated.attempts,
         ),
     )
+
+
+def _plain(description: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", description).split())
 
 
 def _number(word: str) -> int:
@@ -160,7 +168,7 @@ def without_facts(description: str) -> str:
     These reach the forecaster as numbers whose direction is fixed. Left in the text they would also move the
     embedding, in no reliable direction, and `--vary` would disagree with editing the description.
     """
-    text = languages.MENTION.sub("", " ".join(description.split()))
+    text = languages.MENTION.sub("", _plain(description))
     text = _LETTERS.sub("", text).lower()
     for pattern in (_DISTRACTORS, *_OPTION_COUNTS):
         text = pattern.sub(lambda found: found[0].replace(found[1], "some", 1), text)

@@ -83,7 +83,7 @@ class TunedEncoder:
         return result
 
     def _normalised(self, states: Vectors, name: str) -> Vectors:
-        states = states - states.mean(axis=1, keepdims=True)
+        states -= states.mean(axis=1, keepdims=True)
         states /= np.sqrt(np.square(states).mean(axis=1, keepdims=True) + 1e-12)
         states *= self._weights[f"{name}.LayerNorm.weight"]
         states += self._weights[f"{name}.LayerNorm.bias"]

@@ -19,7 +19,8 @@ _THINKING_OFF = re.compile(
 )
 _EFFORT = re.compile(
     r"\b(?:effort|reasoning|thinking)[ =:]*(minimal|low|medium|x?high|max)\b"
-    r"|\b(minimal|low|medium|x?high|max)(?:imum)?[- ](?:reasoning|thinking|effort|compute)|^(minimal|low|medium|x?high)$"
+    r"|\b(minimal|low|medium|x?high|max)(?:imum)?[- ](?:reasoning|thinking|effort|compute)"
+    r"|^(minimal|low|medium|x?high)$"
 )
 _THINKING_ON = re.compile(r"(?<!critical )\bthinking\b|^(think|reasoning)$|\breasoning[ =:]*(mode|on\b|enabled)")
 _DIRECT = re.compile(
@@ -29,7 +30,8 @@ _DIRECT = re.compile(
 _COT = re.compile(r"(\b|_)cot\b|chain.of.thought|step.by.step|budget=\d{3}")
 _NO_TOOLS = re.compile(r"\b(no|without|w/o)( external| any)? tools?|tools=(none|no|off)")
 _TOOLS = re.compile(
-    r"\btools?\b(?!=(unknown|varies))|\bagent|scaffold|\breact\b|code (execution|interpreter)|\bsearch\b|brows|with python"
+    r"\btools?\b(?!=(unknown|varies))|\bagent|scaffold|\breact\b|code (execution|interpreter)"
+    r"|\bsearch\b|brows|with python"
 )
 _ATTEMPTS = re.compile(r"\b(?:pass|maj|cons|success|best)[@ -](?:of[- ]|at[- ])?(\d{1,4})\b")
 

@@ -1,0 +1,45 @@
+"""A batch of 10,000 rows against one of 1,000. Target: at most 11 times as long.
+
+Every row has a description of its own, so that no work is shared between rows.
+"""
+
+import json
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from precog.core.settings import shipped_data
+from precog.corpus.shipped import read_cards, read_models
+
+SIZES = (1_000, 10_000)
+
+
+def main() -> None:
+    cards, models, chooser = read_cards(shipped_data()), read_models(shipped_data()), random.Random(0)
+    seconds = []
+    with tempfile.TemporaryDirectory() as folder:
+        for size in SIZES:
+            rows = (
+                {
+                    "id": number,
+                    "description": f"{chooser.choice(cards).paraphrases[0]} This is run {number}.",
+                    "model": chooser.choice(models).name,
+                }
+                for number in range(size)
+            )
+            path = Path(folder, "rows.jsonl")
+            path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+            start = time.perf_counter()
+            command = [sys.executable, "-m", "precog", "forecast", "--batch", str(path), "--json"]
+            printed = subprocess.run(command, capture_output=True, check=True).stdout.count(b"\n")
+            seconds.append(time.perf_counter() - start)
+            print(f"{printed:,} rows: {seconds[-1]:.1f} s", flush=True)
+    print(f"ratio: {seconds[1] / seconds[0]:.1f} (target: at most 11)")
+    sys.exit(seconds[1] > 11 * seconds[0])
+
+
+if __name__ == "__main__":
+    main()
