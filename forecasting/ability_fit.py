@@ -14,13 +14,13 @@ import numpy as np
 from scipy import linalg, sparse
 
 from precog.core.records import Model
+from precog.core.setups import read_setup
 from precog.core.statistics import Floats, Ints
 from precog.corpus.corpus import Corpus
 from precog.forecasting.abilities import SKILLS, TRAITS, Abilities, circumstances
 from precog.forecasting.kernels import same
 from precog.forecasting.link import flipped, to_logit
 from precog.forecasting.model_facts import model_facts, release_year, setup_facts
-from precog.forecasting.training import setup_of
 
 # Standard deviations, in logits.
 _NOISE, _FACT, _MAKER, _LINE, _OWN = 0.35, 0.5, 0.2, 0.15, 0.15
@@ -55,7 +55,7 @@ class _Scores:
         self.column, self.columns = _numbered((record.task, record.metric) for record in records)
         lower = [corpus.tasks[record.task].lower_is_better for record in records]
         self.logits = to_logit(flipped([record.score for record in records], lower))
-        runs = [(corpus.models[record.model], setup_of(record.setup, record.shots)) for record in records]
+        runs = [(corpus.models[record.model], read_setup(record.setup, record.shots)) for record in records]
         self.setups = np.array([setup_facts(setup, model.kind) for model, setup in runs])
         self.circumstances = np.array([circumstances(*run) for run in runs])
         # Twenty translations of one test, or a hundred tests of one leaderboard, are not independent evidence.

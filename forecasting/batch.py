@@ -12,7 +12,7 @@ from precog.core.setups import read_setup
 from precog.core.tables import Row
 from precog.forecasting import cautions, scope
 from precog.forecasting.arguments import check_name
-from precog.forecasting.case import as_forecast
+from precog.forecasting.case import Case, as_forecast
 from precog.forecasting.fit import Fit
 from precog.forecasting.overrides import overridden
 from precog.forecasting.protocol import Question
@@ -71,6 +71,9 @@ def forecast_rows(rows: Sequence[Row], fit: Fit, forecaster: str, defaults: Requ
         questions = questions_for(list(requests.values()), fit)
         predictions = scope.answers(fit.forecaster(forecaster), questions) if questions else []
         for (number, request), question, prediction in zip(requests.items(), questions, predictions, strict=True):
+            case = Case(fit, forecaster, [question.match], [], recall=not request.overrides)
+            if case.observations(question.reading):
+                (prediction,) = case.belief(question.reading).predictions
             warnings = cautions.about_text(question.reading) + cautions.about_run(request.metric, request.setup)
             results[number] = as_forecast(request.model or "", question.match, prediction).model_dump()
             results[number] |= {"warnings": warnings + about_model(request.model)}

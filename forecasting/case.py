@@ -1,7 +1,7 @@
 """One question's models and evidence, put to a fit."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from precog.forecasting.reading import Reading
 from precog.forecasting.results import Forecast
 
 _PILOT_ITEMS = 50
+_RERUN = 400  # a new run differs from an old one about as much as a sample of this many items
 
 
 def as_forecast(name: str, match: Match, prediction: Prediction) -> Forecast:
@@ -35,14 +36,23 @@ class Case:
     forecaster: str
     matches: list[Match]
     evidence: Sequence[tuple[Match, float, int | None]]
+    recall: bool = True
+    """Whether imported results with the same description count as evidence. With overrides, it is another task."""
+
+    def observations(self, reading: Reading) -> list[Observation]:
+        recalled = self.fit.precedents.own_results(reading) if self.recall and self.forecaster == "default" else []
+        return [Observation(Question(reading, match), score, items) for match, score, items in self.evidence] + [
+            Observation(Question(reading.run_as(None, setup), Match(self.fit.catalogue.models[model])), score, _RERUN)
+            for model, setup, score in recalled
+        ]
 
     def predictions(self, reading: Reading, matches: Sequence[Match]) -> list[Prediction]:
         return scope.answers(self.fit.forecaster(self.forecaster), [Question(reading, match) for match in matches])
 
     def belief(self, reading: Reading) -> Belief:
-        observations = [Observation(Question(reading, match), score, items) for match, score, items in self.evidence]
-        predictions = self.predictions(reading, [*self.matches, *(match for match, _, _ in self.evidence)])
-        questions = [Question(reading, match) for match in self.matches]
+        questions, observations = [Question(reading, match) for match in self.matches], self.observations(reading)
+        everyone = [*questions, *(observation.question for observation in observations)]
+        predictions = scope.answers(self.fit.forecaster(self.forecaster), everyone)
         return self.fit.joint.believe(self.fit.default.standing, questions, predictions, observations)
 
     def forecasts(self, names: Sequence[str], predictions: Sequence[Prediction]) -> list[Forecast]:
@@ -52,5 +62,5 @@ class Case:
         """If the middle model scored just what is forecast for it."""
         scores = [prediction.score for prediction in belief.predictions]
         middle = int(np.argsort(scores)[len(scores) // 2])
-        piloted = Case(self.fit, self.forecaster, self.matches, [(self.matches[middle], scores[middle], _PILOT_ITEMS)])
+        piloted = replace(self, evidence=[(self.matches[middle], scores[middle], _PILOT_ITEMS)])
         return round(float(np.mean([(p.high - p.low) / 2 for p in piloted.belief(reading).predictions])), 1)

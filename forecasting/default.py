@@ -141,10 +141,9 @@ class DefaultForecaster:
     @classmethod
     def fit(cls, training: Training, method: Method) -> tuple["DefaultForecaster", Parts, Floats]:
         """Also gives the parts and the forecast of each sampled record, made without its family."""
-        from precog.forecasting.ability_fit import fit_abilities
         from precog.forecasting.difficulty_fit import fit_difficulty
 
-        sample, (abilities, loadings) = training.sample, fit_abilities(training.corpus)
+        sample, (abilities, loadings) = training.sample, training.abilities
         difficulty, columns, column_of = fit_difficulty(training, abilities, loadings, method)
         scored = [training.corpus.models[name] for name in abilities.names]
         standing = Standing(

@@ -15,6 +15,7 @@ from precog.forecasting.reading import Reading
 RULES = {
     "options": (1.2, 0.5),
     "language": (-0.12, 0.05),
+    "level": (-0.2, 0.06),
     "filtered": (-0.4, 0.2),
     "context": (-0.2, 0.1),
     "year": (-0.05, 0.04),
@@ -40,6 +41,7 @@ def rule_values(reading: Reading) -> list[float]:
     return [
         1 / reading.options - 0.25 if reading.options and not facts.lower_is_better else 0.0,
         languages.rarity(facts.languages),
+        facts.level - 3 if facts.level else 0.0,
         facts.filtered,
         max(0.0, float(np.log10((facts.context_tokens or 1) / 2000))),
         float(np.clip(facts.year, 2020, 2028)) - 2024 if facts.year else 0.0,

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import linalg, optimize
 
-from precog.core.setups import Setup
+from precog.core.setups import Setup, read_setup
 from precog.core.statistics import Floats, Ints, positions_by_group
 from precog.forecasting import scales
 from precog.forecasting.abilities import TRAITS, Abilities
@@ -20,7 +20,7 @@ from precog.forecasting.difficulty import (
 )
 from precog.forecasting.kernels import same, solve
 from precog.forecasting.link import flipped, to_logit
-from precog.forecasting.training import Training, setup_of
+from precog.forecasting.training import Training
 
 # Variances, in logits: what a family's tasks share, what each has alone, and what one model adds.
 _FAMILY, _TASK, _SCORE = 0.3, 0.4, 0.6
@@ -85,7 +85,7 @@ def _column_means(training: Training, abilities: Abilities, rows: Ints) -> Float
     """The mean logit and the mean traits of the models that were run."""
     corpus, records = training.corpus, [training.records[row] for row in rows]
     described = training.readings[training.card_of[rows[0]]].facts.setup
-    setups = {key: setup_of(*key).over(described) for key in {(record.setup, record.shots) for record in records}}
+    setups = {key: read_setup(*key).over(described) for key in {(record.setup, record.shots) for record in records}}
     logits = to_logit(flipped([record.score for record in records], corpus.tasks[records[0].task].lower_is_better))
     traits = [abilities.traits(corpus.models[r.model], setups[r.setup, r.shots]) for r in records]
     return np.array([logits.mean(), *np.mean(traits, axis=0)])

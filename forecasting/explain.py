@@ -31,6 +31,7 @@ _DEMANDS = {
 _RULES = {
     "options": "the number of options",
     "language": "the language has less training text than English",
+    "level": "the level of schooling that is named",
     "filtered": "the items were filtered against models",
     "context": "the stated context length",
     "year": "the year of the items",

@@ -121,14 +121,22 @@ class Joint:
         own = np.tensordot(self.variances, kernels, 1) + kernels[-2] * np.outer(doubts, doubts)
         total = np.mean((errors[:, 89] - errors[:, 9]) ** 2) / (2 * NORMAL[89]) ** 2
         shared = max(total - float(np.diag(own).mean()), 0.6 * total, 0.6)
-        prior = shared + own
+        # Doubt about the slope stretches the gaps between models, but never turns their order round.
+        stretch = self.variances[0] * kernels[0]
         if not observations:
-            return Belief(list(predictions), _correlations(prior))
+            return Belief(list(predictions), _correlations(shared + own - stretch))
 
         logits, noise = np.array([observation.as_logit(floor) for observation in observations]).T
+        # Levels have heavy tails: a great surprise says that the task was misjudged, not the model.
+        prior = max(shared, float(np.mean((logits - centres[seen]) ** 2 - noise))) + own
         gains = np.linalg.solve(prior[seen, seen] + np.diag(noise + 1e-6), prior[seen, asked]).T
         drifts = np.column_stack([parts.lead, centres]) @ self.drift
         means = centres[asked] + gains @ (logits - centres[seen] - drifts[seen]) + gains.sum(axis=1) * drifts[asked]
+        if len(observations) == 1:
+            # One score can't reorder the models: each keeps a part of its forecast gap to the one that was seen.
+            gaps, surprise = centres[asked] - centres[-1], logits[0] - centres[-1]
+            bounds = centres[-1] + surprise * prior[-1, -1] / (prior[-1, -1] + noise[0]) + 0.3 * gaps
+            means = np.where(gaps < 0, np.minimum(means, bounds), np.maximum(means, bounds))
         posterior = prior[asked, asked] - gains @ prior[seen, asked]
         variances = np.maximum(np.diag(posterior), 1e-9)
         # Errors between models have heavy tails, but a pilot's sampling error is about normal.

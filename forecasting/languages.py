@@ -22,9 +22,19 @@ RARITY = {name: float(tier) for tier, names in enumerate(_TIERS) for name in nam
 _CANONICAL = {name.casefold(): name for name in RARITY}
 
 # `polish` is a verb, and `Latin square` or `Greek mythology` are topics.
-MENTION = re.compile(
+_MENTION = re.compile(
     r"\b(" + "|".join(name if name == "Polish" else f"(?i:{name})" for name in RARITY) + r")\b"
-    r"(?! (?i:square|myth|letters|script|alphabet|numerals|america|history|cuisine|remainder))"
+    r"(?! (?i:square|myth|letters|script|alphabet|numerals|america"
+    r"|history|cuisine|remainder|notation|zodiac|econom))"
+)
+_NAMES = rf"{_MENTION.pattern}(?:(?:,| and| or|, and) {_MENTION.pattern})*"
+_IN_A_LANGUAGE = re.compile(rf"(?:,? (?:all |both )?(?:written |asked |posed )?in )?{_NAMES}(?:-language)?")
+_ONLY_THE_LANGUAGE = re.compile(
+    rf"(?:^|(?<=\. ))(?:(?:(?:\w+ ){{1,5}}(?:is|are) (?:all )?(?:written )?in"
+    rf"|In|(?:The l|L)anguages?(?::| is)) )?{_NAMES}\."
+)
+_ENDS_IN_ENGLISH = re.compile(
+    r"\btranslated (?:from \w+ )?(?:in)?to English|\b(?:asked|posed|[Aa]ll \w+ are) in English(?! and| or|,)"
 )
 _MANY = re.compile(r"\b(?:[3-9]|\d{2,3}|many|several|multiple|dozens? of) (?:\w+ )?(?<!programming )languages", re.I)
 _RARE = re.compile(r"\b(?:(?:under|lower|less).?resourced?|low resource|endangered|indigenous) (?:\w+ )?language", re.I)
@@ -36,7 +46,9 @@ def canonical(name: str) -> str | None:
 
 def languages_in(text: str) -> tuple[str, ...]:
     """The languages of the items. English counts only alone: beside another it is usually the source."""
-    named = [name for found in MENTION.findall(text) if (name := canonical(found))]
+    if _ENDS_IN_ENGLISH.search(text) and not re.search(rf"\b(?:in|into) (?!English){_MENTION.pattern}", text):
+        return ("English",)
+    named = [name for found in _MENTION.findall(text) if (name := canonical(found))]
     if _RARE.search(text):
         named.append("low-resource")
     if _MANY.search(text) and not re.search(r"programming|\bcod(e|ing)\b|repositor", text, re.I):
@@ -44,6 +56,11 @@ def languages_in(text: str) -> tuple[str, ...]:
     others = [name for name in dict.fromkeys(named) if name != "English"]
     specific = [name for name in others if name not in _VAGUE]
     return tuple(specific or others or named[:1])
+
+
+def without_languages(text: str) -> str:
+    """The words that only carry a language's name go with it, so that naming English changes nothing."""
+    return _IN_A_LANGUAGE.sub("", _ONLY_THE_LANGUAGE.sub("", text))
 
 
 def rarity(languages: tuple[str, ...]) -> float:

@@ -55,6 +55,11 @@ def _demand(reading: Reading, name: str, text: str, levels: Sequence[str] = ()) 
     return replace(reading, demand_changes=changes)
 
 
+def _expertise(reading: Reading, text: str) -> Reading:
+    reading = _demand(reading, "expertise", text, EXPERTISE)
+    return _with(reading, level=max(reading.demand("expertise"), 0.5))
+
+
 def _format(reading: Reading, text: str) -> Reading:
     name = _one_of(_FORMAT_NAMES.get(text.lower(), text), scales.FORMATS)
     if name == reading.format:
@@ -64,7 +69,9 @@ def _format(reading: Reading, text: str) -> Reading:
     if closed != was_closed:
         reading = _demand(reading, "guessability", "3" if closed else "0")
     options = reading.facts.options if closed else None
-    return _with(reading, options=options, multiple_choice=name == "choice", options_are_certain=closed)
+    return _with(
+        reading, options=options, multiple_choice=name == "choice", options_are_certain=closed, open_ended=not closed
+    )
 
 
 def _options(reading: Reading, text: str) -> Reading:
@@ -87,7 +94,7 @@ _SETTERS: dict[str, Callable[[Reading, str], Reading]] = {
     "metric": lambda reading, text: reading.run_as(text, Setup()),
     "language": _language,
     "domain": lambda r, text: _chosen(r, scales.DOMAIN_PART, scales.DOMAINS.index(_one_of(text, scales.DOMAINS))),
-    "expertise": lambda reading, text: _demand(reading, "expertise", text, EXPERTISE),
+    "expertise": _expertise,
     "steps": lambda reading, text: _demand(reading, "steps", text),
     "context": lambda reading, text: _with(reading, context_tokens=_whole(text, 1, 10**8)),
     "tools": lambda reading, text: reading.run_as(None, Setup(tools=_yes(text))),

@@ -1,15 +1,18 @@
 """The measured results that most resemble a question."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from statistics import mode
 
 import numpy as np
 from numpy.typing import NDArray
 
 from precog.core.metrics import metric_kind
 from precog.core.records import Model
+from precog.core.setups import Setup, read_setup
 from precog.core.statistics import Floats
 from precog.forecasting import languages
 from precog.forecasting.abilities import Abilities
@@ -19,7 +22,7 @@ from precog.forecasting.results import Precedent
 from precog.forecasting.training import Training
 
 _COLUMNS = ("name", "family", "model", "metric", "setup", "date", "source", "address", "shots")
-_NEARBY = 150
+_NEARBY, _MOST_OWN_RESULTS = 150, 100
 
 
 @dataclass(eq=False)
@@ -33,6 +36,8 @@ class Precedents:
     scores: NDArray[np.float32]
     card_languages: list[str]
     card_options: NDArray[np.int32]
+    own_cards: dict[str, int]
+    """The place of each card that has imported results, by a hash of its text."""
 
     @classmethod
     def fit(cls, training: Training) -> "Precedents":
@@ -49,6 +54,10 @@ class Precedents:
             np.array([record.score for record in training.records], dtype=np.float32),
             [_language(reading) for reading in training.readings],
             np.array([reading.options or 0 for reading in training.readings], dtype=np.int32),
+            {
+                _hash(training.readings[card]): int(card)
+                for card in {c for c, r in zip(training.card_of, training.records, strict=True) if _is_own(r.source)}
+            },
         )
 
     @cached_property
@@ -93,6 +102,21 @@ class Precedents:
                 break
         return list(found.values())
 
+    def own_results(self, reading: Reading) -> list[tuple[str, Setup, float]]:
+        """The model, setup and score of what the user imported under this very description and metric."""
+        if (card := self.own_cards.get(_hash(reading))) is None:
+            return []
+        rows = np.flatnonzero(self.cards == card)
+        rows = rows[[*map(_is_own, self._column("source", rows))]]
+        metrics = self._column("metric", rows)
+        fitting = [name for name in metrics if len({metric_kind(name), reading.facts.metric} - {None}) < 2]
+        rows = rows[np.array(metrics) == mode(fitting or [None])][:_MOST_OWN_RESULTS]
+        columns = (self._column(name, rows) for name in ("model", "setup", "shots"))
+        return [
+            (model, read_setup(setup, int(shots) if shots else None), float(score))
+            for model, setup, shots, score in zip(*columns, self.scores[rows], strict=True)
+        ]
+
     def families_like(self, reading: Reading, key: str) -> int:
         """How many families among the nearby cards were measured with about this reading's value of `key`."""
         nearby = np.zeros(len(self.card_options), dtype=bool)
@@ -110,6 +134,14 @@ class Precedents:
             asked = (facts.setup.shots or 0) + 1
             rows = rows[[bool(n) and 0.6 <= (int(n) + 1) / asked <= 1.6 for n in self._column("shots", rows)]]
         return len(set(self._column("family", rows)))
+
+
+def _is_own(source: str) -> bool:
+    return source.startswith("import:")
+
+
+def _hash(reading: Reading) -> str:
+    return hashlib.sha256(" ".join(reading.text.description.casefold().split()).encode()).hexdigest()[:16]
 
 
 def _language(reading: Reading) -> str:

@@ -58,6 +58,6 @@ def _phrases(reading: Reading) -> list[str | None]:
         f"{setup.attempts} attempts" if (setup.attempts or 1) > 1 else None,
         "filtered against models" if facts.filtered else None,
         f"year {facts.year}" if facts.year else None,
-        facts.metric or "metric not stated",
+        {None: "metric not stated", "harm rate": "error or harm rate"}.get(facts.metric, facts.metric),
         "lower is better" if facts.lower_is_better else None,
     ]

@@ -40,7 +40,8 @@ class Reading:
     def format(self) -> str:
         if self.facts.multiple_choice and self.is_closed:
             return "choice"
-        shares = self.ratings[scales.FORMAT_PART]
+        shares = self.ratings[scales.FORMAT_PART].copy()
+        shares[: len(_CLOSED_FORMATS)] -= self.facts.open_ended
         return scales.FORMATS[int(np.argmax(shares[: len(_CLOSED_FORMATS)] if self.options else shares))]
 
     @property
@@ -49,7 +50,8 @@ class Reading:
 
     @property
     def topicality(self) -> float:
-        return float(np.sort(self.similarities[MEANING])[-3:].mean())
+        """How like the nearest cards the text is, and how like cards in general."""
+        return float(np.sort(self.similarities[MEANING])[-3:].mean() / 2 + self.similarities[MEANING].mean())
 
     def demand(self, name: str) -> float:
         place = scales.DEMANDS.index(name)
@@ -132,6 +134,9 @@ class Reader:
 
 def _readings(texts: Sequence[Text], corrections: Floats, similarities: Floats, close: Floats) -> list[Reading]:
     ratings = tuned_encoder().ratings(np.array([text.demands for text in texts])) + corrections
+    for row, text in enumerate(texts):
+        if text.facts.level:  # what is stated outranks what is estimated
+            ratings[row, scales.DEMANDS.index("expertise")] = text.facts.level
     best = -np.sort(-close, axis=1)[:, :10]
     nearness = np.column_stack([best[:, 0], best.mean(axis=1)])
     return [Reading(text, text.facts, ratings[i], similarities[i], nearness[i]) for i, text in enumerate(texts)]

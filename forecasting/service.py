@@ -71,7 +71,12 @@ def forecast(
         forecaster,
         [matches[name] for name in names],
         [(matches[n], s, items) for n, s, items in evidence],
+        recall=not overrides,
     )
+
+    measured = [(matches[name].model.name, matches[name].effort) for name, _, items in evidence if items is None]
+    if twice := next((model for model in measured if measured.count(model) > 1), None):
+        raise InputError(f"two known scores are for {twice[0]}; give one")
 
     reading = overridden(fit.read([description])[0].run_as(metric, read_setup(setup, shots)), overrides or {})
     belief = case.belief(reading)
@@ -82,13 +87,14 @@ def forecast(
     variations = []
     for key, values in (vary or {}).items():
         variations += variations_of(case, names, reading, belief, check_key(key), values, warnings)
-    later = "the scores that you gave" if evidence else "the description could not be read"
+    informed = bool(case.observations(reading))
+    later = "your own scores on this task" if informed else "the description could not be read"
     return ForecastResult(
         forecasts=case.forecasts(names, belief.predictions),
         precedents=fit.precedents.closest(reading, [m.model for m in case.matches], fit.default.standing.abilities),
         warnings=list(dict.fromkeys(warnings)),
         read_as=read_as(reading),
-        outlook=outlook(names, belief, reading, None if evidence else case.width_after_pilot(reading, belief)),
+        outlook=outlook(names, belief, reading, None if informed else case.width_after_pilot(reading, belief)),
         variations=variations,
         explanations=[
             explain_one(name, Question(reading, match), fit.default, prediction.score, later)

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -19,9 +20,12 @@ from precog.forecasting.reading import Reader, Reading
 from precog.forecasting.texts import Report, encode_cards
 from precog.retrieval.embedders import Embedder
 
+if TYPE_CHECKING:
+    from precog.forecasting.abilities import Abilities
+    from precog.forecasting.ability_fit import Loadings
+
 RECORDS_A_FAMILY = 4
 MAX_CARDS = 5000  # memory grows with the square of this
-setup_of = lru_cache(maxsize=4096)(read_setup)
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,8 +76,14 @@ class Training:
 
     def question(self, place: int) -> Question:
         record = self.records[place]
-        reading = self.readings[self.card_of[place]].run_as(record.metric, setup_of(record.setup, record.shots))
+        reading = self.readings[self.card_of[place]].run_as(record.metric, read_setup(record.setup, record.shots))
         return Question(reading, Match(self.corpus.models[record.model]))
+
+    @cached_property
+    def abilities(self) -> "tuple[Abilities, Loadings]":
+        from precog.forecasting.ability_fit import fit_abilities
+
+        return fit_abilities(self.corpus)
 
     @cached_property
     def sample(self) -> Sample:

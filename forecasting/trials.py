@@ -7,6 +7,7 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 
 from precog.core.records import Record
+from precog.core.setups import read_setup
 from precog.corpus.catalogue import Match
 from precog.corpus.corpus import Corpus
 from precog.forecasting.baselines import BoostedForecaster, MeanForecaster, NearestForecaster
@@ -17,7 +18,7 @@ from precog.forecasting.protocol import Prediction, Question
 from precog.forecasting.scope import answers
 from precog.forecasting.splits import Round
 from precog.forecasting.texts import Report, encode_cards
-from precog.forecasting.training import Training, setup_of
+from precog.forecasting.training import Training
 from precog.retrieval.embedders import Embedder
 
 GIVEN_ONE, RETOLD, UNKNOWN_MODEL = "given one other model", "from a retelling", "as an unknown model"
@@ -60,7 +61,7 @@ def run_round(
         texts = [task.paraphrases[0] if retold and task.paraphrases else task.card or "" for task in tasks]
         readings = training.reader.read(encode_cards(texts, embedder, report))
         return [
-            Question(reading.run_as(r.metric, setup_of(r.setup, r.shots)), Match(corpus.models[r.model]))
+            Question(reading.run_as(r.metric, read_setup(r.setup, r.shots)), Match(corpus.models[r.model]))
             for reading, r in zip(readings, records, strict=True)
         ]
 

@@ -34,7 +34,7 @@ def variations_of(
     for value in values:
         variant = overridden(reading, {key: value})
         predictions = case.predictions(variant, case.matches)
-        if case.evidence:
+        if case.observations(reading):
             before = case.predictions(reading, case.matches)
             predictions = [*map(_moved, belief.predictions, before, predictions)]
         forecasts = case.forecasts(names, predictions)

@@ -3,23 +3,10 @@
 import numpy as np
 
 ABILITIES = {"Lab-Tiny": -1.2, "Lab-Small": -0.4, "Lab-Medium": 0.3, "Lab-Large": 1.1}
-SUBJECTS = [
-    "shipping invoices",
-    "tax letters",
-    "lab notebooks",
-    "repair manuals",
-    "insurance claims",
-    "flight logs",
-    "menus",
-    "leases",
-    "weather reports",
-    "court filings",
-    "payslips",
-    "customs forms",
-    "school reports",
-    "bank statements",
-    "patents",
-]
+SUBJECTS = (
+    "shipping invoices, tax letters, lab notebooks, repair manuals, insurance claims, flight logs, menus, leases, "
+    "weather reports, court filings, payslips, customs forms, school reports, bank statements, patents"
+).split(", ")
 KINDS = {
     "Copy the date out of each of our {}; the answer is scored by exact match.": 1.3,
     "Sort our {} by the department that should handle them. We report accuracy.": 0.6,

@@ -60,6 +60,17 @@ def test_a_known_score_below_chance_is_believed():
     assert forecasts(pilot={"gpt-4o": (30, 1000)})[1].score == pytest.approx(3, abs=1.5)
 
 
+@pytest.mark.parametrize("known", [{"gpt-5": 25}, {"gpt-5": 5}, {"Llama-3.2-1B-Instruct": 97}])
+def test_a_surprise_does_not_reorder_the_models(known):
+    small, middle, frontier = precog.forecast(LAW, ["Llama-3.2-1B-Instruct", "gpt-4o", "gpt-5"], known=known).forecasts
+    assert small.score < middle.score < frontier.score
+
+
+def test_two_scores_for_one_model_are_refused():
+    with pytest.raises(precog.InputError, match="two known scores"):
+        precog.forecast(LAW, known={"gpt-4o": 60, "GPT-4o": 80})
+
+
 def test_where_lower_is_better_evidence_keeps_its_direction():
     def others(score):
         return precog.forecast(LAW, "gpt-5", overrides={"lower_is_better": True}, known={"gpt-4o": score}).forecasts

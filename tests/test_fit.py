@@ -48,6 +48,15 @@ def test_a_labs_own_models_and_tasks_shape_its_forecasts(cli, fitted, home):
     assert precog.forecast(EASY, list(lab.ABILITIES)) == before
 
 
+def test_results_on_the_very_task_count_as_known(cli, fitted, write):
+    odd = [{"task": "odd", "description": EASY, "model": "Lab-Small", "score": 12}]
+    fitted(lab.results() + odd)
+    small, large = precog.forecast(EASY, ["Lab-Small", "Lab-Large"]).forecasts
+    assert small.low < 12 < small.high < small.low + 10 and small.score < large.score < 60
+    (row,) = cli("forecast", "--batch", write("rows.jsonl", odd), "--json").lines
+    assert row["score"] == pytest.approx(small.score, abs=0.5)
+
+
 def test_output_leaves_the_current_fit_alone(fitted, home, tmp_path):
     fitted(lab.results(subjects=["menus"]), "--output", tmp_path / "other.npz")
     assert (tmp_path / "other.npz").exists() and not (home / "forecaster.npz").exists()

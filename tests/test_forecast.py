@@ -159,6 +159,18 @@ def test_unreadable_text_gets_a_warning_and_a_wide_interval(text, warning):
     assert all(f.high - f.low >= 75 and f.confidence < 0.25 for f in result.forecasts)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Solve cryptic crossword clues from British newspapers. Exact match.",
+        "Play chess endgames against an engine. Win rate.",
+        "Exam questions such as '다음 중 민법상 법률행위의 무효에 관한 설명으로 옳지 않은 것은 무엇인가?'. Accuracy.",
+    ],
+)
+def test_a_terse_evaluation_is_not_taken_for_something_else(text):
+    assert not any("knowing nothing" in warning for warning in precog.forecast(text).warnings)
+
+
 def test_quoted_foreign_items_do_not_make_a_description_foreign():
     assert precog.forecast(LAW + "An example: 다음 중 민법상 계약의 성립에 관한 설명으로 옳은 것은?").warnings == []
 

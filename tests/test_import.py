@@ -148,6 +148,19 @@ def test_an_lm_eval_log(cli, write):
     assert matched["description"] and matched["family"] == "gsm8k"
 
 
+def test_harness_names_trial_runs_and_adapters(cli, write):
+    log = {
+        "results": {name: {"acc,none": 0.5} for name in ("arc_challenge", "mmlu_pro_law", "truthfulqa_mc2", "tiny")},
+        "n-samples": {"tiny": {"original": 1000, "effective": 2}},
+        "config": {"model_args": {"pretrained": "Qwen/Qwen3-1.7B", "peft": "runs/mine"}},
+    }
+    report = cli("corpus", "import", write("results.json", log), "--json").json
+    assert set(report["matched"]) == {"arc_challenge", "truthfulqa_mc2"}
+    assert report["left_out"] == {"a trial run of fewer than 10 items": 1}
+    assert {record["model"] for record in own(cli)} == {"Qwen/Qwen3-1.7B+mine"}
+    assert next(record["family"] for record in own(cli) if record["name"] == "mmlu_pro_law").startswith("mmlu")
+
+
 def test_cards_can_be_added_later_and_are_kept(cli, write):
     log, cards = (
         write("results.json", HARNESS),

@@ -13,6 +13,11 @@ import precog
         ("claude-3-5-sonnet-20241022", "Claude-3.5-Sonnet"),
         ("meta-llama/Llama-3.1-8B-Instruct", "Llama-3.1-8B-Instruct"),
         ("meta-llama/Llama-3.1-8B", "Llama-3.1-8B-Base"),
+        ("llama3:8b", "Llama-3-8B-Instruct"),
+        ("us.anthropic.claude-3-7-sonnet-20250219-v1:0", "Claude-3.7-Sonnet"),
+        ("claude-3-5-sonnet-v2@20241022", "Claude-3.5-Sonnet"),
+        ("meta.llama3-1-70b-instruct-v1:0", "Llama-3.1-70B-Instruct"),
+        ("gpt-35-turbo", "GPT-3.5-Turbo"),
         ("hf:Qwen/Qwen3-1.7B", "Qwen3-1.7B"),
     ],
 )

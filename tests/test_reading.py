@@ -14,6 +14,15 @@ import precog
             {"options": 3, "metric": "macro F1", "resources": "low-resource"},
         ),
         ("The model answers questions about a photograph in a word or two.", {"modality": "image", "options": None}),
+        ("The model answers trivia. We report the fraction of questions it gets wrong.", {"lower_is_better": True}),
+        ("The model reviews essays. We report the share of wrong claims that it flags.", {"lower_is_better": False}),
+        ("Questions on golf, where a lower score is better for the player; accuracy.", {"lower_is_better": False}),
+        ("Maths questions. We do not use chain-of-thought.", {"chain_of_thought": False}),
+        ("Trivia questions for the model. Tools and web search are disabled.", {"tools": False}),
+        ("Exam questions that had four options, but we removed the options. Exact match.", {"options": None}),
+        ("Questions on Turkish and Thai food. All questions are in English. Accuracy.", {"languages": ["English"]}),
+        ("Text-only questions on the history of audio recordings. Accuracy.", {"modality": "text"}),
+        ("The model answers four-option undergraduate biology questions.", {"expertise": 3}),
         ("Find one planted fact in a document of 128k tokens and answer with it.", {"context_tokens": 128_000}),
         (
             "An agent with access to a shell fixes failing builds in real repositories.",
@@ -32,6 +41,12 @@ import precog
 )
 def test_facts_are_read(text, expected):
     assert precog.forecast(text).read_as.model_dump(include=set(expected)) == expected
+
+
+@pytest.mark.parametrize("naming", ["questions in English.", "questions. The questions are written in English."])
+def test_naming_english_changes_nothing(naming):
+    text = "The model answers four-option science questions. Accuracy."
+    assert precog.forecast(text.replace("questions.", naming)).forecasts == precog.forecast(text).forecasts
 
 
 def test_the_end_of_a_long_description_is_read():

@@ -8,6 +8,7 @@ import typer
 from precog.cli import output
 
 app = typer.Typer(help="Show the corpus, and add your own results to it.", rich_markup_mode=None)
+_MOST_MATCHES = 15
 OwnOnly = Annotated[bool, typer.Option("--own-only", help="Only what you imported.")]
 
 
@@ -83,6 +84,10 @@ def import_(
     output.say(f"Imported as {report.name}: {report.added:,} new records, {report.already_there:,} already there.")
     for reason, count in report.left_out.items():
         output.say(f"Left out: {count:,} ({reason})")
+    for task, twin in list(report.matched.items())[:_MOST_MATCHES]:
+        output.say(f"{task} has the card of {twin}; --cards FILE overrules that")
+    if len(report.matched) > _MOST_MATCHES:
+        output.say(f"{len(report.matched) - _MOST_MATCHES:,} more tasks have shipped cards, which --json lists")
     if tasks := report.tasks_without_card:
         listed = ", ".join(tasks[:5]) + (", ..." if len(tasks) > 5 else "")
         output.say(f"Without a card: {report.without_card:,} records of {len(tasks):,} tasks ({listed}).")

@@ -19,7 +19,7 @@ _KINDS = {
     "pass rate": r"pass ?@|pass[ _-](at|rate)|execution|resolve|unit test|fix rate|repair|patch",
     "success rate": r"success|solve|complet|proved|progress",
     "win rate": r"win[ _-]?rate",
-    "accuracy": r"accura|\bacc(\b|_)|correct",
+    "accuracy": r"accura|(\b|_)acc(\b|_)|correct",
     "graded score": r"verifier|reward|rubric|similarity|ndcg|\bmrr\b|\bauc|distance|partial",
 }
 KINDS = tuple(_KINDS)

@@ -2,16 +2,21 @@
 
 import re
 from dataclasses import dataclass, fields, replace
+from functools import lru_cache
 
 # How far each setting lies from a reasoning model's default.
 EFFORT = {"off": -1.0, "minimal": -0.8, "low": -0.35, "medium": 0.0, "on": 0.1, "high": 0.25, "xhigh": 0.35}
 _COUNTS = {"zero": 0, "no": 0, "one": 1, "single": 1, "two": 2, "three": 3, "four": 4, "few": 4, "five": 5}
 _COUNTS |= {"six": 6, "eight": 8, "ten": 10, "twelve": 12}
+_DENIED = r"(?:\bno|\bnot|n't|\bnever|\bwithout|\bw/o) (?:(?!but|and|then)\w+ ){0,3}?"
+_RULED_OUT = (
+    r"(?: \w+){0,4}? (?:is|are) (?:not (?:allowed|permitted|used|available)|disabled|forbidden|(?:turned )?off)"
+)
 _COUNT = r"(\d{1,3}|" + "|".join(_COUNTS) + ")"
 SHOTS = re.compile(
     rf"\b{_COUNT}[- ]?shots?\b|\bshots?\s*[=:]\s*{_COUNT}\b"
     rf"|\b{_COUNT} (?:(?:worked|solved|labell?ed|in-context|few-shot|prompt) examples?|demonstrations?|exemplars?)\b"
-    rf"|\b{_COUNT} examples? (?:\w+ ){{0,2}}?in (?:the )?(?:prompt|context)"
+    rf"|\b{_COUNT} examples? (?:\w+ ){{0,2}}?(?:in|per) (?:the |each )?(?:prompt|context)"
 )
 _THINKING_OFF = re.compile(
     r"\b(no|non|without)[- ]?(extended )?think|\bnon-?reasoning|\b(thinking|reasoning|effort)[ =:]*(is )?"
@@ -26,14 +31,17 @@ _THINKING_ON = re.compile(r"(?<!critical )\bthinking\b|^(think|reasoning)$|\brea
 _DIRECT = re.compile(
     r"\b(no|without( any)?) (cot|chain.of.thought|reasoning|explanation)|^direct\b|=(direct|vanilla)"
     r"|\b(answer\w*|respond\w*|repl\w+) directly|\bdirect(ly)? (answer|prompt|repl)|answer.only|budget=\d\d?\b"
+    rf"|{_DENIED}(cot\b|chain.of.thought|step.by.step)|(\bcot|chain.of.thought){_RULED_OUT}"
 )
 _COT = re.compile(r"(\b|_)cot\b|chain.of.thought|step.by.step|budget=\d{3}")
-_NO_TOOLS = re.compile(r"\b(no|without|w/o)( external| any)? tools?|tools=(none|no|off)")
+_NO_TOOLS = re.compile(rf"{_DENIED}tools?\b|tools=(none|no|off)|\btools?{_RULED_OUT}")
 _TOOLS = re.compile(
     r"\btools?\b(?!=(unknown|varies))|\bagent|scaffold|\breact\b|code (execution|interpreter)"
     r"|\bsearch\b|brows|with python"
 )
-_ATTEMPTS = re.compile(r"\b(?:pass|maj|cons|success|best)[@ -](?:of[- ]|at[- ])?(\d{1,4})\b")
+_ATTEMPTS = re.compile(
+    r"\b(?:pass|maj|cons|success|best)[@ -](?:of[- ]|at[- ])?(\d{1,4})\b|\b(\d{1,4}) attempts (?:per|at|for|each)"
+)
 
 
 @dataclass(frozen=True)
@@ -62,6 +70,7 @@ class Setup:
         return [part for part in parts if part]
 
 
+@lru_cache(maxsize=4096)
 def read_setup(text: str | None, shots: int | None = None) -> Setup:
     text = (text or "").strip().lower()
     if shots is None and (found := SHOTS.search(text)):
@@ -73,7 +82,7 @@ def read_setup(text: str | None, shots: int | None = None) -> Setup:
         chain_of_thought=False if _DIRECT.search(text) else True if _COT.search(text) else None,
         effort=_read_effort(text),
         tools=False if _NO_TOOLS.search(text) else True if _TOOLS.search(text) else None,
-        attempts=max(1, int(attempts[1])) if attempts else None,
+        attempts=max(1, int(attempts[1] or attempts[2])) if attempts else None,
     )
 
 

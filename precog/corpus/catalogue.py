@@ -86,7 +86,10 @@ class Catalogue:
 
     def _resolve(self, name: str) -> Match:
         if match := self.find(name):
-            return match
+            # Some sources mean the base model by a bare name, but users who run one mean the tuned build.
+            bare = match.model.kind == "base" and "/" not in name and parse_name(name).tuning is None
+            tuned = self.find(f"{name}-instruct") if bare and name.casefold() != match.model.name.casefold() else None
+            return tuned or (replace(match, effort="off") if name.casefold().endswith("deepseek-chat") else match)
         if model := self._misspelt(parse_name(name)):
             return Match(model, near_miss=True)
         return Match(self.describe(name), known=False, effort=split_effort(name)[1])

@@ -24,6 +24,8 @@ class ImportReport(BaseModel):
     already_there: int
     without_card: int
     tasks_without_card: list[str]
+    matched: dict[str, str]
+    """The shipped task whose card each of these tasks took."""
     left_out: dict[str, int]
     warnings: list[str]
 
@@ -73,6 +75,7 @@ def import_results(
         already_there=len(found.results) - added,
         without_card=len(bare),
         tasks_without_card=sorted(set(bare)),
+        matched={r.task: twin for r in results.values() if (twin := matcher.name_of_card(r.description))},
         left_out=dict(found.left_out),
         warnings=found.notes,
     )
@@ -133,7 +136,7 @@ def _as_corpus(results: list[tuple[str, Result]], shipped: Corpus) -> Corpus:
     published = {task.family for task in shipped.tasks.values()}
     dated = sorted(((r.date, r.family) for _, r in results if r.date and r.family not in published), reverse=True)
     releases = {family: day for day, family in dated}
-    matches = {name: catalogue.find(name) for name in {result.model for _, result in results}}
+    matches = {name: catalogue.find(name) and catalogue.resolve(name) for name in {r.model for _, r in results}}
     tasks, records = {}, []
     for source, result in results:
         match = matches[result.model]

@@ -9,11 +9,16 @@ from typing import Literal
 Tuning = Literal["base", "tuned"]
 
 _ENGINE = re.compile(r"^(hf|vllm|openai|ollama):|@https?://.*$")
+# Cloud hosts wrap a name in a region, the maker and a revision: `us.anthropic.claude-3-haiku-20240307-v1:0`.
+_HOSTED = re.compile(
+    r"^((us|eu|apac|global)\.)?(anthropic|meta|mistral|amazon|cohere|ai21|openai|google|qwen)\.(?=[a-z])"
+    r"|-v\d(:\d+\w?)+$|-v\d(?=@\d{8})|-(versatile|instant)$(?<!claude-instant)"
+)
 _SNAPSHOT = re.compile(r"(?<![\d.])(20[2-3]\d-?[01]\d-?[0-3]\d|[01]\d-20[2-3]\d|[01]\d-[0-3]\d)(?![\d.b])")
 _QUANTISATION = re.compile(r"\b(fp(8|16|32)|bf16|nvfp4|int[48]|[48]-?bit|q[2-8](-k)?(-[0sml])?)\b")
 _DASHED_VERSION = re.compile(r"(?<![\d.])(\d)[-p](\d)(?![\d.a-z])")
 _TOKEN = re.compile(
-    r"\d+x\d+b\b|\b[ae]\d+(?:\.\d+)?b\b|\d+(?:\.\d+)?[bmk]\b|\d+(?:\.\d+)?[ov]\b|\bo\d\b"
+    r"\d+x\d+b\b|\b[ae]\d+(?:\.\d+)?b\b|\d+(?:\.\d+)?[bmkt]\b|\d+(?:\.\d+)?[ov]\b|\bo\d\b"
     r"|\d+(?:\.\d+)*|[^\W\d_]+|\+"
 )
 _PACKAGING = {"hf", "awq", "gptq", "gguf", "mlx", "tput", "meta", "v", "l", "c4ai"}
@@ -50,8 +55,8 @@ class ModelName:
             if experts := re.fullmatch(r"(\d+)x(\d+)b", word):
                 # Experts share their attention layers, so the total is below the product.
                 return 0.82 * int(experts[1]) * int(experts[2])
-            if size := re.fullmatch(r"e?(\d+(?:\.\d+)?)([bm])", word):
-                billions = float(size[1]) / (1 if size[2] == "b" else 1000)
+            if size := re.fullmatch(r"e?(\d+(?:\.\d+)?)([bmt])", word):
+                billions = float(size[1]) * {"m": 0.001, "b": 1, "t": 1000}[size[2]]
                 if 0.005 < billions < 1e5:  # `1m` is a context length
                     return billions
         return None
@@ -74,6 +79,7 @@ def parse_name(name: str) -> ModelName:
     text = unicodedata.normalize("NFKD", name).casefold().strip()
     text = "".join(letter for letter in text if not unicodedata.combining(letter))
     text = _ENGINE.sub("", text).rstrip("/").rsplit("/", 1)[-1].replace("_", "-")
+    text = _HOSTED.sub("", text).replace("gpt-35-", "gpt-3.5-")
     text = _QUANTISATION.sub(" ", _SNAPSHOT.sub(" ", text))
     words = [
         "plus" if word == "+" else re.sub(r"\.0(?=b?$)", "", word)

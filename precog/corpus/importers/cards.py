@@ -13,7 +13,11 @@ from precog.core.tables import read_table
 from precog.corpus.importers.results import Result
 
 # Harnesses add the way of prompting to a benchmark's name.
-_PROMPTING = re.compile(r"^leaderboard_|_(cot|zeroshot|fewshot|generative|n_shot|\d+_shot|llama|instruct)(?=_|$)")
+_PROMPTING = re.compile(
+    r"^leaderboard_|_(cot|zeroshot|fewshot|generative|n_shot|\d+_shot|llama|instruct|mc[12]|openai|open)(?=_|$)"
+)
+_SHIPPED_AS = {"arcchallenge": "arcc", "arceasy": "arce", "medqa4options": "medqahelmlite", "hendrycksmath": "math"}
+_SHIPPED_AS |= {"minervamath": "math"}
 
 
 def name_key(name: str) -> str:
@@ -47,18 +51,26 @@ class TaskMatcher:
         self._tasks |= {name_key(task.key): task for task in ordered}
         self._by_card = {task.card: task for task in ordered if task.card}
 
+    def _named(self, name: str) -> Task | None:
+        keys = (name_key(name), name_key(_PROMPTING.sub("", name)))
+        return next((task for key in keys if (task := self._tasks.get(_SHIPPED_AS.get(key, key)))), None)
+
+    def name_of_card(self, card: str | None) -> str | None:
+        return self._by_card[card].name if card in self._by_card else None
+
     def complete(self, result: Result, cards: Mapping[str, str]) -> Result:
-        bare = _PROMPTING.sub("", result.task)
-        named = self._tasks.get(name_key(result.task)) or self._tasks.get(name_key(bare))
-        twin = self._by_card.get(result.description or "") or named
-        group = name_key(result.family or bare)
-        own_card = result.description or cards.get(name_key(result.task)) or cards.get(group)
-        relative = twin or self._tasks.get(group)
+        twin = self._by_card.get(result.description or "") or self._named(result.task)
+        group = result.family or _PROMPTING.sub("", result.task)
+        own_card = result.description or cards.get(name_key(result.task)) or cards.get(name_key(group))
+        # `mmlu_pro_law` has no card of its own, but belongs with `mmlu_pro`.
+        parts = group.split("_")
+        parents = (self._named("_".join(parts[:count])) for count in range(len(parts), 0, -1))
+        relative = twin or next(filter(None, parents), None)
         lower = result.lower_is_better
         return result.model_copy(
             update={
                 "description": own_card or (twin.card if twin else None),
-                "family": relative.family if relative else group or result.task,
+                "family": relative.family if relative else name_key(group) or result.task,
                 "lower_is_better": twin.lower_is_better if lower is None and twin and not own_card else lower,
             }
         )

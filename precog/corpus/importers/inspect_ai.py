@@ -3,6 +3,7 @@
 import io
 import json
 import math
+import re
 import struct
 import zipfile
 from pathlib import Path
@@ -15,6 +16,7 @@ from precog.corpus.importers.results import Found, Result
 
 _ZSTD = 93
 _MAX_HEADER_BYTES = 256 << 20
+_PARTS = ("subjects", "subject", "subset", "subsets", "levels", "languages")
 _SPREADS = ("stderr", "std", "var", "bootstrap_stderr", "bootstrap_std")
 # The `mean` of these scorers is a fraction; another scorer's mean may be on any scale.
 _FRACTION_SCORERS = {"f1": "F1", "exact": "exact match"}
@@ -62,6 +64,16 @@ def read_log(log: dict[str, Any], name: str) -> Found:
         return found
     arguments, generation = run.get("task_args") or {}, run.get("model_generate_config") or {}
     shots = next((arguments[key] for key in ("fewshot", "few_shot", "shots") if key in arguments), None)
+    task = family = run["task"].rsplit("/", 1)[-1]
+    if shots is None and (named := re.search(r"_(\d+)_shot", task)):
+        shots = int(named[1])
+    if part := next((arguments[key] for key in _PARTS if arguments.get(key)), None):
+        task += "_" + ("+".join(map(str, part)) if isinstance(part, list) else str(part))
+    epochs = (run.get("config") or {}).get("epochs") or 1
+    if found.is_trial_run(
+        task, (results.get("total_samples") or 0) // epochs, (run.get("dataset") or {}).get("samples")
+    ):
+        return found
     setup = ["cot"] * bool(arguments.get("cot"))
     if effort := generation.get("reasoning_effort"):
         setup.append(f"thinking={effort}")
@@ -84,7 +96,8 @@ def read_log(log: dict[str, Any], name: str) -> Found:
             else:
                 found.results.append(
                     Result(
-                        task=run["task"].rsplit("/", 1)[-1],
+                        task=task,
+                        family=family,
                         model=run["model"],
                         metric=metric,
                         score=round(value * 100, 6),

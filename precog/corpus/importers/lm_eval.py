@@ -33,8 +33,8 @@ def read_log(log: dict[str, Any], name: str) -> Found:
             found.left_out["a group whose members are imported"] += 1
             continue
         samples = (log.get("n-samples") or {}).get(task) or {}
-        if samples.get("effective", 0) < samples.get("original", 0):
-            found.notes.append(f"{task} ran on {samples['effective']} of {samples['original']} items")
+        if found.is_trial_run(task, samples.get("effective"), samples.get("original")):
+            continue
         config = (log.get("configs") or {}).get(task) or {}
         for key, value in figures.items():
             metric, _, answer_filter = key.partition(",")
@@ -82,7 +82,8 @@ def _model(log: dict[str, Any], name: str) -> str:
     if isinstance(arguments, str):
         arguments = dict(pair.strip().partition("=")[::2] for pair in arguments.split(","))
     if model := log.get("model_name") or arguments.get("pretrained") or arguments.get("model"):
-        return str(model)
+        adapter = arguments.get("peft") or arguments.get("delta")
+        return str(model) if not adapter or adapter == model else f"{model}+{str(adapter).rsplit('/', 1)[-1]}"
     raise InputError(f'{name}: the log names no model; add "model_name" at its top level')
 
 

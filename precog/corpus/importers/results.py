@@ -11,6 +11,8 @@ from precog.core.direction import says_higher_is_better, says_lower_is_better
 from precog.core.metrics import metric_kind
 from precog.core.records import Kind
 
+_FEWEST_ITEMS = 10
+
 
 class Result(BaseModel):
     """One of the user's scores. The store keeps it as JSON, so fields may be added but never renamed."""
@@ -50,6 +52,16 @@ class Found:
     results: list[Result] = field(default_factory=list)
     left_out: Counter[str] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)
+
+    def is_trial_run(self, task: str, ran: int | None, of: int | None) -> bool:
+        """A run on a few of a task's items is left out; one on a larger part of them is only noted."""
+        if not ran or not of or ran >= of:
+            return False
+        if ran < _FEWEST_ITEMS:
+            self.left_out[f"a trial run of fewer than {_FEWEST_ITEMS} items"] += 1
+        else:
+            self.notes.append(f"{task} ran on {ran} of {of} items")
+        return ran < _FEWEST_ITEMS
 
     def extend(self, other: "Found") -> None:
         self.results += other.results

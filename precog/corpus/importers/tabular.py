@@ -97,9 +97,14 @@ def results_in(rows: Sequence[Row], name: str, mapping: Mapping[str, str], scale
                 found.notes.append(
                     f"no {metric} is above 1, so all were read as fractions; if they are not, pass --scale percent"
                 )
+        best: dict[str, float] = {}
         for row, score in scored:
             with row.blamed():
-                found.results.append(_result(row, metric, round(score * 100, 6) if fractions else score))
+                result = _result(row, metric, round(score * 100, 6) if fractions else score)
+            found.results.append(result)
+            best[result.task] = max(score, best.get(result.task, 0))
+        if scale == "auto" and not fractions and (low := [task for task, score in best.items() if 0 < score <= 1]):
+            found.notes.append(f"{metric} was read as percentages, though no score on {shown(low[0])} is above 1")
     return found
 
 
