@@ -26,7 +26,7 @@ from precog.forecasting.model_facts import model_facts, release_year, setup_fact
 _NOISE, _FACT, _MAKER, _LINE, _OWN = 0.35, 0.5, 0.2, 0.15, 0.15
 # Chain of thought gets no effect of its own: it helps on some tasks and harms on others, so it is all in the loadings.
 _SETUPS = np.array([0.5, 0.5, 0.001, 0.5, 0.5])
-_LOADINGS = np.array([0.3, *[0.12] * SKILLS, 0.3, 0.6, 0.3, 0.3])
+_LOADINGS = np.array([0.3, *[0.12] * SKILLS, 0.3, 0.6, 0.3, 0.5])
 USUAL_LOADINGS = np.eye(TRAITS)[0]
 _ROUNDS = 8
 

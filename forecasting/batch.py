@@ -33,8 +33,7 @@ class Request:
 
     def filled_from(self, row: Row) -> "Request":
         with row.blamed():
-            # `shots` is often written as words.
-            shots = read_setup(row.text("shots")).shots if "shot" in (row.text("shots") or "") else row.count("shots")
+            shots = row.shots()
             return Request(
                 check_description(row.get("description") or "", "description"),
                 check_name(row.text("model") or self.model or row.required("model")),

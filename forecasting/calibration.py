@@ -46,7 +46,7 @@ class Calibration:
         share = _PRIOR_RECORDS / (_PRIOR_RECORDS + float(sample.weights.sum()))
 
         def grown(rows: np.ndarray) -> Forest:
-            return Forest.fit(inputs[rows], np.abs(errors[rows]), sample.weights[rows], trees=60, leaf=30)
+            return Forest.fit(inputs[rows], np.abs(errors[rows]), sample.weights[rows], trees=100, leaf=20)
 
         # The sizes are cross-fitted too, or the shapes would be those of errors that the trees had seen.
         sizes, everything = np.zeros(len(errors)), np.arange(len(errors))

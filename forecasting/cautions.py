@@ -22,6 +22,8 @@ def about_text(reading: Reading) -> list[str]:
         for name in reading.facts.languages
         if not languages.canonical(name)
     ]
+    if (reading.facts.setup.attempts or 1) > 1:
+        warnings.append("few results in the corpus allow several attempts, so their benefit is probably understated")
     if reading.nearness[0] < _FAR:
         warnings.append("no task in the corpus is much like this one; a small pilot will say more than the forecast")
     return warnings

@@ -18,7 +18,7 @@ from precog.forecasting.protocol import Prediction, Question
 from precog.forecasting.training import Training
 
 _LEADS = np.array([-4, -3, -2.2, -1.6, -1.1, -0.7, -0.35, 0, 0.35, 0.7, 1.1, 1.6, 2.2, 3, 4])
-_TREE_SHARE = 0.65
+_TREE_SHARE = 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,10 +160,10 @@ class DefaultForecaster:
 
         logits, everything = np.zeros(len(targets)), np.arange(len(targets))
         for rows in sample.folds(5):
-            logits[rows] = on_curve(grown(np.setdiff1d(everything, rows), 30), parts.take(rows), method)
+            logits[rows] = on_curve(grown(np.setdiff1d(everything, rows), 50), parts.take(rows), method)
         held_out = as_scores(sample.questions, logits)
         calibration = Calibration.fit(sample, held_out, _error_inputs(sample.questions, parts))
-        return cls(standing, grown(everything, 150), calibration), parts, held_out
+        return cls(standing, grown(everything, 200), calibration), parts, held_out
 
     def logits(self, parts: Parts) -> Floats:
         return on_curve(self.forest, parts, self.standing.difficulty.method)

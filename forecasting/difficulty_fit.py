@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import linalg, optimize
 
-from precog.core.setups import Setup, read_setup
+from precog.core.setups import read_setup
 from precog.core.statistics import Floats, Ints, positions_by_group
 from precog.forecasting import scales
 from precog.forecasting.abilities import TRAITS, Abilities
@@ -34,7 +34,7 @@ def fit_difficulty(
     columns = positions_by_group([(record.task, record.metric) for record in records])
     first = [records[rows[0]] for rows in columns]
     cards = training.card_of[[rows[0] for rows in columns]]
-    readings = [training.readings[card].run_as(r.metric, Setup()) for card, r in zip(cards, first, strict=True)]
+    readings = [training.question(rows[0]).reading for rows in columns]
     families = [corpus.family_of(record) for record in first]
     observed = np.array([_column_means(training, abilities, rows) for rows in columns])
 

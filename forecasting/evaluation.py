@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from precog.core.errors import InputError, unknown_choice
 from precog.core.tables import Row, read_table
-from precog.corpus.importers.cards import name_key
+from precog.corpus.importers.cards import TaskMatcher, name_key
 from precog.forecasting import fit_store, scope, splits
 from precog.forecasting.batch import Request, questions_for
 from precog.forecasting.figures import Figures, figures
@@ -98,7 +98,7 @@ def try_on_file(path: str | Path, forecasters: Sequence[str], report: Report) ->
         raise InputError(trials.warnings[0].removeprefix("could not score ") + "; no row could be scored")
     if all(measured <= 1 for _, _, measured in rows):
         trials.warnings.append("no score is above 1; they were read as 0-100, so multiply fractions by 100")
-    fit = _fit_without([(request.description, _family(row)) for row, request, _ in rows], trials.warnings, report)
+    fit = _fit_without([row for row, _, _ in rows], trials.warnings, report)
     for start in range(0, len(rows), _ROWS_AT_ONCE):
         chunk = rows[start : start + _ROWS_AT_ONCE]
         questions = questions_for([request for _, request, _ in chunk], fit)
@@ -128,19 +128,26 @@ def _family(row: Row) -> str | None:
     return None if family is None else name_key(str(family))
 
 
-def _fit_without(rows: Sequence[tuple[str, str | None]], warnings: list[str], report: Report) -> Fit:
+def _fit_without(rows: Sequence[Row], warnings: list[str], report: Report) -> Fit:
     fit = fit_store.current()
     corpus = fit_store.corpus_for(fit.origin.scope)
-    descriptions, named = {description for description, _ in rows}, {family for _, family in rows}
+    descriptions, matcher = {row.get("description") for row in rows}, TaskMatcher(corpus.tasks.values())
+    names = {str(name) for row in rows for column in ("family", "task", "name") if (name := row.get(column))}
+    named = {*map(name_key, names), *map(matcher.family_named, names)}
     seen = {
         task.family
         for task in corpus.tasks.values()
         if task.family in named or not descriptions.isdisjoint([task.card, *task.paraphrases])
     }
-    if not seen:
+    if seen:
+        warnings.append(
+            f"{len(seen)} of these families are in the corpus, so the forecasters were refitted without them"
+        )
+    elif corpus.digest() != fit.origin.corpus_hash:
+        warnings.append("the imports have changed since `precog fit`, so the forecasters were refitted")
+    else:
         return fit
     rest = corpus.without_families(seen)
     if len({*map(corpus.family_of, rest.described)}) < 2:
         raise InputError("these rows are the corpus that was fitted on; leave out FILE to score it in folds")
-    warnings.append(f"{len(seen)} of these families are in the corpus, so the forecasters were refitted without them")
     return Fit.on(rest, get_embedder(fit.origin.embedder), fit.origin.scope, report)

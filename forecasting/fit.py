@@ -91,4 +91,4 @@ class Fit:
             self.origin.encoder_hash,
         ):
             raise PrecogError(f"the embedder {embedder.name} has changed since the fit was made; run `precog fit`")
-        return self.reader.read(encode(descriptions, embedder))
+        return [*map(self.precedents.with_own_direction, self.reader.read(encode(descriptions, embedder)))]

@@ -146,6 +146,10 @@ class Joint:
         kept = (variances / np.diag(prior)[asked])[:, None] ** 2
         spread = kept * errors[asked] + (1 - kept) * left
         means = np.maximum(means, to_logit(min(0.9 * everyone[0].reading.chance, worst), floor))
+        # A model far ahead of a near-perfect one would leave the scale, and take its interval with it.
+        knee = max(float(to_logit(92, floor)), *logits)
+        room = float(to_logit(100, floor)) - knee + 1e-9
+        means = np.where(means > knee, knee + room * np.tanh((means - knee) / room / 2), means)
         scores = flipped(to_score(means, floor), lower)
         quantiles = np.sort(flipped(to_score(means[:, None] + spread, floor), lower))
         updated = [*map(_no_wider, map(Prediction, scores.tolist(), quantiles), predictions)]

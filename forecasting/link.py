@@ -26,7 +26,7 @@ def flipped(scores: ArrayLike, lower_is_better: ArrayLike) -> Floats:
 
 def above_chance(scores: Floats, chance: Floats) -> Floats:
     """A soft floor. It leaks a little, so that the order of two forecasts survives it."""
-    softened = chance - 1 + 2.5 * np.logaddexp(0, (scores - chance + 1) / 2.5)
+    softened = 0.97 * chance + 2.5 * np.logaddexp(0, (scores - 0.97 * chance) / 2.5)
     return np.asarray(np.where(chance > 0, np.minimum(0.92 * softened + 0.08 * scores, 100), scores))
 
 

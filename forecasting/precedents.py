@@ -38,6 +38,7 @@ class Precedents:
     card_options: NDArray[np.int32]
     own_cards: dict[str, int]
     """The place of each card that has imported results, by a hash of its text."""
+    own_lower_is_better: list[int]
 
     @classmethod
     def fit(cls, training: Training) -> "Precedents":
@@ -47,6 +48,7 @@ class Precedents:
             values = [task.name, task.family, *(getattr(record, column) for column in _COLUMNS[2:])]
             rows.append(["" if value is None else str(value) for value in values])
         places = {text: place for place, text in enumerate(sorted({text for row in rows for text in row}))}
+        own = sorted({int(c) for c, r in zip(training.card_of, training.records, strict=True) if _is_own(r.source)})
         return cls(
             list(places),
             np.array([[places[text] for text in row] for row in rows], dtype=np.int32).T.copy(),
@@ -54,11 +56,13 @@ class Precedents:
             np.array([record.score for record in training.records], dtype=np.float32),
             [_language(reading) for reading in training.readings],
             np.array([reading.options or 0 for reading in training.readings], dtype=np.int32),
-            {
-                _hash(training.readings[card]): int(card)
-                for card in {c for c, r in zip(training.card_of, training.records, strict=True) if _is_own(r.source)}
-            },
+            {_hash(training.readings[card]): card for card in own},
+            [card for card in own if training.cards[card].lower_is_better],
         )
+
+    def with_own_direction(self, reading: Reading) -> Reading:
+        """An import can say that lower is better where its description doesn't."""
+        return reading.turned(True) if self.own_cards.get(_hash(reading)) in self.own_lower_is_better else reading
 
     @cached_property
     def _card_rarities(self) -> Floats:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from precog.core.metrics import KINDS, metric_kind
-from precog.core.setups import Setup
+from precog.core.setups import Setup, read_setup
 from precog.core.statistics import Floats
 from precog.forecasting import scales
 from precog.forecasting.card_index import MEANING, CardIndex, closeness, text_kernel
@@ -84,6 +84,12 @@ class Reading:
         tools = bool(self.text.facts.setup.tools)
         return np.array([bool(self.options), facts.lower_is_better, tools, *modalities, *metrics], dtype=float)
 
+    def turned(self, lower_is_better: bool) -> "Reading":
+        """For a task whose direction is on record."""
+        if lower_is_better == self.facts.lower_is_better:
+            return self
+        return replace(self, facts=replace(self.facts, lower_is_better=lower_is_better))
+
     def run_as(self, metric: str | None, setup: Setup) -> "Reading":
         """A metric and a setup that are given apart from the description overrule it."""
         kind = metric_kind(metric)
@@ -91,7 +97,7 @@ class Reading:
             self.facts,
             metric=kind or self.facts.metric,
             lower_is_better=self.facts.lower_is_better or (kind == "harm rate" and not self.facts.higher_is_better),
-            setup=setup.over(self.facts.setup),
+            setup=setup.over(Setup(attempts=read_setup(metric).attempts)).over(self.facts.setup),
         )
         return self if facts == self.facts else replace(self, facts=facts)
 

@@ -77,6 +77,7 @@ class Training:
     def question(self, place: int) -> Question:
         record = self.records[place]
         reading = self.readings[self.card_of[place]].run_as(record.metric, read_setup(record.setup, record.shots))
+        reading = reading.turned(self.corpus.tasks[record.task].lower_is_better)
         return Question(reading, Match(self.corpus.models[record.model]))
 
     @cached_property

@@ -1,7 +1,7 @@
 """Rebuild data/encoder.npz: low-rank changes to all-MiniLM-L6-v2 that make it attend to what a task demands.
 
 It learns from the invented descriptions alone, which have no scores and belong to no benchmark, so one encoder
-serves every fold of an evaluation. Needs the [local] extra, and about a quarter of an hour on two cores.
+serves every fold of an evaluation. Needs the [local] extra, and about ten minutes on two cores.
 """
 
 import json
@@ -17,7 +17,7 @@ from precog.forecasting.facts import without_facts
 from precog.retrieval.embedders import model_file
 
 BASE = "sentence-transformers/all-MiniLM-L6-v2"
-RANK, EPOCHS, BATCH, RATE = 24, 3, 16, 1.5e-3
+RANK, EPOCHS, BATCH, RATE = 24, 4, 16, 1.5e-3
 
 
 class Adapted(torch.nn.Module):

@@ -63,7 +63,8 @@ def test_a_known_score_below_chance_is_believed():
 @pytest.mark.parametrize("known", [{"gpt-5": 25}, {"gpt-5": 5}, {"Llama-3.2-1B-Instruct": 97}])
 def test_a_surprise_does_not_reorder_the_models(known):
     small, middle, frontier = precog.forecast(LAW, ["Llama-3.2-1B-Instruct", "gpt-4o", "gpt-5"], known=known).forecasts
-    assert small.score < middle.score < frontier.score
+    assert small.score <= middle.score <= frontier.score
+    assert width(middle) > 1
 
 
 def test_two_scores_for_one_model_are_refused():

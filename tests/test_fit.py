@@ -57,6 +57,12 @@ def test_results_on_the_very_task_count_as_known(cli, fitted, write):
     assert row["score"] == pytest.approx(small.score, abs=0.5)
 
 
+def test_an_imported_direction_holds_where_the_description_is_silent(fitted):
+    fitted([*lab.results(), {"description": HARD, "model": "Lab-Small", "score": 30, "lower_is_better": True}])
+    tiny, large = precog.forecast(HARD, ["Lab-Tiny", "Lab-Large"]).forecasts
+    assert large.score < 30 < tiny.score
+
+
 def test_output_leaves_the_current_fit_alone(fitted, home, tmp_path):
     fitted(lab.results(subjects=["menus"]), "--output", tmp_path / "other.npz")
     assert (tmp_path / "other.npz").exists() and not (home / "forecaster.npz").exists()

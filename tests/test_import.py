@@ -95,6 +95,12 @@ def test_importing_twice_adds_nothing_and_an_import_can_be_removed(cli, write):
     cli("corpus", "remove", "results").failed(2, "results-2")
 
 
+def test_descriptions_tell_rows_apart_and_a_stated_family_holds(cli, write):
+    row = {"task": "math", "family": "mine", "model": "gpt-4o", "score": 50, "shots": "5-Shot"}
+    cli("corpus", "import", write("r.jsonl", [row | {"description": text} for text in (CARD, "Add two numbers.")]))
+    assert [(record["family"], record["shots"]) for record in own(cli)] == [("mine", 5)] * 2
+
+
 def test_a_bad_row_stops_the_import_and_stores_nothing(cli, write):
     cli("corpus", "import", write("r.jsonl", [ROWS[0], ROWS[1] | {"score": 120}])).failed(2, "r.jsonl, line 2", "120")
     assert cli("corpus", "imports", "--json").lines == []

@@ -101,6 +101,12 @@ def test_vary_prints_each_forecast_and_the_difference(cli, law):
     assert f"{twenty['differences'][0]:+.1f}" in printed and "shots=5" in printed
 
 
+def test_more_attempts_in_a_metric_raise_the_forecast():
+    text = "Write a Python function from its docstring; hidden unit tests decide."
+    _, ten = precog.forecast(text, vary={"metric": ["pass@1", "pass@10"]}).variations
+    assert all(difference > 0 for difference in ten.differences)
+
+
 def test_reasons_add_up_to_the_forecast(cli, law):
     result = precog.forecast(LAW, known={"Qwen3-8B": 30}, overrides={"language": "Wolof"}, explain=True)
     for forecast, explanation in zip(result.forecasts, result.explanations, strict=True):

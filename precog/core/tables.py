@@ -14,6 +14,7 @@ from typing import Any
 
 from precog.core import files
 from precog.core.errors import InputError, first_line, shown
+from precog.core.setups import read_setup
 
 _BLANK = {"", "null", "none", "nan", "n/a", "na", "#n/a", "-", "–", "—", "\\n"}
 _HEADER_WITHIN_ROWS = 20
@@ -73,6 +74,11 @@ class Row:
         if value is not None and (value < 0 or value != int(value)):
             raise InputError(f"{column} is {value:g}; give a whole number from 0 up")
         return None if value is None else int(value)
+
+    def shots(self) -> int | None:
+        """Often written in words: `5-shot`, `Zero-Shot`."""
+        text = self.text("shots") or ""
+        return read_setup(text).shots if "shot" in text.lower() else self.count("shots")
 
     def flag(self, column: str) -> bool | None:
         value = self.text(column)

@@ -35,9 +35,16 @@ class Corpus:
         return self.where(lambda record: self.family_of(record) not in families)
 
     def before(self, limit: date) -> "Corpus":
-        """Only what was reported, on tasks that were out, before `limit`. Nothing undated passes."""
+        """Only what was reported before `limit`, on tasks and models that were out. Nothing undated passes.
+
+        Some sources date a score by its paper's first version, though the model came in a later one.
+        """
         return self.where(
-            lambda record: (record.date or date.max) < limit and (self.tasks[record.task].released or date.min) < limit
+            lambda record: (
+                (record.date or date.max) < limit
+                and (self.tasks[record.task].released or date.min) < limit
+                and (self.models[record.model].released or date.min) < limit
+            )
         )
 
     def first_releases(self) -> dict[str, date]:

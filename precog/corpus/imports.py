@@ -13,7 +13,7 @@ from precog.core.records import Record, Task
 from precog.core.store import store_path, transaction
 from precog.corpus.catalogue import Catalogue
 from precog.corpus.corpus import Corpus, shipped_corpus
-from precog.corpus.importers.cards import TaskMatcher, name_key, read_cards_file
+from precog.corpus.importers.cards import TaskMatcher, card_in, read_cards_file
 from precog.corpus.importers.detect import read_source
 from precog.corpus.importers.results import Result
 
@@ -59,7 +59,7 @@ def import_results(
         results = {}
         for result in found.results:
             key = result.fingerprint()
-            if key in stored and not result.description and name_key(result.task) not in own_cards:
+            if key in stored and not result.description and not card_in(own_cards, result):
                 # A card given earlier outlives an import without one.
                 result.description = Result.model_validate_json(stored[key]).description
             results[key] = matcher.complete(result, own_cards)

@@ -12,7 +12,7 @@ _ENGINE = re.compile(r"^(hf|vllm|openai|ollama):|@https?://.*$")
 # Cloud hosts wrap a name in a region, the maker and a revision: `us.anthropic.claude-3-haiku-20240307-v1:0`.
 _HOSTED = re.compile(
     r"^((us|eu|apac|global)\.)?(anthropic|meta|mistral|amazon|cohere|ai21|openai|google|qwen)\.(?=[a-z])"
-    r"|-v\d(:\d+\w?)+$|-v\d(?=@\d{8})|-(versatile|instant)$(?<!claude-instant)"
+    r"|-v\d(:\d+\w?)+$|-v\d(?=@\d{8})|(?<=\db)-(versatile|instant)$"
 )
 _SNAPSHOT = re.compile(r"(?<![\d.])(20[2-3]\d-?[01]\d-?[0-3]\d|[01]\d-20[2-3]\d|[01]\d-[0-3]\d)(?![\d.b])")
 _QUANTISATION = re.compile(r"\b(fp(8|16|32)|bf16|nvfp4|int[48]|[48]-?bit|q[2-8](-k)?(-[0sml])?)\b")

@@ -41,6 +41,10 @@ def read_cards_file(path: str | Path) -> dict[str, str]:
     return cards
 
 
+def card_in(cards: Mapping[str, str], result: Result) -> str | None:
+    return cards.get(name_key(result.task)) or cards.get(name_key(result.family or _PROMPTING.sub("", result.task)))
+
+
 class TaskMatcher:
     """Matches whole names only: a near match would put one benchmark's card on another's scores."""
 
@@ -55,22 +59,26 @@ class TaskMatcher:
         keys = (name_key(name), name_key(_PROMPTING.sub("", name)))
         return next((task for key in keys if (task := self._tasks.get(_SHIPPED_AS.get(key, key)))), None)
 
+    def family_named(self, name: str) -> str | None:
+        """`mmlu_pro_law` has no card of its own, but belongs with `mmlu_pro`."""
+        parts = name.split("_")
+        parents = (self._named("_".join(parts[:count])) for count in range(len(parts), 0, -1))
+        return next((task.family for task in parents if task), None)
+
     def name_of_card(self, card: str | None) -> str | None:
         return self._by_card[card].name if card in self._by_card else None
 
     def complete(self, result: Result, cards: Mapping[str, str]) -> Result:
         twin = self._by_card.get(result.description or "") or self._named(result.task)
         group = result.family or _PROMPTING.sub("", result.task)
-        own_card = result.description or cards.get(name_key(result.task)) or cards.get(name_key(group))
-        # `mmlu_pro_law` has no card of its own, but belongs with `mmlu_pro`.
-        parts = group.split("_")
-        parents = (self._named("_".join(parts[:count])) for count in range(len(parts), 0, -1))
-        relative = twin or next(filter(None, parents), None)
+        own_card = result.description or card_in(cards, result)
+        stated = result.description and result.family and result.description not in self._by_card
+        family = twin.family if twin and not stated else self.family_named(group)
         lower = result.lower_is_better
         return result.model_copy(
             update={
                 "description": own_card or (twin.card if twin else None),
-                "family": relative.family if relative else name_key(group) or result.task,
+                "family": family or name_key(group) or result.task,
                 "lower_is_better": twin.lower_is_better if lower is None and twin and not own_card else lower,
             }
         )

@@ -40,8 +40,9 @@ class Result(BaseModel):
         return harm or says_lower_is_better(text)
 
     def fingerprint(self) -> str:
-        """The card is left out, so that importing a log again with `--cards` adds cards and no records."""
-        identity = self.model_dump_json(include={"task", "model", "metric", "score", "shots", "setup", "date"})
+        """Taken before a card is looked up, so that importing a log again with `--cards` adds no records."""
+        fields = {"task", "description", "model", "metric", "score", "shots", "setup", "date"}
+        identity = self.model_dump_json(include=fields)
         return hashlib.sha256(identity.encode()).hexdigest()
 
 

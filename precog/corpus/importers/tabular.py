@@ -149,7 +149,7 @@ def _result(row: Row, metric: str, score: float) -> Result:
             "score": score,
             "description": description,
             "family": _arxiv_id(row.text("family")) or row.text("family") or row.text("task"),
-            "shots": row.count("shots"),
+            "shots": row.shots(),
             "setup": row.text("setup") or "",
             "date": _date(row.text("date") or (paper and f"20{paper[:2]}-{paper[2:4]}")),
             "lower_is_better": row.flag("lower_is_better") if higher is None else not higher,
