@@ -14,7 +14,8 @@ from precog.core.errors import PrecogError, first_line
 from precog.core.files import write_whole
 
 T = TypeVar("T")
-FORMAT = 1
+FORMAT = 2
+"""A field that an older format lacks takes its dataclass's default. Format 2 added `DefaultForecaster.novelty`."""
 
 
 def save(value: Any, path: Path) -> None:

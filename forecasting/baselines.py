@@ -106,11 +106,9 @@ class BoostedForecaster:
             table = xgboost.DMatrix(inputs[rows], targets[rows], weight=sample.weights[rows])
             return xgboost.train(_BOOSTING | {"base_score": start}, table, _ROUNDS)
 
-        held_out, everything = np.zeros(len(targets)), np.arange(len(targets))
-        for rows in sample.folds(3):
-            held_out[rows] = boosted(np.setdiff1d(everything, rows)).inplace_predict(inputs[rows])
+        held_out = sample.cross_fitted(3, lambda fitted, rows: boosted(fitted).inplace_predict(inputs[rows]))
         held_out = flipped(np.clip(held_out, 0, 100), directions(sample.questions))
-        trees = np.frombuffer(boosted(everything).save_raw("ubj"), dtype=np.uint8)
+        trees = np.frombuffer(boosted(np.arange(len(targets))).save_raw("ubj"), dtype=np.uint8)
         return cls(trees, Calibration.fit(sample, held_out, _nearness(sample.questions)))
 
     @cached_property

@@ -17,7 +17,7 @@ from precog.forecasting.fit import Fit
 from precog.forecasting.overrides import overridden
 from precog.forecasting.protocol import Question
 
-_ROWS_AT_ONCE = 250
+ROWS_AT_ONCE = 250
 
 
 @dataclass(frozen=True)
@@ -58,8 +58,8 @@ def questions_for(requests: Sequence[Request], fit: Fit) -> list[Question]:
 def forecast_rows(rows: Sequence[Row], fit: Fit, forecaster: str, defaults: Request) -> Iterator[dict[str, Any]]:
     """One result a row, in order."""
     about_model = lru_cache(maxsize=None)(lambda name: cautions.about_model(name, fit.catalogue.resolve(name), fit))
-    for start in range(0, len(rows), _ROWS_AT_ONCE):
-        chunk = dict(enumerate(rows[start : start + _ROWS_AT_ONCE], start + 1))
+    for start in range(0, len(rows), ROWS_AT_ONCE):
+        chunk = dict(enumerate(rows[start : start + ROWS_AT_ONCE], start + 1))
         requests: dict[int, Request] = {}
         results: dict[int, dict[str, Any]] = {}
         for number, row in chunk.items():

@@ -49,9 +49,7 @@ class Calibration:
             return Forest.fit(inputs[rows], np.abs(errors[rows]), sample.weights[rows], trees=100, leaf=20)
 
         # The sizes are cross-fitted too, or the shapes would be those of errors that the trees had seen.
-        sizes, everything = np.zeros(len(errors)), np.arange(len(errors))
-        for rows in sample.folds(5):
-            sizes[rows] = grown(np.setdiff1d(everything, rows)).predict(inputs[rows])
+        sizes = sample.cross_fitted(5, lambda fitted, rows: grown(fitted).predict(inputs[rows]))
         relative = np.concatenate([errors / _with_prior(sizes, share), 1.25 * NORMAL])
         prior = np.full(len(NORMAL), _PRIOR_RECORDS / 2 / len(NORMAL))
         shapes = [
@@ -62,16 +60,21 @@ class Calibration:
             )
             for knot in _KNOTS
         ]
-        return cls(grown(everything), share, np.array(shapes))
+        return cls(grown(np.arange(len(errors))), share, np.array(shapes))
 
     def predictions(
-        self, questions: list[Question], scores: Floats, inputs: Floats, doubts: Floats | float = 0.0
+        self,
+        questions: list[Question],
+        scores: Floats,
+        inputs: Floats,
+        doubts: Floats | float = 0.0,
+        stretch: Floats | float = 1.0,
     ) -> list[Prediction]:
         """`doubts` are standard deviations, in logits, of errors that the calibration has not seen."""
         floor, lower = floors(questions), directions(questions)
         centres = to_logit(flipped(scores, lower), floor)
         sizes = _with_prior(self.spread.predict(np.column_stack([centres, inputs])), self.prior_share)
-        sizes = np.hypot(sizes, 0.8 * doubts)  # 0.8 is a normal error's mean size
+        sizes = np.hypot(stretch * sizes, 0.8 * doubts)  # 0.8 is a normal error's mean size
         nearness = np.maximum(0, 1 - np.abs(np.clip(centres, *_KNOTS[[0, -1]])[:, None] - _KNOTS) / np.diff(_KNOTS)[0])
         quantiles = to_score(centres[:, None] + sizes[:, None] * (nearness @ self.shapes), floor[:, None])
         quantiles = np.sort(flipped(quantiles, np.array(lower)[:, None]), axis=1)

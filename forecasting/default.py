@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +14,7 @@ from precog.forecasting.calibration import Calibration, directions
 from precog.forecasting.difficulty import Difficulty, Method, Tasks, rule_terms, rule_values
 from precog.forecasting.forest import Forest
 from precog.forecasting.link import above_chance, flipped, rising, to_logit, to_score
+from precog.forecasting.novelty import Novelty
 from precog.forecasting.protocol import Prediction, Question
 from precog.forecasting.training import Training
 
@@ -87,15 +88,14 @@ def on_line(tasks: Tasks, lead: Floats, method: Method) -> Floats:
     """A lead counts for less while the task's level is unknown, by at most 0.42 of its slope.
 
     Tasks are built for the models that are run on them, so a strong model hints at a hard task. Without this,
-    gaps between models on a new task come out a third too wide.
+    gaps between models on a new task come out about a fifth too wide.
     """
     slope = tasks.loadings[:, 0]
     return np.asarray(tasks.level + lead - method.selection * 0.42 * slope * np.tanh(lead / slope / 0.7))
 
 
-def _tree_inputs(parts: Parts, lead: Floats, method: Method) -> Floats:
+def _tree_inputs(tasks: Tasks, lead: Floats, method: Method) -> Floats:
     """The rules, the model and the setup are left out: the trees would learn who is run on what, and how."""
-    tasks = parts.tasks
     figures = [on_line(tasks, lead, method), lead, tasks.level, tasks.usual[:, 0], tasks.loadings[:, 0]]
     return np.column_stack([*figures, tasks.profile])
 
@@ -106,7 +106,7 @@ def on_curve(forest: Forest, parts: Parts, method: Method) -> Floats:
     if not method.trees:
         return line + parts.shift
     _, distinct, task_of = np.unique(parts.tasks.level, return_index=True, return_inverse=True)
-    inputs = _tree_inputs(parts.take(np.repeat(distinct, len(_LEADS))), np.tile(_LEADS, len(distinct)), method)
+    inputs = _tree_inputs(parts.tasks.take(np.repeat(distinct, len(_LEADS))), np.tile(_LEADS, len(distinct)), method)
     curves = rising(forest.predict(inputs).reshape(len(distinct), -1))[task_of]
     bent = np.array([np.interp(lead, _LEADS, curve) for lead, curve in zip(parts.lead, curves, strict=True)])
     return np.asarray(_TREE_SHARE * bent + (1 - _TREE_SHARE) * line + parts.shift)
@@ -137,6 +137,7 @@ class DefaultForecaster:
     standing: Standing
     forest: Forest
     calibration: Calibration
+    novelty: Novelty = field(default_factory=Novelty)
 
     @classmethod
     def fit(cls, training: Training, method: Method) -> tuple["DefaultForecaster", Parts, Floats]:
@@ -152,24 +153,25 @@ class DefaultForecaster:
             [m.model_copy(update={"aliases": []}) for m in scored if m.line and m.size_b],
         )
         parts = standing.parts(sample.questions, columns.take(column_of[sample.places]))
-        inputs = _tree_inputs(parts, parts.lead, method)
+        inputs = _tree_inputs(parts.tasks, parts.lead, method)
         targets = to_logit(flipped(sample.scores, directions(sample.questions))) - parts.shift
 
         def grown(rows: np.ndarray, trees: int) -> Forest:
             return Forest.fit(inputs[rows], targets[rows], sample.weights[rows], trees=trees, leaf=2)
 
-        logits, everything = np.zeros(len(targets)), np.arange(len(targets))
-        for rows in sample.folds(5):
-            logits[rows] = on_curve(grown(np.setdiff1d(everything, rows), 50), parts.take(rows), method)
+        logits = sample.cross_fitted(5, lambda fitted, rows: on_curve(grown(fitted, 50), parts.take(rows), method))
         held_out = as_scores(sample.questions, logits)
+        novelty = Novelty.fit(training, parts.traits[:, 0]) if method.novelty else Novelty()
         calibration = Calibration.fit(sample, held_out, _error_inputs(sample.questions, parts))
-        return cls(standing, grown(everything, 200), calibration), parts, held_out
+        return cls(standing, grown(np.arange(len(targets)), 200), calibration, novelty), parts, held_out
 
     def logits(self, parts: Parts) -> Floats:
-        return on_curve(self.forest, parts, self.standing.difficulty.method)
+        curve = on_curve(self.forest, parts, self.standing.difficulty.method)
+        return curve - self.novelty.handicap(parts.traits[:, 0])
 
     def predict(self, questions: Sequence[Question]) -> list[Prediction]:
         asked, parts = list(questions), self.standing.parts(questions)
         doubts = parts.tasks.loadings[:, 0] * [self.standing.abilities.doubt(q.match.model) for q in asked]
         scores = as_scores(asked, self.logits(parts))
-        return self.calibration.predictions(asked, scores, _error_inputs(asked, parts), doubts)
+        doubts, stretch = np.hypot(doubts, self.novelty.doubt(asked)), self.novelty.stretch(asked)
+        return self.calibration.predictions(asked, scores, _error_inputs(asked, parts), doubts, stretch)

@@ -34,6 +34,7 @@ class Method:
     loadings: bool = True
     selection: bool = True
     trees: bool = True
+    novelty: bool = True
 
 
 def rule_values(reading: Reading) -> list[float]:

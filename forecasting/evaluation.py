@@ -11,7 +11,7 @@ from precog.core.errors import InputError, unknown_choice
 from precog.core.tables import Row, read_table
 from precog.corpus.importers.cards import TaskMatcher, name_key
 from precog.forecasting import fit_store, scope, splits
-from precog.forecasting.batch import Request, questions_for
+from precog.forecasting.batch import ROWS_AT_ONCE, Request, questions_for
 from precog.forecasting.figures import Figures, figures
 from precog.forecasting.fit import FORECASTERS, Fit, check_forecaster
 from precog.forecasting.texts import Report
@@ -19,7 +19,6 @@ from precog.forecasting.trials import WITHOUT, Trial, groups_of, run_round
 from precog.retrieval.embedders import get_embedder
 
 _LARGE_GROUP = 100
-_ROWS_AT_ONCE = 250
 
 
 class Evaluation(BaseModel):
@@ -99,8 +98,8 @@ def try_on_file(path: str | Path, forecasters: Sequence[str], report: Report) ->
     if all(measured <= 1 for _, _, measured in rows):
         trials.warnings.append("no score is above 1; they were read as 0-100, so multiply fractions by 100")
     fit = _fit_without([row for row, _, _ in rows], trials.warnings, report)
-    for start in range(0, len(rows), _ROWS_AT_ONCE):
-        chunk = rows[start : start + _ROWS_AT_ONCE]
+    for start in range(0, len(rows), ROWS_AT_ONCE):
+        chunk = rows[start : start + ROWS_AT_ONCE]
         questions = questions_for([request for _, request, _ in chunk], fit)
         for name in forecasters:
             forecaster = fit.forecaster(name)

@@ -63,7 +63,7 @@ def figures(trials: Sequence[Trial], split: str, group: str | None = None, *, dr
         "width": float(np.mean(high - low)),
         "confidence": float(confidence.mean()),
         "within_ten": float(np.mean(errors <= CONFIDENCE_POINTS)),
-        "gap_slope": _ratio(gaps[:, 0] @ gaps[:, 1], gaps[:, 0] @ gaps[:, 0]),
+        "gap_slope": None if trials[0].variant == "mean" else _ratio(gaps[:, 0] @ gaps[:, 1], gaps[:, 0] @ gaps[:, 0]),
     }
     intervals = {name: cluster_interval(measure, families, draws=draws) for name, measure in measures.items()}
     return Figures.model_validate(

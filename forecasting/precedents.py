@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from precog.core.metrics import metric_kind
-from precog.core.records import Model
+from precog.core.records import IMPORTED, Model
 from precog.core.setups import Setup, read_setup
 from precog.core.statistics import Floats
 from precog.forecasting import languages
@@ -141,7 +141,7 @@ class Precedents:
 
 
 def _is_own(source: str) -> bool:
-    return source.startswith("import:")
+    return source.startswith(IMPORTED)
 
 
 def _hash(reading: Reading) -> str:

@@ -1,5 +1,6 @@
-"""Which families are held out, and which of their records are scored. No split cuts a family."""
+"""Which families are held out, and which of their records are scored. Only `judge-line` cuts a family."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,9 +10,10 @@ from precog.core.statistics import positions_by_group
 from precog.corpus.corpus import Corpus
 from precog.forecasting.training import RECORDS_A_FAMILY
 
-SPLITS = ("folds", "date", "source")
+SPLITS = ("folds", "date", "source", "judge-line", "judge-set")
 DEFAULT_SPLITS = ("folds", "date")
 _FOLDS, _SEED = 5, 0
+_JUDGE_STUDY = "slmjury"
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,8 @@ def scored_records(corpus: Corpus) -> dict[str, list[Record]]:
 
 
 def rounds(corpus: Corpus, split: str) -> list[Round]:
+    if split.startswith("judge-"):
+        return _of_judges(corpus, by_line=split == "judge-line")
     scored = scored_records(corpus)
     if split == "date":
         return _by_date(corpus, scored)
@@ -67,3 +71,20 @@ def _by_source(scored: dict[str, list[Record]]) -> list[list[str]]:
     for members in sorted(sources, key=len, reverse=True):
         min(groups, key=len).extend(families[place] for place in members)
     return groups if len(sources) > 1 else []
+
+
+def _of_judges(corpus: Corpus, by_line: bool) -> list[Round]:
+    """Every SLMJury record is scored: without the study's scores of its judge's line, or without its data set's family."""
+    records = [record for record in corpus.described if record.source == _JUDGE_STUDY]
+
+    def line_of(record: Record) -> str:
+        # Llama 3.1 and 3.2 are one line of judges, and so are the builds of Phi-4; Qwen2.5 and Qwen3 are two.
+        return re.sub(r"(?<=Llama-3).*|(?<=Phi-4).*", "", corpus.models[record.model].line or record.model)
+
+    def without(scored: list[Record]) -> Corpus:
+        if not by_line:
+            return corpus.without_families({corpus.family_of(scored[0])})
+        return corpus.where(lambda record: record.source != _JUDGE_STUDY or line_of(record) != line_of(scored[0]))
+
+    groups = positions_by_group([*map(line_of if by_line else corpus.family_of, records)])
+    return [Round(without(scored), scored) for scored in ([records[row] for row in rows] for rows in groups)]

@@ -1,7 +1,7 @@
 """A corpus in the form that forecasters are fitted on."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -39,10 +39,14 @@ class Sample:
     weights: Floats
     families: list[str]
 
-    def folds(self, count: int) -> list[Ints]:
-        groups = positions_by_group(self.families)
-        order = np.random.default_rng(0).permutation(len(groups))
-        return [np.concatenate([groups[i] for i in order[k::count]]) for k in range(min(count, len(groups)))]
+    def cross_fitted(self, folds: int, predict: Callable[[Ints, Ints], Floats]) -> Floats:
+        """A prediction for each record, from `predict(rows to fit on, rows to predict)`. No family is on both sides."""
+        groups, everything = positions_by_group(self.families), np.arange(len(self.families))
+        order, predictions = np.random.default_rng(0).permutation(len(groups)), np.zeros(len(everything))
+        for fold in range(min(folds, len(groups))):
+            rows = np.concatenate([groups[i] for i in order[fold::folds]])
+            predictions[rows] = predict(np.setdiff1d(everything, rows), rows)
+        return predictions
 
 
 @dataclass(frozen=True, eq=False)

@@ -31,11 +31,11 @@ def variations_of(
     if isinstance(values, str) or len(values) < 2:
         raise InputError(f"give two or more values of {key} to compare, as in --vary options=5,20")
     variations: list[Variation] = []
+    before = case.predictions(reading, case.matches) if case.observations(reading) else None
     for value in values:
         variant = overridden(reading, {key: value})
         predictions = case.predictions(variant, case.matches)
-        if case.observations(reading):
-            before = case.predictions(reading, case.matches)
+        if before:
             predictions = [*map(_moved, belief.predictions, before, predictions)]
         forecasts = case.forecasts(names, predictions)
         first = variations[0].forecasts if variations else forecasts

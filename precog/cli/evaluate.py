@@ -21,7 +21,11 @@ def command(
     ] = None,
     splits: Annotated[
         list[str] | None,
-        typer.Option("--split", metavar="NAME", help="folds, date or source. Repeatable. By default, the first two."),
+        typer.Option(
+            "--split",
+            metavar="NAME",
+            help="folds, date, source, judge-line or judge-set. Repeatable. By default, the first two.",
+        ),
     ] = None,
     ablation: Annotated[
         bool, typer.Option("--ablation", help="Also refit the default without each part in turn. Slow.")

@@ -7,6 +7,8 @@ from typing import Literal
 from pydantic import BaseModel
 
 Kind = Literal["base", "instruct", "reasoning"]
+IMPORTED = "import:"
+"""How the `source` of a user's own record begins."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from precog.core.errors import InputError, unknown_choice
-from precog.core.records import Record, Task
+from precog.core.records import IMPORTED, Record, Task
 from precog.core.store import store_path, transaction
 from precog.corpus.catalogue import Catalogue
 from precog.corpus.corpus import Corpus, shipped_corpus
@@ -163,7 +163,7 @@ def _as_corpus(results: list[tuple[str, Result]], shipped: Corpus) -> Corpus:
         setup = "; ".join(filter(None, [result.setup, f"thinking={match.effort}" if match and match.effort else ""]))
         records.append(
             Record(
-                key, model, result.metric, result.score, f"import:{source}", result.shots, setup, result.date,
+                key, model, result.metric, result.score, IMPORTED + source, result.shots, setup, result.date,
                 result.address,
             )
         )  # fmt: skip
