@@ -74,7 +74,7 @@ def _by_source(scored: dict[str, list[Record]]) -> list[list[str]]:
 
 
 def _of_judges(corpus: Corpus, by_line: bool) -> list[Round]:
-    """Every SLMJury record is scored: without the study's scores of its judge's line, or without its data set's family."""
+    """Every SLMJury record is scored: without the study's scores of its judge's line, or without its family."""
     records = [record for record in corpus.described if record.source == _JUDGE_STUDY]
 
     def line_of(record: Record) -> str:

@@ -1,16 +1,20 @@
-"""Rebuild the tasks, records, catalogue and card vectors in data/ from a folder of published scores.
+"""Rebuild the tasks, records, catalogue, judge effects and card vectors in data/ from a folder of published scores.
 
 python scripts/build_corpus.py SCORES_FOLDER
 """
 
 import argparse
+import json
 import sys
 from pathlib import Path
 
 from precog.core.errors import PrecogError
+from precog.core.files import write_whole
 from precog.core.settings import shipped_data
+from precog.core.tables import read_table
 from precog.corpus.build import build
 from precog.corpus.shipped import read_cards
+from precog.forecasting import judge_effects
 from precog.forecasting.facts import without_facts
 from precog.retrieval.embedders import get_embedder
 from precog.retrieval.tuned_encoder import tuned_encoder
@@ -21,7 +25,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scores", type=Path, help="holds <source>/tasks.jsonl, scores.csv and models.csv")
     data = shipped_data()
-    tally = build(parser.parse_args().scores, data, data)
+    scores = parser.parse_args().scores
+    tally = build(scores, data, data)
+    effects = judge_effects.measure_effects(read_table(scores / "slmjury" / "scores.csv", ["score"]))
+    stored = json.dumps({name: effect._asdict() for name, effect in effects.items()}, indent=2)
+    write_whole(data / judge_effects.FILE, f"{stored}\n".encode())
     print(f"read {tally.rows_read:,} rows; left out {sum(tally.left_out.values()):,}")
     texts = {without_facts(text) for card in read_cards(data) for text in (card.text, *card.paraphrases)}
     write_shipped(data / "vectors.npz", [get_embedder(), tuned_encoder()], sorted(texts))

@@ -5,7 +5,10 @@ import os
 import re
 import sys
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from precog.core.errors import InputError, PrecogError
 
@@ -67,14 +70,41 @@ def read_text(path: str | Path) -> str:
     return decode(read_bytes(path), label(path))
 
 
+def read_lines(path: Path) -> Iterator[str]:
+    """The lines of a file that is too large to hold in memory."""
+    with path.open("rb") as file:
+        opening = file.read(4096)
+    encoding = next((name for name in _likely_encodings(opening) if _decodes(path, name)), None)
+    if encoding is None or "\0" in opening.decode(encoding, "ignore"):
+        raise InputError(f"{path}: this is a binary file, not text; save it as plain text (UTF-8)")
+    with path.open(encoding=encoding.replace("utf-8", "utf-8-sig")) as lines:
+        yield from lines
+
+
+def _decodes(path: Path, encoding: str) -> bool:
+    try:
+        with path.open(encoding=encoding) as file:
+            while file.read(1 << 20):
+                pass
+    except UnicodeError:
+        return False
+    return True
+
+
 def write_whole(path: Path, content: bytes) -> None:
+    with replacing(path) as file:
+        file.write(content)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
     """Replace `path` in one step, so that a kill or a full disk leaves the old file as it was."""
     partial = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with partial.open("wb") as file:
-                file.write(content)
+                yield file
                 file.flush()
                 os.fsync(file.fileno())
             partial.replace(path)

@@ -1,4 +1,4 @@
-"""Figures that score forecasts. An undefined figure is `None`, never NaN."""
+"""Figures that score forecasts and judges. An undefined figure is `None`, never NaN."""
 
 from collections.abc import Callable, Sequence
 
@@ -13,6 +13,39 @@ def pearson(x: Floats, y: Floats) -> float | None:
     if len(x) < 3 or np.ptp(x) < 1e-9 or np.ptp(y) < 1e-9:
         return None
     return float(np.corrcoef(x, y)[0, 1])
+
+
+def spearman(x: Floats, y: Floats) -> float | None:
+    return pearson(_ranks(x), _ranks(y))
+
+
+def _ranks(values: Floats) -> Floats:
+    """Ties share their mean rank."""
+    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return np.asarray((np.cumsum(counts) - (counts - 1) / 2)[places])
+
+
+def kappa(x: Floats, y: Floats) -> float | None:
+    """Cohen's: the agreement of two sets of labels, beyond what their frequencies would give by chance."""
+    by_chance = sum(float(np.mean(x == label) * np.mean(y == label)) for label in np.unique(x))
+    return (float(np.mean(x == y)) - by_chance) / (1 - by_chance) if len(x) and by_chance < 1 else None
+
+
+def effective_count(hits: NDArray[np.bool_], clusters: NDArray[np.int64]) -> float:
+    """How many independent items these are worth, where those of one cluster may go together (Miller, 2411.00640)."""
+    _, members, sizes = np.unique(clusters, return_inverse=True, return_counts=True)
+    share, count = float(hits.mean()), len(sizes)
+    if count in (1, len(hits)) or share in (0, 1):
+        return count
+    variance = count / (count - 1) * float(np.sum(np.bincount(members, hits - share) ** 2)) / len(hits) ** 2
+    return min(len(hits), share * (1 - share) / max(variance, 1e-12))
+
+
+def wilson_interval(share: float, count: float) -> tuple[float, float]:
+    """95%. Unlike the normal interval, it holds for few items and near 0 or 1."""
+    pull = 1.96**2 / count
+    half = (pull * share * (1 - share) + pull**2 / 4) ** 0.5
+    return max(0.0, (share + pull / 2 - half) / (1 + pull)), min(1.0, (share + pull / 2 + half) / (1 + pull))
 
 
 def positions_by_group(groups: Sequence[object]) -> list[Ints]:

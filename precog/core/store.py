@@ -1,8 +1,9 @@
 """The user's store: SQLite in WAL mode under `PRECOG_HOME`, with numbered migrations."""
 
 import sqlite3
+import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from precog.core.errors import PrecogError
@@ -17,11 +18,56 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             import TEXT NOT NULL REFERENCES imports ON DELETE CASCADE, fingerprint TEXT NOT NULL,
             result TEXT NOT NULL, PRIMARY KEY (import, fingerprint))""",
     ),
+    (
+        "CREATE TABLE forecasts (id TEXT PRIMARY KEY, made TEXT NOT NULL, entry TEXT NOT NULL)",
+        """CREATE TABLE results (
+            forecast TEXT NOT NULL REFERENCES forecasts, settled TEXT NOT NULL, score REAL NOT NULL, items INTEGER)""",
+        "CREATE INDEX results_by_forecast ON results (forecast)",
+        *(
+            f"CREATE TRIGGER no_{change}_of_{table} BEFORE {change} ON {table}"
+            " BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END"
+            for table in ("forecasts", "results")
+            for change in ("update", "delete")
+        ),
+    ),
 )
+_PATIENCE_SECONDS = 60
 
 
 def store_path() -> Path:
     return home() / "store.sqlite"
+
+
+@contextmanager
+def plain_errors(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.OperationalError, OSError) as error:
+        raise PrecogError(
+            f"{path}: {error}; what was stored before is intact; check the disk or set PRECOG_HOME"
+        ) from None
+    except sqlite3.DatabaseError as error:
+        raise PrecogError(f"{path}: damaged ({error}); restore it, or move it away to start anew") from None
+
+
+def connect(path: Path, migrations: Sequence[Sequence[str]]) -> sqlite3.Connection:
+    """An up-to-date database on which each statement is its own transaction. Call it within `plain_errors`."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as on_failure:
+        database = sqlite3.connect(path, timeout=_PATIENCE_SECONDS, isolation_level=None)
+        on_failure.callback(database.close)
+        if _version(database) > len(migrations):
+            raise PrecogError(f"{path}: written by a newer precog; upgrade precog to open it")
+        _switch_to_wal(database)
+        database.execute("PRAGMA foreign_keys = ON")
+        database.execute("BEGIN IMMEDIATE")
+        for version in range(_version(database), len(migrations)):
+            for statement in migrations[version]:
+                database.execute(statement)
+            database.execute(f"PRAGMA user_version = {version + 1}")
+        database.execute("COMMIT")
+        on_failure.pop_all()
+    return database
 
 
 @contextmanager
@@ -30,24 +76,23 @@ def transaction(
 ) -> Iterator[sqlite3.Connection]:
     """Everything in the block is stored, or nothing is."""
     path = path or store_path()
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as database:
-            if _version(database) > len(migrations):
-                raise PrecogError(f"{path}: written by a newer precog; upgrade precog to open it")
+    with plain_errors(path), closing(connect(path, migrations)) as database:
+        database.execute("BEGIN IMMEDIATE")
+        yield database
+        database.execute("COMMIT")
+
+
+def _switch_to_wal(database: sqlite3.Connection) -> None:
+    """SQLite doesn't wait for this lock, which two runs that create one store both want."""
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while True:
+        try:
             database.execute("PRAGMA journal_mode = WAL")
-            database.execute("PRAGMA foreign_keys = ON")
-            database.execute("BEGIN IMMEDIATE")
-            for version in range(_version(database), len(migrations)):
-                for statement in migrations[version]:
-                    database.execute(statement)
-                database.execute(f"PRAGMA user_version = {version + 1}")
-            yield database
-            database.execute("COMMIT")
-    except (sqlite3.OperationalError, OSError) as error:
-        raise PrecogError(f"{path}: {error}; nothing was changed; check the disk or set PRECOG_HOME") from None
-    except sqlite3.DatabaseError as error:
-        raise PrecogError(f"{path}: damaged ({error}); restore it, or move it away to start anew") from None
+            return
+        except sqlite3.OperationalError as error:
+            if "locked" not in str(error) or time.monotonic() > deadline:
+                raise
+            time.sleep(0.05)
 
 
 def _version(database: sqlite3.Connection) -> int:

@@ -8,7 +8,8 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from precog.core.setups import read_setup
 
 _BLANK = {"", "null", "none", "nan", "n/a", "na", "#n/a", "-", "–", "—", "\\n"}
 _HEADER_WITHIN_ROWS = 20
+_STREAMED_FROM_BYTES = 1 << 22
 _YES, _NO = {"true", "yes", "y", "1", "1.0"}, {"false", "no", "n", "0", "0.0"}
 
 
@@ -25,6 +27,7 @@ Columns = Sequence[str | tuple[str, ...]]
 """A tuple holds other names for one column, the usual one first."""
 
 
+@lru_cache(maxsize=1024, typed=True)
 def column_key(name: object) -> str:
     """Headers match whatever their case, spacing or dashes."""
     return re.sub(r"[\s_-]+", "_", str(name).strip().casefold())
@@ -37,6 +40,8 @@ class Row:
     place: str
     values: Mapping[str, Any]
     error: str | None = None
+    original: Mapping[str, Any] = field(default_factory=dict)
+    """The values under the user's own spelling of the headers."""
 
     @contextmanager
     def blamed(self) -> Iterator[None]:
@@ -98,8 +103,8 @@ def parse_number(text: str, what: str) -> float:
     return number
 
 
-def rows_of(objects: Iterable[Any], name: str) -> list[Row]:
-    return [_row(f"{name}, row {number}", value) for number, value in enumerate(objects, 1)]
+def rows_of(objects: Iterable[Any], name: str) -> Iterator[Row]:
+    return (_row(f"{name}, row {number}", value) for number, value in enumerate(objects, 1))
 
 
 def read_table(path: str | Path, required: Columns) -> list[Row]:
@@ -108,28 +113,49 @@ def read_table(path: str | Path, required: Columns) -> list[Row]:
     if content.startswith(b"PK\x03\x04"):
         raise InputError(f"{name}: this is a workbook or an archive; save the sheet as CSV")
     if content.startswith(b"PAR1"):
-        rows = _parquet_rows(content, name)
+        rows = list(_parquet_rows(io.BytesIO(content), name))
     elif (text := files.decode(content, name)).lstrip()[:1] in ("{", "[") or name.endswith(".jsonl"):
         rows = _json_rows(text, name)
     else:
-        rows = list(_csv_rows(text, name, required)) if text.strip() else []
+        rows = list(_csv_rows(io.StringIO(text), text, name, required)) if text.strip() else []
     if not rows:
         raise InputError(f"{name}: no rows; give at least one, with {_listed(required)}")
     return rows
 
 
+def stream_table(path: Path, required: Columns) -> Iterator[Row]:
+    """As `read_table`, but large JSON Lines, CSV and Parquet files are never held in memory."""
+    if not path.is_file() or path.stat().st_size < _STREAMED_FROM_BYTES:
+        return iter(read_table(path, required))
+    with path.open("rb") as file:
+        magic = file.read(4)
+    if magic == b"PAR1":
+        return _parquet_rows(path, str(path))
+    if magic == b"PK\x03\x04":
+        return iter(read_table(path, required))
+    opening = "".join(itertools.islice(files.read_lines(path), 100)).lstrip()
+    if path.suffix == ".jsonl" or re.match(r"\{.*\}\s*\n\s*\{", opening):
+        lines = enumerate(files.read_lines(path), 1)
+        return (_json_line(f"{path}, line {number}", line) for number, line in lines if line.strip())
+    if opening[:1] in ("{", "["):
+        return iter(read_table(path, required))
+    opening = "".join(itertools.islice(files.read_lines(path), 100))
+    return _csv_rows(files.read_lines(path), opening, str(path), required)
+
+
 def _row(place: str, value: Any) -> Row:
     if not isinstance(value, Mapping):
         return Row(place, {}, 'not an object with named fields; write {"field": value, ...}')
-    return Row(place, {column_key(key): cell for key, cell in value.items()})
+    return Row(place, {column_key(key): cell for key, cell in value.items()}, None, value)
 
 
-def _parquet_rows(content: bytes, name: str) -> list[Row]:
+def _parquet_rows(source: Path | io.BytesIO, name: str) -> Iterator[Row]:
     import pyarrow
     import pyarrow.parquet
 
     try:
-        return rows_of(pyarrow.parquet.read_table(pyarrow.BufferReader(content)).to_pylist(), name)
+        batches = pyarrow.parquet.ParquetFile(source).iter_batches(2000)
+        yield from rows_of((row for batch in batches for row in batch.to_pylist()), name)
     except (pyarrow.ArrowException, OSError) as error:
         raise InputError(f"{name}: damaged Parquet ({first_line(error)}); export it again") from None
 
@@ -144,7 +170,7 @@ def _json_rows(text: str, name: str) -> list[Row]:
         return [_json_line(f"{name}, line {number}", line) for number, line in lines if line.strip()]
     if isinstance(document, dict) and len(document) == 1 and isinstance(only := next(iter(document.values())), list):
         document = only
-    return rows_of(document if isinstance(document, list) else [document], name)
+    return list(rows_of(document if isinstance(document, list) else [document], name))
 
 
 def _json_line(place: str, line: str) -> Row:
@@ -158,12 +184,13 @@ def _json_line(place: str, line: str) -> Row:
         return Row(place, values, f"not valid JSON ({cause}); write one whole object a line")
 
 
-def _csv_rows(text: str, name: str, required: Columns) -> Iterator[Row]:
+def _csv_rows(lines: Iterable[str], opening: str, name: str, required: Columns) -> Iterator[Row]:
     csv.field_size_limit(files.MAX_FILE_BYTES)
-    delimiter, skipped, header = _find_header(text, name, required)
+    delimiter, skipped, header = _find_header(opening, name, required)
+    spelled = header
     if twice := [key for key in header if key and header.count(key) > 1]:
         raise InputError(f"{name}: two columns are named {twice[0]!r}; rename one")
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     for index in itertools.count():
         place = f"{name}, line {reader.line_num + 1}"
         try:
@@ -174,11 +201,14 @@ def _csv_rows(text: str, name: str, required: Columns) -> Iterator[Row]:
             if index > skipped:
                 yield Row(place, {}, f"broken quoting ({error}); close the quote, and double any inside it")
             continue
+        if index == skipped:
+            spelled = cells
         if index <= skipped or not any(map(str.strip, cells)) or [*map(column_key, cells)] == header:
             continue
         extra = any(map(str.strip, cells[len(header) :]))
         problem = f"{len(cells)} cells under {len(header)} headers; quote text that holds {delimiter!r}"
-        yield Row(place, dict(zip(header, cells, strict=False)), problem if extra else None)
+        values, original = (dict(zip(names, cells, strict=False)) for names in (header, spelled))
+        yield Row(place, values, problem if extra else None, original)
 
 
 def _find_header(text: str, name: str, required: Columns) -> tuple[str, int, list[str]]:

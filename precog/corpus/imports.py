@@ -15,7 +15,7 @@ from precog.corpus.catalogue import Catalogue
 from precog.corpus.corpus import Corpus, shipped_corpus
 from precog.corpus.importers.cards import TaskMatcher, card_in, read_cards_file
 from precog.corpus.importers.detect import read_source
-from precog.corpus.importers.results import Result
+from precog.corpus.importers.results import Found, Result
 
 
 class ImportReport(BaseModel):
@@ -50,8 +50,12 @@ def import_results(
     if not found.results:
         reasons = "; ".join(f"{count} with {reason}" for reason, count in found.left_out.items())
         raise InputError(f"{source}: no usable score ({reasons or 'it is empty'}); nothing was imported")
-    matcher, own_cards = TaskMatcher(shipped_corpus().tasks.values()), read_cards_file(cards) if cards else {}
     origin = source if source.startswith("hf:") or source == "-" else str(Path(source).resolve())
+    return store_results(found, origin, name, cards)
+
+
+def store_results(found: Found, origin: str, name: str | None = None, cards: str | Path | None = None) -> ImportReport:
+    matcher, own_cards = TaskMatcher(shipped_corpus().tasks.values()), read_cards_file(cards) if cards else {}
     with transaction() as database:
         name = name or _free_name(origin, dict(database.execute("SELECT name, origin FROM imports")))
         stored = dict(database.execute("SELECT fingerprint, result FROM imported_records"))

@@ -1,0 +1,145 @@
+"""Time quick verdicts three ways in one run: a plain `generate` loop, precog's `hf:` engine, and vLLM.
+
+python benchmarks/quick_verdicts.py JUDGING_FOLDER [--vllm-python PATH]
+
+vLLM runs in an environment of its own, with precog installed. Loading a model is left out of every time.
+"""
+
+import argparse
+import json
+import math
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from precog.engines.caller import open_engine
+from precog.engines.model_files import model_files
+from precog.engines.protocol import Allowance, Request
+from precog.engines.spec import EngineSpec
+from precog.judging.item_sets import read_item_set
+from precog.judging.sources import open_source
+from precog.judging.sweep_file import DatasetSpec
+
+MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
+PROMPT_B = Path(__file__).parent / "prompt_b"
+CLEAR_MARGIN = 0.25
+
+
+def requests_for(folder: Path, count: int) -> list[Request]:
+    spec = DatasetSpec(
+        path=str((folder / "gsm8k" / "items.jsonl").resolve()), prompt="prompt.yaml", shots="shots.jsonl"
+    )
+    items = read_item_set(spec, open_source(spec, PROMPT_B, count, False, 0), PROMPT_B)
+    parts = [items.mode.parts(items.item(place))[0] for place in range(len(items))]
+    return [Request(items.prompts.messages(part, True, ""), 10, labels=items.mode.labels) for part in parts]
+
+
+def time_plain(requests: list[Request]) -> dict:
+    import torch
+    from transformers import AutoModelForCausalLM, AutoTokenizer
+
+    tokenizer = AutoTokenizer.from_pretrained(MODEL)
+    model = AutoModelForCausalLM.from_pretrained(MODEL, dtype=torch.float32)
+    accept, reject = (tokenizer.encode(label)[0] for label in requests[0].labels)
+    margins, started = [], time.perf_counter()
+    for request in requests:
+        messages = [message._asdict() for message in request.messages]
+        inputs = tokenizer.apply_chat_template(
+            messages, add_generation_prompt=True, return_tensors="pt", return_dict=True
+        )
+        output = model.generate(
+            **inputs, max_new_tokens=10, do_sample=False, output_logits=True, return_dict_in_generate=True
+        )
+        margins.append(float(output.logits[0][0, accept] - output.logits[0][0, reject]))
+    weights = sum(parameter.numel() for parameter in model.model.layers.parameters())
+    return {"seconds": time.perf_counter() - started, "margins": margins, "weights": weights}
+
+
+def time_engine(requests: list[Request], settings: dict) -> dict:
+    spec = EngineSpec(**settings)
+    engine = open_engine(spec, model_files(spec, download=True))
+    started = time.perf_counter()
+    replies = [reply for _, reply in sorted(engine.replies(requests, Allowance()))]
+    result = {"seconds": time.perf_counter() - started, "fingerprint": replies[0].fingerprint}
+    shares = [reply.probabilities or {} for reply in replies]
+    result["margins"] = [math.log(p.get("Correct", 1e-9) / p.get("Incorrect", 1e-9)) for p in shares]
+    result["tokens"] = engine.decoder.computed_tokens if spec.kind == "hf" else None
+    engine.close()
+    return result
+
+
+def matmul_rate(precision: str) -> float:
+    """The best of many runs, in operations a second, at the shape of the model's widest layer."""
+    import torch
+
+    left, right = (torch.randn(shape).to(getattr(torch, precision)) for shape in ((2048, 960), (960, 2560)))
+    times = []
+    for _ in range(40):
+        started = time.perf_counter()
+        left @ right
+        times.append(time.perf_counter() - started)
+    return 2 * 2048 * 960 * 2560 / min(times)
+
+
+def time_vllm(python: str, arguments: argparse.Namespace, precision: str) -> dict:
+    private = {"VLLM_NO_USAGE_STATS": "1", "DO_NOT_TRACK": "1", "VLLM_HOST_IP": "127.0.0.1", "GLOO_SOCKET_IFNAME": "lo"}
+    cores = {
+        "VLLM_CPU_KVCACHE_SPACE": "2",
+        "VLLM_CPU_OMP_THREADS_BIND": "nobind",
+        "OMP_NUM_THREADS": str(os.cpu_count()),
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        result = Path(folder) / "result.json"
+        command = [python, __file__, arguments.folder, "--items", arguments.items, "--as-vllm", precision, result]
+        subprocess.run([*map(str, command)], env=os.environ | private | cores, check=True, stdout=sys.stderr)
+        return json.loads(result.read_text())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="holds gsm8k/items.jsonl")
+    parser.add_argument("--items", type=int, default=200)
+    parser.add_argument("--vllm-python", help="the interpreter of an environment that has vLLM")
+    parser.add_argument("--as-vllm", nargs=2, help=argparse.SUPPRESS)
+    arguments = parser.parse_args()
+    requests = requests_for(arguments.folder, arguments.items)
+    if arguments.as_vllm:
+        precision, result = arguments.as_vllm
+        settings = {
+            "engine": f"vllm:{MODEL}",
+            "precision": precision,
+            "context": 2048,
+            "options": {"enforce_eager": True},
+        }
+        Path(result).write_text(json.dumps(time_engine(requests, settings)))
+        return
+
+    ours = time_engine(requests, {"engine": f"hf:{MODEL}", "device": "cpu"})
+    precision = ours["fingerprint"].rpartition("-")[2]
+    rate = matmul_rate(precision)
+    print(f"precog, {precision}: {ours['seconds']:.1f} s for {len(requests)} items", flush=True)
+    if arguments.vllm_python:
+        theirs = time_vllm(arguments.vllm_python, arguments, precision)
+        print(
+            f"{theirs['fingerprint']}: {theirs['seconds']:.1f} s; precog is {theirs['seconds'] / ours['seconds']:.2f} times as fast (target 1)",
+            flush=True,
+        )
+    plain = time_plain(requests)
+    print(
+        f"plain loop: {plain['seconds']:.1f} s; precog is {plain['seconds'] / ours['seconds']:.2f} times as fast (target 5)"
+    )
+    limit = 2 * plain["weights"] * ours["tokens"] / rate
+    print(
+        f"{ours['tokens']:,} tokens at {rate / 1e9:.0f} GFLOP/s: {limit / ours['seconds']:.0%} of the limit (target 70%)"
+    )
+    pairs = list(zip(plain["margins"], ours["margins"], strict=True))
+    clear = [(exact, fast) for exact, fast in pairs if abs(exact) > CLEAR_MARGIN]
+    changed, moved = sum(exact * fast <= 0 for exact, fast in clear), max(abs(exact - fast) for exact, fast in pairs)
+    print(f"{changed} of {len(clear)} clear verdicts changed (target 0); margins moved by at most {moved:.3f}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,127 @@
+"""Have student models answer a data set's questions, and the oracle label the answers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from precog.core.errors import InputError
+from precog.core.tables import Row, column_key
+from precog.engines.caller import Caller
+from precog.engines.protocol import CHARACTERS_A_TOKEN, Message, Reply, Request
+from precog.engines.spec import EngineSpec
+from precog.engines.thinking import without_thinking
+from precog.judging.item_sets import oracle_label
+from precog.judging.items import Item, read_item
+from precog.judging.progress import Progress, work_a_call
+from precog.judging.prompts import defused
+from precog.judging.sources import Source
+from precog.judging.spool import Spool
+from precog.judging.strategies import seed_for
+
+_ROWS_AT_ONCE, _USUAL_ANSWER_TOKENS = 2048, 250
+# These were about another response, if the row had one.
+_STALE = {"id", "response", "response_2", "student", "label", "derived_label", "final_answer", "ratings", "ratings_2"}
+
+
+@dataclass
+class Answering:
+    """The settings are SLMJury's. With `placeholders`, a missing answer is made up in its usual size, for estimates."""
+
+    caller: Caller
+    progress: Progress
+    seed: int = 0
+    max_tokens: int = 1024
+    temperature: float = 0.7
+    placeholders: bool = False
+    missing_calls: int = 0
+    missing_tokens: int = 0
+    errors: list[str] = field(default_factory=list)
+
+    def answered(self, source: Source, students: Sequence[EngineSpec]) -> Source:
+        """A row for each question and student. Those whose call is still to be made are left out, and counted."""
+        spool = Spool()
+        for student in students:
+            self.progress.announce(f"{student.label} answers {len(source):,} questions")
+            for start in range(0, len(source), _ROWS_AT_ONCE):
+                places = range(start, min(start + _ROWS_AT_ONCE, len(source)))
+                rows = [source.row(place) for place in places]
+                items = [read_item(row, place + 1, (), ()) for place, row in zip(places, rows, strict=True)]
+                if blank := next((row for row, item in zip(rows, items, strict=True) if not item.question), None):
+                    raise InputError(f"{blank.place}: no question; fill it in, or name its column")
+                for row, item, replies in zip(rows, items, self._replies(student, items), strict=True):
+                    if replies:
+                        spool.append([row.place, _with_answer(row, item, replies, student, len(students) > 1)])
+        columns = {name: column for name, column in source.columns.items() if name not in _STALE}
+        return replace(source, spool=spool, columns=columns, total=source.total * len(students))
+
+    def _replies(self, student: EngineSpec, items: list[Item]) -> list[list[Reply]]:
+        """For each item, a reply to each of its turns, or none at all."""
+        chats = [(Message("user", defused(item.question) + _instruction(item)),) for item in items]
+        replies = [[reply] if reply else [] for reply in self._ask(student, chats)]
+        going_on = [row for row, item in enumerate(items) if replies[row] and item.text("question_2")]
+        follow_ups = [
+            (
+                *chats[row],
+                Message("assistant", defused(without_thinking(replies[row][0].text))),
+                Message("user", defused(items[row].text("question_2"))),
+            )
+            for row in going_on
+        ]
+        for row, reply in zip(going_on, self._ask(student, follow_ups), strict=True):
+            replies[row] = [*replies[row], reply] if reply else []
+        return replies
+
+    def _ask(self, student: EngineSpec, chats: Sequence[tuple[Message, ...]]) -> list[Reply | None]:
+        requests = [
+            Request(chat, self.max_tokens, self.temperature, 0.9, seed=seed_for(chat, self.seed))
+            if self.temperature
+            else Request(chat, self.max_tokens)
+            for chat in chats
+        ]
+        unit, arrivals = work_a_call(self.max_tokens), []
+
+        def arrived() -> None:
+            arrivals.append(unit)
+            self.progress.advance(unit)
+
+        self.progress.expect(unit * len(requests))
+        replies = self.caller.ask(student, requests, arrived)
+        self.progress.expect(sum(arrivals) - unit * len(requests))
+        for row, (request, reply) in enumerate(zip(requests, replies, strict=True)):
+            if reply is None or reply.finish == "failed":
+                self.missing_calls += 1
+                self.missing_tokens += request.characters // CHARACTERS_A_TOKEN
+                self.errors += [reply.error] if reply and reply.error and not self.errors else []
+                replies[row] = Reply("... " * _USUAL_ANSWER_TOKENS) if self.placeholders else None
+        return replies
+
+    def why_unfinished(self) -> str | None:
+        if not self.missing_calls:
+            return None
+        causes = [*(f"{label}: {cause}" for label, cause in self.caller.down.items()), *self.errors]
+        cause = (
+            "--max-calls was reached"
+            if self.caller.allowance.exhausted
+            else next(iter(causes), "they were never asked")
+        )
+        return f"{self.missing_calls:,} answers are missing ({cause})"
+
+
+def _instruction(item: Item) -> str:
+    if item.choices:
+        return '\n\nThink it through, then end with "The answer is" and the letter of your choice.'
+    return "\n\nThink it through, then give your final answer in \\boxed{}." if item.text("reference") else ""
+
+
+def _with_answer(row: Row, item: Item, replies: list[Reply], student: EngineSpec, pooled: bool) -> dict[str, Any]:
+    texts = dict(zip(("response", "response_2"), (without_thinking(reply.text) for reply in replies), strict=False))
+    # An unasked question is not a wrong answer.
+    gradable = item.text("reference") and replies[0].finish != "too long"
+    return {
+        "id": f"{item.id}-{student.name or student.model}" if pooled else item.id,
+        **{name: cell for name, cell in row.original.items() if column_key(name) not in _STALE},
+        **texts,
+        "student": student.name or student.model,
+        "finish": next((reply.finish for reply in replies if reply.finish != "stop"), "stop"),
+        "label": oracle_label(item._replace(texts=item.texts | texts)) if gradable else None,
+    }

@@ -1,0 +1,134 @@
+"""The grid: one cell for each judge, data set, budget and strategy."""
+
+import hashlib
+import itertools
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from precog.core import files
+from precog.core.errors import InputError, unknown_choice
+from precog.engines.caller import Caller
+from precog.engines.spec import EngineSpec
+from precog.judging.item_sets import ItemSet
+from precog.judging.prompts import built_in_personas
+from precog.judging.rubrics import TEMPLATES
+from precog.judging.sweep_file import Budget, Member, StrategySpec, Sweep, located
+
+Strategy = Literal["single", "persona", "vote", "debate"]
+_SELF_DEBATE_TEMPERATURES = (0.0, 0.4, 0.9)
+
+
+@dataclass(frozen=True)
+class Agent:
+    """A judge as it is run in one cell."""
+
+    judge: EngineSpec
+    budget: Budget
+    persona: str = ""
+    """Its text."""
+    repeat: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    items: ItemSet
+    agents: tuple[Agent, ...]
+    strategy: Strategy
+    seed: int
+    persona: str | None = None
+    rounds: int = 0
+    debate_prompt: str = ""
+
+    @property
+    def judge(self) -> str:
+        labels = [agent.judge.label for agent in self.agents]
+        return " + ".join(labels if len(set(labels)) > 1 else labels[:1])
+
+    @property
+    def budget(self) -> int:
+        return max(agent.budget.tokens for agent in self.agents)
+
+    @property
+    def budget_label(self) -> str:
+        budgets = [agent.budget for agent in self.agents]
+        if self.strategy == "debate" and len({agent.judge.label for agent in self.agents}) == 1:
+            budgets = [budget.model_copy(update={"temperature": None}) for budget in budgets]
+        labels = [budget.label for budget in budgets]
+        return "+".join(labels if len(set(labels)) > 1 else labels[:1])
+
+    @property
+    def is_quick(self) -> bool:
+        return all(agent.budget.is_quick for agent in self.agents)
+
+    @property
+    def label(self) -> str:
+        return f"{self.judge}, {self.items.name}, {self.budget_label} tokens, {self.persona or self.strategy}"
+
+    def id(self, caller: Caller) -> str:
+        """The same whenever the same replies would be scored on the same items."""
+        agents = [[caller.identity(a.judge), a.budget.label, a.persona, a.repeat] for a in self.agents]
+        content = [self.items.digest, agents, self.strategy, self.seed, self.rounds, self.debate_prompt]
+        return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
+
+
+def grid(sweep: Sweep, item_sets: list[ItemSet], folder: Path, caller: Caller) -> tuple[list[Cell], list[str]]:
+    """The cells, in an order that loads each judge once before any panel, and notes on those that are skipped."""
+    cells, notes = {}, []
+    for strategy in sweep.strategies:
+        names = [items.name for items in item_sets]
+        if unknown := next((name for name in strategy.datasets or [] if name not in names), None):
+            raise unknown_choice("data set", unknown, names)
+        for items in (items for items in item_sets if items.name in (strategy.datasets or names)):
+            for cell in _cells_of(sweep, strategy, items, folder):
+                hasty = [a.judge.label for a in cell.agents if a.budget.is_quick and caller.thinks(a.judge) == "always"]
+                notes += [
+                    f"{label} always thinks, so it skips the quick budget; `thinks` overrules that" for label in hasty
+                ]
+                if not hasty:
+                    cells[cell.label, cell.rounds] = cell
+    judges = [judge.label for judge in sweep.judges]
+    panels = {"vote": len(judges), "debate": len(judges) + 1}
+    order = sorted(cells.values(), key=lambda cell: panels.get(cell.strategy) or judges.index(cell.judge))
+    return order, list(dict.fromkeys(notes))
+
+
+def _cells_of(sweep: Sweep, strategy: StrategySpec, items: ItemSet, folder: Path) -> Iterator[Cell]:
+    judges = [*map(sweep.judge, strategy.judges)] if strategy.judges else sweep.judges
+    budgets, everyone = strategy.budgets or sweep.budgets, [Member(judge=judge.label) for judge in judges]
+    if strategy.vote is not None:
+        for budget in budgets:
+            agents = [Agent(sweep.judge(m.judge), m.budget or budget) for m in strategy.vote or everyone]
+            if len({(agent.judge.label, agent.budget) for agent in agents}) < max(len(agents), 2):
+                raise InputError("a vote needs two or more different judges, and best three; list them")
+            yield Cell(items, tuple(agents), "vote", sweep.seed)
+    elif strategy.debate is not None:
+        path = located(sweep.debate_prompt, folder) if sweep.debate_prompt else TEMPLATES / "debate.txt"
+        if "{peers}" not in (prompt := files.read_text(path).strip()):
+            raise InputError(f"{path}: the prompt never shows {{peers}}; add it where the others' verdicts go")
+        # A debate is about reasons, so it runs at a quick budget only if it is asked to or there is no other.
+        for budget in strategy.budgets or [b for b in budgets if not b.is_quick] or budgets:
+            agents = _debaters([Agent(sweep.judge(m.judge), m.budget or budget) for m in strategy.debate or everyone])
+            yield Cell(items, tuple(agents), "debate", sweep.seed, None, strategy.rounds, prompt)
+    else:
+        personas = built_in_personas() | sweep.personas
+        if unknown := next((name for name in strategy.persona or [] if name not in personas), None):
+            raise unknown_choice("persona", unknown, personas)
+        for judge, budget in itertools.product(judges, budgets):
+            if strategy.persona is None:
+                yield Cell(items, (Agent(judge, budget),), "single", sweep.seed)
+            for name in [] if strategy.persona is None else strategy.persona or personas:
+                yield Cell(items, (Agent(judge, budget, personas[name]),), "persona", sweep.seed, name)
+
+
+def _debaters(agents: list[Agent]) -> list[Agent]:
+    """One model debates itself at three temperatures, as in SLMJury."""
+    if len({agent.judge.label for agent in agents}) > 1:
+        return agents
+    judge, budget = agents[0].judge, agents[0].budget
+    return [
+        Agent(judge, budget.model_copy(update={"temperature": temperature}), repeat=number)
+        for number, temperature in enumerate(_SELF_DEBATE_TEMPERATURES)
+    ]

@@ -1,0 +1,55 @@
+"""What a sweep would still have to call, without calling anything."""
+
+from collections.abc import Sequence
+
+from precog.engines.caller import Caller
+from precog.engines.protocol import CHARACTERS_A_TOKEN
+from precog.judging.cells import Agent, Cell
+from precog.judging.results import CellEstimate
+from precog.judging.strategies import Bench
+from precog.judging.tally import name_of
+from precog.judging.usage import Usage
+
+
+def estimate_cells(cells: Sequence[Cell], caller: Caller) -> list[CellEstimate]:
+    """`caller` is offline. A panel is charged only for the first-round calls that no earlier cell makes."""
+    estimates, planned = [], dict[tuple[object, ...], Usage]()
+    for cell in cells:
+        own, shared = list[tuple[Agent, Usage]](), list[Usage]()
+        for agent in cell.agents:
+            budget = agent.budget.model_copy(update={"temperature": agent.budget.temperature or None})
+            if (key := (cell.items.name, agent.judge.label, budget, agent.persona, agent.repeat)) in planned:
+                shared.append(planned[key])
+            else:
+                planned[key] = _replayed(Cell(cell.items, (agent,), "single", cell.seed), caller)
+                own.append((agent, planned[key]))
+        debate_calls = 0
+        if cell.strategy == "debate":
+            usage = _replayed(cell, caller)
+            debate_calls = min(usage.unanswered, cell.items.parts) * len(cell.agents) * cell.rounds
+        prompt_tokens = [usage.unanswered_characters // CHARACTERS_A_TOKEN for _, usage in own]
+        completion_tokens = [usage.unanswered * agent.budget.tokens for agent, usage in own]
+        prices = [
+            None if agent.judge.hourly_price else agent.judge.price(prompt, completion, 0)
+            for (agent, _), prompt, completion in zip(own, prompt_tokens, completion_tokens, strict=True)
+        ]
+        estimates.append(
+            CellEstimate(
+                **name_of(cell).model_dump(),
+                n=len(cell.items),
+                calls=sum(usage.unanswered for _, usage in own),
+                debate_calls=debate_calls,
+                cached=sum(usage.calls for _, usage in own) + sum(usage.calls + usage.unanswered for usage in shared),
+                prompt_tokens=sum(prompt_tokens),
+                most_completion_tokens=sum(completion_tokens),
+                most_price=None if None in prices or not prices else round(sum(filter(None, prices)), 4),
+            )
+        )
+    return estimates
+
+
+def _replayed(cell: Cell, caller: Caller) -> Usage:
+    bench = Bench(cell, caller)
+    for _ in bench.outcomes(range(len(cell.items))):
+        pass
+    return bench.usage

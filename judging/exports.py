@@ -1,0 +1,57 @@
+"""The user's rows, with each cell's verdicts and reasons added."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from precog.core.table_writers import write_table
+from precog.engines.caller import Caller
+from precog.judging.cells import Cell
+from precog.judging.item_sets import ItemSet
+from precog.judging.modes import Mode
+from precog.judging.spool import Spool
+from precog.judging.strategies import Bench, Outcome
+
+
+def added_columns(outcome: Outcome, mode: Mode) -> dict[str, Any]:
+    """A pair's verdict is a tie if its two orders disagree, and its probability is their mean."""
+    judgments, parts = outcome.judgments, outcome.parts
+    status = next((judgment.status for judgment in judgments if judgment.status != "read"), "read")
+    named = len(parts) > 1
+    reasons = [f"{part.name}: {j.reason}" if named else j.reason for part, j in zip(parts, judgments, strict=True)]
+    ending = {"status": status, "reason": "\n\n".join(reasons) if any(j.reason for j in judgments) else None}
+    if mode.rubric:
+        return {
+            f"score {part.name}".replace(",", ""): j.value for part, j in zip(parts, judgments, strict=True)
+        } | ending
+    values, shares = {judgment.value for judgment in judgments}, [judgment.probability for judgment in judgments]
+    verdict = None if status != "read" else mode.word(values.pop() or 0) if len(values) == 1 else "tie"
+    known = [share for share in shares if share is not None]
+    return {
+        "verdict": verdict if mode.name == "pairwise" or not verdict else verdict.lower(),
+        "probability": round(fmean(known), 4) if len(known) == len(shares) else None,
+    } | ending
+
+
+def export(items: ItemSet, cells: Sequence[Cell], caller: Caller, path: Path) -> None:
+    """With several cells, each added column is named after its cell. None replaces a column of the user's."""
+    own = list(dict.fromkeys(name for row in items.source for name in row.original))
+    taken, spools = {str(name).casefold() for name in own}, [Spool() for _ in cells]
+    names: dict[tuple[int, str], str] = {}
+    for number, (cell, spool) in enumerate(zip(cells, spools, strict=True)):
+        suffix = f" ({cell.judge}, {cell.budget_label}, {cell.persona or cell.strategy})" if len(cells) > 1 else ""
+        for outcome in Bench(cell, caller).outcomes(range(len(items))):
+            spool.append(added := added_columns(outcome, items.mode))
+            for column in (column for column in added if (number, column) not in names):
+                spellings = ("judge_" * count + column + suffix for count in itertools.count())
+                names[number, column] = next(name for name in spellings if name.casefold() not in taken)
+                taken.add(names[number, column].casefold())
+
+    def rows() -> Iterator[dict[str, Any]]:
+        for place, row in enumerate(items.source):
+            added = {names[n, column]: cell for n, spool in enumerate(spools) for column, cell in spool[place].items()}
+            yield {**row.original, **added}
+
+    write_table(path, [*own, *names.values()], rows())

@@ -1,0 +1,143 @@
+"""The messages that a judge is sent, made from files that a user can replace."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+
+from precog.core import files
+from precog.core.documents import Section, read_document, read_yaml
+from precog.core.errors import InputError, unknown_choice
+from precog.core.tables import column_key, read_table
+from precog.engines.protocol import Message
+from precog.judging.items import TEXTS, read_item, renamed
+from precog.judging.modes import Mode, Part
+from precog.judging.rubrics import TEMPLATES
+from precog.judging.sweep_file import DatasetSpec, located
+
+# After a letter, braces are LaTeX's: `\boxed{Correct}`.
+_PLACEHOLDER = re.compile(r"(?<![A-Za-z}])\{([A-Za-z_]\w*)\}")
+_CONTROL_TOKEN = re.compile(r"<(?=[|｜][\w▁]+[|｜]>|/?think>|(?:start|end)_of_turn>)")
+_OURS = {*TEXTS, "instruction", "dimension", "definition", "low", "high"}
+_ANSWERS = {"label", "ratings", "ratings_2"}
+
+
+class PromptFile(Section):
+    """What is left out comes from the built-in prompt of the mode."""
+
+    system: str | None = None
+    user: str | None = None
+    quick: str | None = None
+    reasoned: str | None = None
+
+    def extra_columns(self) -> list[str]:
+        named = _PLACEHOLDER.findall(" ".join(filter(None, self.model_dump().values())))
+        return sorted({*map(column_key, named)} - _OURS)
+
+
+def read_prompt_file(path: Path) -> PromptFile:
+    if path.suffix.lower() in (".yaml", ".yml"):
+        return read_document(PromptFile, path)
+    return PromptFile(user=files.read_text(path).strip())
+
+
+def check_placeholders(prompt: PromptFile, columns: Collection[str], path: Path) -> None:
+    for name in prompt.extra_columns():
+        if name in _ANSWERS:
+            raise InputError(f"{path}: {{{name}}} would show the judge the answer; remove it")
+        if name not in columns:
+            raise InputError(f"{path}: {unknown_choice('placeholder', name, sorted({*columns, *_OURS} - _ANSWERS))}")
+
+
+@cache
+def built_in_personas() -> dict[str, str]:
+    return dict(read_yaml(TEMPLATES / "personas.yaml"))
+
+
+def defused(text: str) -> str:
+    """Text that spells a chat template's control token stays text."""
+    return _CONTROL_TOKEN.sub("<\u200b", text) if "<" in text else text
+
+
+def filled(template: str, fields: Mapping[str, str]) -> str:
+    """One pass, so braces in the user's text are never taken for placeholders."""
+    return _PLACEHOLDER.sub(lambda found: defused(fields.get(column_key(found[1]), "")), template)
+
+
+@dataclass(frozen=True)
+class Shot:
+    part: Part
+    reason: str
+
+
+@dataclass(frozen=True)
+class Prompts:
+    mode: Mode
+    system: str
+    user: str
+    quick: str
+    reasoned: str
+    shots: tuple[Shot, ...]
+    shots_when_reasoned: bool
+
+    @classmethod
+    def of(cls, mode: Mode, own: PromptFile, spec: DatasetSpec, folder: Path) -> "Prompts":
+        built_in = read_prompt_file(TEMPLATES / f"{mode.name}.yaml")
+        texts = built_in.model_dump() | own.model_dump(exclude_none=True)
+        judged = "response_a" if mode.name == "pairwise" else "response"
+        if judged not in map(column_key, _PLACEHOLDER.findall(texts["user"] + texts["system"])):
+            raise InputError(
+                f"{spec.prompt}: the prompt never shows {{{judged}}}; add it where the judge should read it"
+            )
+        if spec.shots is None or spec.shots.isdigit():
+            path = TEMPLATES / f"{mode.name}-shots.jsonl"
+            # The built-in examples suit neither another prompt nor other criteria, unless they are asked for.
+            suits = path.exists() and (spec.shots or not (spec.prompt or spec.criteria))
+            shots = _read_shots(path, mode, {}, []) if suits else []
+            if int(spec.shots or 0) > len(shots):
+                raise InputError(f"shots: this mode has {len(shots)} built-in examples; ask for fewer, or name a file")
+            return cls(mode, **texts, shots=tuple(shots[: int(spec.shots or len(shots))]), shots_when_reasoned=False)
+        shots = _read_shots(located(spec.shots, folder), mode, spec.columns, own.extra_columns())
+        return cls(mode, **texts, shots=tuple(shots), shots_when_reasoned=all(shot.reason for shot in shots))
+
+    def messages(self, part: Part, quick: bool, persona: str) -> tuple[Message, ...]:
+        system = "\n\n".join(filter(None, [persona, self._filled(self.system, part, quick)]))
+        opening = (Message("system", system),) if system else ()
+        return (*opening, *self._examples[quick], self._asking(part, quick))
+
+    def instruction(self, part: Part, quick: bool) -> str:
+        return filled(self.quick if quick else self.reasoned, part.fields)
+
+    def _filled(self, template: str, part: Part, quick: bool) -> str:
+        return filled(template.replace("{instruction}", self.quick if quick else self.reasoned), part.fields)
+
+    def _asking(self, part: Part, quick: bool) -> Message:
+        placed = "{instruction}" in self.user or "{instruction}" in self.system
+        return Message(
+            "user", self._filled(self.user if placed else self.user + "\n{instruction}", part, quick).strip()
+        )
+
+    @cached_property
+    def _examples(self) -> dict[bool, list[Message]]:
+        turns: dict[bool, list[Message]] = {True: [], False: []}
+        for shot in self.shots:
+            value = shot.part.target or 0
+            turns[True] += [self._asking(shot.part, True), Message("assistant", self.mode.word(value))]
+            if self.shots_when_reasoned:
+                reply = f"{defused(shot.reason)}\n{self.mode.conclusion(value)}"
+                turns[False] += [self._asking(shot.part, False), Message("assistant", reply)]
+        return turns
+
+
+def _read_shots(path: Path, mode: Mode, columns: Mapping[str, str | None], extras: list[str]) -> list[Shot]:
+    shots = []
+    for row in read_table(path, [("response", "response_a", *filter(None, columns.values()))]):
+        # The examples may use the data set's names for its columns, or precog's.
+        row = renamed(row, {field: name for field, name in columns.items() if column_key(name) in row.values})
+        item = read_item(row, 0, mode.rubric.dimensions if mode.rubric else (), extras)
+        with row.blamed():
+            if not (parts := [part for part in mode.parts(item) if part.target is not None and not part.swapped]):
+                raise InputError("an example needs its label or ratings; fill them in")
+            shots += [Shot(part, row.text("reason") or "") for part in parts]
+    return shots

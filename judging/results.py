@@ -1,0 +1,125 @@
+"""What a sweep returns. Accuracies and rates run from 0 to 100; an undefined figure is `None`."""
+
+from pydantic import BaseModel
+
+
+class ScoreFigures(BaseModel):
+    """For one dimension of a rubric, over the scores that could be read."""
+
+    n: int
+    mean: float | None
+    pearson: float | None
+    spearman: float | None
+    mse: float | None
+
+
+class DomainFigures(BaseModel):
+    scored: int
+    accuracy: float | None
+    pass_rate: float | None
+
+
+class CellName(BaseModel):
+    judge: str
+    dataset: str
+    budget: int
+    budget_label: str
+    """With any other settings of the budget, and each member's where a panel mixes them."""
+    quick: bool
+    strategy: str
+    persona: str | None
+    mode: str
+    forecast: float | None = None
+    forecast_low: float | None = None
+    forecast_high: float | None = None
+
+
+class CellResult(CellName):
+    n: int
+    """Items, with or without labels."""
+    scored: int
+    """Those that have a label and got a reply."""
+    accuracy: float | None
+    """Of the scored items. A reply without a verdict is a miss."""
+    interval: tuple[float, float] | None
+    """95%, with items that share a question counted as the fewer that they are worth."""
+    bounds: tuple[float, float] | None
+    """The accuracy of all labelled items, if those without a reply were all wrong, or all right."""
+    accuracy_when_read: float | None
+    readable: float | None
+    """The share of replies that gave a verdict."""
+    statuses: dict[str, int]
+    """A count for each question put to the judge: both orders of a pair, each dimension of a score."""
+    false_accepts: float | None
+    """The share of wrong answers that were accepted, among those with a verdict."""
+    false_rejects: float | None
+    kappa: float | None
+    pass_rate: float | None
+    """Of all verdicts, labelled or not: accepted, rated good, or A preferred."""
+    pass_interval: tuple[float, float] | None
+    consistency: float | None
+    """The share of pairs that got the same verdict in both orders."""
+    pearson: float | None
+    spearman: float | None
+    mse: float | None
+    dimensions: dict[str, ScoreFigures]
+    domains: dict[str, DomainFigures]
+    calls: int
+    prompt_tokens: int
+    completion_tokens: int
+    tokens_estimated: bool
+    seconds: float
+    price: float | None
+    reasoning_only: int
+    dropped: list[str]
+    error: str | None = None
+
+
+class Pick(BaseModel):
+    """The judge to use on one data set, and what all of its rows would cost at the measured rates."""
+
+    dataset: str
+    cell: int
+    best: int
+    """Places in `cells`. They differ where a cheaper judge is within the margin."""
+    cheapest_by: str | None
+    share_of_calls: float
+    """The share of the labelled grid that was judged, from 0 to 1."""
+    rows: int
+    calls: int
+    tokens: int
+    seconds: float
+    price: float | None
+
+
+class SweepResult(BaseModel):
+    cells: list[CellResult]
+    mae: float | None
+    pearson: float | None
+    coverage: float | None
+    """Of the forecasts' 80% intervals, from 0 to 1."""
+    picks: list[Pick]
+    new_calls: int
+    finished: bool
+    warnings: list[str]
+
+
+class CellEstimate(CellName):
+    n: int
+    calls: int
+    """Still to be made. A debate may need up to `debate_calls` more."""
+    debate_calls: int
+    cached: int
+    prompt_tokens: int
+    most_completion_tokens: int
+    most_price: float | None
+
+
+class SweepEstimate(BaseModel):
+    cells: list[CellEstimate]
+    student_calls: int
+    calls: int
+    debate_calls: int
+    prompt_tokens: int
+    most_completion_tokens: int
+    warnings: list[str]

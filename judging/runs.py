@@ -1,0 +1,96 @@
+"""Run cells: each over all of its items, or those of one data set against each other."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from precog.core.errors import InputError
+from precog.core.statistics import Floats, Ints
+from precog.engines.caller import Caller
+from precog.judging.cells import Cell
+from precog.judging.progress import CellProgress, Progress
+from precog.judging.race import FIRST_ROUND, Finish, race
+from precog.judging.results import CellResult, Pick
+from precog.judging.strategies import Bench, Outcome
+from precog.judging.tally import Tally, credit
+
+
+class CellRun:
+    def __init__(self, cell: Cell, caller: Caller, progress: Progress, items: int) -> None:
+        self.cell, self.judged = cell, 0
+        self._progress = CellProgress(progress, cell, items)
+        self._bench, self._tally = Bench(cell, caller, self._progress.arrived), Tally(cell)
+        self.usage = self._bench.usage
+
+    def judge(self, places: Sequence[int], watch: Callable[[Outcome], None] = lambda outcome: None) -> None:
+        for outcome in self._bench.outcomes(places):
+            self._tally.add(outcome)
+            self.judged += 1
+            self._progress.reached(self.judged)
+            watch(outcome)
+
+    def finish(self) -> CellResult:
+        self._progress.finish()
+        result, self._tally = self._tally.result(self.usage), Tally(self.cell)
+        return result.model_copy(update={"error": self._why_unfinished()})
+
+    def _why_unfinished(self) -> str | None:
+        caller = self._bench.caller
+        if not self.usage.unanswered:
+            return None
+        if down := next((a.judge.label for a in self.cell.agents if a.judge.label in caller.down), None):
+            return f"{down}: {caller.down[down]}"
+        if self.usage.first_error:
+            return f"{self.usage.unanswered:,} calls failed, the first with {self.usage.first_error}"
+        return "not all calls have been made" if caller.offline else "--max-calls was reached"
+
+
+def check_contest(cells: Sequence[Cell]) -> None:
+    if unlabelled := next((cell.items.name for cell in cells if not cell.items.labelled), None):
+        raise InputError(f"{unlabelled}: judges can't be compared without labels; label some rows, or leave it out")
+
+
+def costs_of(runs: Sequence[CellRun]) -> tuple[str, list[float]]:
+    """An item's cost: in money where every judge has prices, and otherwise in measured time."""
+    priced = all(run.usage.price is not None for run in runs)
+    totals = [(run.usage.price or 0) if priced else run.usage.seconds for run in runs]
+    return "price" if priced else "seconds", [t / max(run.judged, 1) for t, run in zip(totals, runs, strict=True)]
+
+
+def contest(
+    runs: Sequence[CellRun], seed: int, racing: bool, within: float | None, progress: Progress
+) -> Finish | None:
+    """Without `racing`, one round holds every labelled item. A prompt that is too long is a miss here.
+
+    A contestant with a call missing drops out.
+    """
+    labelled = np.array(runs[0].cell.items.labelled)
+
+    def judge(contestant: int, places: Ints) -> Floats | None:
+        run = runs[contestant]
+        progress.announce(run.cell.label)
+        earned: list[float] = []
+        run.judge(labelled[places].tolist(), lambda outcome: earned.append(credit(outcome, run.cell.items.mode) or 0))
+        return None if run.usage.unanswered else np.array(earned, dtype=float)
+
+    costs = None if within is None else lambda: costs_of(runs)[1]
+    first_round = FIRST_ROUND if racing else len(labelled)
+    return race(judge, len(runs), len(labelled), seed, (within or 0) / 100, costs, first_round)
+
+
+def pick_of(finish: Finish, runs: Sequence[CellRun], places: Sequence[int], within: float | None) -> Pick:
+    """`places` are those of the runs among all cells."""
+    run, items = runs[finish.pick], runs[0].cell.items
+    usage, scale = run.usage, items.source.total / run.judged
+    return Pick(
+        dataset=items.name,
+        cell=places[finish.pick],
+        best=places[finish.best],
+        cheapest_by=None if within is None else costs_of(runs)[0],
+        share_of_calls=round(float(finish.judged.mean()) / len(items.labelled), 4),
+        rows=items.source.total,
+        calls=round(usage.calls * scale),
+        tokens=round((usage.prompt_tokens + usage.completion_tokens) * scale),
+        seconds=round(usage.wall_seconds * scale, 1),
+        price=None if usage.price is None else round(usage.price * scale, 4),
+    )

@@ -1,0 +1,152 @@
+"""A cell's judgments, kept as numbers, and the figures that they give."""
+
+import math
+from array import array
+from collections.abc import Iterable
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from precog.core import statistics
+from precog.core.statistics import Floats
+from precog.judging.cells import Cell
+from precog.judging.judgments import ANSWERED, STATUSES
+from precog.judging.modes import Mode
+from precog.judging.results import CellName, CellResult, DomainFigures, ScoreFigures
+from precog.judging.strategies import Outcome
+from precog.judging.usage import Usage
+
+_MOST_DOMAINS = 100
+Flags = NDArray[np.bool_]
+
+
+def as_verdicts(values: Any, mode: Mode) -> Any:
+    """A score agrees with a rating if both are good, or neither is."""
+    return np.where(np.isnan(values), np.nan, values >= mode.rubric.good_from) if mode.rubric else values
+
+
+def credit(outcome: Outcome, mode: Mode) -> float | None:
+    """The share of an item's labelled parts that were judged rightly; `None` if none of them got a reply."""
+    pairs = [
+        (math.nan if judgment.value is None else judgment.value, part.target)
+        for part, judgment in zip(outcome.parts, outcome.judgments, strict=True)
+        if part.target is not None and judgment.status in ANSWERED
+    ]
+    return float(np.mean(np.equal(*as_verdicts(np.array(pairs).T, mode)))) if pairs else None
+
+
+def name_of(cell: Cell) -> CellName:
+    return CellName(
+        judge=cell.judge,
+        dataset=cell.items.name,
+        budget=cell.budget,
+        budget_label=cell.budget_label,
+        quick=cell.is_quick,
+        strategy=cell.strategy,
+        persona=cell.persona,
+        mode=cell.items.mode.name,
+    )
+
+
+class Tally:
+    def __init__(self, cell: Cell) -> None:
+        self._cell, self._mode = cell, cell.items.mode
+        self._figures, self._codes = array("d"), array("q")
+        self._parts: dict[str, int] = {}
+        self._domains: dict[str | None, int] = {None: 0}
+
+    def add(self, outcome: Outcome) -> None:
+        item = outcome.item
+        # Many items can share a stock question, such as "Summarise the article", and differ in their evidence.
+        cluster = hash(item.group or (item.question + item.text("evidence")) or item.id)
+        name = item.domain if item.domain in self._domains or len(self._domains) <= _MOST_DOMAINS else "other"
+        domain = self._domains.setdefault(name, len(self._domains))
+        for part, judgment in zip(outcome.parts, outcome.judgments, strict=True):
+            self._figures.extend(math.nan if figure is None else figure for figure in (judgment.value, part.target))
+            number = self._parts.setdefault(part.name, len(self._parts))
+            self._codes.extend((STATUSES.index(judgment.status), outcome.place, cluster, number, domain))
+
+    def result(self, usage: Usage) -> CellResult:
+        values, targets = np.array(self._figures).reshape(-1, 2).T
+        status, places, clusters, parts, domains = np.array(self._codes, dtype=np.int64).reshape(-1, 5).T
+        said, truth = as_verdicts(values, self._mode), as_verdicts(targets, self._mode)
+        read, labelled, answered = ~np.isnan(said), ~np.isnan(truth), status < len(ANSWERED)
+        scored, compared, right, accepted = labelled & answered, labelled & read, said == truth, said == 1
+        pairwise = self._mode.name == "pairwise"
+        low, high = (_percent(hits[labelled]) for hits in (right, right | ~answered))
+        dimensions = {
+            name: _score_figures(values[read & (parts == number)], targets[read & (parts == number)])
+            for name, number in self._parts.items()
+            if self._mode.rubric
+        }
+        return CellResult(
+            **name_of(self._cell).model_dump(),
+            n=len(np.unique(places)),
+            scored=len(np.unique(places[scored])),
+            accuracy=_percent(right[scored]),
+            interval=_interval(right[scored], clusters[scored]),
+            bounds=None if low is None or high is None else (low, high),
+            accuracy_when_read=_percent(right[compared]),
+            readable=_percent(read[answered]),
+            statuses={STATUSES[code]: int(count) for code, count in enumerate(np.bincount(status)) if count},
+            false_accepts=None if pairwise else _percent(accepted[compared & (truth == 0)]),
+            false_rejects=None if pairwise else _percent(~accepted[compared & (truth == 1)]),
+            kappa=_rounded(statistics.kappa(said[compared], truth[compared])),
+            pass_rate=_percent(accepted[read]),
+            pass_interval=_interval(accepted[read], clusters[read]),
+            consistency=_percent((said[::2] == said[1::2])[read[::2] & read[1::2]]) if pairwise else None,
+            pearson=_mean(figures.pearson for figures in dimensions.values()),
+            spearman=_mean(figures.spearman for figures in dimensions.values()),
+            mse=_mean(figures.mse for figures in dimensions.values()),
+            dimensions=dimensions,
+            domains={
+                name: DomainFigures(
+                    scored=len(np.unique(places[scored & (domains == number)])),
+                    accuracy=_percent(right[scored & (domains == number)]),
+                    pass_rate=_percent(accepted[read & (domains == number)]),
+                )
+                for name, number in self._domains.items()
+                if name is not None
+            },
+            calls=usage.calls,
+            prompt_tokens=usage.prompt_tokens,
+            completion_tokens=usage.completion_tokens,
+            tokens_estimated=usage.tokens_estimated,
+            seconds=round(usage.seconds, 2),
+            price=None if usage.price is None or not usage.calls else round(usage.price, 6),
+            reasoning_only=usage.reasoning_only,
+            dropped=sorted(usage.dropped),
+        )
+
+
+def _percent(hits: Flags) -> float | None:
+    return round(100 * float(hits.mean()), 2) if len(hits) else None
+
+
+def _interval(hits: Flags, clusters: NDArray[np.int64]) -> tuple[float, float] | None:
+    if not len(hits):
+        return None
+    low, high = statistics.wilson_interval(float(hits.mean()), statistics.effective_count(hits, clusters))
+    return round(100 * low, 2), round(100 * high, 2)
+
+
+def _rounded(figure: float | None) -> float | None:
+    return None if figure is None else round(float(figure), 4)
+
+
+def _mean(figures: Iterable[float | None]) -> float | None:
+    defined = [figure for figure in figures if figure is not None]
+    return _rounded(fmean(defined)) if defined else None
+
+
+def _score_figures(scores: Floats, ratings: Floats) -> ScoreFigures:
+    ours, theirs = scores[~np.isnan(ratings)], ratings[~np.isnan(ratings)]
+    return ScoreFigures(
+        n=len(scores),
+        mean=_rounded(scores.mean()) if len(scores) else None,
+        pearson=_rounded(statistics.pearson(ours, theirs)),
+        spearman=_rounded(statistics.spearman(ours, theirs)),
+        mse=_rounded(float(np.mean((ours - theirs) ** 2))) if len(ours) else None,
+    )

@@ -1,0 +1,113 @@
+"""`precog judge`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from precog.cli import output
+from precog.core.errors import PrecogError
+
+app = typer.Typer(help="Run LLM judges on your items, each cell forecast before it runs.", rich_markup_mode=None)
+SweepFile = Annotated[Path, typer.Argument(metavar="SWEEP.yaml", help="Names judges, datasets and budgets.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Print the calls and tokens that it needs, and call nothing.")]
+MaxCalls = Annotated[
+    int | None, typer.Option(min=0, metavar="N", help="Stop after so many calls, retries included. Run again to go on.")
+]
+
+
+@app.command()
+def run(
+    sweep: SweepFile,
+    dry_run: DryRun = False,
+    max_calls: MaxCalls = None,
+    race: Annotated[bool, typer.Option("--race", help="Find the best judge with fewer calls.")] = False,
+    within: Annotated[
+        float | None, typer.Option(metavar="POINTS", help="Pick the cheapest judge this close to the best.")
+    ] = None,
+    retry_too_long: Annotated[
+        bool,
+        typer.Option("--retry-too-long", help="Ask again what was too long, as after enlarging a server's context."),
+    ] = False,
+    as_json: output.Json = False,
+) -> None:
+    """Judge every cell of a sweep. Replies are stored as they arrive, so the same command resumes."""
+    from precog.cli import judge_view
+    from precog.cli.progress_bar import progress_bar
+    from precog.engines.caller import Caller
+    from precog.planning.sweeps import estimate_sweep, run_sweep
+
+    if dry_run:
+        estimate = estimate_sweep(sweep)
+        output.warn(estimate.warnings)
+        output.print_json(estimate.model_dump(mode="json")) if as_json else judge_view.show_estimate(estimate)
+        return
+    with Caller(max_calls=max_calls, retry_too_long=retry_too_long) as caller, progress_bar() as progress:
+        result = run_sweep(sweep, caller, progress, race=race, within=within)
+    output.warn(result.warnings)
+    output.print_json(result.model_dump(mode="json")) if as_json else judge_view.show_result(result)
+    if causes := list(dict.fromkeys(cell.error for cell in result.cells if cell.error)):
+        for cause in causes[1:10]:
+            output.progress(f"error: {cause}")
+        unfinished = sum(bool(cell.error) for cell in result.cells)
+        raise PrecogError(f"{causes[0]}. Unfinished cells: {unfinished:,}; the same command goes on from here")
+
+
+@app.command()
+def report(
+    sweep: SweepFile,
+    destination: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="The page. By default, SWEEP.html.")
+    ] = None,
+    export: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Your rows with verdicts and reasons, as .csv, .jsonl or .parquet."),
+    ] = None,
+    items: Annotated[int | None, typer.Option(min=0, metavar="N", help="Items shown behind each cell.")] = None,
+    as_json: output.Json = False,
+) -> None:
+    """Write one HTML page about a sweep that has run. It makes no calls."""
+    from precog.planning.sweep_reports import report_sweep
+
+    result, written = report_sweep(sweep, destination or Path(f"{sweep.stem}.html"), export, items)
+    output.warn(result.warnings)
+    if as_json:
+        output.print_json(result.model_dump(mode="json") | {"files": [*map(str, written)]})
+    else:
+        for path in written:
+            output.say(f"Wrote {path}")
+
+
+@app.command()
+def answer(
+    dataset: Annotated[str, typer.Argument(metavar="DATASET", help="A table of questions, or a benchmark's name.")],
+    models: Annotated[list[str], typer.Option("--model", metavar="ENGINE", help="The student. Repeatable.")],
+    destination: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FILE", help="A .jsonl, .csv or .parquet file.")
+    ] = Path("answers.jsonl"),
+    columns: Annotated[
+        list[str] | None, typer.Option("--column", metavar="FIELD=COLUMN", help="Your name for a field. Repeatable.")
+    ] = None,
+    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only the first questions.")] = None,
+    max_tokens: Annotated[int, typer.Option(min=1, metavar="N", help="For each answer.")] = 1024,
+    temperature: Annotated[float, typer.Option(min=0, max=2, metavar="T")] = 0.7,
+    seed: Annotated[int, typer.Option(min=0, metavar="N")] = 0,
+    api_key_env: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The environment variable that holds a server's key.")
+    ] = None,
+    dry_run: DryRun = False,
+    max_calls: MaxCalls = None,
+    as_json: output.Json = False,
+) -> None:
+    """Have a student model answer questions. The oracle labels each answer that has a reference."""
+    from precog.cli import judge_view
+    from precog.cli.progress_bar import progress_bar
+    from precog.engines.caller import Caller
+    from precog.judging.answer_files import students_named, write_answers
+    from precog.judging.answers import Answering
+
+    students, mapping = students_named(models, api_key_env), output.pairs(columns, "--column", "question=prompt")
+    with Caller(max_calls=max_calls, offline=dry_run) as caller, progress_bar() as progress:
+        answering = Answering(caller, progress, seed, max_tokens, temperature, placeholders=dry_run)
+        summary = write_answers(dataset, mapping, limit, students, answering, destination)
+    output.print_json(summary.model_dump(mode="json")) if as_json else judge_view.show_answers(summary)

@@ -1,0 +1,117 @@
+"""Sweeps as tables."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from precog.cli import output
+from precog.judging.answer_files import AnswerSummary
+from precog.judging.results import CellName, CellResult, Pick, SweepEstimate, SweepResult
+
+_NAME_COLUMNS = ["judge", "budget", "strategy"]
+_VERDICT_FIGURES = {"false accepts": "false_accepts", "false rejects": "false_rejects", "passed": "pass_rate"}
+_FIGURES = {
+    "score": {"Pearson": "pearson", "Spearman": "spearman", "MSE": "mse", "good": "pass_rate"},
+    "pairwise": {"both orders agree": "consistency", "A preferred": "pass_rate"},
+}
+_FRACTIONS = {"kappa", "pearson", "spearman", "mse"}
+
+
+def _name(cell: CellName) -> list[str]:
+    return [cell.judge, cell.budget_label, cell.persona or cell.strategy]
+
+
+def _with_ends(value: float | None, ends: Sequence[float | None] | None) -> str | None:
+    return None if value is None or not ends else f"{value:.1f} [{ends[0]:.0f}, {ends[1]:.0f}]"
+
+
+def _forecast(cell: CellName) -> str | None:
+    return _with_ends(cell.forecast, (cell.forecast_low, cell.forecast_high))
+
+
+def _figure(cell: CellResult, name: str) -> str | None:
+    value = getattr(cell, name)
+    return None if value is None else f"{value:.2f}" if name in _FRACTIONS else f"{value:.0f}%"
+
+
+def show_result(result: SweepResult) -> None:
+    for dataset in dict.fromkeys(cell.dataset for cell in result.cells):
+        cells = [cell for cell in result.cells if cell.dataset == dataset]
+        figures = {"readable": "readable", "kappa": "kappa"} | _FIGURES.get(cells[0].mode, _VERDICT_FIGURES)
+        rows = [
+            [
+                *_name(cell),
+                f"{cell.n:,}",
+                _with_ends(cell.accuracy, cell.interval),
+                _forecast(cell),
+                *(_figure(cell, name) for name in figures.values()),
+                f"{'~' * cell.tokens_estimated}{cell.prompt_tokens + cell.completion_tokens:,}",
+                f"{cell.seconds:,.0f}",
+                "unfinished" if cell.error else "",
+            ]
+            for cell in sorted(cells, key=lambda cell: (-cell.scored * bool(result.picks), -(cell.accuracy or 0)))
+        ]
+        output.say(f"{dataset} ({cells[0].mode})")
+        header = [*_NAME_COLUMNS, "n", "accuracy", "forecast", *figures, "tokens", "seconds", ""]
+        output.table(header, rows, "<<<" + ">" * (len(header) - 4) + "<")
+        output.say()
+    output.say("Brackets hold 95% intervals for accuracies, and 80% ones for forecasts.")
+    if result.mae is not None:
+        pearson = "" if result.pearson is None else f", Pearson {result.pearson:.2f}"
+        output.say(f"Forecasts: MAE {result.mae:.1f}{pearson}; {result.coverage:.0%} of their intervals held.")
+    output.say(f"New calls: {result.new_calls:,}.")
+    for pick in result.picks:
+        _show_pick(pick, result.cells)
+
+
+def _show_pick(pick: Pick, cells: Sequence[CellResult]) -> None:
+    def named(cell: CellResult) -> str:
+        return f"{cell.judge} at {cell.budget_label} tokens, {cell.persona or cell.strategy} ({cell.accuracy or 0:.1f})"
+
+    output.say()
+    output.say(f"Pick for {pick.dataset}: {named(cells[pick.cell])}, after {pick.share_of_calls:.0%} of the grid.")
+    if pick.cell != pick.best:
+        output.say(
+            f"It is the cheapest within the margin, by {pick.cheapest_by}; the best is {named(cells[pick.best])}."
+        )
+    price = "" if pick.price is None else f", and cost {pick.price:,.4f}".rstrip("0").rstrip(".")
+    output.say(
+        f"All {pick.rows:,} rows would take about {pick.calls:,} calls, {pick.tokens:,} tokens"
+        f" and {timedelta(seconds=round(pick.seconds))}{price}."
+    )
+
+
+def show_estimate(estimate: SweepEstimate) -> None:
+    rows = [
+        [
+            cell.dataset,
+            *_name(cell),
+            *(f"{n:,}" for n in (cell.n, cell.calls, cell.cached, cell.prompt_tokens, cell.most_completion_tokens)),
+            None if cell.most_price is None else f"{cell.most_price:,.2f}",
+            _forecast(cell),
+        ]
+        for cell in estimate.cells
+    ]
+    counts = ["n", "calls", "reused", "prompt tokens", "most reply tokens", "most price", "forecast"]
+    output.table(["data set", *_NAME_COLUMNS, *counts], rows, "<<<<>>>>>>>")
+    output.say()
+    students = f" ({estimate.student_calls:,} of them by students)" if estimate.student_calls else ""
+    output.say(
+        f"{len(rows):,} cells, {estimate.calls:,} calls{students}, about {estimate.prompt_tokens:,} prompt tokens"
+        f" and at most {estimate.most_completion_tokens:,} reply tokens."
+    )
+    if estimate.debate_calls:
+        output.say(f"Debates that go past their first round may add up to {estimate.debate_calls:,} calls.")
+
+
+def show_answers(summary: AnswerSummary) -> None:
+    if summary.path is None:
+        output.say(
+            f"{summary.rows:,} answers: {summary.calls:,} calls, about {summary.prompt_tokens:,} prompt tokens"
+            f" and at most {summary.most_completion_tokens:,} reply tokens."
+        )
+        return
+    output.say(f"Wrote {summary.rows:,} answers to {summary.path}; new calls: {summary.calls:,}.")
+    if summary.labelled:
+        output.say(f"The oracle finds {summary.right:,} of {summary.labelled:,} right.")
+    if summary.cut_off or summary.too_long:
+        output.say(f"Cut off: {summary.cut_off:,}. Too long to ask: {summary.too_long:,}. See the column `finish`.")

@@ -1,0 +1,66 @@
+"""A bar with the time left on a terminal; elsewhere, a line now and then."""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from precog.cli import output
+
+_SECONDS_A_REDRAW, _SECONDS_A_LINE = 0.2, 30.0
+
+
+class ProgressBar:
+    def __init__(self) -> None:
+        from rich.console import Console
+        from rich.progress import BarColumn, Progress, TextColumn
+        from rich.table import Column
+
+        self._on_terminal = sys.stderr.isatty()
+        self.display = Progress(
+            BarColumn(24),
+            TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True, ratio=1)),
+            console=Console(stderr=True),
+            expand=True,
+            transient=True,
+            redirect_stdout=False,
+            disable=not self._on_terminal,
+        )
+        self._task = self.display.add_task("reading the sweep", total=None)
+        self._total, self._done, self._text = 0.0, 0.0, ""
+        self._started = self._shown = time.monotonic()
+
+    def expect(self, work: float) -> None:
+        self._total += work
+
+    def advance(self, work: float) -> None:
+        self._done += work
+        if time.monotonic() - self._shown > (_SECONDS_A_REDRAW if self._on_terminal else _SECONDS_A_LINE):
+            self._show()
+
+    def announce(self, text: str) -> None:
+        self._text = text
+        if self._on_terminal:
+            self._show()
+
+    def _show(self) -> None:
+        self._shown, total = time.monotonic(), max(self._total, self._done, 1e-9)
+        line = self._text
+        if self._done:
+            left = timedelta(seconds=round((self._shown - self._started) * (total - self._done) / self._done))
+            line = f"{self._done / total:.0%}, about {left} left: {self._text}"
+        if self._on_terminal:
+            self.display.update(self._task, description=output.plain(line), completed=self._done, total=total)
+        else:
+            output.progress(line)
+
+
+@contextmanager
+def progress_bar() -> Iterator[ProgressBar]:
+    bar = ProgressBar()
+    if bar.display.disable:
+        yield bar
+    else:
+        with bar.display:
+            yield bar

@@ -1,0 +1,113 @@
+"""The one way to call an engine: through the cache, within a cap, with one local model loaded at a time."""
+
+import json
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from importlib import import_module
+from types import TracebackType
+
+from precog.core.errors import first_line, missing_extra
+from precog.engines.cache import ReplyCache, key_of
+from precog.engines.model_files import ModelFiles, how_it_thinks, model_files
+from precog.engines.protocol import Allowance, Engine, EngineError, Reply, Request
+from precog.engines.spec import EngineSpec
+
+Opener = Callable[[EngineSpec, ModelFiles], Engine]
+_ENGINES = {"hf": ("TransformersEngine", "local"), "vllm": ("VllmEngine", "gpu"), "openai": ("ServerEngine", "")}
+
+
+def open_engine(spec: EngineSpec, files: ModelFiles) -> Engine:
+    name, extra = _ENGINES[spec.kind]
+    try:
+        engine: Engine = getattr(import_module(f"precog.engines.{spec.kind}"), name)(spec, files)
+    except EngineError:
+        raise
+    except Exception as error:  # weights, drivers and memory each fail in their own way
+        if isinstance(error, ModuleNotFoundError) and error.name in ("torch", "transformers", "vllm"):
+            raise EngineError(str(missing_extra(f"an engine of the kind {spec.kind}:", extra))) from None
+        raise EngineError(f"cannot be loaded ({first_line(error)}); check its name and settings") from None
+    return engine
+
+
+class Caller:
+    """With `offline`, it answers from the cache alone. Use it in a `with` block."""
+
+    def __init__(
+        self,
+        *,
+        max_calls: int | None = None,
+        offline: bool = False,
+        retry_too_long: bool = False,
+        opener: Opener = open_engine,
+    ) -> None:
+        self.allowance, self.offline = Allowance(max_calls), offline
+        self.down: dict[str, str] = {}
+        """Why each engine that can answer nothing more stopped, by its label."""
+        self._retry_too_long, self._opener = retry_too_long, opener
+        self._retried: set[bytes] = set()
+        self._files: dict[str, ModelFiles] = {}
+        self._open: dict[str, tuple[EngineSpec, Engine]] = {}
+        self._cache = ReplyCache()
+
+    def __enter__(self) -> "Caller":
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        for label in list(self._open):
+            self._close(label)
+        self._cache.close()
+
+    def identity(self, spec: EngineSpec) -> str:
+        return json.dumps([spec.identity(), self._files_of(spec).version], sort_keys=True)
+
+    def thinks(self, spec: EngineSpec) -> str:
+        return how_it_thinks(spec, self._files_of(spec).template)
+
+    def can_call(self, spec: EngineSpec) -> bool:
+        self._files_of(spec)
+        return not (self.offline or self.allowance.exhausted or spec.label in self.down)
+
+    def ask(
+        self, spec: EngineSpec, requests: Sequence[Request], arrived: Callable[[], None] = lambda: None
+    ) -> list[Reply | None]:
+        """A reply to each request, or `None` where no call could be made. `arrived` hears of each new reply."""
+        identity = self.identity(spec)
+        keys = [key_of(identity, request) for request in requests]
+        replies = self._cache.find(keys)
+        if self._retry_too_long:
+            again = {key for key, reply in replies.items() if reply.finish == "too long"} - self._retried
+            replies = {key: reply for key, reply in replies.items() if key not in again}
+            self._retried |= again
+        wanted = {key: request for key, request in zip(keys, requests, strict=True) if key not in replies}
+        if wanted and self.allowance.used == self.allowance.most:
+            self.allowance.take()  # marks it exhausted, before a model is loaded for nothing
+        if wanted and self.can_call(spec):
+            order = list(wanted)
+            try:
+                for place, reply in self._engine(spec).replies(list(wanted.values()), self.allowance):
+                    key = order[place]
+                    replies[key] = reply if reply.finish == "failed" else self._cache.keep(key, reply)
+                    arrived()
+            except EngineError as error:
+                self.down[spec.label] = str(error)
+                self._close(spec.label)
+        return [replies.get(key) for key in keys]
+
+    def _files_of(self, spec: EngineSpec) -> ModelFiles:
+        if spec.label not in self._files:
+            try:
+                self._files[spec.label] = model_files(spec, download=not self.offline)
+            except EngineError as error:
+                self._files[spec.label], self.down[spec.label] = ModelFiles(), str(error)
+        return self._files[spec.label]
+
+    def _engine(self, spec: EngineSpec) -> Engine:
+        if spec.label not in self._open:
+            for label in [label for label, (other, _) in self._open.items() if other.is_local and spec.is_local]:
+                self._close(label)
+            self._open[spec.label] = spec, self._opener(spec, self._files_of(spec))
+        return self._open[spec.label][1]
+
+    def _close(self, label: str) -> None:
+        with suppress(Exception):  # an engine that has crashed may not close cleanly either
+            self._open.pop(label)[1].close()

@@ -1,0 +1,143 @@
+"""The `hf:` engine: transformers, on a CPU, CUDA or Apple's GPU."""
+
+import gc
+import math
+import os
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+
+import torch
+import transformers
+
+from precog.core.errors import first_line
+from precog.engines.chat_format import ChatFormat, Prompt
+from precog.engines.hf_batches import Limits, batches
+from precog.engines.hf_cpu import pack_linear_layers
+from precog.engines.hf_decoder import Decoder, Draft
+from precog.engines.labels import Token, label_begun_by, label_probabilities
+from precog.engines.model_files import ModelFiles
+from precog.engines.protocol import Allowance, EngineError, Reply, Request
+from precog.engines.spec import EngineSpec
+
+_ON_CPU, _ON_GPU = Limits(16, 12_000, 12_000), Limits(64, 48_000, 24_000)
+# Where there is nothing to decode, a CPU is fastest on batches that stay in its cache.
+_ONE_PASS_ON_CPU = 600
+_SURELY_A_LABEL = 0.8
+
+
+def best_device() -> str:
+    return "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+
+
+def best_precision(device: str) -> str:
+    """bfloat16 where the hardware computes in it. Elsewhere it is emulated, and slower than float32."""
+    if device.startswith("cuda"):
+        return "bfloat16" if torch.cuda.is_bf16_supported(including_emulation=False) else "float16"
+    if device == "mps":
+        return "bfloat16" if torch.backends.mps.is_macos_or_newer(14, 0) else "float16"
+    return "bfloat16" if getattr(torch.cpu, "_is_avx512_bf16_supported", bool)() else "float32"
+
+
+class TransformersEngine:
+    def __init__(self, spec: EngineSpec, files: ModelFiles) -> None:
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        name, device = os.path.expanduser(spec.model), spec.device or best_device()
+        source = {"revision": files.commit or spec.revision, "trust_remote_code": spec.trust_remote_code}
+        precision = best_precision(device) if spec.precision == "auto" else spec.precision
+        config = transformers.AutoConfig.from_pretrained(name, **source)
+        if config.is_encoder_decoder:
+            raise EngineError("it is an encoder-decoder model; choose a causal one, such as a chat model")
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, **source)
+        model = transformers.AutoModelForCausalLM.from_pretrained(name, dtype=getattr(torch, precision), **source)
+        model = model.to(device).eval()
+        if (device, precision) == ("cpu", "float32"):
+            pack_linear_layers(model)
+        ends = model.generation_config.eos_token_id
+        stop_tokens = {*(ends if isinstance(ends, list) else [ends]), tokenizer.eos_token_id} - {None}
+        longest = getattr(config.get_text_config(), "max_position_embeddings", None) or spec.context or 4096
+        self.decoder = Decoder(model, stop_tokens)
+        self._format = ChatFormat(tokenizer, min(spec.context or longest, longest))
+        self._spelled = cache(lambda token: str(tokenizer.decode([token])))
+        self._on_cpu, usual = device == "cpu", _ON_CPU if device == "cpu" else _ON_GPU
+        self._limits = replace(usual, rows=spec.batch or usual.rows)
+        self._fingerprint = f"transformers-{transformers.__version__}-{device}-{precision}"
+
+    def replies(self, requests: Sequence[Request], allowance: Allowance) -> Iterator[tuple[int, Reply]]:
+        try:
+            prompts = dict(enumerate(map(self._format.prompt, requests[: allowance.take(len(requests))])))
+            yield from ((place, prompt.too_long()) for place, prompt in prompts.items() if not prompt.room)
+            waiting = {place: prompt for place, prompt in prompts.items() if prompt.room}
+            while waiting:
+                try:
+                    for place, reply in self._generate(requests, dict(waiting)):
+                        del waiting[place]
+                        yield place, reply
+                except RuntimeError as error:
+                    if self._limits.rows == 1 or "memory" not in str(error).lower():
+                        raise
+                    self._limits = replace(self._limits, rows=self._limits.rows // 2)
+                if waiting:
+                    _free_memory()
+        except Exception as error:
+            raise EngineError(f"the model stopped ({first_line(error)}); check `context` and `precision`") from None
+
+    def _generate(self, requests: Sequence[Request], prompts: dict[int, Prompt]) -> Iterator[tuple[int, Reply]]:
+        one_pass = self._on_cpu and all(_shows_one_word_replies(requests[place]) for place in prompts)
+        limits = replace(self._limits, computed=_ONE_PASS_ON_CPU) if one_pass else self._limits
+        for batch in batches(prompts, limits, self.decoder.shares_prefixes):
+            drafts = [Draft(place, requests[place], prompts[place]) for place in batch.places]
+            clock, share = time.monotonic(), 0.0
+            for done, draft in enumerate(
+                self.decoder.run(drafts, batch.shared, lambda d: bool(self._evident_label(d)))
+            ):
+                share += (time.monotonic() - clock) / (len(drafts) - done)
+                yield draft.place, self._reply(draft, share)
+                clock = time.monotonic()
+
+    def _evident_label(self, draft: Draft) -> str | None:
+        """After examples that were answered in one word, the first token tells the word, so one pass is enough."""
+        request = draft.request
+        if len(draft.tokens) != 1 or not _shows_one_word_replies(request):
+            return None
+        on_labels = sum(
+            math.exp(logarithm)
+            for token, logarithm in draft.alternatives[0]
+            if label_begun_by(self._spelled(token), request.labels)
+        )
+        return label_begun_by(self._spelled(draft.tokens[0]), request.labels) if on_labels >= _SURELY_A_LABEL else None
+
+    def _reply(self, draft: Draft, seconds: float) -> Reply:
+        label, labels = self._evident_label(draft), draft.request.labels
+        tokens = [
+            Token(label or self._spelled(token), [(self._spelled(other), logarithm) for other, logarithm in others])
+            for token, others in zip(draft.tokens, draft.alternatives, strict=False)
+        ]
+        return Reply(
+            text=draft.prompt.completed(label or self._format.text(draft.tokens)),
+            finish="stop" if draft.stopped else "length",
+            probabilities=label_probabilities(tokens, labels) if labels else None,
+            prompt_tokens=len(draft.prompt.tokens),
+            completion_tokens=len(draft.tokens),
+            seconds=round(seconds, 4),
+            fingerprint=self._fingerprint,
+        )
+
+    def close(self) -> None:
+        del self.decoder
+        _free_memory()
+
+
+def _shows_one_word_replies(request: Request) -> bool:
+    shown = [content for role, content in request.messages if role == "assistant"]
+    return len(shown) > 1 and set(shown) <= set(request.labels)
+
+
+def _free_memory() -> None:
+    gc.collect()
+    if torch.cuda.is_initialized():
+        torch.cuda.empty_cache()
+    elif torch.backends.mps.is_available():
+        torch.mps.empty_cache()

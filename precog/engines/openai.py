@@ -1,0 +1,195 @@
+"""The `openai:` engine: any server that speaks OpenAI's chat completions."""
+
+import json
+import os
+import queue
+import random
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+import httpx
+
+from precog.core.errors import first_line
+from precog.engines import openai_wire as wire
+from precog.engines.model_files import ModelFiles
+from precog.engines.protocol import Allowance, EngineError, Reply, Request
+from precog.engines.spec import EngineSpec
+
+_FIRST_PAUSE, _LONGEST_PAUSE, _LONGEST_WAIT = 0.5, 30.0, 600.0
+_MOST_RATE_LIMITS, _MOST_FAILURES_IN_A_ROW = 20, 48
+_CAPS = {"max_tokens", "max_completion_tokens"}
+
+
+@dataclass(frozen=True)
+class _Setback:
+    """A failure that another attempt may not meet."""
+
+    cause: str
+    wait: float | None = None
+    rate_limit: bool = False
+    unreachable: bool = False
+
+
+def _key_for(spec: EngineSpec) -> str | None:
+    """OpenAI's key goes to no other address, unless the user names its variable."""
+    at_openai = spec.address.startswith("https://api.openai.com/")
+    variable = spec.api_key_env or ("OPENAI_API_KEY" if at_openai else None)
+    if variable is None:
+        return None
+    if not (key := os.environ.get(variable, "").strip()) or not (key.isascii() and key.isprintable()):
+        raise EngineError(f"the environment variable {variable} holds no key; set it")
+    return key
+
+
+class ServerEngine:
+    def __init__(self, spec: EngineSpec, files: ModelFiles) -> None:
+        self._spec, self._key = spec, _key_for(spec)
+        self._url = f"{spec.address}/chat/completions"
+        self._client = httpx.Client(
+            headers={"Content-Type": "application/json"}
+            | ({"Authorization": f"Bearer {self._key}"} if self._key else {}),
+            timeout=httpx.Timeout(spec.timeout, connect=min(spec.timeout, 15)),
+            limits=httpx.Limits(max_connections=None, max_keepalive_connections=spec.concurrency),
+            # A proxy can't reach this machine's own servers.
+            trust_env=urlsplit(spec.address).hostname not in ("localhost", "127.0.0.1", "::1"),
+        )
+        self._refused: frozenset[str] = frozenset()
+        self._answered = threading.Event()
+        self._paused_until, self._failures_in_a_row = 0.0, 0
+
+    def close(self) -> None:
+        self._client.close()
+
+    def replies(self, requests: Sequence[Request], allowance: Allowance) -> Iterator[tuple[int, Reply]]:
+        waiting, stop = iter(range(len(requests))), threading.Event()
+        arrivals: queue.SimpleQueue[tuple[int, Reply] | Exception | None] = queue.SimpleQueue()
+        # A slot is free again once its reply is stored, so a kill loses no more than the calls in flight.
+        slots = threading.Semaphore(self._spec.concurrency)
+
+        def work(leads: bool) -> None:
+            try:
+                if not leads:  # the first call goes alone, so that what the server refuses is learned once
+                    self._answered.wait(2)
+                while slots.acquire() and not stop.is_set() and (place := next(waiting, None)) is not None:
+                    if (reply := self._answer(requests[place], allowance, stop)) is None:
+                        break
+                    self._answered.set()
+                    arrivals.put((place, reply))
+            except Exception as error:
+                stop.set()
+                arrivals.put(error)
+            finally:
+                self._answered.set()
+                slots.release()
+                arrivals.put(None)
+
+        running, fault = min(self._spec.concurrency, len(requests)), None
+        for number in range(running):  # daemons, so that Ctrl-C needn't wait for slow calls
+            threading.Thread(target=work, args=(number == 0,), daemon=True).start()
+        try:
+            while running:
+                arrival = arrivals.get()
+                if isinstance(arrival, tuple):
+                    yield arrival
+                    slots.release()
+                elif arrival is None:
+                    running -= 1
+                else:
+                    fault = fault or arrival
+        finally:
+            stop.set()
+            slots.release(self._spec.concurrency)
+        if fault:
+            raise fault
+
+    def _answer(self, request: Request, allowance: Allowance, stop: threading.Event) -> Reply | None:
+        """`None` if the run stopped, or the allowance ran out, before there was an answer."""
+        failures, rate_limits, left_out = 0, 0, set[str]()
+        while True:
+            while (pause := self._paused_until - time.monotonic()) > 0 and not stop.wait(pause):
+                pass
+            if stop.is_set() or not allowance.take():
+                return None
+            outcome = self._attempt(request, left_out)
+            if isinstance(outcome, Reply):
+                return self._counted(outcome)
+            if outcome is None:
+                continue
+            failures, rate_limits = failures + (not outcome.rate_limit), rate_limits + outcome.rate_limit
+            if (outcome.wait or 0) > _LONGEST_WAIT:
+                raise EngineError(f"the server asks for a wait of {outcome.wait:,.0f} s; run this again after it")
+            if rate_limits > _MOST_RATE_LIMITS:
+                raise EngineError(f"the server keeps limiting the rate ({outcome.cause}); lower `concurrency`")
+            if failures > self._spec.retries:
+                if outcome.unreachable:
+                    raise EngineError(
+                        f"cannot reach {self._spec.address} ({outcome.cause}); check that the server is up"
+                    )
+                return self._counted(Reply(finish="failed", error=outcome.cause))
+            if outcome.wait is not None:
+                self._paused_until = max(self._paused_until, time.monotonic() + outcome.wait)
+            else:
+                stop.wait(
+                    min(_FIRST_PAUSE * 2 ** (failures + rate_limits - 1), _LONGEST_PAUSE) * random.uniform(0.5, 1)
+                )
+
+    def _counted(self, reply: Reply) -> Reply:
+        self._failures_in_a_row = self._failures_in_a_row + 1 if reply.finish == "failed" else 0
+        if self._failures_in_a_row >= _MOST_FAILURES_IN_A_ROW:
+            raise EngineError(f"{_MOST_FAILURES_IN_A_ROW} calls in a row failed ({reply.error}); check the server")
+        return reply
+
+    def _attempt(self, request: Request, left_out: set[str]) -> Reply | _Setback | None:
+        """`None` means that the request has been adapted, and is to be sent again at once."""
+        refused = self._refused | left_out
+        (body, dropped), started = wire.body_of(self._spec, request, refused), time.monotonic()
+        try:
+            status, retry_after, content = self._post(body, started + self._spec.timeout)
+        except (httpx.ConnectError, httpx.ConnectTimeout) as error:
+            return _Setback(first_line(error), unreachable=True)
+        except httpx.TimeoutException:
+            return _Setback(f"no reply within {self._spec.timeout:g} s")
+        except httpx.HTTPError as error:
+            return _Setback(self._scrubbed(first_line(error)))
+        if status == 200:
+            try:
+                return wire.reply_in(json.loads(content), request, dropped, time.monotonic() - started)
+            except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+                return _Setback(f"the reply is no chat completion: {self._scrubbed(content)}")
+        cause = f"HTTP {status}: {self._scrubbed(content)}"
+        if status in (401, 402, 403) or "insufficient_quota" in content:
+            if status == 403 and wire.refused_parameter(content, body, refused) == "logprobs":
+                self._refused |= {"logprobs"}
+                return None
+            raise EngineError(f"{cause}; check the account, and name the key's variable in api_key_env")
+        if status in (404, 405) or 300 <= status < 400:
+            raise EngineError(f"{cause}; check the model's name and the address, which usually ends in /v1")
+        if status == 413 or (status != 429 and wire.says_too_long(content)):
+            # The prompt may fit though the whole budget doesn't. The server then caps the reply at what is left.
+            if request.max_tokens > 32 and not left_out:
+                left_out |= _CAPS
+                return None
+            return Reply(finish="too long", error=cause)
+        if status in (400, 422, 501):
+            if not (name := wire.refused_parameter(content, body, refused)):
+                return Reply(finish="failed", error=cause)
+            self._refused |= {name}
+            return None
+        return _Setback(cause, wire.seconds_to_wait(retry_after), rate_limit=status == 429)
+
+    def _post(self, body: object, deadline: float) -> tuple[int, str | None, str]:
+        """httpx times each read alone, so a server that trickles would never time out."""
+        with self._client.stream("POST", self._url, content=json.dumps(body, default=str)) as response:
+            pieces = []
+            for piece in response.iter_bytes():
+                pieces.append(piece)
+                if time.monotonic() > deadline:
+                    raise httpx.ReadTimeout("too slow")
+            return response.status_code, response.headers.get("Retry-After"), b"".join(pieces).decode(errors="replace")
+
+    def _scrubbed(self, text: str) -> str:
+        """Some servers repeat the key in their errors."""
+        return " ".join((text.replace(self._key, "[key]") if self._key else text).split())[:200]

@@ -1,0 +1,133 @@
+"""The bodies of chat completions: what is sent, what comes back, and what a refusal means."""
+
+import re
+from collections.abc import Collection
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+from precog.engines.labels import ALTERNATIVES, Token, label_probabilities
+from precog.engines.protocol import Reply, Request
+from precog.engines.spec import EngineSpec
+
+# In the order in which they are given up, where an error names several.
+_REFUSABLE = {
+    "max_tokens": r"max_tokens",
+    "max_completion_tokens": r"max_completion_tokens",
+    "top_logprobs": r"top_logprobs.*(?:less than|at most|<=|between|maximum|exceed)|logprobs.*greater than",
+    "logprobs": r"log.?prob",
+    "temperature": r"temperature",
+    "top_p": r"top_p",
+    "top_k": r"top_k",
+    "seed": r"\bseed\b",
+    "chat_template_kwargs": r"chat_template_kwargs|enable_thinking",
+    "system role": r"(?:system|developer)\W+(?:role|messages?|instructions?|prompt)|role.*\bsystem\b|must alternate",
+}
+_TOO_LONG = re.compile(
+    r"(?i)context.(?:length|size|window)|maximum (?:model|prompt) length|max_model_len|too many (?:input )?tokens"
+    r"|(?:prompt|input)\w* (?:is |are )?too (?:long|large)|input.token count"
+)
+_FEWER_ALTERNATIVES = 5
+# No tokenizer averages this many characters a token, and no context is this short.
+_MOST_CHARACTERS_A_TOKEN, _SHORTEST_CONTEXT = 8, 505
+
+
+def body_of(spec: EngineSpec, request: Request, refused: Collection[str]) -> tuple[dict[str, Any], list[str]]:
+    """What to send, and which of the `refused` parameters this request would have used."""
+    messages = [message._asdict() for message in request.messages]
+    wanted: dict[str, Any] = {"max_tokens": request.max_tokens, "temperature": request.temperature}
+    if "max_tokens" in refused:
+        wanted["max_completion_tokens"] = request.max_tokens
+    if request.temperature:
+        wanted |= {"top_p": request.top_p} if request.top_p < 1 else {}
+        wanted |= {"top_k": request.top_k} if request.top_k else {}
+    if request.seed is not None:
+        wanted["seed"] = request.seed
+    if request.labels:
+        wanted["logprobs"] = True
+    if not spec.address.startswith("https://api.openai.com/"):
+        wanted["chat_template_kwargs"] = {"enable_thinking": request.thinking}
+    dropped = [name for name in wanted if name in refused]
+    body = {name: value for name, value in wanted.items() if name not in refused}
+    if "logprobs" in body:
+        body["top_logprobs"] = _FEWER_ALTERNATIVES if "top_logprobs" in refused else ALTERNATIVES
+    if "system role" in refused and messages[0]["role"] == "system":
+        messages[:2] = [{"role": "user", "content": f"{messages[0]['content']}\n\n{messages[1]['content']}"}]
+        dropped.append("system role")
+    return {**body, **spec.options, "model": spec.model, "messages": messages}, dropped
+
+
+def refused_parameter(complaint: str, body: dict[str, Any], refused: Collection[str]) -> str | None:
+    sent = {*body, "system role"} if body["messages"][0]["role"] == "system" else set(body)
+    named = (name for name, pattern in _REFUSABLE.items() if name in sent and re.search(pattern, complaint, re.I))
+    return next((name for name in named if name not in refused), None)
+
+
+def says_too_long(complaint: str) -> bool:
+    return bool(_TOO_LONG.search(complaint))
+
+
+def seconds_to_wait(retry_after: str | None) -> float | None:
+    """`Retry-After` holds seconds or a date."""
+    try:
+        if re.fullmatch(r"\s*\d+(\.\d+)?\s*", retry_after or ""):
+            return float(retry_after or 0)
+        when = parsedate_to_datetime(retry_after or "")
+        return max(0.0, (when.replace(tzinfo=when.tzinfo or UTC) - datetime.now(UTC)).total_seconds())
+    except ValueError:
+        return None
+
+
+def reply_in(completion: Any, request: Request, dropped: list[str], seconds: float) -> Reply:
+    """Raises `LookupError`, `TypeError` or `AttributeError` if this is no chat completion."""
+    choice = completion["choices"][0]
+    message, usage = choice["message"], completion.get("usage")
+    prompt_tokens, completion_tokens = (_count(usage, name) for name in ("prompt_tokens", "completion_tokens"))
+    if choice.get("finish_reason") in ("error", "abort"):
+        raise LookupError("the server gave up on the reply")
+    shortened = _was_shortened(request, prompt_tokens)
+    cut_off = choice.get("finish_reason") in ("length", "max_tokens", "content_filter")
+    return Reply(
+        text=_text(message.get("content")) or _text(message.get("refusal")),
+        finish="too long" if shortened else "length" if cut_off else "stop",
+        reasoning=_text(message.get("reasoning_content") or message.get("reasoning")),
+        probabilities=_probabilities(choice.get("logprobs"), request),
+        prompt_tokens=prompt_tokens,
+        completion_tokens=completion_tokens,
+        seconds=round(seconds, 4),
+        dropped=tuple(dropped),
+        model=_text(completion.get("model")) or None,
+        fingerprint=_text(completion.get("system_fingerprint")) or None,
+        error=f"the server read {prompt_tokens} tokens of the prompt, so it probably cut it" if shortened else None,
+    )
+
+
+def _text(content: Any) -> str:
+    if isinstance(content, list):
+        return "".join(_text(part.get("text")) for part in content if isinstance(part, dict))
+    return content if isinstance(content, str) else ""
+
+
+def _count(usage: Any, name: str) -> int | None:
+    count = usage.get(name) if isinstance(usage, dict) else None
+    return count if isinstance(count, int) and count > 0 else None
+
+
+def _was_shortened(request: Request, prompt_tokens: int | None) -> bool:
+    """Some servers silently read only what fits. Runs of one character are cheap in tokens, so they count once."""
+    if not prompt_tokens or not _SHORTEST_CONTEXT <= prompt_tokens < request.characters / _MOST_CHARACTERS_A_TOKEN:
+        return False
+    squeezed = sum(len(re.sub(r"(.)\1+", r"\1", message.content, flags=re.DOTALL)) for message in request.messages)
+    return squeezed > _MOST_CHARACTERS_A_TOKEN * prompt_tokens
+
+
+def _probabilities(logprobs: Any, request: Request) -> dict[str, float] | None:
+    """Missing or malformed log-probabilities leave the reply standing."""
+    try:
+        tokens = [
+            Token(step["token"], [(other["token"], other["logprob"]) for other in step.get("top_logprobs") or [step]])
+            for step in logprobs["content"][:200]
+        ]
+        return label_probabilities(tokens, request.labels) if request.labels else None
+    except (LookupError, TypeError, AttributeError):
+        return None

@@ -1,0 +1,85 @@
+"""What every engine takes and gives."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, Protocol
+
+from precog.core.errors import PrecogError
+
+Finish = Literal["stop", "length", "too long", "failed"]
+CHARACTERS_A_TOKEN = 4
+"""For estimates, where no tokenizer is at hand."""
+
+
+class Message(NamedTuple):
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+@dataclass(frozen=True)
+class Request:
+    """Every field that differs from its default is part of the cache's key, so defaults must never change."""
+
+    messages: tuple[Message, ...]
+    max_tokens: int
+    temperature: float = 0.0
+    top_p: float = 1.0
+    top_k: int = 0
+    seed: int | None = None
+    thinking: bool = False
+    labels: tuple[str, ...] = ()
+    """The one-word replies whose probabilities are wanted."""
+    repeat: int = 0
+    """Tells apart calls that are otherwise alike, so that each is really made."""
+
+    @property
+    def characters(self) -> int:
+        return sum(len(message.content) for message in self.messages)
+
+
+@dataclass(frozen=True)
+class Reply:
+    """The cache keeps it as JSON, so fields may be added but never renamed."""
+
+    text: str = ""
+    finish: Finish = "stop"
+    reasoning: str = ""
+    probabilities: dict[str, float] | None = None
+    """Of each label, at the token where the reply gave one. They needn't add up to 1."""
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+    seconds: float = 0.0
+    """A server's latency, or this reply's share of a local batch."""
+    dropped: Sequence[str] = ()
+    """Parameters that the server refused, and that were left out."""
+    model: str | None = None
+    fingerprint: str | None = None
+    error: str | None = None
+
+
+class EngineError(PrecogError):
+    """The engine can answer nothing more: it didn't load, or its server is gone."""
+
+
+class Allowance:
+    """A hard cap on calls, counted before each one. Retries count too."""
+
+    def __init__(self, most: int | None = None) -> None:
+        self.most, self.used, self.exhausted = most, 0, False
+        self._lock = threading.Lock()
+
+    def take(self, wanted: int = 1) -> int:
+        """How many of the calls may be made."""
+        with self._lock:
+            granted = wanted if self.most is None else min(wanted, self.most - self.used)
+            self.used += granted
+            self.exhausted |= granted < wanted
+            return granted
+
+
+class Engine(Protocol):
+    def replies(self, requests: Sequence[Request], allowance: Allowance) -> Iterator[tuple[int, Reply]]:
+        """Each reply as it arrives, with its request's position. A request past the allowance gets none."""
+
+    def close(self) -> None: ...

@@ -1,0 +1,115 @@
+"""Which model is run, where, and how."""
+
+import os
+import re
+from typing import Any, Literal
+from urllib.parse import urlsplit
+
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
+
+from precog.core.documents import Section
+from precog.core.errors import shown
+
+OPENAI_ADDRESS = "https://api.openai.com/v1"
+_NAME = re.compile(r"(hf|vllm|openai):\s*(\S.*?)(?:@(https?://\S+))?")
+# These can't change a reply. Every other setting is part of the cache's key, so a new one is safe by default.
+_HARMLESS = {
+    "engine", "name", "forecast_as", "memory_share", "batch", "concurrency", "timeout", "retries", "api_key_env",
+    "input_price", "output_price", "hourly_price", "thinks", "trust_remote_code",
+}  # fmt: skip
+_LOCAL = {"hf", "vllm"}
+_ONLY_FOR = {
+    "context": _LOCAL, "precision": _LOCAL, "trust_remote_code": _LOCAL, "batch": _LOCAL, "device": {"hf"},
+    "memory_share": {"vllm"}, "quantization": {"vllm"}, "options": {"vllm", "openai"}, "concurrency": {"openai"},
+    "timeout": {"openai"}, "retries": {"openai"}, "api_key_env": {"openai"},
+}  # fmt: skip
+
+
+class EngineSpec(Section):
+    engine: str
+    name: str | None = None
+    forecast_as: str | None = None
+    """The model's name in the catalogue, where a server or a folder calls it something else."""
+    thinks: Literal["always", "on request", "never"] | None = None
+    revision: str | None = None
+    context: PositiveInt | None = None
+    precision: Literal["auto", "float32", "bfloat16", "float16"] = "auto"
+    quantization: str | None = None
+    memory_share: float | None = Field(None, gt=0, le=1)
+    device: str | None = None
+    batch: PositiveInt | None = None
+    trust_remote_code: bool = False
+    options: dict[str, Any] = Field(default_factory=dict)
+    """Passed on as they are: to `vllm.LLM`, or in the body of each request."""
+    concurrency: int = Field(32, ge=1, le=1024)
+    timeout: PositiveFloat = 600
+    retries: int = Field(4, ge=0, le=100)
+    api_key_env: str | None = None
+    input_price: NonNegativeFloat | None = None
+    output_price: NonNegativeFloat | None = None
+    """For a million tokens."""
+    hourly_price: NonNegativeFloat | None = None
+
+    @classmethod
+    def expanded(cls, value: Any) -> Any:
+        return {"engine": value} if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def _is_usable(self) -> "EngineSpec":
+        found = _NAME.fullmatch(self.engine.strip())
+        if not found or (found[3] and found[1] != "openai"):
+            raise ValueError(f"{shown(self.engine)} is no engine; write hf:MODEL, vllm:MODEL or openai:MODEL@URL")
+        if not found[3] and re.search(r"@[\w.-]+(?::\d|/)", found[2]):
+            raise ValueError(f"the address in {shown(self.engine)} has no scheme; start it with http:// or https://")
+        if misplaced := [key for key in self.model_fields_set if self.kind not in _ONLY_FOR.get(key, {self.kind})]:
+            raise ValueError(f"{min(misplaced)} doesn't apply to {self.kind}: engines; remove it")
+        if self.api_key_env and not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]{0,63}", self.api_key_env):
+            raise ValueError("api_key_env takes the name of an environment variable, never the key itself")
+        if self.kind == "openai":
+            address = urlsplit(self.address)
+            if address.username or address.password or not address.hostname or address.port == 0:
+                raise ValueError("the address needs a host, and no password; name the key's variable in api_key_env")
+        return self
+
+    @property
+    def _parts(self) -> tuple[str, ...]:
+        found = _NAME.fullmatch(self.engine.strip())
+        return found.groups("") if found else ()
+
+    @property
+    def kind(self) -> str:
+        return self._parts[0]
+
+    @property
+    def model(self) -> str:
+        return self._parts[1]
+
+    @property
+    def address(self) -> str:
+        if self.is_local:
+            return ""
+        address = (self._parts[2] or os.environ.get("OPENAI_BASE_URL") or OPENAI_ADDRESS).rstrip("/")
+        return address.removesuffix("/chat/completions")
+
+    @property
+    def is_local(self) -> bool:
+        return self.kind in _LOCAL
+
+    @property
+    def label(self) -> str:
+        return self.name or self.engine
+
+    def identity(self) -> dict[str, Any]:
+        """Everything about it that could change a reply, but for the version of its files."""
+        settings = self.model_dump(mode="json", exclude=_HARMLESS, exclude_defaults=True)
+        return {"kind": self.kind, "model": self.model, "address": self.address, **settings}
+
+    def price(self, prompt_tokens: float, completion_tokens: float, seconds: float) -> float | None:
+        if self.input_price is None and self.output_price is None and self.hourly_price is None:
+            return None
+        tokens = prompt_tokens * (self.input_price or 0) + completion_tokens * (self.output_price or 0)
+        return tokens / 1e6 + (self.hourly_price or 0) * self.wall_seconds(seconds) / 3600
+
+    def wall_seconds(self, seconds: float) -> float:
+        """At best: a server's calls overlap."""
+        return seconds if self.is_local else seconds / self.concurrency

@@ -1,0 +1,60 @@
+"""A sweep's page and its exported rows, worked out again from the cached replies. Nothing is called."""
+
+import re
+from pathlib import Path
+
+from precog.core.errors import InputError
+from precog.core.files import write_whole
+from precog.core.table_writers import check_table_path
+from precog.engines.caller import Caller
+from precog.judging.answers import Answering
+from precog.judging.exports import export
+from precog.judging.item_sets import ItemSet
+from precog.judging.layout import lay_out
+from precog.judging.progress import Silent
+from precog.judging.report import Examples, page
+from precog.judging.results import SweepResult
+from precog.judging.runs import CellRun
+from precog.judging.sweep_file import located, read_sweep
+from precog.planning.cell_ledger import CellLedger, with_forecast
+from precog.planning.sweeps import summary
+
+_MOST_EXAMPLES, _FEWEST_EXAMPLES, _EXAMPLES_A_PAGE = 200, 20, 4000
+
+
+def report_sweep(path: Path, output: Path, table: Path | None, shown: int | None) -> tuple[SweepResult, list[Path]]:
+    """Also gives the files that were written. With several data sets, each gets its own table."""
+    if table:
+        check_table_path(table)
+    with Caller(offline=True) as caller:
+        layout, book = lay_out(path, Answering(caller, Silent())), CellLedger(caller)
+        tables = _table_paths(table, layout.item_sets) if table else {}
+        inputs = [path, *(located(spec.path, path.parent) for spec in read_sweep(path).datasets)]
+        if clash := next(
+            (new for new in [output, *tables.values()] if new.resolve() in map(Path.resolve, inputs)), None
+        ):
+            raise InputError(f"{clash}: the sweep reads this file; write to another")
+        if shown is None:
+            shown = max(_FEWEST_EXAMPLES, min(_MOST_EXAMPLES, _EXAMPLES_A_PAGE // len(layout.cells)))
+        results, examples = [], [Examples(cell.items.mode, shown) for cell in layout.cells]
+        for cell, kept in zip(layout.cells, examples, strict=True):
+            run = CellRun(cell, caller, Silent(), len(cell.items))
+            run.judge(range(len(cell.items)), kept.add)
+            results.append(with_forecast(run.finish(), book.standing(cell)))
+        if not any(result.calls for result in results):
+            raise InputError(f"{path}: none of its replies is stored; run `precog judge run {path}` first")
+        unfinished = sum(bool(result.error) for result in results)
+        note = f"{unfinished:,} cells are unfinished; `precog judge run` without --race completes them"
+        result = summary(layout, results, caller, [note] if unfinished else [])
+        write_whole(output, page(path.name, result, examples).encode("utf-8", "replace"))
+        for items, destination in tables.items():
+            export(items, [cell for cell in layout.cells if cell.items is items], caller, destination)
+    return result, [output, *tables.values()]
+
+
+def _table_paths(table: Path, item_sets: list[ItemSet]) -> dict[ItemSet, Path]:
+    if len(item_sets) == 1:
+        return {item_sets[0]: table}
+    names = [re.sub(r"\W+", "-", Path(items.name).stem)[:40] for items in item_sets]
+    names = [f"{name}-{number}" if names.count(name) > 1 else name for number, name in enumerate(names, 1)]
+    return {items: table.with_stem(f"{table.stem}-{name}") for items, name in zip(item_sets, names, strict=True)}
