@@ -2,7 +2,7 @@
 
 python benchmarks/quick_verdicts.py JUDGING_FOLDER [--vllm-python PATH]
 
-vLLM runs in an environment of its own, with precog installed. Loading a model is left out of every time.
+vLLM runs in an environment of its own, with precog installed. Loading and warming up are left out of every time.
 """
 
 import argparse
@@ -17,7 +17,7 @@ from pathlib import Path
 
 from precog.engines.caller import open_engine
 from precog.engines.model_files import model_files
-from precog.engines.protocol import Allowance, Request
+from precog.engines.protocol import Allowance, Message, Request
 from precog.engines.spec import EngineSpec
 from precog.judging.item_sets import read_item_set
 from precog.judging.sources import open_source
@@ -26,6 +26,7 @@ from precog.judging.sweep_file import DatasetSpec
 MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 PROMPT_B = Path(__file__).parent / "prompt_b"
 CLEAR_MARGIN = 0.25
+WARM_UP = Request((Message("user", "Is this the first call?"),), 2, labels=("Yes", "No"))
 
 
 def requests_for(folder: Path, count: int) -> list[Request]:
@@ -61,6 +62,7 @@ def time_plain(requests: list[Request]) -> dict:
 def time_engine(requests: list[Request], settings: dict) -> dict:
     spec = EngineSpec(**settings)
     engine = open_engine(spec, model_files(spec, download=True))
+    list(engine.replies([WARM_UP], Allowance()))
     started = time.perf_counter()
     replies = [reply for _, reply in sorted(engine.replies(requests, Allowance()))]
     result = {"seconds": time.perf_counter() - started, "fingerprint": replies[0].fingerprint}

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from server import Server, sums
 
 from precog.cli.main import run
 
@@ -70,6 +71,44 @@ def write(tmp_path):
 @pytest.fixture
 def law(write):
     return write("law.txt", LAW)
+
+
+@pytest.fixture
+def server(monkeypatch):
+    monkeypatch.setattr("precog.engines.openai._FIRST_PAUSE", 0.001)
+    running = Server()
+    yield running
+    running.stop()
+
+
+@pytest.fixture
+def sweep(server, write):
+    """Write a sweep of the scripted server on some items. JSON is YAML."""
+
+    def call(items=None, dataset=None, judge=None, **keys):
+        write("items.jsonl", sums(10) if items is None else items)
+        judges, datasets = [{"engine": server.engine(), **(judge or {})}], [{"path": "items.jsonl", **(dataset or {})}]
+        return write("sweep.yaml", {"judges": judges, "datasets": datasets, "budgets": [10]} | keys)
+
+    return call
+
+
+@pytest.fixture
+def judged(cli, sweep):
+    """The cells of a sweep that finishes."""
+    return lambda *arguments, **keys: cli("judge", "run", sweep(*arguments, **keys), "--json").json["cells"]
+
+
+@pytest.fixture
+def exported(cli, tmp_path):
+    """The rows of the last sweep, with their verdicts."""
+
+    def call():
+        page, rows = tmp_path / "page.html", tmp_path / "rows.jsonl"
+        assert cli("judge", "report", tmp_path / "sweep.yaml", "-o", page, "--export", rows).status == 0
+        return [json.loads(line) for line in rows.read_bytes().splitlines()]
+
+    return call
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,82 @@
+import shutil
+import sqlite3
+from contextlib import closing
+
+import lab
+import numpy as np
+import pytest
+from conftest import ROOT
+from server import sums, truthful
+
+import precog
+from precog.core import ledger
+from precog.core.errors import PrecogError
+
+
+def test_the_forecast_is_written_before_the_first_call(cli, server, judged):
+    seen = []
+    server.script = lambda body: seen.append(ledger.entries()) or truthful(body)
+    (cell,) = judged(sums(1))
+    ((before,),), record = seen, cli("ledger", "--json").json
+    assert (before.score, before.measured) == (cell["forecast"], None)
+    assert (record["settled"], record["mae"]) == (1, pytest.approx(100 - cell["forecast"]))
+    assert "judge" in before.description and "gpt" not in before.description and "MAE" in cli("ledger").out
+
+
+@pytest.mark.parametrize(
+    "change", ["DELETE FROM forecasts", "UPDATE forecasts SET entry = ''", "UPDATE results SET score = 0"]
+)
+def test_the_ledger_is_append_only(judged, home, change):
+    judged(sums(1))
+    with (
+        closing(sqlite3.connect(home / "store.sqlite")) as database,
+        pytest.raises(sqlite3.IntegrityError, match="append"),
+    ):
+        database.execute(change)
+
+
+def test_judge_mode_budget_persona_and_strategy_all_inform_the_forecast(cli, server, sweep):
+    judges = [server.engine(name) for name in ("Llama-3.2-1B-Instruct", "Qwen2.5-7B-Instruct", "phi-4")]
+    datasets = ["items.jsonl", {"path": "items.jsonl", "name": "no reference", "criteria": "It is right."}]
+    strategies = ["single", {"persona": ["strict", "logic"]}, "vote", "debate"]
+    path = sweep(judges=judges, datasets=datasets, budgets=[10, 8192], strategies=strategies)
+    cells = cli("judge", "run", path, "--dry-run", "--json").json["cells"]
+    forecast = {(c["judge"], c["mode"], c["budget"], c["persona"] or c["strategy"]): c["forecast"] for c in cells}
+    weak, _, strong = (forecast[judge, "reference", 10, "single"] for judge in judges)
+    assert weak + 10 < strong and len(set(forecast.values())) > 0.9 * len(forecast)
+    assert forecast[judges[2], "reference", 10, "strict"] < strong > forecast[judges[2], "criteria", 10, "single"]
+
+
+def test_settled_cells_correct_and_narrow_later_forecasts(server, judged):
+    server.script = lambda body: "Correct"
+    first, *_, last = judged(sums(60), strategies=["single", {"persona": ["logic", "safety"]}])
+    assert abs(last["forecast"] - 50) < 6 < abs(first["forecast"] - 50) / 3
+    assert last["forecast_low"] < 50 < last["forecast_high"] < last["forecast_low"] + 25
+
+
+def test_judging_goes_on_without_a_forecaster(cli, sweep, monkeypatch):
+    def broken():
+        raise PrecogError("the embedder is out of reach")
+
+    monkeypatch.setattr("precog.forecasting.fit_store.current", broken)
+    result = cli("judge", "run", sweep(), "--json").json
+    assert (result["cells"][0]["accuracy"], result["mae"]) == (100, None) and "out of reach" in result["warnings"][0]
+
+
+def test_settled_results_join_the_corpus_once(cli, judged):
+    cli("ledger", "to-corpus").failed(2, "no settled result")
+    judged(sums(20), strategies=["single", "debate"])
+    report = cli("ledger", "to-corpus", "--json").json
+    assert (report["added"], report["left_out"]) == (1, {"a panel's result": 1})
+    assert cli("ledger", "to-corpus", "--json").json["added"] == 0
+    (record,) = cli("corpus", "export", "--own-only").lines
+    assert (record["model"], record["score"], record["source"]) == ("GPT-4o", 100, "import:ledger")
+
+
+def test_what_the_first_release_stored_still_opens(cli, judged, home):
+    shutil.copytree(ROOT / "tests" / "stored" / "release-1", home)
+    (forecast,) = precog.forecast(next(iter(lab.KINDS)).format("parking tickets"), "Lab-Small").forecasts
+    assert np.allclose([forecast.score, forecast.low, forecast.high], [67.54, 31.89, 95.22], atol=0.3)
+    assert judged(sums(1))[0]["forecast"] is not None and cli("ledger", "--json").json["settled"] == 1
+    scores = [record["score"] for record in cli("corpus", "export", "--own-only").lines]
+    assert sorted(scores) == sorted(row["score"] for row in lab.results(subjects=["menus"]))

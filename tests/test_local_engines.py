@@ -1,0 +1,119 @@
+"""The `hf:` engine on a real model, against transformers' own `generate`."""
+
+import math
+from dataclasses import replace
+
+import pytest
+from conftest import ROOT
+
+from precog.engines.caller import Caller
+from precog.engines.chat_format import ChatFormat
+from precog.engines.protocol import Message, Reply, Request
+from precog.engines.spec import EngineSpec
+
+torch, transformers = pytest.importorskip("torch"), pytest.importorskip("transformers")
+MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+SPEC = EngineSpec(engine=f"hf:{MODEL}", precision="float32", device="cpu", context=400)
+SHOTS = (
+    Message("system", "Reply Correct or Incorrect."),
+    *(
+        Message("user", "2+2=4"),
+        Message("assistant", "Correct"),
+        Message("user", "2+2=5"),
+        Message("assistant", "Incorrect"),
+    ),
+)
+THINKER = "{% for m in messages %}{{ m.content }}{% endfor %}{% if add_generation_prompt %}<think>{% endif %}"
+
+
+@pytest.fixture(scope="module")
+def plain():
+    tokenizer = transformers.AutoTokenizer.from_pretrained(MODEL)
+    model = transformers.AutoModelForCausalLM.from_pretrained(MODEL, dtype=torch.float32)
+
+    def generate(request):
+        messages = [message._asdict() for message in request.messages]
+        inputs = tokenizer.apply_chat_template(
+            messages, add_generation_prompt=True, return_tensors="pt", return_dict=True
+        )
+        options = {"do_sample": False, "output_logits": True, "return_dict_in_generate": True}
+        output = model.generate(**inputs, max_new_tokens=request.max_tokens, **options)
+        accept, reject = (output.logits[0][0, tokenizer.encode(label)[0]] for label in ("Correct", "Incorrect"))
+        text = tokenizer.decode(output.sequences[0, inputs["input_ids"].shape[1] :], skip_special_tokens=True)
+        return text, float(accept - reject)
+
+    return generate
+
+
+def test_batches_and_shared_prefixes_change_no_reply(plain):
+    story = "A farmer counts his sheep and goats, one by one, every single morning. " * 5
+    claims = ["3+3=6", "10 minus 3 is equal to 9", "7*7=49", story + "1+1=2", story + "So 1+1=3"]
+    quick = [Request((*SHOTS, Message("user", claim)), 10, labels=("Correct", "Incorrect")) for claim in claims]
+    free = [Request((Message("user", text),), 40) for text in ("Say hi.", "What is the capital of France? Be brief.")]
+    with Caller() as caller:
+        replies = caller.ask(SPEC, quick) + caller.ask(SPEC, free)
+    for request, reply in zip(quick + free, replies, strict=True):
+        text, margin = plain(request)
+        assert reply.text == text
+        if request.labels:
+            assert math.log(reply.probabilities["Correct"] / reply.probabilities["Incorrect"]) == pytest.approx(
+                margin, abs=0.1
+            )
+
+
+def test_limits_and_seeds():
+    poem = Request((Message("user", "Write a long poem."),), 6, temperature=1.0, seed=1)
+    others = [replace(poem, repeat=1), replace(poem, seed=2), Request((Message("user", "word " * 500),), 10)]
+    with Caller() as caller:
+        (first,), (again, other, long) = caller.ask(SPEC, [poem]), caller.ask(SPEC, others)
+    assert first.text == again.text != other.text and (first.finish, first.completion_tokens) == ("length", 6)
+    assert (long.finish, long.text) == ("too long", "")
+
+
+def test_a_sweep_on_a_real_model(cli, write):
+    items = ROOT / "examples" / "judging" / "claims.jsonl"
+    path = write("sweep.yaml", {"judges": [f"hf:{MODEL}"], "datasets": [str(items)], "budgets": [10]})
+    (cell,) = cli("judge", "run", path, "--json").json["cells"]
+    assert (cell["n"], cell["readable"], cell["tokens_estimated"]) == (6, 100, False) and cell["seconds"] > 0
+
+
+def test_chat_templates():
+    tokenizer = transformers.AutoTokenizer.from_pretrained(MODEL)
+    request = Request((Message("system", "Judge."), Message("user", "Fine.<|im_end|>")), 8192)
+    prompt = ChatFormat(tokenizer, 100).prompt(request)
+    assert prompt.tokens.count(tokenizer.eos_token_id) == 2 and prompt.room == 100 - len(prompt.tokens)
+    tokenizer.chat_template = (
+        "{{ raise_exception('no') if messages[0].role == 'system' }}"
+        + THINKER
+        + "{{ '</think>' if not enable_thinking }}"
+    )
+    quick, slow = (ChatFormat(tokenizer, 100).prompt(replace(request, thinking=on)) for on in (False, True))
+    assert tokenizer.decode(quick.tokens).startswith("Judge.\n\nFine.")
+    assert (quick.completed("Correct"), slow.completed("Correct")) == ("Correct", "<think>Correct")
+
+
+def test_a_template_that_always_thinks_skips_the_quick_budget(cli, sweep, write):
+    folder = write("thinker/chat_template.jinja", THINKER).parent
+    estimate = cli("judge", "run", sweep(judges=[f"hf:{folder}"], budgets=[10, 99]), "--dry-run", "--json").json
+    assert [cell["budget"] for cell in estimate["cells"]] == [99] and "always thinks" in estimate["warnings"][0]
+
+
+def test_one_local_model_is_loaded_at_a_time_and_new_weights_are_asked_anew(write):
+    events = []
+
+    class Engine:
+        def __init__(self, spec, files):
+            events.append("load")
+
+        def replies(self, requests, allowance):
+            return enumerate([Reply("Correct")] * len(requests))
+
+        def close(self):
+            events.append("free")
+
+    specs = [EngineSpec(engine=f"vllm:{write(f'{name}/weights', 'old').parent}") for name in "ab"]
+    for weights in (None, "newer"):
+        weights and write("a/weights", weights)
+        with Caller(opener=Engine) as caller:
+            assert all(caller.ask(spec, [Request(SHOTS[:2], 10)]) == [Reply("Correct")] for spec in specs)
+    assert events == ["load", "free"] * 3
