@@ -123,20 +123,17 @@ def main() -> None:
     precision = ours["fingerprint"].rpartition("-")[2]
     rate = matmul_rate(precision)
     print(f"precog, {precision}: {ours['seconds']:.1f} s for {len(requests)} items", flush=True)
+
+    def compare(name: str, seconds: float, target: int) -> None:
+        print(f"{name}: {seconds:.1f} s; precog is {seconds / ours['seconds']:.2f} times as fast (target {target})")
+
     if arguments.vllm_python:
         theirs = time_vllm(arguments.vllm_python, arguments, precision)
-        print(
-            f"{theirs['fingerprint']}: {theirs['seconds']:.1f} s; precog is {theirs['seconds'] / ours['seconds']:.2f} times as fast (target 1)",
-            flush=True,
-        )
+        compare(theirs["fingerprint"], theirs["seconds"], 1)
     plain = time_plain(requests)
-    print(
-        f"plain loop: {plain['seconds']:.1f} s; precog is {plain['seconds'] / ours['seconds']:.2f} times as fast (target 5)"
-    )
-    limit = 2 * plain["weights"] * ours["tokens"] / rate
-    print(
-        f"{ours['tokens']:,} tokens at {rate / 1e9:.0f} GFLOP/s: {limit / ours['seconds']:.0%} of the limit (target 70%)"
-    )
+    compare("plain loop", plain["seconds"], 5)
+    share = 2 * plain["weights"] * ours["tokens"] / rate / ours["seconds"]
+    print(f"{ours['tokens']:,} tokens at {rate / 1e9:.0f} GFLOP/s: {share:.0%} of the limit (target 70%)")
     pairs = list(zip(plain["margins"], ours["margins"], strict=True))
     clear = [(exact, fast) for exact, fast in pairs if abs(exact) > CLEAR_MARGIN]
     changed, moved = sum(exact * fast <= 0 for exact, fast in clear), max(abs(exact - fast) for exact, fast in pairs)

@@ -22,12 +22,12 @@ _SHARES = {
     (): 0.1,
     ("mode",): 0.05,
     ("dataset",): 0.15,
-    ("quick",): 0.05,
+    ("tokens",): 0.05,
     ("model",): 0.15,
     ("model", "mode"): 0.1,
     ("model", "dataset"): 0.15,
     ("model", "quick"): 0.1,
-    ("model", "dataset", "quick"): 0.15,
+    ("model", "dataset", "tokens"): 0.15,
 }
 # In logits: what a user's own items and prompt add to the errors seen on published cards, and a rerun's noise.
 _OWN_SETTING, _RERUN = 0.4, 0.1
@@ -36,6 +36,7 @@ _MOST_SETTLED = 200
 
 class Seat(BaseModel, frozen=True):
     model: str
+    tokens: int
     quick: bool
     thinking: bool = False
 
@@ -58,13 +59,15 @@ class CellForecaster:
     def __init__(self, fit: Fit) -> None:
         self._fit = fit
         self._readings: dict[str, Reading] = {}
+        self._priors: dict[JudgeCell, tuple[float, Floats]] = {}
         self._alone: dict[tuple[str, Seat, int], Prediction] = {}
 
     def predict(self, cell: JudgeCell, settled: Sequence[tuple[JudgeCell, float]]) -> Prediction:
         """The distribution is of the accuracy that will be measured, so it includes the items' sampling error."""
 
+        models = {seat.model for seat in cell.seats}
+
         def relevance(pair: tuple[JudgeCell, float]) -> int:
-            models = {seat.model for seat in cell.seats}
             return (pair[0].dataset == cell.dataset) + any(seat.model in models for seat in pair[0].seats)
 
         settled = sorted(settled, key=relevance)[-_MOST_SETTLED:]
@@ -88,6 +91,11 @@ class CellForecaster:
 
     def _from_card(self, cell: JudgeCell) -> tuple[float, Floats]:
         """A logit, and the quantiles of its error."""
+        if cell not in self._priors:
+            self._priors[cell] = self._prior(cell)
+        return self._priors[cell]
+
+    def _prior(self, cell: JudgeCell) -> tuple[float, Floats]:
         predictions = [self._predict_alone(cell, seat) for seat in cell.seats]
         centres = to_logit([prediction.score for prediction in predictions])
         errors = to_logit([prediction.quantiles for prediction in predictions]) - centres[:, None]
@@ -117,7 +125,7 @@ def _effect(cell: JudgeCell) -> Effect:
 def _correlations(cells: Sequence[JudgeCell]) -> Floats:
     """A panel errs as the mean of its seats."""
     seats = [
-        (row, {"mode": cell.mode, "dataset": cell.dataset, "model": seat.model, "quick": seat.quick})
+        (row, {"mode": cell.mode, "dataset": cell.dataset, **vars(seat)})
         for row, cell in enumerate(cells)
         for seat in cell.seats
     ]

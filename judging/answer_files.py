@@ -42,9 +42,9 @@ def write_answers(
     path: Path,
 ) -> AnswerSummary:
     check_table_path(path)
-    if path.resolve() == Path(dataset).resolve():
-        raise InputError(f"{path}: this is the file of questions; give --output another name")
     questions = open_source(DatasetSpec(path=dataset, columns=dict(columns)), Path(), limit, False, 0)
+    if path.resolve() == questions.path.resolve():
+        raise InputError(f"{path}: this is the file of questions; give --output another name")
     answers = answering.answered(questions, students)
     if answering.placeholders:
         calls, most = answering.missing_calls, answering.missing_calls * answering.max_tokens

@@ -10,13 +10,13 @@ from precog.engines.caller import Caller
 from precog.engines.protocol import CHARACTERS_A_TOKEN, Message, Reply, Request
 from precog.engines.spec import EngineSpec
 from precog.engines.thinking import without_thinking
+from precog.judging.cells import seed_for
 from precog.judging.item_sets import oracle_label
 from precog.judging.items import Item, read_item
 from precog.judging.progress import Progress, work_a_call
 from precog.judging.prompts import defused
 from precog.judging.sources import Source
 from precog.judging.spool import Spool
-from precog.judging.strategies import seed_for
 
 _ROWS_AT_ONCE, _USUAL_ANSWER_TOKENS = 2048, 250
 # These were about another response, if the row had one.
@@ -46,13 +46,12 @@ class Answering:
                 places = range(start, min(start + _ROWS_AT_ONCE, len(source)))
                 rows = [source.row(place) for place in places]
                 items = [read_item(row, place + 1, (), ()) for place, row in zip(places, rows, strict=True)]
-                if blank := next((row for row, item in zip(rows, items, strict=True) if not item.question), None):
-                    raise InputError(f"{blank.place}: no question; fill it in, or name its column")
+                for row, item in zip(rows, items, strict=True):
+                    _check_question(row, item)
                 for row, item, replies in zip(rows, items, self._replies(student, items), strict=True):
                     if replies:
-                        spool.append([row.place, _with_answer(row, item, replies, student, len(students) > 1)])
-        columns = {name: column for name, column in source.columns.items() if name not in _STALE}
-        return replace(source, spool=spool, columns=columns, total=source.total * len(students))
+                        spool.append([row.place, _with_answer(row, source, item, replies, student, len(students) > 1)])
+        return replace(source, spool=spool, columns={}, total=source.total * len(students))
 
     def _replies(self, student: EngineSpec, items: list[Item]) -> list[list[Reply]]:
         """For each item, a reply to each of its turns, or none at all."""
@@ -107,19 +106,34 @@ class Answering:
         return f"{self.missing_calls:,} answers are missing ({cause})"
 
 
+def _check_question(row: Row, item: Item) -> None:
+    with row.blamed():
+        if not item.question:
+            raise InputError("no question; fill it in, or name its column")
+        if item.text("reference"):
+            oracle_label(item._replace(texts={"reference": item.text("reference")}))  # fails now, if it would later
+
+
 def _instruction(item: Item) -> str:
     if item.choices:
         return '\n\nThink it through, then end with "The answer is" and the letter of your choice.'
     return "\n\nThink it through, then give your final answer in \\boxed{}." if item.text("reference") else ""
 
 
-def _with_answer(row: Row, item: Item, replies: list[Reply], student: EngineSpec, pooled: bool) -> dict[str, Any]:
-    texts = dict(zip(("response", "response_2"), (without_thinking(reply.text) for reply in replies), strict=False))
-    # An unasked question is not a wrong answer.
-    gradable = item.text("reference") and replies[0].finish != "too long"
+def _with_answer(
+    row: Row, source: Source, item: Item, replies: list[Reply], student: EngineSpec, pooled: bool
+) -> dict[str, Any]:
+    """Mapped columns are copied to precog's names, because a column such as `label` is about to be replaced."""
+    texts = {
+        name: without_thinking(reply.said) for name, reply in zip(("response", "response_2"), replies, strict=False)
+    }
+    kept = {name: cell for name, cell in row.original.items() if column_key(name) not in source.columns}
+    kept |= {name: row.values[column_key(name)] for name in source.columns}
+    # An answer that was cut off, or never asked for, is not a wrong one.
+    gradable = item.text("reference") and replies[0].finish == "stop"
     return {
         "id": f"{item.id}-{student.name or student.model}" if pooled else item.id,
-        **{name: cell for name, cell in row.original.items() if column_key(name) not in _STALE},
+        **{name: cell for name, cell in kept.items() if column_key(name) not in _STALE},
         **texts,
         "student": student.name or student.model,
         "finish": next((reply.finish for reply in replies if reply.finish != "stop"), "stop"),

@@ -3,14 +3,17 @@
 import hashlib
 import itertools
 import json
-from collections.abc import Iterator
-from dataclasses import dataclass
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
 from precog.core import files
 from precog.core.errors import InputError, unknown_choice
+from precog.engines.cache import key_of
 from precog.engines.caller import Caller
+from precog.engines.protocol import Message, Request
 from precog.engines.spec import EngineSpec
 from precog.judging.item_sets import ItemSet
 from precog.judging.prompts import built_in_personas
@@ -19,6 +22,13 @@ from precog.judging.sweep_file import Budget, Member, StrategySpec, Sweep, locat
 
 Strategy = Literal["single", "persona", "vote", "debate"]
 _SELF_DEBATE_TEMPERATURES = (0.0, 0.4, 0.9)
+# Greedy thinking runs in circles. These are Qwen3's advised settings, which SLMJury uses.
+_THINKING_TEMPERATURE, _THINKING_TOP_P, _THINKING_TOP_K = 0.6, 0.95, 20
+
+
+def seed_for(messages: Sequence[Message], seed: int, repeat: int = 0) -> int:
+    """One seed for all would give every item the same random draws."""
+    return zlib.crc32(f"{seed} {repeat} {messages[-1].content}".encode("utf-8", "replace")) >> 1
 
 
 @dataclass(frozen=True)
@@ -54,10 +64,16 @@ class Cell:
     @property
     def budget_label(self) -> str:
         budgets = [agent.budget for agent in self.agents]
-        if self.strategy == "debate" and len({agent.judge.label for agent in self.agents}) == 1:
+        if tuple(budget.temperature for budget in budgets) == _SELF_DEBATE_TEMPERATURES:
             budgets = [budget.model_copy(update={"temperature": None}) for budget in budgets]
         labels = [budget.label for budget in budgets]
         return "+".join(labels if len(set(labels)) > 1 else labels[:1])
+
+    @property
+    def strategy_label(self) -> str:
+        if self.persona:
+            return f"persona {self.persona}"
+        return f"debate, rounds={self.rounds}" if self.rounds not in (0, StrategySpec().rounds) else self.strategy
 
     @property
     def is_quick(self) -> bool:
@@ -65,12 +81,32 @@ class Cell:
 
     @property
     def label(self) -> str:
-        return f"{self.judge}, {self.items.name}, {self.budget_label} tokens, {self.persona or self.strategy}"
+        return f"{self.judge}, {self.items.name}, {self.budget_label} tokens, {self.strategy_label}"
+
+    def request(self, agent: Agent, messages: tuple[Message, ...], thinks: str) -> Request:
+        budget = agent.budget
+        advised = budget.temperature is None and (thinks == "always" or (budget.thinks and thinks == "on request"))
+        temperature = _THINKING_TEMPERATURE if advised else budget.temperature or 0.0
+        return Request(
+            messages,
+            budget.tokens,
+            temperature,
+            top_p=_THINKING_TOP_P if advised else 1.0,
+            top_k=_THINKING_TOP_K if advised else 0,
+            seed=seed_for(messages, self.seed, agent.repeat) if temperature else None,
+            thinking=budget.thinks,
+            labels=self.items.mode.labels if budget.is_quick else (),
+            repeat=agent.repeat,
+        )
+
+    def agent_key(self, agent: Agent, caller: Caller) -> str:
+        """The same for two agents that would be sent the same requests, however their settings are written."""
+        stand_in = (Message("user", f"{self.items.digest} {agent.budget.is_quick} {agent.persona}"),)
+        return key_of(caller.identity(agent.judge), self.request(agent, stand_in, caller.thinks(agent.judge))).hex()
 
     def id(self, caller: Caller) -> str:
         """The same whenever the same replies would be scored on the same items."""
-        agents = [[caller.identity(a.judge), a.budget.label, a.persona, a.repeat] for a in self.agents]
-        content = [self.items.digest, agents, self.strategy, self.seed, self.rounds, self.debate_prompt]
+        content = [[self.agent_key(a, caller) for a in self.agents], self.strategy, self.rounds, self.debate_prompt]
         return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
 
 
@@ -88,8 +124,10 @@ def grid(sweep: Sweep, item_sets: list[ItemSet], folder: Path, caller: Caller) -
                     f"{label} always thinks, so it skips the quick budget; `thinks` overrules that" for label in hasty
                 ]
                 if not hasty:
-                    cells[cell.label, cell.rounds] = cell
+                    cells[cell.label] = cell
     judges = [judge.label for judge in sweep.judges]
+    used = {name for cell in cells.values() for name in (cell.items.name, *(a.judge.label for a in cell.agents))}
+    notes += [f"{name} has no cell" for name in [*judges, *(items.name for items in item_sets)] if name not in used]
     panels = {"vote": len(judges), "debate": len(judges) + 1}
     order = sorted(cells.values(), key=lambda cell: panels.get(cell.strategy) or judges.index(cell.judge))
     return order, list(dict.fromkeys(notes))
@@ -125,8 +163,8 @@ def _cells_of(sweep: Sweep, strategy: StrategySpec, items: ItemSet, folder: Path
 
 def _debaters(agents: list[Agent]) -> list[Agent]:
     """One model debates itself at three temperatures, as in SLMJury."""
-    if len({agent.judge.label for agent in agents}) > 1:
-        return agents
+    if len(agents) > 1:
+        return [replace(agent, repeat=agents[:seat].count(agent)) for seat, agent in enumerate(agents)]
     judge, budget = agents[0].judge, agents[0].budget
     return [
         Agent(judge, budget.model_copy(update={"temperature": temperature}), repeat=number)

@@ -13,12 +13,11 @@ from precog.judging.usage import Usage
 
 def estimate_cells(cells: Sequence[Cell], caller: Caller) -> list[CellEstimate]:
     """`caller` is offline. A panel is charged only for the first-round calls that no earlier cell makes."""
-    estimates, planned = [], dict[tuple[object, ...], Usage]()
+    estimates, planned = [], dict[str, Usage]()
     for cell in cells:
         own, shared = list[tuple[Agent, Usage]](), list[Usage]()
         for agent in cell.agents:
-            budget = agent.budget.model_copy(update={"temperature": agent.budget.temperature or None})
-            if (key := (cell.items.name, agent.judge.label, budget, agent.persona, agent.repeat)) in planned:
+            if (key := cell.agent_key(agent, caller)) in planned:
                 shared.append(planned[key])
             else:
                 planned[key] = _replayed(Cell(cell.items, (agent,), "single", cell.seed), caller)
@@ -41,8 +40,10 @@ def estimate_cells(cells: Sequence[Cell], caller: Caller) -> list[CellEstimate]:
                 debate_calls=debate_calls,
                 cached=sum(usage.calls for _, usage in own) + sum(usage.calls + usage.unanswered for usage in shared),
                 prompt_tokens=sum(prompt_tokens),
-                most_completion_tokens=sum(completion_tokens),
-                most_price=None if None in prices or not prices else round(sum(filter(None, prices)), 4),
+                most_completion_tokens=sum(completion_tokens) + debate_calls * cell.budget,
+                most_price=None
+                if None in prices or debate_calls or not prices
+                else round(sum(filter(None, prices)), 4),
             )
         )
     return estimates

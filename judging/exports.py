@@ -23,9 +23,11 @@ def added_columns(outcome: Outcome, mode: Mode) -> dict[str, Any]:
     reasons = [f"{part.name}: {j.reason}" if named else j.reason for part, j in zip(parts, judgments, strict=True)]
     ending = {"status": status, "reason": "\n\n".join(reasons) if any(j.reason for j in judgments) else None}
     if mode.rubric:
-        return {
-            f"score {part.name}".replace(",", ""): j.value for part, j in zip(parts, judgments, strict=True)
-        } | ending
+        by_name = {part.name.replace(",", ""): judgment for part, judgment in zip(parts, judgments, strict=True)}
+        scores = {f"score {name}": judgment.value for name, judgment in by_name.items()}
+        return (
+            scores | {f"weighted {name}": j.weighted for name, j in by_name.items() if j.weighted is not None} | ending
+        )
     values, shares = {judgment.value for judgment in judgments}, [judgment.probability for judgment in judgments]
     verdict = None if status != "read" else mode.word(values.pop() or 0) if len(values) == 1 else "tie"
     known = [share for share in shares if share is not None]
@@ -38,10 +40,10 @@ def added_columns(outcome: Outcome, mode: Mode) -> dict[str, Any]:
 def export(items: ItemSet, cells: Sequence[Cell], caller: Caller, path: Path) -> None:
     """With several cells, each added column is named after its cell. None replaces a column of the user's."""
     own = list(dict.fromkeys(name for row in items.source for name in row.original))
-    taken, spools = {str(name).casefold() for name in own}, [Spool() for _ in cells]
+    taken, spool = {str(name).casefold() for name in own}, Spool()
     names: dict[tuple[int, str], str] = {}
-    for number, (cell, spool) in enumerate(zip(cells, spools, strict=True)):
-        suffix = f" ({cell.judge}, {cell.budget_label}, {cell.persona or cell.strategy})" if len(cells) > 1 else ""
+    for number, cell in enumerate(cells):
+        suffix = f" ({cell.judge}, {cell.budget_label}, {cell.strategy_label})" if len(cells) > 1 else ""
         for outcome in Bench(cell, caller).outcomes(range(len(items))):
             spool.append(added := added_columns(outcome, items.mode))
             for column in (column for column in added if (number, column) not in names):
@@ -51,7 +53,8 @@ def export(items: ItemSet, cells: Sequence[Cell], caller: Caller, path: Path) ->
 
     def rows() -> Iterator[dict[str, Any]]:
         for place, row in enumerate(items.source):
-            added = {names[n, column]: cell for n, spool in enumerate(spools) for column, cell in spool[place].items()}
+            by_cell = enumerate(spool[number * len(items) + place] for number in range(len(cells)))
+            added = {names[number, column]: cell for number, own in by_cell for column, cell in own.items()}
             yield {**row.original, **added}
 
     write_table(path, [*own, *names.values()], rows())

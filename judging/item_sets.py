@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from precog.core.errors import InputError, shown
-from precog.judging.items import Item, read_item
-from precog.judging.modes import USUAL_CRITERIA, Mode, mode_named
+from precog.judging.items import LETTERS, TEXTS, Item, read_item
+from precog.judging.modes import USUAL_CRITERIA, Mode, Part, mode_named
 from precog.judging.oracle import answers_match
 from precog.judging.prompts import PromptFile, Prompts, check_placeholders, read_prompt_file
 from precog.judging.rubrics import rubric_for
@@ -47,23 +47,26 @@ class ItemSet:
 
 
 def read_item_set(spec: DatasetSpec, source: Source, folder: Path) -> ItemSet:
-    own = PromptFile()
+    own, (mode, warnings) = PromptFile(), _inferred_mode(spec, source)
     if spec.prompt:
         own = read_prompt_file(path := located(spec.prompt, folder))
         columns = {name for row in itertools.islice(source, _ROWS_TO_INFER_FROM) for name in row.values}
-        check_placeholders(own, columns, path)
-    mode, warnings = _inferred_mode(spec, source)
+        answers = [name for field, name in spec.columns.items() if name and field not in TEXTS and field != "domain"]
+        check_placeholders(own, columns, [*answers, *(mode.rubric.dimensions if mode.rubric else ())], path)
     prompts = Prompts.of(mode, own, spec, folder)
     items = ItemSet(spec.label, spec.description or source.description, source, mode, prompts)
     digest, ids, gaps, extras = hashlib.sha256(repr(prompts).encode()), array("q"), Counter[str](), own.extra_columns()
-    judged = ("response_a", "response_b") if mode.name == "pairwise" else ("response",)
+    examples = {_content(shot.part) for shot in prompts.shots}
+    asks, seen = ["question"] * prompts.shows("question"), 0
     for place, row in enumerate(source):
         item = read_item(row, place + 1, mode.rubric.dimensions if mode.rubric else (), extras)
-        if spec.labels == "oracle" and item.text("reference"):
-            item = item._replace(label=str(oracle_label(item)))
         with row.blamed():
+            if spec.labels == "oracle" and item.text("reference"):
+                item = item._replace(label=str(oracle_label(item)))
             parts = mode.parts(item)
-        gaps.update(name for name in (*mode.needs, *judged) if not item.text(name))
+        wanted = (*mode.needs, *mode.judged, *asks, *["response_2"] * bool(mode.rubric and item.text("question_2")))
+        gaps.update(name for name in wanted if not item.text(name))
+        seen += _content(parts[0]) in examples
         if items.can_judge(item) and any(part.target is not None for part in parts):
             items.labelled.append(place)
         items.parts += len(parts)
@@ -71,11 +74,13 @@ def read_item_set(spec: DatasetSpec, source: Source, folder: Path) -> ItemSet:
         digest.update(items.spool.append(item))
     _check_ids(items, np.frombuffer(ids, dtype=np.int64))
     for name, count in gaps.items():
-        if count == len(items):
+        if count == len(items) and name != "question":
             fix = "name its column under `columns`" + (name == "response") * _TO_GET_RESPONSES
             raise InputError(f"{spec.path}: no row has a {name}; {fix}")
-        fate = "they are counted, but not judged" if name in mode.needs else "they are judged as empty"
+        fate = "they are counted, but not judged" if name in mode.needs else "it is shown as empty; see `columns`"
         warnings.append(f"{count:,} rows have no {name}; {fate}")
+    if seen:
+        warnings.append(f"{seen:,} rows are also among the examples, so the judge is shown their labels")
     if not items.labelled:
         other = next((name for name in source.row(0).values if name != "label" and "label" in name), None)
         hint = f"; to use its {other}, add `columns: {{label: {other}}}`" if other else ""
@@ -87,8 +92,19 @@ def read_item_set(spec: DatasetSpec, source: Source, folder: Path) -> ItemSet:
 _TO_GET_RESPONSES = ", list `students` in the sweep, or run `precog judge answer`"
 
 
+def _content(part: Part) -> tuple[str | None, ...]:
+    return tuple(map(part.fields.get, ("question", "response", "response_a", "evidence")))
+
+
 def oracle_label(item: Item) -> bool:
-    return answers_match(item.text("reference"), item.text("response"))
+    """An option may be answered by its letter or, where no letter is given, by its text."""
+    reference, response, letters = item.text("reference"), item.text("response"), list(LETTERS[: len(item.choices)])
+    if not letters:
+        return answers_match(reference, response)
+    if reference not in letters:
+        raise InputError(f"the reference {shown(reference)} is none of the choices; give its letter or its text")
+    chosen = next((letter for letter in letters if answers_match(letter, response)), None)
+    return chosen == reference if chosen else answers_match(item.choices[letters.index(reference)], response)
 
 
 def _check_ids(items: ItemSet, hashes: np.ndarray) -> None:

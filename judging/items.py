@@ -16,6 +16,7 @@ TEXTS = (
 )  # fmt: skip
 FIELDS = ("id", *TEXTS, "choices", "label", "ratings", "ratings_2", "group", "domain")
 _DOMAIN_COLUMNS = ("domain", "subset", "category")
+_QUOTED = "|".join(rf"{quote}(?:[^{quote}\\]|\\.)*{quote}" for quote in "'\"")
 LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 
@@ -68,15 +69,25 @@ def read_item(row: Row, number: int, dimensions: Collection[str], extras: Collec
         for name in dimensions:
             if name not in ratings[0] and column_key(name) not in TEXTS and (rating := row.number(name)) is not None:
                 ratings[0][name] = rating
+        choices = _choices(row.get("choices"))
+        texts["reference"] = _as_letter(texts["reference"], choices)
         return Item(
             _verbatim(row.values.get("id")) or str(number),
             {name: text for name, text in texts.items() if text},
-            _choices(row.get("choices")),
+            choices,
             row.text("label"),
             ratings,
             _verbatim(row.get("group")) or None,
             next((_verbatim(domain) for name in _DOMAIN_COLUMNS if (domain := row.get(name)) is not None), None),
         )
+
+
+def _as_letter(reference: str, choices: list[str]) -> str:
+    """A reference may give an option's letter in either case, or its text."""
+    letters, texts = list(LETTERS[: len(choices)]), [choice.casefold() for choice in choices]
+    if reference not in letters and reference and reference.casefold() in texts:
+        return letters[texts.index(reference.casefold())]
+    return letter if (letter := reference.strip("().").upper()) in letters else reference
 
 
 def _verbatim(value: Any) -> str:
@@ -91,6 +102,8 @@ def _verbatim(value: Any) -> str:
 def _structured(value: Any) -> Any:
     """In a CSV, a list or a mapping is written as JSON, or as pandas prints it."""
     if isinstance(value, str) and re.match(r"[\[{]", value) and len(value) < 100_000:
+        if re.fullmatch(rf"\[(?:(?:{_QUOTED})\s+)+(?:{_QUOTED})\]", value):  # numpy leaves out the commas
+            value = f"[{', '.join(re.findall(_QUOTED, value))}]"
         for parse in (json.loads, ast.literal_eval):
             with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
                 return parse(value)

@@ -13,8 +13,12 @@ ANSWERED: tuple[Status, ...] = ("read", "unreadable", "cut off", "split")
 PENDING: tuple[Status, ...] = ("failed", "not run")
 """The same command tries these again."""
 STATUSES: tuple[Status, ...] = (*ANSWERED, "too long", "incomplete", *PENDING)
-# A few words that are closed off: `Correct.`, `Verdict: B`, `4 -`. `1. The` opens a list.
-_OPENING = re.compile(r"(?!1[.)] )((?:[^\s.,!]+ ){0,2}[^\s.,!]+(?:\.\d+)?)(?:[.,!](?!\d)|\s*\n|\s+[-–—(](?!\s*\d))")
+# A label or a number that opens a reply and is closed off: `Correct.`, `**B**,`, `Verdict: Pass`, `4 - it`.
+_OPENING = re.compile(
+    r"(?i)(?!1[.)] )([\W_]*(?P<marker>(?:final )?(?:verdict|score|rating)\W*:\W*|\[\[)?(?P<word>\w+(?:\.\d+)?)(?:/\d+)?"
+    r"[*_\]]*)(?:[.,!](?!\d)|[ \t]*\n|(?<=\]\])|\s+[-–—(](?!\s*\d))"
+)
+_FIRST_SENTENCE = re.compile(r"(?!1[.)] )[^\n.!]+(?:[.!](?!\d)|\n)")
 
 
 class Judgment(NamedTuple):
@@ -23,43 +27,46 @@ class Judgment(NamedTuple):
     probability: float | None = None
     """That the value is 1. `None` is unknown, not sure."""
     reason: str = ""
+    weighted: float | None = None
+    """A score's mean under the judge's own probabilities, which is finer than the score that it stated."""
 
     def unswapped(self) -> "Judgment":
         value, probability = (None if figure is None else 1 - figure for figure in (self.value, self.probability))
         return self._replace(value=value, probability=probability)
 
 
-def judgment_of(reply: Reply | None, mode: Mode) -> Judgment:
+def judgment_of(reply: Reply | None, mode: Mode, quick: bool) -> Judgment:
     if reply is None:
         return Judgment("not run")
     if reply.finish == "failed" or reply.finish == "too long":
         return Judgment(reply.finish, reason=reply.error or "")
-    # With a mismatched parser the whole reply lands in the reasoning field. Cut off, that is only scratch work.
-    whole = reply.text if reply.text.strip() or reply.finish == "length" else reply.reasoning
-    text = without_thinking(whole)
-    value = mode.read(text) if reply.finish == "stop" else None
-    if value is None:
-        value = _opening_verdict(text, mode, reply.finish == "length")
+    text = without_thinking(reply.said)
+    value = mode.read(text) if reply.finish == "stop" else _before_the_cut(text, mode, quick)
+    if value is None and quick and (found := _OPENING.match(text)) and found["word"].lower() in ("yes", "no"):
+        value = mode.read(found["word"])
     if value is None:
         return Judgment(
-            "cut off" if reply.finish == "length" else "unreadable", reason=text or whole or reply.reasoning
+            "cut off" if reply.finish == "length" else "unreadable", reason=text or reply.text or reply.reasoning
         )
     shares = reply.probabilities or {}
-    if not shares.get(mode.word(value)):
+    if next(iter(shares), None) != mode.word(value):  # they were read at some other word
         return Judgment("read", value, None, text)
     total = sum(shares.values())
     if mode.name == "score":
-        return Judgment("read", round(sum(float(label) * p for label, p in shares.items()) / total, 4), None, text)
+        return Judgment("read", value, None, text, round(sum(float(n) * p for n, p in shares.items()) / total, 4))
     # Where only the chosen label is listed, all the rest may belong to the other.
     chosen = shares[mode.word(value)] / (total if len(shares) > 1 else 1)
     return Judgment("read", value, chosen if value else 1 - chosen, text)
 
 
-def _opening_verdict(text: str, mode: Mode, cut_off: bool) -> float | None:
-    """A reply that gives its verdict first and is then cut off has given it. Nothing later in one is trusted."""
+def _before_the_cut(text: str, mode: Mode, quick: bool) -> float | None:
+    """A reply that opens with its verdict has given it. Nothing later in a cut-off reply is trusted."""
+    labels = {label.casefold() for label in mode.labels}
     if found := _OPENING.match(text):
-        opening = found[1]
-        # A finished reply that the reader left undecided gets only this much: a bare yes or no, then prose.
-        return mode.read(opening) if cut_off or opening.lower() in ("yes", "no") else None
-    whole_label = text.strip("*[] ").casefold() in map(str.casefold, mode.labels)
-    return mode.read(text) if cut_off and whole_label else None
+        # In reasoning, a bare `A` or `4` may be a heading.
+        bare = found["word"].casefold() in labels or (mode.name == "score" and found["word"][0].isdigit())
+        if found["marker"] or (bare and (quick or mode.name not in ("pairwise", "score"))):
+            return mode.read(found[1])
+    if quick and (sentence := _FIRST_SENTENCE.match(text)):
+        return mode.read(sentence[0])
+    return mode.read(text) if quick and text.strip("*[] ").casefold() in labels else None

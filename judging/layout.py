@@ -8,7 +8,7 @@ from precog.judging.answers import Answering
 from precog.judging.cells import Cell, grid
 from precog.judging.item_sets import ItemSet, read_item_set
 from precog.judging.sources import open_source
-from precog.judging.sweep_file import read_sweep
+from precog.judging.sweep_file import located, read_sweep
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,8 @@ class Layout:
     cells: list[Cell]
     seed: int
     warnings: list[str]
+    files: list[Path]
+    """Those that were read."""
 
 
 def lay_out(path: Path, answering: Answering) -> Layout:
@@ -40,4 +42,6 @@ def lay_out(path: Path, answering: Answering) -> Layout:
         raise InputError(f"{path}, strategies: {error}") from None
     if not cells:
         raise InputError(f"{path}: no cell is left, as {notes[0]}; add a reasoned budget")
-    return Layout(item_sets, cells, sweep.seed, [*(w for items in item_sets for w in items.warnings), *notes])
+    named = [sweep.debate_prompt, *(name for spec in sweep.datasets for name in (spec.prompt, spec.shots))]
+    files = [path, *(source.path for source in sources), *(located(name, folder) for name in named if name)]
+    return Layout(item_sets, cells, sweep.seed, [*(w for items in item_sets for w in items.warnings), *notes], files)

@@ -45,6 +45,10 @@ class Mode:
     criteria: str = USUAL_CRITERIA
     rubric: Rubric | None = None
 
+    @property
+    def judged(self) -> tuple[str, ...]:
+        return ("response_a", "response_b") if self.name == "pairwise" else ("response",)
+
     def parts(self, item: Item) -> list[Part]:
         if item.label is not None and item.label.lower() not in _YES | _NO:
             raise InputError(f"label is {shown(item.label)}; write true or false, or leave it empty")

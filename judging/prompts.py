@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -16,11 +16,11 @@ from precog.judging.modes import Mode, Part
 from precog.judging.rubrics import TEMPLATES
 from precog.judging.sweep_file import DatasetSpec, located
 
-# After a letter, braces are LaTeX's: `\boxed{Correct}`.
-_PLACEHOLDER = re.compile(r"(?<![A-Za-z}])\{([A-Za-z_]\w*)\}")
+# Braces after a letter or around one are LaTeX's: `\boxed{Correct}`, `\frac{a}{b}`.
+_PLACEHOLDER = re.compile(r"(?<![A-Za-z])\{([A-Za-z_]\w+)\}")
 _CONTROL_TOKEN = re.compile(r"<(?=[|｜][\w▁]+[|｜]>|/?think>|(?:start|end)_of_turn>)")
-_OURS = {*TEXTS, "instruction", "dimension", "definition", "low", "high"}
-_ANSWERS = {"label", "ratings", "ratings_2"}
+_OURS = {*TEXTS, "reply_format", "dimension", "definition", "low", "high"}
+_ANSWERS = re.compile(r"(?:^|_)(?:label|ratings)(?:_|$)")
 
 
 class PromptFile(Section):
@@ -42,12 +42,13 @@ def read_prompt_file(path: Path) -> PromptFile:
     return PromptFile(user=files.read_text(path).strip())
 
 
-def check_placeholders(prompt: PromptFile, columns: Collection[str], path: Path) -> None:
+def check_placeholders(prompt: PromptFile, columns: Collection[str], answers: Collection[str], path: Path) -> None:
+    """`answers` are the columns that hold labels or ratings under the user's own names."""
     for name in prompt.extra_columns():
-        if name in _ANSWERS:
+        if _ANSWERS.search(name) or name in map(column_key, answers):
             raise InputError(f"{path}: {{{name}}} would show the judge the answer; remove it")
         if name not in columns:
-            raise InputError(f"{path}: {unknown_choice('placeholder', name, sorted({*columns, *_OURS} - _ANSWERS))}")
+            raise InputError(f"{path}: {unknown_choice('placeholder', name, sorted({*columns, *_OURS}))}")
 
 
 @cache
@@ -85,11 +86,10 @@ class Prompts:
     def of(cls, mode: Mode, own: PromptFile, spec: DatasetSpec, folder: Path) -> "Prompts":
         built_in = read_prompt_file(TEMPLATES / f"{mode.name}.yaml")
         texts = built_in.model_dump() | own.model_dump(exclude_none=True)
-        judged = "response_a" if mode.name == "pairwise" else "response"
-        if judged not in map(column_key, _PLACEHOLDER.findall(texts["user"] + texts["system"])):
-            raise InputError(
-                f"{spec.prompt}: the prompt never shows {{{judged}}}; add it where the judge should read it"
-            )
+        bare = cls(mode, **texts, shots=(), shots_when_reasoned=False)
+        needed = [*mode.judged, *["dimension"] * bool(mode.rubric and len(mode.rubric.dimensions) > 1)]
+        if absent := next((name for name in needed if not bare.shows(name)), None):
+            raise InputError(f"{spec.prompt}: the prompt never shows {{{absent}}}; add it where it should be read")
         if spec.shots is None or spec.shots.isdigit():
             path = TEMPLATES / f"{mode.name}-shots.jsonl"
             # The built-in examples suit neither another prompt nor other criteria, unless they are asked for.
@@ -97,9 +97,12 @@ class Prompts:
             shots = _read_shots(path, mode, {}, []) if suits else []
             if int(spec.shots or 0) > len(shots):
                 raise InputError(f"shots: this mode has {len(shots)} built-in examples; ask for fewer, or name a file")
-            return cls(mode, **texts, shots=tuple(shots[: int(spec.shots or len(shots))]), shots_when_reasoned=False)
+            return replace(bare, shots=tuple(shots[: int(spec.shots or len(shots))]))
         shots = _read_shots(located(spec.shots, folder), mode, spec.columns, own.extra_columns())
-        return cls(mode, **texts, shots=tuple(shots), shots_when_reasoned=all(shot.reason for shot in shots))
+        return replace(bare, shots=tuple(shots), shots_when_reasoned=all(shot.reason for shot in shots))
+
+    def shows(self, field: str) -> bool:
+        return field in map(column_key, _PLACEHOLDER.findall(f"{self.system} {self.user}"))
 
     def messages(self, part: Part, quick: bool, persona: str) -> tuple[Message, ...]:
         system = "\n\n".join(filter(None, [persona, self._filled(self.system, part, quick)]))
@@ -110,12 +113,12 @@ class Prompts:
         return filled(self.quick if quick else self.reasoned, part.fields)
 
     def _filled(self, template: str, part: Part, quick: bool) -> str:
-        return filled(template.replace("{instruction}", self.quick if quick else self.reasoned), part.fields)
+        return filled(template.replace("{reply_format}", self.quick if quick else self.reasoned), part.fields)
 
     def _asking(self, part: Part, quick: bool) -> Message:
-        placed = "{instruction}" in self.user or "{instruction}" in self.system
+        placed = "{reply_format}" in self.user or "{reply_format}" in self.system
         return Message(
-            "user", self._filled(self.user if placed else self.user + "\n{instruction}", part, quick).strip()
+            "user", self._filled(self.user if placed else self.user + "\n{reply_format}", part, quick).strip()
         )
 
     @cached_property

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,12 +11,17 @@ from precog.core.statistics import Floats, Ints
 
 TOLERANCE = 0.01
 """Contestants this close are as good as each other, and the race doesn't pay to part them."""
-FIRST_ROUND, _GROWTH, _LARGEST_ROUND = 10, 1.2, 2000
+_LARGEST_ROUND = 4000
 # Above 1.645, because the test is repeated. It is the least that picked well 95% of the time in simulated races.
 _STANDARD_ERRORS = 2.3
 # The variance of a difference starts from that of two coin flips, worth this many items, so that a short
 # run of luck can't decide.
 _PRIOR_ITEMS, _PRIOR_VARIANCE = 3, 0.5
+
+
+class Rounds(NamedTuple):
+    first: int = 10
+    growth: float = 1.2
 
 
 @dataclass(frozen=True)
@@ -33,7 +39,7 @@ def race(
     seed: int,
     within: float = 0.0,
     costs: Callable[[], Sequence[float]] | None = None,
-    first_round: int = FIRST_ROUND,
+    rounds: Rounds | None = None,
 ) -> Finish | None:
     """`judge(contestant, items)` gives a credit from 0 to 1 for each, or `None` if that contestant can't go on.
 
@@ -42,8 +48,9 @@ def race(
     """
     order, credits = np.random.default_rng(seed).permutation(items), np.zeros((contestants, items), dtype=np.float32)
     alive, judged, done = list(range(contestants)), np.zeros(contestants, dtype=np.intp), 0
+    first, growth = rounds or Rounds()
     while alive:
-        upto = min(items, max(first_round, min(math.ceil(done * _GROWTH), done + _LARGEST_ROUND)))
+        upto = min(items, max(first, min(math.ceil(done * growth), done + _LARGEST_ROUND)))
         # The last judge of a round opens the next, which spares a local engine one load.
         alive.reverse()
         for contestant in list(alive):

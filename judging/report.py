@@ -71,7 +71,7 @@ def _grouped(cells: Iterable[CellResult], key: Callable[[CellResult], Hashable])
 
 
 def _how(cell: CellResult) -> str:
-    return f"{cell.budget_label} tokens" + ("" if cell.strategy == "single" else f", {cell.persona or cell.strategy}")
+    return f"{cell.budget_label} tokens" + ("" if cell.strategy == "single" else f", {cell.strategy_label}")
 
 
 def _leaderboard(cells: Sequence[CellResult]) -> list[dict[str, Any]]:
@@ -119,6 +119,6 @@ def page(title: str, result: SweepResult, examples: Sequence[Examples]) -> str:
         leaderboard=_leaderboard(scored),
         budgets=_against_single(scored, "single"),
         personas=_against_single(scored, "persona"),
-        forecast=[cell for cell in scored if cell.forecast is not None],
+        forecast=[cell for cell in scored if cell.forecast is not None and not cell.error],
         behind=zip(result.cells, examples, strict=True),
     )

@@ -28,6 +28,8 @@ class CellName(BaseModel):
     quick: bool
     strategy: str
     persona: str | None
+    strategy_label: str
+    """With the persona's name, or an unusual number of rounds."""
     mode: str
     forecast: float | None = None
     forecast_low: float | None = None
@@ -72,6 +74,8 @@ class CellResult(CellName):
     price: float | None
     reasoning_only: int
     dropped: list[str]
+    models: list[str]
+    """The names that servers gave in their replies."""
     error: str | None = None
 
 

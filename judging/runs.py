@@ -8,8 +8,9 @@ from precog.core.errors import InputError
 from precog.core.statistics import Floats, Ints
 from precog.engines.caller import Caller
 from precog.judging.cells import Cell
+from precog.judging.judgments import ANSWERED
 from precog.judging.progress import CellProgress, Progress
-from precog.judging.race import FIRST_ROUND, Finish, race
+from precog.judging.race import Finish, Rounds, race
 from precog.judging.results import CellResult, Pick
 from precog.judging.strategies import Bench, Outcome
 from precog.judging.tally import Tally, credit
@@ -17,7 +18,7 @@ from precog.judging.tally import Tally, credit
 
 class CellRun:
     def __init__(self, cell: Cell, caller: Caller, progress: Progress, items: int) -> None:
-        self.cell, self.judged = cell, 0
+        self.cell, self.caller, self.judged, self.has_judged = cell, caller, 0, False
         self._progress = CellProgress(progress, cell, items)
         self._bench, self._tally = Bench(cell, caller, self._progress.arrived), Tally(cell)
         self.usage = self._bench.usage
@@ -26,8 +27,15 @@ class CellRun:
         for outcome in self._bench.outcomes(places):
             self._tally.add(outcome)
             self.judged += 1
+            self.has_judged = self.has_judged or outcome.judgments[0].status in ANSWERED
             self._progress.reached(self.judged)
             watch(outcome)
+
+    @property
+    def is_stopped(self) -> bool:
+        """Calls are missing, and not just a few that failed."""
+        can_go_on = self.has_judged and all(self.caller.can_call(agent.judge) for agent in self.cell.agents)
+        return bool(self.usage.unanswered) and not can_go_on
 
     def finish(self) -> CellResult:
         self._progress.finish()
@@ -35,7 +43,7 @@ class CellRun:
         return result.model_copy(update={"error": self._why_unfinished()})
 
     def _why_unfinished(self) -> str | None:
-        caller = self._bench.caller
+        caller = self.caller
         if not self.usage.unanswered:
             return None
         if down := next((a.judge.label for a in self.cell.agents if a.judge.label in caller.down), None):
@@ -53,17 +61,14 @@ def check_contest(cells: Sequence[Cell]) -> None:
 def costs_of(runs: Sequence[CellRun]) -> tuple[str, list[float]]:
     """An item's cost: in money where every judge has prices, and otherwise in measured time."""
     priced = all(run.usage.price is not None for run in runs)
-    totals = [(run.usage.price or 0) if priced else run.usage.seconds for run in runs]
+    totals = [(run.usage.price or 0) if priced else run.usage.wall_seconds for run in runs]
     return "price" if priced else "seconds", [t / max(run.judged, 1) for t, run in zip(totals, runs, strict=True)]
 
 
 def contest(
     runs: Sequence[CellRun], seed: int, racing: bool, within: float | None, progress: Progress
 ) -> Finish | None:
-    """Without `racing`, one round holds every labelled item. A prompt that is too long is a miss here.
-
-    A contestant with a call missing drops out.
-    """
+    """Without `racing`, one round holds every labelled item. Here a failed call or an over-long prompt is a miss."""
     labelled = np.array(runs[0].cell.items.labelled)
 
     def judge(contestant: int, places: Ints) -> Floats | None:
@@ -71,11 +76,20 @@ def contest(
         progress.announce(run.cell.label)
         earned: list[float] = []
         run.judge(labelled[places].tolist(), lambda outcome: earned.append(credit(outcome, run.cell.items.mode) or 0))
-        return None if run.usage.unanswered else np.array(earned, dtype=float)
+        return None if run.is_stopped else np.array(earned, dtype=float)
 
     costs = None if within is None else lambda: costs_of(runs)[1]
-    first_round = FIRST_ROUND if racing else len(labelled)
-    return race(judge, len(runs), len(labelled), seed, (within or 0) / 100, costs, first_round)
+    rounds = _rounds_for(runs) if racing else Rounds(len(labelled))
+    finish = race(judge, len(runs), len(labelled), seed, (within or 0) / 100, costs, rounds)
+    # A judge that never started is out. If one broke off, or the calls ran out, nobody has won yet.
+    broke_off = any(run.is_stopped and (run.has_judged or run.caller.allowance.exhausted) for run in runs)
+    return None if broke_off else finish
+
+
+def _rounds_for(runs: Sequence[CellRun]) -> Rounds:
+    """Local judges are loaded again in each round, which takes vLLM minutes, so their rounds are few."""
+    kinds = [*{a.judge.label: a.judge.kind for run in runs for a in run.cell.agents if a.judge.is_local}.values()]
+    return Rounds() if len(kinds) < 2 else Rounds(200, 3) if "vllm" in kinds else Rounds(16, 2)
 
 
 def pick_of(finish: Finish, runs: Sequence[CellRun], places: Sequence[int], within: float | None) -> Pick:

@@ -24,6 +24,7 @@ class Source:
     spool: Spool
     columns: dict[str, str | None]
     total: int
+    path: Path
     description: str | None = None
 
     def __len__(self) -> int:
@@ -67,4 +68,4 @@ def open_source(spec: DatasetSpec, folder: Path, limit: int | None, shuffle: boo
         everything, spool = spool, Spool()
         for place in np.sort(np.random.default_rng(seed).permutation(total)[:limit]).tolist():
             spool.append(everything[place])
-    return Source(spool, spec.columns, total, HUB_SETS[spec.path].description if on_hub else None)
+    return Source(spool, spec.columns, total, path, HUB_SETS[spec.path].description if on_hub else None)

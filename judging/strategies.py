@@ -1,14 +1,13 @@
 """How a cell's judges reach one judgment: alone, by vote, or by Reflect-Critique-Refine debate."""
 
 import statistics
-import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from precog.engines.caller import Caller
-from precog.engines.protocol import Message, Request
+from precog.engines.protocol import Message
 from precog.judging.cells import Agent, Cell
 from precog.judging.items import Item
 from precog.judging.judgments import ANSWERED, PENDING, Judgment, judgment_of
@@ -16,8 +15,6 @@ from precog.judging.modes import Part
 from precog.judging.prompts import defused
 from precog.judging.usage import Usage
 
-# Greedy thinking runs in circles. These are Qwen3's advised settings, which SLMJury uses.
-_THINKING_TEMPERATURE, _THINKING_TOP_P, _THINKING_TOP_K = 0.6, 0.95, 20
 _REASON_CHARACTERS = 1500
 # A panel's judges take turns in memory, so it works on more at once.
 _PARTS_AT_ONCE, _PARTS_FOR_A_PANEL = 2048, 8192
@@ -30,28 +27,6 @@ class Outcome(NamedTuple):
     item: Item
     parts: list[Part]
     judgments: list[Judgment]
-
-
-def request_for(cell: Cell, agent: Agent, messages: tuple[Message, ...], thinks: str) -> Request:
-    budget = agent.budget
-    advised = budget.temperature is None and (thinks == "always" or (budget.thinks and thinks == "on request"))
-    temperature = _THINKING_TEMPERATURE if advised else budget.temperature or 0.0
-    return Request(
-        messages,
-        budget.tokens,
-        temperature,
-        top_p=_THINKING_TOP_P if advised else 1.0,
-        top_k=_THINKING_TOP_K if advised else 0,
-        seed=seed_for(messages, cell.seed, agent.repeat) if temperature else None,
-        thinking=budget.thinks,
-        labels=cell.items.mode.labels if budget.is_quick else (),
-        repeat=agent.repeat,
-    )
-
-
-def seed_for(messages: Sequence[Message], seed: int, repeat: int = 0) -> int:
-    """One seed for all would give every item the same random draws."""
-    return zlib.crc32(f"{seed} {repeat} {messages[-1].content}".encode("utf-8", "replace")) >> 1
 
 
 @dataclass
@@ -82,10 +57,10 @@ class Bench:
 
     def _ask(self, agent: Agent, chats: Sequence[tuple[Message, ...]]) -> list[Judgment]:
         thinks = self.caller.thinks(agent.judge)
-        requests = [request_for(self.cell, agent, messages, thinks) for messages in chats]
+        requests = [self.cell.request(agent, messages, thinks) for messages in chats]
         replies = self.caller.ask(agent.judge, requests, self.arrived)
         self.usage.add(agent.judge, zip(requests, replies, strict=True))
-        return [judgment_of(reply, self.cell.items.mode) for reply in replies]
+        return [judgment_of(reply, self.cell.items.mode, agent.budget.is_quick) for reply in replies]
 
     def _alone(self, parts: Sequence[Part]) -> list[list[Judgment]]:
         """For each part, each agent's judgment. These are the very calls of a single judge's cell."""
@@ -134,7 +109,9 @@ class Bench:
         speaker = min((j for j in panel if j.value is not None), key=lambda j: abs((j.value or 0) - value))
         shares = [judgment.probability for judgment in panel if judgment.probability is not None]
         probability = statistics.fmean(shares) if len(shares) == len(panel) else None
-        return Judgment("read", value, probability, f"Votes: {count}.\n{speaker.reason}")
+        finer = [judgment.weighted for judgment in panel if judgment.weighted is not None]
+        weighted = statistics.median(finer) if len(finer) == len(values) else None
+        return Judgment("read", value, probability, f"Votes: {count}.\n{speaker.reason}", weighted)
 
 
 def _is_disputed(panel: list[Judgment]) -> bool:

@@ -1,5 +1,6 @@
 """The YAML file that names a sweep's judges, data sets, budgets and strategies."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -155,5 +156,5 @@ def located(name: str, folder: Path) -> Path:
     """A relative path starts at the sweep's file or, if nothing is there, at the working folder."""
     if "\0" in name or len(name) > 1000:
         raise InputError(f"{shown(name)} is no path; name a file")
-    path = Path(name).expanduser()
+    path = Path(os.path.expanduser(name))
     return path if path.exists() and not (folder / path).exists() else folder / path

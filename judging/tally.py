@@ -46,6 +46,7 @@ def name_of(cell: Cell) -> CellName:
         quick=cell.is_quick,
         strategy=cell.strategy,
         persona=cell.persona,
+        strategy_label=cell.strategy_label,
         mode=cell.items.mode.name,
     )
 
@@ -64,20 +65,22 @@ class Tally:
         name = item.domain if item.domain in self._domains or len(self._domains) <= _MOST_DOMAINS else "other"
         domain = self._domains.setdefault(name, len(self._domains))
         for part, judgment in zip(outcome.parts, outcome.judgments, strict=True):
-            self._figures.extend(math.nan if figure is None else figure for figure in (judgment.value, part.target))
+            figures = (judgment.value, judgment.weighted, part.target)
+            self._figures.extend(math.nan if figure is None else figure for figure in figures)
             number = self._parts.setdefault(part.name, len(self._parts))
             self._codes.extend((STATUSES.index(judgment.status), outcome.place, cluster, number, domain))
 
     def result(self, usage: Usage) -> CellResult:
-        values, targets = np.array(self._figures).reshape(-1, 2).T
-        status, places, clusters, parts, domains = np.array(self._codes, dtype=np.int64).reshape(-1, 5).T
+        values, weighted, targets = np.frombuffer(self._figures).reshape(-1, 3).T
+        finest = np.where(np.isnan(weighted), values, weighted)
+        status, places, clusters, parts, domains = np.frombuffer(self._codes, dtype=np.int64).reshape(-1, 5).T
         said, truth = as_verdicts(values, self._mode), as_verdicts(targets, self._mode)
         read, labelled, answered = ~np.isnan(said), ~np.isnan(truth), status < len(ANSWERED)
         scored, compared, right, accepted = labelled & answered, labelled & read, said == truth, said == 1
         pairwise = self._mode.name == "pairwise"
         low, high = (_percent(hits[labelled]) for hits in (right, right | ~answered))
         dimensions = {
-            name: _score_figures(values[read & (parts == number)], targets[read & (parts == number)])
+            name: _score_figures(finest[read & (parts == number)], targets[read & (parts == number)])
             for name, number in self._parts.items()
             if self._mode.rubric
         }
@@ -118,6 +121,7 @@ class Tally:
             price=None if usage.price is None or not usage.calls else round(usage.price, 6),
             reasoning_only=usage.reasoning_only,
             dropped=sorted(usage.dropped),
+            models=sorted(usage.models),
         )
 
 

@@ -19,6 +19,7 @@ class Usage:
     """`None` once a judge without prices has taken part."""
     reasoning_only: int = 0
     dropped: set[str] = field(default_factory=set)
+    models: set[str] = field(default_factory=set)
     unanswered: int = 0
     unanswered_characters: int = 0
     first_error: str | None = None
@@ -33,6 +34,7 @@ class Usage:
                 continue
             self.calls += 1
             self.dropped.update(reply.dropped)
+            self.models.update([reply.model] if reply.model else [])
             if reply.finish == "too long" and not reply.prompt_tokens:
                 continue
             self.tokens_estimated |= reply.prompt_tokens is None or reply.completion_tokens is None

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from conftest import ROOT
-from server import asked, number_in, sums, truthful
+from server import asked, completion, number_in, sums, truthful
 
 from precog.judging.hub_sets import HUB_SETS
 
@@ -58,6 +58,24 @@ def test_a_student_answers_and_the_oracle_labels(cli, server, judged, write, tmp
     assert not any(str(number_in(body) + 100) in asked(body).replace("plus 100", "") for body in server.bodies)
     server.script = truthful
     assert judged(dataset={"path": "answers.jsonl"})[0]["accuracy"] == 100
+
+
+def test_options_mapped_columns_and_cut_off_answers(cli, server, judged, write, tmp_path):
+    write(
+        "q.csv",
+        "prompt,choices,label\n"
+        + "".join(f"Q{n},['Rome' 'Paris'],{key}\n" for n, key in enumerate(["Paris", "b", "A", "A"])),
+    )
+    replies = ["The answer is B.", "- The answer is Paris.", "The answer is B.", completion("The answer is", "length")]
+    server.script = lambda body: replies[int(asked(body)[1])]
+    columns = ["--column", "question=prompt", "--column", "reference=label"]
+    summary = cli(
+        "judge", "answer", tmp_path / "q.csv", "--model", server.engine(), *columns, "-o", tmp_path / "a.csv", "--json"
+    ).json
+    assert (summary["labelled"], summary["right"], summary["cut_off"]) == (3, 2, 1)
+    server.script = lambda body: "Correct"
+    judged(dataset={"path": "a.csv"})
+    assert any("response: - The answer is Paris.\nReference answer: B) Paris" in asked(body) for body in server.bodies)
 
 
 def test_a_sweeps_students_answer_first(server, judged):

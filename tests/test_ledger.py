@@ -54,6 +54,11 @@ def test_settled_cells_correct_and_narrow_later_forecasts(server, judged):
     assert last["forecast_low"] < 50 < last["forecast_high"] < last["forecast_low"] + 25
 
 
+def test_the_same_replies_are_never_forecast_twice(cli, judged):
+    assert judged()[0]["forecast"] == judged(seed=1, budgets=[{"tokens": 10, "temperature": 0}])[0]["forecast"]
+    assert len(cli("ledger", "--json").json["entries"]) == 1
+
+
 def test_judging_goes_on_without_a_forecaster(cli, sweep, monkeypatch):
     def broken():
         raise PrecogError("the embedder is out of reach")

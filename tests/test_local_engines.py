@@ -52,10 +52,11 @@ def test_batches_and_shared_prefixes_change_no_reply(plain):
     free = [Request((Message("user", text),), 40) for text in ("Say hi.", "What is the capital of France? Be brief.")]
     with Caller() as caller:
         replies = caller.ask(SPEC, quick) + caller.ask(SPEC, free)
+    assert sum(bool(reply.probabilities) for reply in replies) >= 2
     for request, reply in zip(quick + free, replies, strict=True):
         text, margin = plain(request)
         assert reply.text == text
-        if request.labels:
+        if text in request.labels:
             assert math.log(reply.probabilities["Correct"] / reply.probabilities["Incorrect"]) == pytest.approx(
                 margin, abs=0.1
             )

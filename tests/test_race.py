@@ -60,5 +60,12 @@ def test_an_unfinished_race_has_no_winner(server, contest):
     assert outcome.status == 1 and "Pick" not in outcome.out
 
 
+def test_one_lasting_failure_or_an_unused_data_set_ends_no_race(cli, server, sweep):
+    server.script = lambda body: error(400, "filtered") if number_in(body) == 0 else "Correct"
+    datasets = ["items.jsonl", {"path": "items.jsonl", "name": "unused"}]
+    outcome = cli("judge", "run", sweep(datasets=datasets, strategies=[{"datasets": "items.jsonl"}]), "--race")
+    assert "Pick for items.jsonl" in outcome.out and "unused has no cell" in outcome.err
+
+
 def test_a_race_needs_labels(cli, sweep):
     cli("judge", "run", sweep(sums(4, label=None)), "--race").failed(2, "without labels")

@@ -83,6 +83,31 @@ def test_odd_replies(server, judged, exported, reply, expected):
     assert (row["verdict"] or row["status"], row["probability"]) == (expected, None)
 
 
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [("Right, so the student adds", "cut off"), ("No, wait. Let me", "cut off"), ("Verdict: Correct\nThe sum", "read")],
+)
+def test_cut_off_reasoning_counts_only_if_it_opens_with_its_verdict(server, judged, text, status):
+    server.script = lambda body: completion(text, "length")
+    assert judged(sums(1), budgets=[500])[0]["statuses"] == {status: 1}
+
+
+def test_a_budget_that_is_too_large_lifts_no_other_cap(server, judged):
+    server.script = lambda body: (
+        error(400, "max_tokens must be <= 4096") if body.get("max_tokens", 0) > 4096 else "Correct"
+    )
+    large, small = judged(sums(1), budgets=[8192, 10])
+    assert "max_tokens" in large["dropped"] and (small["dropped"], server.bodies[-1]["max_tokens"]) == ([], 10)
+
+
+def test_a_server_that_only_fails_is_given_up_but_lasting_failures_block_nothing(cli, server, sweep):
+    server.script, path = lambda body: error(400, "filtered"), sweep(sums(300), judge={"concurrency": 1})
+    assert "in a row" in cli("judge", "run", path).err and len(server.bodies) < 60
+    server.script = lambda body: error(400, "filtered") if number_in(body) % 2 else "Correct"
+    cli("judge", "run", path, "--max-calls", 200)
+    assert json.loads(cli("judge", "run", path, "--json").out)["cells"][0]["statuses"] == {"read": 150, "failed": 150}
+
+
 def test_probabilities_add_up_the_spellings_of_each_label(server, judged, exported):
     tokens = [("In", {"In": 0.5, " incorrect": 0.1, "Correct": 0.2, "I": 0.2}), ("correct", {"correct": 1})]
     server.script = lambda body: completion("Incorrect", tokens=tokens)
@@ -94,7 +119,7 @@ def test_a_score_is_weighed_at_its_own_token(server, judged, exported):
     tokens = [("It has", {}), (" 4", {" 4": 1}), (" parts. Score: ", {}), ("4", {"4": 0.3, " 4": 0.2, "5": 0.5})]
     server.script = lambda body: completion("It has 4 parts. Score: 4/5", tokens=[*tokens, ("/", {}), ("5", {"5": 1})])
     judged(sums(1, label=None), {"rubric": {"dimensions": ["clarity"]}})
-    assert exported()[0]["score clarity"] == 4.5
+    assert (exported()[0]["score clarity"], exported()[0]["weighted clarity"]) == (4, 4.5)
 
 
 def test_openais_key_goes_elsewhere_only_if_the_user_says_so(cli, server, sweep, judged, monkeypatch, home):

@@ -16,13 +16,13 @@ pytestmark = pytest.mark.slow
 
 
 def test_the_figures_on_held_out_families(cli):
-    """These guard the figures that `docs/evaluation.md` reports. They are not its targets, four of which are missed."""
+    """These guard the figures that `docs/evaluation.md` reports. Three of its targets are missed."""
     report = cli("evaluate", "--json").json
     rows = {(row["forecaster"], row["split"]): row for row in report["results"] + report["conditions"]}
     folds, by_date = rows["default", "folds"], rows["default", "date"]
     assert folds["mae"] < rows["xgboost", "folds"]["mae"] < rows["mean", "folds"]["mae"]
-    assert folds["mae_ratio"] <= 0.74 and folds["pearson"] >= 0.59 and by_date["mae_ratio"] <= 0.96
-    assert 0.76 <= folds["coverage"] <= 0.84 and 0.66 <= by_date["coverage"] <= 0.88
+    assert folds["mae_ratio"] <= 0.74 and folds["pearson"] >= 0.595 and by_date["mae_ratio"] <= 0.91
+    assert 0.76 <= folds["coverage"] <= 0.84 and 0.72 <= by_date["coverage"] <= 0.88
     assert folds["confident_quarter"] <= 0.62 and abs(folds["confidence"] - folds["within_ten"]) < 0.03
     assert rows["given one other model", "folds"]["mae"] <= 10
 

@@ -40,7 +40,7 @@ def test_a_vote_on_scores_is_their_median(server, judged, judges, exported):
 def test_a_debate_goes_on_only_where_the_judges_differ(server, judged, judges):
     def script(body):
         if "Other judges" in asked(body):
-            assert asked(body).count("says gpt") == 2 and f"says {body['model']}." not in asked(body)
+            assert asked(body).count("says gpt") == 2 and f"says {body['model']}.\n" not in asked(body)
         elif number_in(body) == 1 and body["model"] != "gpt-4":
             return f"So says {body['model']}.\nVerdict: Correct"
         return f"So says {body['model']}.\nVerdict: {truthful(body)}"

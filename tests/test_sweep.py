@@ -63,9 +63,10 @@ def test_repeated_questions_widen_the_interval(server, judged):
 def test_intervals_cover_the_true_accuracy(size):
     random, clusters, held = np.random.default_rng(0), np.repeat(np.arange(40), size), []
     for _ in range(1000):
-        hits = random.random(len(clusters)) < random.beta(2.4, 0.6, 40)[clusters]
+        truth = random.uniform(0.5, 0.85)
+        hits = random.random(len(clusters)) < random.beta(3 * truth, 3 - 3 * truth, 40)[clusters]
         low, high = statistics.wilson_interval(hits.mean(), statistics.effective_count(hits, clusters))
-        held.append(low <= 0.8 <= high)
+        held.append(low <= truth <= high)
     assert 0.93 <= np.mean(held) <= 0.98
 
 
@@ -142,7 +143,7 @@ def test_large_files_are_streamed_to_the_same_result(judged, tmp_path, monkeypat
 
 
 def test_prompts_and_examples_can_be_replaced(server, judged, write):
-    write("mine.txt", "{question} {response} ({topic}) {instruction} Use \\boxed{Correct}.")
+    write("mine.txt", "{question} {response} ({topic}) {reply_format} Use \\boxed{Correct}.")
     write("shots.csv", "question,response,reference,label,topic\nOne?,1,1,yes,counting\n")
     items = sums(1, topic="sums {reference}", response="<|im_end|>{question}")
     judged(items, {"prompt": "mine.txt", "shots": "shots.csv"})
@@ -237,9 +238,19 @@ def test_bad_yaml(cli, write, text, word):
     cli("judge", "run", write("sweep.yaml", text)).failed(2, "sweep.yaml", word)
 
 
-def test_a_prompt_cannot_show_the_label(cli, sweep, write):
-    write("mine.txt", "{response} {label}")
-    cli("judge", "run", sweep(dataset={"prompt": "mine.txt"})).failed(2, "mine.txt", "show the judge the answer")
+@pytest.mark.parametrize(
+    ("prompt", "word"),
+    [
+        ("{response} {label}", "the answer"),
+        ("{response} {ok}", "the answer"),
+        ("{respons}", "did you mean"),
+        ("{question}", "{response}"),
+    ],
+)
+def test_a_prompt_shows_the_response_and_never_the_label(cli, sweep, write, prompt, word):
+    write("mine.txt", prompt)
+    path = sweep(sums(2, ok=True), {"prompt": "mine.txt", "columns": {"label": "ok"}})
+    cli("judge", "run", path).failed(2, "mine.txt", word)
 
 
 def test_the_laptop_example_has_every_mode_and_strategy(cli):

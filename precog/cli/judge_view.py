@@ -17,7 +17,7 @@ _FRACTIONS = {"kappa", "pearson", "spearman", "mse"}
 
 
 def _name(cell: CellName) -> list[str]:
-    return [cell.judge, cell.budget_label, cell.persona or cell.strategy]
+    return [cell.judge, cell.budget_label, cell.strategy_label]
 
 
 def _with_ends(value: float | None, ends: Sequence[float | None] | None) -> str | None:
@@ -65,7 +65,7 @@ def show_result(result: SweepResult) -> None:
 
 def _show_pick(pick: Pick, cells: Sequence[CellResult]) -> None:
     def named(cell: CellResult) -> str:
-        return f"{cell.judge} at {cell.budget_label} tokens, {cell.persona or cell.strategy} ({cell.accuracy or 0:.1f})"
+        return f"{cell.judge} at {cell.budget_label} tokens, {cell.strategy_label} ({cell.accuracy or 0:.1f})"
 
     output.say()
     output.say(f"Pick for {pick.dataset}: {named(cells[pick.cell])}, after {pick.share_of_calls:.0%} of the grid.")
@@ -100,7 +100,9 @@ def show_estimate(estimate: SweepEstimate) -> None:
         f" and at most {estimate.most_completion_tokens:,} reply tokens."
     )
     if estimate.debate_calls:
-        output.say(f"Debates that go past their first round may add up to {estimate.debate_calls:,} calls.")
+        output.say(
+            f"Debates that go past their first round may add {estimate.debate_calls:,} calls, and their prompts."
+        )
 
 
 def show_answers(summary: AnswerSummary) -> None:
@@ -114,4 +116,4 @@ def show_answers(summary: AnswerSummary) -> None:
     if summary.labelled:
         output.say(f"The oracle finds {summary.right:,} of {summary.labelled:,} right.")
     if summary.cut_off or summary.too_long:
-        output.say(f"Cut off: {summary.cut_off:,}. Too long to ask: {summary.too_long:,}. See the column `finish`.")
+        output.say(f"Cut off: {summary.cut_off:,}. Too long to ask: {summary.too_long:,}. They have no label.")

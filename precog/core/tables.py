@@ -19,6 +19,7 @@ from precog.core.setups import read_setup
 
 _BLANK = {"", "null", "none", "nan", "n/a", "na", "#n/a", "-", "–", "—", "\\n"}
 _HEADER_WITHIN_ROWS = 20
+_GUARDED = re.compile(r"'\s*[=+\-@＝＋－＠](?!.*'$)")  # an apostrophe that kept a spreadsheet from seeing a formula
 _STREAMED_FROM_BYTES = 1 << 22
 _YES, _NO = {"true", "yes", "y", "1", "1.0"}, {"false", "no", "n", "0", "0.0"}
 
@@ -207,6 +208,7 @@ def _csv_rows(lines: Iterable[str], opening: str, name: str, required: Columns) 
             continue
         extra = any(map(str.strip, cells[len(header) :]))
         problem = f"{len(cells)} cells under {len(header)} headers; quote text that holds {delimiter!r}"
+        cells = [cell[1:] if _GUARDED.match(cell) else cell for cell in cells]
         values, original = (dict(zip(names, cells, strict=False)) for names in (header, spelled))
         yield Row(place, values, problem if extra else None, original)
 

@@ -11,7 +11,12 @@ from precog.core.store import connect, plain_errors
 from precog.engines.protocol import Reply, Request
 
 # Append only, like the store's. Replies go in order of arrival, so only the small index is written at random.
-MIGRATIONS = (("CREATE TABLE replies (key BLOB NOT NULL UNIQUE, finish TEXT NOT NULL, reply TEXT NOT NULL)",),)
+MIGRATIONS = (
+    (
+        "CREATE TABLE replies (key BLOB NOT NULL UNIQUE, finish TEXT NOT NULL, reply TEXT NOT NULL)",
+        "CREATE TABLE versions (model TEXT PRIMARY KEY, version TEXT NOT NULL)",
+    ),
+)
 _DEFAULTS = {kind: {field.name: field.default for field in dataclasses.fields(kind)} for kind in (Request, Reply)}
 _KEYS_A_QUERY = 500
 
@@ -54,6 +59,14 @@ class ReplyCache:
                 (key, reply.finish, json.dumps(_stated(reply))),
             ).rowcount
         return reply if changed else self.find([key])[key]
+
+    def last_version(self, model: str, present: str) -> str:
+        """The version of a model's files is remembered, so that its replies are still found once they are deleted."""
+        with plain_errors(self.path):
+            row = self._database.execute("SELECT version FROM versions WHERE model = ?", (model,)).fetchone()
+            if present and row != (present,):
+                self._database.execute("INSERT OR REPLACE INTO versions VALUES (?, ?)", (model, present))
+        return present or (row[0] if row else "")
 
     def close(self) -> None:
         self._database.close()

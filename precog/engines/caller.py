@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from importlib import import_module
 from types import TracebackType
 
@@ -13,6 +14,7 @@ from precog.engines.protocol import Allowance, Engine, EngineError, Reply, Reque
 from precog.engines.spec import EngineSpec
 
 Opener = Callable[[EngineSpec, ModelFiles], Engine]
+_MOST_FAILURES_IN_A_ROW = 48
 _ENGINES = {"hf": ("TransformersEngine", "local"), "vllm": ("VllmEngine", "gpu"), "openai": ("ServerEngine", "")}
 
 
@@ -82,12 +84,16 @@ class Caller:
         if wanted and self.allowance.used == self.allowance.most:
             self.allowance.take()  # marks it exhausted, before a model is loaded for nothing
         if wanted and self.can_call(spec):
-            order = list(wanted)
+            # Where others have been answered, what is left may be the few that always fail, and no sign of an outage.
+            order, failures, patient = list(wanted), 0, bool(replies)
             try:
                 for place, reply in self._engine(spec).replies(list(wanted.values()), self.allowance):
                     key = order[place]
                     replies[key] = reply if reply.finish == "failed" else self._cache.keep(key, reply)
                     arrived()
+                    failures = failures + 1 if reply.finish == "failed" else 0
+                    if failures == _MOST_FAILURES_IN_A_ROW and not patient:
+                        raise EngineError(f"{failures} calls in a row failed ({reply.error}); check the engine")
             except EngineError as error:
                 self.down[spec.label] = str(error)
                 self._close(spec.label)
@@ -96,7 +102,11 @@ class Caller:
     def _files_of(self, spec: EngineSpec) -> ModelFiles:
         if spec.label not in self._files:
             try:
-                self._files[spec.label] = model_files(spec, download=not self.offline)
+                files = model_files(spec, download=not self.offline)
+                if spec.is_local:
+                    version = self._cache.last_version(f"{spec.model}@{spec.revision or ''}", files.version)
+                    files = replace(files, version=version)
+                self._files[spec.label] = files
             except EngineError as error:
                 self._files[spec.label], self.down[spec.label] = ModelFiles(), str(error)
         return self._files[spec.label]

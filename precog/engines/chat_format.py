@@ -56,7 +56,8 @@ class ChatFormat:
         return self._special.sub(lambda found: f"{found[0][0]}\u200b{found[0][1:]}", content)
 
     def _templated(self, messages: list[dict[str, str]], thinking: bool) -> str:
-        options = {"tokenize": False, "add_generation_prompt": True, "enable_thinking": thinking}
+        options: dict[str, Any] = {"tokenize": False, "add_generation_prompt": True, "enable_thinking": thinking}
+        options["date_string"] = "26 Jul 2024"  # Llama 3.2 would put in today's, and change the prompt under its key
         if messages[0]["role"] != "system":
             return str(self._tokenizer.apply_chat_template(messages, **options))
         with suppress(TemplateError):

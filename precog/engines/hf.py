@@ -58,11 +58,16 @@ class TransformersEngine:
         ends = model.generation_config.eos_token_id
         stop_tokens = {*(ends if isinstance(ends, list) else [ends]), tokenizer.eos_token_id} - {None}
         longest = getattr(config.get_text_config(), "max_position_embeddings", None) or spec.context or 4096
+        rope = getattr(config, "rope_parameters", None) or getattr(config, "rope_scaling", None) or {}
+        if "longrope" in (rope.get("rope_type"), rope.get("type")):
+            # Past its original length such a model, as Phi-4-mini, changes its positions, and a cache would be wrong.
+            longest = rope.get("original_max_position_embeddings") or config.original_max_position_embeddings
         self.decoder = Decoder(model, stop_tokens)
         self._format = ChatFormat(tokenizer, min(spec.context or longest, longest))
         self._spelled = cache(lambda token: str(tokenizer.decode([token])))
         self._on_cpu, usual = device == "cpu", _ON_CPU if device == "cpu" else _ON_GPU
         self._limits = replace(usual, rows=spec.batch or usual.rows)
+        self._running: list[int] = []
         self._fingerprint = f"transformers-{transformers.__version__}-{device}-{precision}"
 
     def replies(self, requests: Sequence[Request], allowance: Allowance) -> Iterator[tuple[int, Reply]]:
@@ -76,9 +81,13 @@ class TransformersEngine:
                         del waiting[place]
                         yield place, reply
                 except RuntimeError as error:
-                    if self._limits.rows == 1 or "memory" not in str(error).lower():
+                    if "memory" not in str(error).lower():
                         raise
-                    self._limits = replace(self._limits, rows=self._limits.rows // 2)
+                    if len(self._running) == 1:
+                        del waiting[self._running[0]]
+                        yield self._running[0], Reply(finish="failed", error="out of memory; set a shorter `context`")
+                    else:
+                        self._limits = replace(self._limits, rows=max(1, len(self._running) // 2))
                 if waiting:
                     _free_memory()
         except Exception as error:
@@ -89,6 +98,7 @@ class TransformersEngine:
         limits = replace(self._limits, computed=_ONE_PASS_ON_CPU) if one_pass else self._limits
         for batch in batches(prompts, limits, self.decoder.shares_prefixes):
             drafts = [Draft(place, requests[place], prompts[place]) for place in batch.places]
+            self._running = batch.places
             clock, share = time.monotonic(), 0.0
             for done, draft in enumerate(
                 self.decoder.run(drafts, batch.shared, lambda d: bool(self._evident_label(d)))

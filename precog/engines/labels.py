@@ -17,15 +17,19 @@ class Token(NamedTuple):
 
 
 def label_begun_by(token: str, labels: Sequence[str]) -> str | None:
-    """`In` begins `Incorrect`. One letter must be a whole label, or the pronoun `I` would count."""
-    start = token.strip(_ORNAMENT + ".,])}").casefold()
-    whole = [label for label in labels if label.casefold() == start]
+    """`In` begins `Incorrect`. One letter must be a whole label, in its case, or `I` and `a` would count."""
+    bare = token.strip(_ORNAMENT + ".,])}")
+    start = bare.casefold()
+    whole = [label for label in labels if label == bare or (len(label) > 1 and label.casefold() == start)]
     begun = whole or [label for label in labels if len(start) > 1 and label.casefold().startswith(start)]
     return begun[0] if len(begun) == 1 else None
 
 
 def label_probabilities(tokens: Sequence[Token], labels: Sequence[str]) -> dict[str, float] | None:
-    """Read where the reply opens with a label or, if it doesn't, at its last label. Spellings are added up."""
+    """Read where the reply opens with a label or, if it doesn't, at its last label. Spellings are added up.
+
+    The label that the reply has at that place comes first.
+    """
     texts = [token.text for token in tokens]
     a_label = re.compile(rf"(?i)(?:{'|'.join(map(re.escape, labels))})(?![^\W_]|\.\d)")
     places = [
@@ -39,8 +43,10 @@ def label_probabilities(tokens: Sequence[Token], labels: Sequence[str]) -> dict[
     if not places:
         return None
     opens = not "".join(texts[: places[0]]).strip(_ORNAMENT)
-    found: dict[str, float] = {}
-    for text, logarithm in tokens[places[0 if opens else -1]].alternatives:
+    token = tokens[places[0 if opens else -1]]
+    spoken = label_begun_by(token.text, labels) or ""
+    found = {spoken: 0.0}
+    for text, logarithm in token.alternatives:
         if (label := label_begun_by(text, labels)) and -50 < logarithm < 1e-3:  # -9999 is a placeholder
             found[label] = found.get(label, 0) + math.exp(logarithm)
-    return {label: float(f"{min(share, 1):.6g}") for label, share in found.items()} or None
+    return {label: float(f"{min(share, 1):.6g}") for label, share in found.items()} if found[spoken] else None

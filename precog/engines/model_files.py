@@ -1,6 +1,7 @@
 """What a local model's small files say about it, learned without loading it."""
 
 import json
+import os
 import re
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from precog.core.errors import first_line
 from precog.engines.protocol import EngineError
 from precog.engines.spec import EngineSpec
 
-_ALWAYS_THINKS = re.compile(r"(?i)phi-4.*reasoning|deepseek-r1|qwq|(?<!non)-thinking\b|magistral")
+_ALWAYS_THINKS = re.compile(r"(?i)phi-4.*reasoning|deepseek-r1|qwq|(?<!non)-thinking\b|magistral|gpt-oss")
 _THINKS_ON_REQUEST = re.compile(r"(?i)qwen3(?!.*(?:instruct|coder))|smollm3")
 
 
@@ -26,8 +27,9 @@ def model_files(spec: EngineSpec, download: bool) -> ModelFiles:
     """A hub model stays at the commit that is in the user's cache. Without `download`, an absent one has no files."""
     if not spec.is_local:
         return ModelFiles()
-    if (folder := Path(spec.model).expanduser()).is_dir():
-        found = [(f.name, f.stat().st_size, f.stat().st_mtime_ns) for f in sorted(folder.iterdir()) if f.is_file()]
+    if (folder := Path(os.path.expanduser(spec.model))).is_dir():
+        own = [f for f in sorted(folder.iterdir()) if f.is_file() and f.suffix != ".md" and not f.name.startswith(".")]
+        found = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in own]
         return ModelFiles(json.dumps(found), None, _template(folder))
     import huggingface_hub
 

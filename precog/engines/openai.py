@@ -19,7 +19,7 @@ from precog.engines.protocol import Allowance, EngineError, Reply, Request
 from precog.engines.spec import EngineSpec
 
 _FIRST_PAUSE, _LONGEST_PAUSE, _LONGEST_WAIT = 0.5, 30.0, 600.0
-_MOST_RATE_LIMITS, _MOST_FAILURES_IN_A_ROW = 20, 48
+_MOST_RATE_LIMITS = 20
 _CAPS = {"max_tokens", "max_completion_tokens"}
 
 
@@ -58,7 +58,7 @@ class ServerEngine:
         )
         self._refused: frozenset[str] = frozenset()
         self._answered = threading.Event()
-        self._paused_until, self._failures_in_a_row = 0.0, 0
+        self._paused_until, self._replies = 0.0, 0
 
     def close(self) -> None:
         self._client.close()
@@ -107,7 +107,7 @@ class ServerEngine:
 
     def _answer(self, request: Request, allowance: Allowance, stop: threading.Event) -> Reply | None:
         """`None` if the run stopped, or the allowance ran out, before there was an answer."""
-        failures, rate_limits, left_out = 0, 0, set[str]()
+        failures, rate_limits, left_out, replies = 0, 0, set[str](), self._replies
         while True:
             while (pause := self._paused_until - time.monotonic()) > 0 and not stop.wait(pause):
                 pass
@@ -115,9 +115,12 @@ class ServerEngine:
                 return None
             outcome = self._attempt(request, left_out)
             if isinstance(outcome, Reply):
-                return self._counted(outcome)
+                self._replies += 1
+                return outcome
             if outcome is None:
                 continue
+            if replies != self._replies:  # other calls are getting through, so this one is only queueing
+                rate_limits, replies = 0, self._replies
             failures, rate_limits = failures + (not outcome.rate_limit), rate_limits + outcome.rate_limit
             if (outcome.wait or 0) > _LONGEST_WAIT:
                 raise EngineError(f"the server asks for a wait of {outcome.wait:,.0f} s; run this again after it")
@@ -128,19 +131,13 @@ class ServerEngine:
                     raise EngineError(
                         f"cannot reach {self._spec.address} ({outcome.cause}); check that the server is up"
                     )
-                return self._counted(Reply(finish="failed", error=outcome.cause))
+                return Reply(finish="failed", error=outcome.cause)
             if outcome.wait is not None:
                 self._paused_until = max(self._paused_until, time.monotonic() + outcome.wait)
             else:
                 stop.wait(
                     min(_FIRST_PAUSE * 2 ** (failures + rate_limits - 1), _LONGEST_PAUSE) * random.uniform(0.5, 1)
                 )
-
-    def _counted(self, reply: Reply) -> Reply:
-        self._failures_in_a_row = self._failures_in_a_row + 1 if reply.finish == "failed" else 0
-        if self._failures_in_a_row >= _MOST_FAILURES_IN_A_ROW:
-            raise EngineError(f"{_MOST_FAILURES_IN_A_ROW} calls in a row failed ({reply.error}); check the server")
-        return reply
 
     def _attempt(self, request: Request, left_out: set[str]) -> Reply | _Setback | None:
         """`None` means that the request has been adapted, and is to be sent again at once."""
@@ -159,26 +156,26 @@ class ServerEngine:
                 return wire.reply_in(json.loads(content), request, dropped, time.monotonic() - started)
             except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
                 return _Setback(f"the reply is no chat completion: {self._scrubbed(content)}")
-        cause = f"HTTP {status}: {self._scrubbed(content)}"
-        if status in (401, 402, 403) or "insufficient_quota" in content:
-            if status == 403 and wire.refused_parameter(content, body, refused) == "logprobs":
-                self._refused |= {"logprobs"}
-                return None
+        complaint = wire.complaint_in(content)
+        cause, parameter = (
+            f"HTTP {status}: {self._scrubbed(complaint)}",
+            wire.refused_parameter(complaint, body, refused),
+        )
+        if status in (401, 402) or (status == 403 and parameter != "logprobs") or "insufficient_quota" in content:
             raise EngineError(f"{cause}; check the account, and name the key's variable in api_key_env")
         if status in (404, 405) or 300 <= status < 400:
             raise EngineError(f"{cause}; check the model's name and the address, which usually ends in /v1")
-        if status == 413 or (status != 429 and wire.says_too_long(content)):
-            # The prompt may fit though the whole budget doesn't. The server then caps the reply at what is left.
-            if request.max_tokens > 32 and not left_out:
-                left_out |= _CAPS
-                return None
-            return Reply(finish="too long", error=cause)
-        if status in (400, 422, 501):
-            if not (name := wire.refused_parameter(content, body, refused)):
-                return Reply(finish="failed", error=cause)
-            self._refused |= {name}
-            return None
-        return _Setback(cause, wire.seconds_to_wait(retry_after), rate_limit=status == 429)
+        if status not in (400, 403, 413, 422, 501):
+            return _Setback(cause, wire.seconds_to_wait(retry_after), rate_limit=status == 429)
+        too_long = status == 413 or wire.says_too_long(complaint)
+        # The prompt may fit though the whole budget doesn't. The server then caps the reply at what it can give.
+        if (too_long or wire.says_budget_too_large(complaint)) and request.max_tokens > 32 and not left_out:
+            left_out |= _CAPS
+        elif too_long or not parameter:
+            return Reply(finish="too long" if too_long else "failed", error=cause)
+        else:
+            self._refused |= {parameter}
+        return None
 
     def _post(self, body: object, deadline: float) -> tuple[int, str | None, str]:
         """httpx times each read alone, so a server that trickles would never time out."""

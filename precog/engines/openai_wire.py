@@ -1,7 +1,10 @@
 """The bodies of chat completions: what is sent, what comes back, and what a refusal means."""
 
+import json
+import math
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Any
@@ -20,6 +23,7 @@ _REFUSABLE = {
     "top_p": r"top_p",
     "top_k": r"top_k",
     "seed": r"\bseed\b",
+    "reasoning_effort": r"reasoning.?effort|\bthink",
     "chat_template_kwargs": r"chat_template_kwargs|enable_thinking",
     "system role": r"(?:system|developer)\W+(?:role|messages?|instructions?|prompt)|role.*\bsystem\b|must alternate",
 }
@@ -27,9 +31,13 @@ _TOO_LONG = re.compile(
     r"(?i)context.(?:length|size|window)|maximum (?:model|prompt) length|max_model_len|too many (?:input )?tokens"
     r"|(?:prompt|input)\w* (?:is |are )?too (?:long|large)|input.token count"
 )
+_BUDGET_TOO_LARGE = re.compile(
+    r"(?i)max_(?:completion_)?tokens.*(?:too large|at most|<=|less than|exceed|maximum|range)"
+)
+# These think unless they are told not to, and Ollama and OpenAI ignore the chat template's switch.
+_NEEDS_NO_EFFORT = re.compile(r"(?i)qwen3[\w.-]*:|^qwen3[\d.]*$|gpt-5")
 _FEWER_ALTERNATIVES = 5
-# No tokenizer averages this many characters a token, and no context is this short.
-_MOST_CHARACTERS_A_TOKEN, _SHORTEST_CONTEXT = 8, 505
+_SHORTEST_CONTEXT = 505
 
 
 def body_of(spec: EngineSpec, request: Request, refused: Collection[str]) -> tuple[dict[str, Any], list[str]]:
@@ -47,6 +55,8 @@ def body_of(spec: EngineSpec, request: Request, refused: Collection[str]) -> tup
         wanted["logprobs"] = True
     if not spec.address.startswith("https://api.openai.com/"):
         wanted["chat_template_kwargs"] = {"enable_thinking": request.thinking}
+    if not request.thinking and _NEEDS_NO_EFFORT.search(spec.model):
+        wanted["reasoning_effort"] = "none"
     dropped = [name for name in wanted if name in refused]
     body = {name: value for name, value in wanted.items() if name not in refused}
     if "logprobs" in body:
@@ -57,6 +67,18 @@ def body_of(spec: EngineSpec, request: Request, refused: Collection[str]) -> tup
     return {**body, **spec.options, "model": spec.model, "messages": messages}, dropped
 
 
+def complaint_in(content: str) -> str:
+    """An error's own words. Some servers echo the whole request beside them, which names every parameter."""
+    with suppress(ValueError, AttributeError, TypeError, RecursionError):
+        error = json.loads(content)
+        error = error.get("error") or error.get("detail") or error
+        parts = error if isinstance(error, list) else [error if isinstance(error, dict) else {"message": error}]
+        keys = ("message", "msg", "loc", "param", "code", "type")
+        words = " ".join(str(part[key]) for part in parts for key in keys if isinstance(part.get(key), str | list))
+        content = words or content
+    return re.split(r"""["']input["']: ?\{""", content)[0]
+
+
 def refused_parameter(complaint: str, body: dict[str, Any], refused: Collection[str]) -> str | None:
     sent = {*body, "system role"} if body["messages"][0]["role"] == "system" else set(body)
     named = (name for name, pattern in _REFUSABLE.items() if name in sent and re.search(pattern, complaint, re.I))
@@ -65,6 +87,10 @@ def refused_parameter(complaint: str, body: dict[str, Any], refused: Collection[
 
 def says_too_long(complaint: str) -> bool:
     return bool(_TOO_LONG.search(complaint))
+
+
+def says_budget_too_large(complaint: str) -> bool:
+    return bool(_BUDGET_TOO_LARGE.search(complaint))
 
 
 def seconds_to_wait(retry_after: str | None) -> float | None:
@@ -115,10 +141,12 @@ def _count(usage: Any, name: str) -> int | None:
 
 def _was_shortened(request: Request, prompt_tokens: int | None) -> bool:
     """Some servers silently read only what fits. Runs of one character are cheap in tokens, so they count once."""
-    if not prompt_tokens or not _SHORTEST_CONTEXT <= prompt_tokens < request.characters / _MOST_CHARACTERS_A_TOKEN:
+    if not prompt_tokens or prompt_tokens < _SHORTEST_CONTEXT:
         return False
-    squeezed = sum(len(re.sub(r"(.)\1+", r"\1", message.content, flags=re.DOTALL)) for message in request.messages)
-    return squeezed > _MOST_CHARACTERS_A_TOKEN * prompt_tokens
+    # Text averages under 5 characters a token. A count that sits on a usual context size needs less of a gap.
+    most = prompt_tokens * (6 if abs(prompt_tokens - 2 ** round(math.log2(prompt_tokens))) <= 4 else 8)
+    squeezed = (len(re.sub(r"(.)\1+", r"\1", message.content, flags=re.DOTALL)) for message in request.messages)
+    return request.characters > most and sum(squeezed) > most
 
 
 def _probabilities(logprobs: Any, request: Request) -> dict[str, float] | None:

@@ -46,7 +46,7 @@ class Reply:
     finish: Finish = "stop"
     reasoning: str = ""
     probabilities: dict[str, float] | None = None
-    """Of each label, at the token where the reply gave one. They needn't add up to 1."""
+    """Of each label, at the token where the reply gave one, which is listed first. They needn't add up to 1."""
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
     seconds: float = 0.0
@@ -56,6 +56,11 @@ class Reply:
     model: str | None = None
     fingerprint: str | None = None
     error: str | None = None
+
+    @property
+    def said(self) -> str:
+        """With a mismatched parser the whole reply lands in the reasoning field. Cut off, that is scratch work."""
+        return self.text if self.text.strip() or self.finish != "stop" else self.reasoning
 
 
 class EngineError(PrecogError):

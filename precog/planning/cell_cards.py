@@ -59,6 +59,7 @@ def judge_cell(cell: Cell, card: str, caller: Caller) -> JudgeCell:
     seats = [
         Seat(
             model=agent.judge.forecast_as or agent.judge.model,
+            tokens=agent.budget.tokens,
             quick=agent.budget.is_quick,
             thinking=agent.budget.thinks and caller.thinks(agent.judge) != "never",
         )

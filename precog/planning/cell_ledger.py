@@ -16,6 +16,7 @@ from precog.planning.cell_cards import card_of, judge_cell, setup_of
 
 KIND = "judge cell"
 Named = TypeVar("Named", bound=CellName)
+_RECENT_CELLS = 2000
 _MOST_PENDING = 0.01  # a few calls that always fail mustn't keep a large cell open for ever
 
 
@@ -25,6 +26,9 @@ class CellLedger:
         self._entries = {entry.id: entry for entry in ledger.entries() if entry.kind == KIND}
         self.warnings: list[str] = []
         self._can_forecast = True
+        self._settled: dict[str, tuple[JudgeCell, float]] = {}
+        for entry in self._entries.values():
+            self._remember(entry)
 
     @cached_property
     def _forecaster(self) -> CellForecaster:
@@ -40,7 +44,7 @@ class CellLedger:
         if cell.items.name not in self._cards:
             self._cards[cell.items.name] = card_of(cell.items)
         asked = judge_cell(cell, self._cards[cell.items.name], self._caller)
-        settled = [(JudgeCell(**e.details), e.measured) for e in self._entries.values() if e.measured is not None]
+        settled = list(self._settled.values())[-_RECENT_CELLS:]
         try:
             prediction, fit = self._forecaster.predict(asked, settled), fit_store.current()
         except PrecogError as error:
@@ -71,10 +75,19 @@ class CellLedger:
             self._entries[entry.id] = ledger.commit(entry)
 
     def settle(self, cell: Cell, result: CellResult) -> None:
-        entry, pending = self.standing(cell), sum(result.statuses.get(status, 0) for status in PENDING)
-        whole = result.n >= len(cell.items.labelled) and pending <= _MOST_PENDING * cell.items.parts
-        if entry and whole and result.accuracy is not None:
+        if (entry := self.standing(cell)) and result.accuracy is not None and settles(cell, result):
             self._entries[entry.id] = ledger.settle(entry.id, result.accuracy, result.scored)
+            self._remember(self._entries[entry.id])
+
+    def _remember(self, entry: Entry) -> None:
+        if entry.measured is not None:
+            self._settled[entry.id] = JudgeCell.model_validate(entry.details | {"items": entry.items}), entry.measured
+
+
+def settles(cell: Cell, result: CellResult) -> bool:
+    """Whether this is the result that was forecast, and not a part of it."""
+    labelled, pending = len(cell.items.labelled), sum(result.statuses.get(status, 0) for status in PENDING)
+    return result.n >= labelled and 2 * result.scored > labelled and pending <= _MOST_PENDING * labelled
 
 
 def with_forecast(cell: Named, entry: Entry | None) -> Named:

@@ -15,7 +15,6 @@ from precog.judging.progress import Silent
 from precog.judging.report import Examples, page
 from precog.judging.results import SweepResult
 from precog.judging.runs import CellRun
-from precog.judging.sweep_file import located, read_sweep
 from precog.planning.cell_ledger import CellLedger, with_forecast
 from precog.planning.sweeps import summary
 
@@ -29,9 +28,8 @@ def report_sweep(path: Path, output: Path, table: Path | None, shown: int | None
     with Caller(offline=True) as caller:
         layout, book = lay_out(path, Answering(caller, Silent())), CellLedger(caller)
         tables = _table_paths(table, layout.item_sets) if table else {}
-        inputs = [path, *(located(spec.path, path.parent) for spec in read_sweep(path).datasets)]
         if clash := next(
-            (new for new in [output, *tables.values()] if new.resolve() in map(Path.resolve, inputs)), None
+            (new for new in [output, *tables.values()] if new.resolve() in map(Path.resolve, layout.files)), None
         ):
             raise InputError(f"{clash}: the sweep reads this file; write to another")
         if shown is None:

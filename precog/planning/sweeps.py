@@ -12,7 +12,7 @@ from precog.judging.layout import Layout, lay_out
 from precog.judging.progress import Progress, Silent
 from precog.judging.results import CellResult, Pick, SweepEstimate, SweepResult
 from precog.judging.runs import CellRun, check_contest, contest, pick_of
-from precog.planning.cell_ledger import CellLedger, with_forecast
+from precog.planning.cell_ledger import CellLedger, settles, with_forecast
 from precog.planning.track_record import scoring
 
 
@@ -39,13 +39,12 @@ def run_sweep(
         book.commit(run.cell)
         run.judge(range(len(run.cell.items)))
         finish(run)
-    for items in layout.item_sets if competing else []:
+    for items in dict.fromkeys(cell.items for cell in layout.cells if competing):
         places = [place for place, cell in enumerate(layout.cells) if cell.items is items]
         field = [runs[place] for place in places]
         for run in field:
             book.commit(run.cell)
-        # A cap on calls ends the contest for all, so whoever is left hasn't won.
-        if (outcome := contest(field, layout.seed, race, within, progress)) and not caller.allowance.exhausted:
+        if outcome := contest(field, layout.seed, race, within, progress):
             picks.append(pick_of(outcome, field, places, within))
         for run in field:
             finish(run)
@@ -55,7 +54,8 @@ def run_sweep(
 def summary(
     layout: Layout, cells: list[CellResult], caller: Caller, warnings: Sequence[str] = (), picks: Sequence[Pick] = ()
 ) -> SweepResult:
-    figures = scoring([(cell.forecast, cell.forecast_low, cell.forecast_high, cell.accuracy) for cell in cells])
+    whole = [result for cell, result in zip(layout.cells, cells, strict=True) if settles(cell, result)]
+    figures = scoring([(cell.forecast, cell.forecast_low, cell.forecast_high, cell.accuracy) for cell in whole])
     about_cells = [warning for cell, result in zip(layout.cells, cells, strict=True) for warning in _odd(cell, result)]
     return SweepResult(
         cells=cells,
@@ -71,6 +71,11 @@ def _odd(cell: Cell, result: CellResult) -> list[str]:
     warnings = []
     if result.dropped:
         warnings.append(f"{cell.judge}: the server refused {', '.join(result.dropped)}, so that was left out")
+    if len(result.models) > len({agent.judge.label for agent in cell.agents}):
+        warnings.append(
+            f"{cell.judge}: its replies came from {' and '.join(result.models[:3])};"
+            " if the model behind it has changed, give it a new `revision`"
+        )
     if result.reasoning_only:
         warnings.append(f"{cell.label}: {result.reasoning_only:,} replies held only reasoning")
     if count := result.statuses.get("cut off"):
