@@ -10,12 +10,14 @@ from precog.core.descriptions import check_description
 from precog.core.errors import InputError
 from precog.core.setups import read_setup
 from precog.core.tables import Row
-from precog.forecasting import cautions, scope
+from precog.forecasting import cautions
 from precog.forecasting.arguments import check_name
-from precog.forecasting.case import Case, as_forecast
+from precog.forecasting.case import Case, as_forecast, recalls
+from precog.forecasting.choice import Choice
 from precog.forecasting.fit import Fit
-from precog.forecasting.overrides import overridden
+from precog.forecasting.overrides import as_asked
 from precog.forecasting.protocol import Question
+from precog.forecasting.reading import Reading
 
 ROWS_AT_ONCE = 250
 
@@ -43,20 +45,21 @@ class Request:
                 self.overrides,
             )
 
+    def applied_to(self, reading: Reading) -> Reading:
+        return as_asked(reading, self.metric, read_setup(self.setup, self.shots), self.overrides)
+
 
 def questions_for(requests: Sequence[Request], fit: Fit) -> list[Question]:
     readings = fit.read([request.description for request in requests]) if requests else []
     return [
-        Question(
-            overridden(reading.run_as(r.metric, read_setup(r.setup, r.shots)), r.overrides),
-            fit.catalogue.resolve(r.model or ""),
-        )
-        for reading, r in zip(readings, requests, strict=True)
+        Question(request.applied_to(reading), fit.catalogue.resolve(request.model or ""))
+        for reading, request in zip(readings, requests, strict=True)
     ]
 
 
-def forecast_rows(rows: Sequence[Row], fit: Fit, forecaster: str, defaults: Request) -> Iterator[dict[str, Any]]:
+def forecast_rows(rows: Sequence[Row], choice: Choice, defaults: Request) -> Iterator[dict[str, Any]]:
     """One result a row, in order."""
+    fit = choice.fit
     about_model = lru_cache(maxsize=None)(lambda name: cautions.about_model(name, fit.catalogue.resolve(name), fit))
     for start in range(0, len(rows), ROWS_AT_ONCE):
         chunk = dict(enumerate(rows[start : start + ROWS_AT_ONCE], start + 1))
@@ -68,14 +71,21 @@ def forecast_rows(rows: Sequence[Row], fit: Fit, forecaster: str, defaults: Requ
             except InputError as error:
                 results[number] = {"error": str(error)}
         questions = questions_for(list(requests.values()), fit)
-        predictions = scope.answers(fit.forecaster(forecaster), questions) if questions else []
+        predictions = choice.predict(questions) if questions else []
         for (number, request), question, prediction in zip(requests.items(), questions, predictions, strict=True):
-            case = Case(fit, forecaster, [question.match], [], recall=not request.overrides)
+            case = Case(fit, choice.predict, [question.match], [], recalls(choice.name, request.overrides))
             if case.observations(question.reading):
                 (prediction,) = case.belief(question.reading).predictions
-            warnings = cautions.about_text(question.reading) + cautions.about_run(request.metric, request.setup)
+            warnings = cautions.about_text(question.reading, choice.name)
+            warnings += cautions.about_run(request.metric, request.setup)
             results[number] = as_forecast(request.model or "", question.match, prediction).model_dump()
             results[number] |= {"warnings": warnings + about_model(request.model)}
+        if choice.llm and questions:
+            names = [request.model or "" for request in requests.values()]
+            for number, own in zip(requests, choice.llm.own_forecasts(names, questions), strict=True):
+                results[number]["llm"] = own.model_dump(mode="json", exclude={"model"})
+                if own.fallback:
+                    results[number]["warnings"].append(f"the language model gave no forecast ({own.fallback})")
         yield from ({"id": _id(row, number), **results[number]} for number, row in chunk.items())
 
 

@@ -1,15 +1,14 @@
 """One question's models and evidence, put to a fit."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from precog.corpus.catalogue import Match
-from precog.forecasting import scope
 from precog.forecasting.fit import Fit
 from precog.forecasting.joint import Belief, Observation
-from precog.forecasting.protocol import Prediction, Question
+from precog.forecasting.protocol import Predict, Prediction, Question
 from precog.forecasting.reading import Reading
 from precog.forecasting.results import Forecast
 
@@ -18,14 +17,12 @@ _RERUN = 400  # a new run differs from an old one about as much as a sample of t
 
 
 def as_forecast(name: str, match: Match, prediction: Prediction) -> Forecast:
-    return Forecast(
-        model=name,
-        score=round(prediction.score, 2),
-        low=round(prediction.low, 2),
-        high=round(prediction.high, 2),
-        confidence=round(prediction.confidence, 3),
-        resolved=match.model.name if match.known else None,
-    )
+    return Forecast(model=name, **prediction.rounded(), resolved=match.model.name if match.known else None)
+
+
+def recalls(forecaster: str, overrides: Mapping[str, object] | None) -> bool:
+    """With overrides it is another task, and the other forecasters stand on their own."""
+    return forecaster in ("default", "blend") and not overrides
 
 
 @dataclass(frozen=True)
@@ -33,26 +30,26 @@ class Case:
     """The models and the evidence, which stay the same while the reading is varied."""
 
     fit: Fit
-    forecaster: str
+    predict: Predict
     matches: list[Match]
     evidence: Sequence[tuple[Match, float, int | None]]
-    recall: bool = True
-    """Whether imported results with the same description count as evidence. With overrides, it is another task."""
+    recall: bool
+    """Whether imported results with the same description count as evidence."""
 
     def observations(self, reading: Reading) -> list[Observation]:
-        recalled = self.fit.precedents.own_results(reading) if self.recall and self.forecaster == "default" else []
+        recalled = self.fit.precedents.own_results(reading) if self.recall else []
         return [Observation(Question(reading, match), score, items) for match, score, items in self.evidence] + [
             Observation(Question(reading.run_as(None, setup), Match(self.fit.catalogue.models[model])), score, _RERUN)
             for model, setup, score in recalled
         ]
 
     def predictions(self, reading: Reading, matches: Sequence[Match]) -> list[Prediction]:
-        return scope.answers(self.fit.forecaster(self.forecaster), [Question(reading, match) for match in matches])
+        return self.predict([Question(reading, match) for match in matches])
 
     def belief(self, reading: Reading) -> Belief:
         questions, observations = [Question(reading, match) for match in self.matches], self.observations(reading)
         everyone = [*questions, *(observation.question for observation in observations)]
-        predictions = scope.answers(self.fit.forecaster(self.forecaster), everyone)
+        predictions = self.predict(everyone)
         return self.fit.joint.believe(self.fit.default.standing, questions, predictions, observations)
 
     def forecasts(self, names: Sequence[str], predictions: Sequence[Prediction]) -> list[Forecast]:

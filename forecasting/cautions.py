@@ -14,9 +14,12 @@ _FAR = 0.41  # about one held-out card in thirty has no closer precedent
 _PLAIN_SETUPS = ("", "default", "standard", "none")
 
 
-def about_text(reading: Reading) -> list[str]:
+def about_text(reading: Reading, forecaster: str = "default") -> list[str]:
     if reason := scope.why_unreadable(reading):
-        return [f"{reason}. The interval is as wide as knowing nothing"]
+        result = (
+            "The language model was on its own" if forecaster == "llm" else "The interval is as wide as knowing nothing"
+        )
+        return [f"{reason}. {result}"]
     warnings = [
         f"the language {shown(name)} isn't known, and was taken to be a rare one"
         for name in reading.facts.languages

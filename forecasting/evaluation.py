@@ -3,22 +3,41 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from pathlib import Path
 
 from pydantic import BaseModel
 
-from precog.core.errors import InputError, unknown_choice
-from precog.core.tables import Row, read_table
-from precog.corpus.importers.cards import TaskMatcher, name_key
-from precog.forecasting import fit_store, scope, splits
-from precog.forecasting.batch import ROWS_AT_ONCE, Request, questions_for
+from precog.forecasting import fit_store, splits
+from precog.forecasting.batch import ROWS_AT_ONCE, questions_for
 from precog.forecasting.figures import Figures, figures
-from precog.forecasting.fit import FORECASTERS, Fit, check_forecaster
+from precog.forecasting.fit import FORECASTERS, WITH_LLM, check_forecaster
+from precog.forecasting.own_rows import read_own_rows
 from precog.forecasting.texts import Report
-from precog.forecasting.trials import WITHOUT, Trial, groups_of, run_round
+from precog.forecasting.trials import WITHOUT, Trial, as_scored, groups_of, run_round
 from precog.retrieval.embedders import get_embedder
 
 _LARGE_GROUP = 100
+
+
+class Recognition(BaseModel):
+    asked: int
+    named: int
+
+
+class LlmTally(BaseModel):
+    engine: str
+    cutoff: date | None
+    rows: int
+    fallbacks: dict[str, int]
+    """Rows that got the default's forecast, by cause."""
+    asked_again: int
+    searched: int
+    weight: float
+    """The mean over the rows, each of which has a weight that was fitted without it."""
+    stated_confidence: float | None
+    probe: dict[str, Recognition]
+    """By the age of the rows."""
 
 
 class Evaluation(BaseModel):
@@ -27,9 +46,13 @@ class Evaluation(BaseModel):
     """The default forecaster with more or less to go on."""
     ablation: list[Figures]
     groups: list[Figures]
-    """The default forecaster, for each kind of task with at least 100 scored records."""
+    """The default forecaster, for each kind of task with at least 100 scored records.
+
+    With a language model: each forecaster, by the age of the rows and by whether the probe named them.
+    """
     unscored: int
     warnings: list[str]
+    llm: LlmTally | None = None
 
 
 @dataclass
@@ -37,19 +60,30 @@ class Trials:
     by_split: dict[str, list[Trial]] = field(default_factory=dict)
     unscored: int = 0
     warnings: list[str] = field(default_factory=list)
+    llm: LlmTally | None = None
+    kinds_of: Sequence[str] = ("default",)
+    kinds_from: int = _LARGE_GROUP
+    """Which forecasters are also scored by kind of row, and how many rows a kind needs."""
 
     def evaluation(self) -> Evaluation:
         result = Evaluation(
-            results=[], conditions=[], ablation=[], groups=[], unscored=self.unscored, warnings=self.warnings
+            results=[],
+            conditions=[],
+            ablation=[],
+            groups=[],
+            unscored=self.unscored,
+            warnings=self.warnings,
+            llm=self.llm,
         )
         for split, trials in self.by_split.items():
             variants = _grouped(trials, lambda trial: [trial.variant])
             for variant, chosen in variants.items():
                 other = result.ablation if variant.startswith(WITHOUT) else result.conditions
-                (result.results if variant in FORECASTERS else other).append(figures(chosen, split))
-            kinds = _grouped(variants.get("default", []), lambda t: [f"{k}: {v}" for k, v in t.groups.items()])
-            large = {kind: chosen for kind, chosen in sorted(kinds.items()) if len(chosen) >= _LARGE_GROUP}
-            result.groups += [figures(chosen, split, kind, draws=200) for kind, chosen in large.items()]
+                (result.results if variant in FORECASTERS + WITH_LLM else other).append(figures(chosen, split))
+            some = (trial for trial in trials if trial.variant in self.kinds_of)
+            for kind, rows in sorted(_grouped(some, lambda t: [f"{k}: {v}" for k, v in t.groups.items()]).items()):
+                large = (g for g in _grouped(rows, lambda trial: [trial.variant]).values() if len(g) >= self.kinds_from)
+                result.groups += [figures(chosen, split, kind, draws=200) for chosen in large]
         return result
 
 
@@ -68,13 +102,10 @@ def _checked(forecasters: Sequence[str]) -> list[str]:
 def try_on_corpus(forecasters: Sequence[str], split_names: Sequence[str], ablate: bool, report: Report) -> Trials:
     """Uses the corpus and the embedder of the current fit, and refits everything for each fold."""
     forecasters, origin, trials = _checked(forecasters), fit_store.current().origin, Trials()
-    if unknown := next((name for name in split_names if name not in splits.SPLITS), None):
-        raise unknown_choice("split", unknown, splits.SPLITS)
+    chosen = dict.fromkeys(map(splits.check_split, split_names or splits.DEFAULT_SPLITS))
     corpus, embedder = fit_store.corpus_for(origin.scope), get_embedder(origin.embedder)
-    for split in dict.fromkeys(split_names or splits.DEFAULT_SPLITS):
-        rounds = splits.rounds(corpus, split)
-        usable = [held for held in rounds if len({*map(corpus.family_of, held.fitted_on.described)}) > 1]
-        if not rounds or len(usable) < len(rounds):
+    for split in chosen:
+        if not (rounds := splits.usable_rounds(corpus, split)):
             trials.warnings.append(f"the corpus has too few families, dates or sources for the split {split!r}")
             continue
         for number, held in enumerate(rounds, 1):
@@ -86,67 +117,14 @@ def try_on_corpus(forecasters: Sequence[str], split_names: Sequence[str], ablate
 
 def try_on_file(path: str | Path, forecasters: Sequence[str], report: Report) -> Trials:
     """Every readable row is scored. Families that the fit has seen are left out of it first."""
-    forecasters, trials, rows = _checked(forecasters), Trials({"file": []}), []
-    for row in read_table(path, ["description", "model", "score"]):
-        try:
-            rows.append((row, Request().filled_from(row), _measured(row)))
-        except InputError as error:
-            trials.unscored += 1
-            trials.warnings.append(f"could not score {error}")
-    if not rows:
-        raise InputError(trials.warnings[0].removeprefix("could not score ") + "; no row could be scored")
-    if all(measured <= 1 for _, _, measured in rows):
-        trials.warnings.append("no score is above 1; they were read as 0-100, so multiply fractions by 100")
-    fit = _fit_without([row for row, _, _ in rows], trials.warnings, report)
-    for start in range(0, len(rows), ROWS_AT_ONCE):
-        chunk = rows[start : start + ROWS_AT_ONCE]
-        questions = questions_for([request for _, request, _ in chunk], fit)
+    forecasters, own, made = _checked(forecasters), read_own_rows(path, report), []
+    for start in range(0, len(own.rows), ROWS_AT_ONCE):
+        chunk = own.rows[start : start + ROWS_AT_ONCE]
+        questions = questions_for([row.request for row in chunk], own.fit)
         for name in forecasters:
-            forecaster = fit.forecaster(name)
-            predictions = forecaster.predict(questions) if name == "mean" else scope.answers(forecaster, questions)
-            for (row, request, measured), question, prediction in zip(chunk, questions, predictions, strict=True):
-                family, column = (
-                    _family(row) or request.description,
-                    (request.description, request.metric or ""),
-                )
-                trial = Trial(name, family, measured, prediction, fit.mean.mean, groups_of(question), column)
-                trials.by_split["file"].append(trial)
-    return trials
-
-
-def _measured(row: Row) -> float:
-    with row.blamed():
-        score = row.number("score")
-        if score is None or not 0 <= score <= 100:
-            raise InputError(f"the score is {'missing' if score is None else score}; give a number from 0 to 100")
-    return score
-
-
-def _family(row: Row) -> str | None:
-    family = row.get("family")
-    return None if family is None else name_key(str(family))
-
-
-def _fit_without(rows: Sequence[Row], warnings: list[str], report: Report) -> Fit:
-    fit = fit_store.current()
-    corpus = fit_store.corpus_for(fit.origin.scope)
-    descriptions, matcher = {row.get("description") for row in rows}, TaskMatcher(corpus.tasks.values())
-    names = {str(name) for row in rows for column in ("family", "task", "name") if (name := row.get(column))}
-    named = {*map(name_key, names), *map(matcher.family_named, names)}
-    seen = {
-        task.family
-        for task in corpus.tasks.values()
-        if task.family in named or not descriptions.isdisjoint([task.card, *task.paraphrases])
-    }
-    if seen:
-        warnings.append(
-            f"{len(seen)} of these families are in the corpus, so the forecasters were refitted without them"
-        )
-    elif corpus.digest() != fit.origin.corpus_hash:
-        warnings.append("the imports have changed since `precog fit`, so the forecasters were refitted")
-    else:
-        return fit
-    rest = corpus.without_families(seen)
-    if len({*map(corpus.family_of, rest.described)}) < 2:
-        raise InputError("these rows are the corpus that was fitted on; leave out FILE to score it in folds")
-    return Fit.on(rest, get_embedder(fit.origin.embedder), fit.origin.scope, report)
+            predictions = as_scored(name, own.fit.forecaster(name), questions)
+            made += [
+                Trial(name, row.family, row.measured, prediction, own.fit.mean.mean, groups_of(question), row.column)
+                for row, question, prediction in zip(chunk, questions, predictions, strict=True)
+            ]
+    return Trials({"file": made}, own.unscored, own.warnings)

@@ -16,6 +16,8 @@ class Figures(BaseModel):
     group: str | None = None
     n: int
     families: int
+    fallbacks: int
+    """Rows on which a language model gave no forecast, and the default's was scored."""
     mae: float
     pearson: float | None
     coverage: float
@@ -68,7 +70,7 @@ def figures(trials: Sequence[Trial], split: str, group: str | None = None, *, dr
     intervals = {name: cluster_interval(measure, families, draws=draws) for name, measure in measures.items()}
     return Figures.model_validate(
         {"forecaster": trials[0].variant, "split": split, "group": group, "n": len(trials)}
-        | {"families": len(set(families))}
+        | {"families": len(set(families)), "fallbacks": sum(trial.fell_back for trial in trials)}
         | {name: None if value is None else round(value, 4) for name, value in values.items()}
         | {"intervals": {name: ends and np.round(ends, 4).tolist() for name, ends in intervals.items()}}
     )

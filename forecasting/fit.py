@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from precog.core.errors import PrecogError, unknown_choice
+from precog.core.errors import InputError, PrecogError, unknown_choice
 from precog.core.records import Model
 from precog.corpus.catalogue import Catalogue
 from precog.corpus.corpus import Corpus
@@ -21,11 +21,14 @@ from precog.retrieval.embedders import Embedder, get_embedder
 from precog.retrieval.tuned_encoder import tuned_encoder
 
 FORECASTERS = ("default", "mean", "knn", "xgboost")
+WITH_LLM = ("llm", "blend")
 
 
-def check_forecaster(name: str) -> str:
-    if name not in FORECASTERS:
-        raise unknown_choice("forecaster", name, FORECASTERS)
+def check_forecaster(name: str, with_llm: bool = False) -> str:
+    if name not in FORECASTERS + WITH_LLM:
+        raise unknown_choice("forecaster", name, FORECASTERS + WITH_LLM)
+    if name in WITH_LLM and not with_llm:
+        raise InputError(f"the forecaster {name} needs a language model; name one with --llm ENGINE")
     return name
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from precog.core.errors import InputError, shown, unknown_choice
+from precog.core.metrics import metric_kind
 from precog.core.setups import Setup
 from precog.core.tables import column_key
 from precog.forecasting import languages, scales
@@ -123,4 +124,12 @@ def overridden(reading: Reading, overrides: Mapping[str, object]) -> Reading:
             reading = _SETTERS[key](reading, texts[key])
         except InputError as error:
             raise InputError(f"{key} can't be {shown(texts[key])}; {error}") from None
-    return reading
+    return replace(reading, stated=(*reading.stated, *texts.items())) if texts else reading
+
+
+def as_asked(reading: Reading, metric: str | None, setup: Setup, overrides: Mapping[str, object]) -> Reading:
+    """With all that a user gave beside the description."""
+    reading = reading.run_as(metric, setup)
+    if metric and not metric_kind(metric):
+        reading = replace(reading, stated=(("metric", metric[:200]),))
+    return overridden(reading, overrides)

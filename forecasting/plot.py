@@ -6,7 +6,7 @@ from pathlib import Path
 from precog.core.errors import InputError
 from precog.core.files import write_whole
 from precog.forecasting.evaluation import Trials
-from precog.forecasting.fit import FORECASTERS
+from precog.forecasting.fit import FORECASTERS, WITH_LLM
 
 _KINDS = ("png", "svg", "pdf")
 
@@ -19,12 +19,12 @@ def check_plot_path(path: Path) -> str:
 
 
 def save_plot(trials: Trials, path: Path) -> None:
-    """One panel a split, for the default forecaster if it was scored."""
+    """One panel a split, for the language model or else the default forecaster, if it was scored."""
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(4.6 * max(len(trials.by_split), 1), 4.8), layout="constrained")
     for place, (split, made) in enumerate(trials.by_split.items(), 1):
-        name = next(name for name in FORECASTERS if any(trial.variant == name for trial in made))
+        name = next(name for name in WITH_LLM + FORECASTERS if any(trial.variant == name for trial in made))
         chosen, axes = (
             [t for t in made if t.variant == name],
             figure.add_subplot(1, len(trials.by_split), place),

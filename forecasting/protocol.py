@@ -1,6 +1,6 @@
 """What every forecaster takes and gives."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -47,6 +47,13 @@ class Prediction:
         ends = [self.score - CONFIDENCE_POINTS, self.score + CONFIDENCE_POINTS]
         below, within = np.interp(ends, self.quantiles, LEVELS, left=0, right=1)
         return float(within - (below if ends[0] > 0 else 0))
+
+    def rounded(self) -> dict[str, float]:
+        figures = {name: round(getattr(self, name), 2) for name in ("score", "low", "high")}
+        return figures | {"confidence": round(self.confidence, 3)}
+
+
+Predict = Callable[[Sequence[Question]], list[Prediction]]
 
 
 class Forecaster(Protocol):

@@ -35,6 +35,8 @@ class Reading:
     """The closeness of the best precedent, and the mean closeness of the best ten."""
     demand_changes: Floats = field(default_factory=lambda: np.zeros(len(scales.DEMANDS)))
     """What the user added to each demand."""
+    stated: tuple[tuple[str, str], ...] = ()
+    """The overrides and the metric in the user's own words, for a language model."""
 
     @property
     def format(self) -> str:

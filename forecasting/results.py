@@ -94,6 +94,47 @@ class Variation(BaseModel):
     """From the forecasts for the first value of the key."""
 
 
+class Source(BaseModel):
+    id: str
+    title: str
+    published: datetime.date | None
+
+
+class Search(BaseModel):
+    tool: str
+    query: str
+    sources: list[Source]
+
+
+class Reasoning(BaseModel):
+    text: str
+    searches: list[Search]
+
+
+class LlmForecast(BaseModel):
+    """A language model's own forecast. Once it has been fitted, the interval and `confidence` are calibrated."""
+
+    model: str
+    score: float
+    low: float
+    high: float
+    confidence: float
+    stated_confidence: float | None
+    fallback: str | None
+    """Why these are the default's figures: `unreadable`, `cut off`, `too long` or `failed`."""
+    precedents: list[Source]
+    """Those in its prompt."""
+    reasoning: list[Reasoning]
+    """One for each sample."""
+
+
+class LlmResult(BaseModel):
+    engine: str
+    weight: float | None
+    """`None` until one has been fitted."""
+    forecasts: list[LlmForecast]
+
+
 class ForecastResult(BaseModel):
     forecasts: list[Forecast]
     precedents: list[Precedent]
@@ -103,3 +144,4 @@ class ForecastResult(BaseModel):
     variations: list[Variation] = []
     explanations: list[Explanation] = []
     forecaster: str
+    llm: LlmResult | None = None

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from precog.forecasting.protocol import LEVELS, Forecaster, Prediction, Question
+from precog.forecasting.protocol import LEVELS, Forecaster, Predict, Prediction, Question
 from precog.forecasting.reading import Reading
 
 _WORD = re.compile(r"[^\W\d_]+")
@@ -71,3 +71,7 @@ def answers(forecaster: Forecaster, questions: Sequence[Question]) -> list[Predi
         _widened(prediction) if unreadable[question.reading] else prediction
         for question, prediction in zip(questions, forecaster.predict(questions), strict=True)
     ]
+
+
+def predictor(forecaster: Forecaster) -> Predict:
+    return lambda questions: answers(forecaster, questions)

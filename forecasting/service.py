@@ -1,25 +1,31 @@
 """A forecast from start to finish: the one path that Python and the command line share."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from datetime import date
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from precog.core.descriptions import check_description
 from precog.core.errors import InputError
-from precog.core.setups import read_setup
-from precog.forecasting import arguments, cautions, fit_store
+from precog.forecasting import arguments, cautions, scope
 from precog.forecasting.arguments import Pilot
-from precog.forecasting.case import Case
+from precog.forecasting.batch import Request
+from precog.forecasting.case import Case, recalls
+from precog.forecasting.choice import Choice, choose
 from precog.forecasting.explain import explain as explain_one
-from precog.forecasting.fit import Fit, check_forecaster
+from precog.forecasting.fit import Fit
 from precog.forecasting.outlook import outlook
-from precog.forecasting.overrides import check_key, overridden
+from precog.forecasting.overrides import check_key
 from precog.forecasting.protocol import Question
 from precog.forecasting.read_as import read_as
-from precog.forecasting.results import ForecastResult
+from precog.forecasting.results import ForecastResult, LlmResult
 from precog.forecasting.texts import Report, quietly
 from precog.forecasting.variations import variations_of
+
+if TYPE_CHECKING:
+    from precog.forecasting.reasoning.consultant import Consultant
 
 # Small, middle and frontier. All three take images, and all have many scores.
 _USUAL_MODELS = ("Gemma-3-4B-it", "GPT-4o", "GPT-5.5")
@@ -36,7 +42,9 @@ def forecast(
     vary: Mapping[str, Sequence[object]] | None = None,
     known: Mapping[str, float] | None = None,
     pilot: Mapping[str, Pilot] | Pilot | None = None,
-    forecaster: str = "default",
+    forecaster: str | None = None,
+    llm: "str | Mapping[str, object] | Consultant | None" = None,
+    retrieve: bool = False,
     as_of: date | str | None = None,
     explain: bool = False,
     progress: Report = quietly,
@@ -51,44 +59,80 @@ def forecast(
         vary: Values to compare, such as `{"options": [5, 20]}`.
         known: Scores already measured on this very task, by model.
         pilot: `(right, items)` of a trial run, by model; the model may be left out if there is only one.
+        forecaster: `default`, `mean`, `knn`, `xgboost`, `llm` or `blend`. Left out, it is `default`, or the blend
+            where `llm` has a fitted weight.
+        llm: An engine, such as `openai:gpt-5`, or a mapping of it and its settings, as in `docs/reasoning.md`.
+        retrieve: Let `llm` search the literature index and the precedents.
         as_of: Use only results published before this date. The first use of a date refits.
         explain: Add what raised and lowered each forecast.
-        progress: Called with a line of text during a refit.
+        progress: Called with a line of text during a refit, or as replies arrive.
 
     Raises:
         InputError: An argument is at fault.
-        PrecogError: The embedder or the fit could not be loaded.
+        PrecogError: The embedder or the fit could not be loaded, or the engine gave out.
     """
     description, shots = check_description(description), arguments.check_shots(shots)
-    if check_forecaster(forecaster) != "default" and explain:
+    if forecaster in ("mean", "knn", "xgboost") and explain:
         raise InputError(f"only the default forecaster explains itself; leave out --explain or {forecaster}")
-    fit = fit_store.current() if as_of is None else fit_store.as_of(arguments.check_limit(as_of), progress)
+    with _consultant(llm, retrieve, progress) as consultant:
+        choice = choose(forecaster, as_of, consultant, progress)
+        asked = Request(description, None, metric, shots, setup, overrides or {})
+        return _forecast(choice, asked, models, known or {}, pilot or {}, vary or {}, explain)
+
+
+def _consultant(
+    llm: "str | Mapping[str, object] | Consultant | None", retrieve: bool, report: Report
+) -> "AbstractContextManager[Consultant | None]":
+    if llm is None:
+        if retrieve:
+            raise InputError("--retrieve is for a language model; name one with --llm ENGINE")
+        return nullcontext()
+    from precog.forecasting.reasoning.consultant import Consultant, consulting
+
+    return nullcontext(llm) if isinstance(llm, Consultant) else consulting(llm, retrieve, report)
+
+
+def _forecast(
+    choice: Choice,
+    asked: Request,
+    models: Sequence[str] | str | None,
+    known: Mapping[str, float],
+    pilot: Mapping[str, Pilot] | Pilot,
+    vary: Mapping[str, Sequence[object]],
+    explain: bool,
+) -> ForecastResult:
+    fit, overrides = choice.fit, asked.overrides
     names = arguments.check_models([] if models is None else models) or _usual_models(fit)
-    evidence = arguments.check_evidence(names, known or {}, pilot or {})
+    evidence = arguments.check_evidence(names, known, pilot)
     matches = {name: fit.catalogue.resolve(name) for name in [*names, *(name for name, _, _ in evidence)]}
     case = Case(
         fit,
-        forecaster,
+        choice.predict,
         [matches[name] for name in names],
         [(matches[n], s, items) for n, s, items in evidence],
-        recall=not overrides,
+        recalls(choice.name, overrides),
     )
 
     measured = [(matches[name].model.name, matches[name].effort) for name, _, items in evidence if items is None]
     if twice := next((model for model in measured if measured.count(model) > 1), None):
         raise InputError(f"two known scores are for {twice[0]}; give one")
 
-    reading = overridden(fit.read([description])[0].run_as(metric, read_setup(setup, shots)), overrides or {})
+    reading = asked.applied_to(fit.read([asked.description])[0])
     belief = case.belief(reading)
-    metric = next((str(value) for key, value in (overrides or {}).items() if check_key(key) == "metric"), metric)
-    warnings = cautions.about_text(reading) + cautions.about_run(metric, setup)
+    metric = next((str(value) for key, value in overrides.items() if check_key(key) == "metric"), asked.metric)
+    warnings = cautions.about_text(reading, choice.name) + cautions.about_run(metric, asked.setup)
     warnings += [warning for name, match in matches.items() for warning in cautions.about_model(name, match, fit)]
     warnings += cautions.about_evidence(evidence)
     variations = []
-    for key, values in (vary or {}).items():
+    for key, values in vary.items():
         variations += variations_of(case, names, reading, belief, check_key(key), values, warnings)
     informed = bool(case.observations(reading))
-    later = "your own scores on this task" if informed else "the description could not be read"
+    later = "the description could not be read" if scope.why_unreadable(reading) else "the language model's forecast"
+    later, llm = "your own scores on this task" if informed else later, None
+    if choice.llm:
+        own = choice.llm.own_forecasts(names, [Question(reading, match) for match in case.matches])
+        llm = LlmResult(engine=choice.llm.engine, weight=choice.llm.weight, forecasts=own)
+        warnings += choice.llm.warnings()
     return ForecastResult(
         forecasts=case.forecasts(names, belief.predictions),
         precedents=fit.precedents.closest(reading, [m.model for m in case.matches], fit.default.standing.abilities),
@@ -99,9 +143,10 @@ def forecast(
         explanations=[
             explain_one(name, Question(reading, match), fit.default, prediction.score, later)
             for name, match, prediction in zip(names, case.matches, belief.predictions, strict=True)
-            if explain
+            if explain and choice.name != "llm"
         ],
-        forecaster=forecaster,
+        forecaster=choice.name,
+        llm=llm,
     )
 
 

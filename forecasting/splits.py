@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from precog.core.errors import unknown_choice
 from precog.core.records import Record
 from precog.core.statistics import positions_by_group
 from precog.corpus.corpus import Corpus
@@ -28,6 +29,18 @@ def scored_records(corpus: Corpus) -> dict[str, list[Record]]:
     groups = positions_by_group([corpus.family_of(record) for record in records])
     drawn = [[records[place] for place in random.permutation(group)[:RECORDS_A_FAMILY]] for group in groups]
     return {corpus.family_of(chosen[0]): chosen for chosen in drawn}
+
+
+def check_split(name: str) -> str:
+    if name not in SPLITS:
+        raise unknown_choice("split", name, SPLITS)
+    return name
+
+
+def usable_rounds(corpus: Corpus, split: str) -> list[Round]:
+    """None at all, if any would leave too little to fit on."""
+    made = rounds(corpus, split)
+    return made if all(len({*map(corpus.family_of, held.fitted_on.described)}) > 1 for held in made) else []
 
 
 def rounds(corpus: Corpus, split: str) -> list[Round]:

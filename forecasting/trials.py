@@ -1,7 +1,7 @@
 """Forecast held-out records, each from a fit that never saw its family."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
@@ -14,7 +14,7 @@ from precog.forecasting.baselines import BoostedForecaster, MeanForecaster, Near
 from precog.forecasting.default import DefaultForecaster
 from precog.forecasting.difficulty import Method
 from precog.forecasting.joint import Joint, Observation
-from precog.forecasting.protocol import Prediction, Question
+from precog.forecasting.protocol import Forecaster, Prediction, Question
 from precog.forecasting.scope import answers
 from precog.forecasting.splits import Round
 from precog.forecasting.texts import Report, encode_cards
@@ -23,6 +23,11 @@ from precog.retrieval.embedders import Embedder
 
 GIVEN_ONE, RETOLD, UNKNOWN_MODEL = "given one other model", "from a retelling", "as an unknown model"
 WITHOUT = "without "
+BASELINES: dict[str, Callable[[Training], Forecaster]] = {
+    "mean": MeanForecaster.fit,
+    "knn": NearestForecaster.fit,
+    "xgboost": BoostedForecaster.fit,
+}
 _ANONYMOUS = {"name": "", "maker": None, "line": None}
 
 
@@ -39,11 +44,35 @@ class Trial:
     groups: dict[str, str]
     column: tuple[str, str]
     """The task and the metric."""
+    fell_back: bool = False
+    """A language model gave no forecast, so this is the default's."""
 
 
 def groups_of(question: Question) -> dict[str, str]:
     reading = question.reading
     return {"format": reading.format, "domain": reading.domain, "modality": reading.facts.modality}
+
+
+def as_scored(name: str, forecaster: Forecaster, questions: Sequence[Question]) -> list[Prediction]:
+    """As a user would get them, but `mean` stays the yardstick whatever the text."""
+    return forecaster.predict(questions) if name == "mean" else answers(forecaster, questions)
+
+
+def questions_about(
+    records: Sequence[Record],
+    corpus: Corpus,
+    training: Training,
+    embedder: Embedder,
+    report: Report,
+    retold: bool = False,
+) -> list[Question]:
+    tasks = [corpus.tasks[record.task] for record in records]
+    texts = [task.paraphrases[0] if retold and task.paraphrases else task.card or "" for task in tasks]
+    readings = training.reader.read(encode_cards(texts, embedder, report))
+    return [
+        Question(reading.run_as(r.metric, read_setup(r.setup, r.shots)), Match(corpus.models[r.model]))
+        for reading, r in zip(readings, records, strict=True)
+    ]
 
 
 def run_round(
@@ -57,13 +86,7 @@ def run_round(
     training = Training.prepare(held.fitted_on, embedder, report)
 
     def ask(records: Sequence[Record], retold: bool = False) -> list[Question]:
-        tasks = [corpus.tasks[record.task] for record in records]
-        texts = [task.paraphrases[0] if retold and task.paraphrases else task.card or "" for task in tasks]
-        readings = training.reader.read(encode_cards(texts, embedder, report))
-        return [
-            Question(reading.run_as(r.metric, read_setup(r.setup, r.shots)), Match(corpus.models[r.model]))
-            for reading, r in zip(readings, records, strict=True)
-        ]
+        return questions_about(records, corpus, training, embedder, report, retold)
 
     questions, mean = ask(held.scored), MeanForecaster.fit(training)
 
@@ -73,12 +96,8 @@ def run_round(
                 groups, column = groups_of(question) | {"source": record.source}, (record.task, record.metric)
                 yield Trial(variant, corpus.family_of(record), record.score, prediction, mean.mean, groups, column)
 
-    if "mean" in forecasters:
-        yield from trials("mean", mean.predict(questions))
-    if "knn" in forecasters:
-        yield from trials("knn", answers(NearestForecaster.fit(training), questions))
-    if "xgboost" in forecasters:
-        yield from trials("xgboost", answers(BoostedForecaster.fit(training), questions))
+    for name in (name for name in BASELINES if name in forecasters):
+        yield from trials(name, as_scored(name, BASELINES[name](training), questions))
     if "default" not in forecasters:
         return
     default, parts, held_out = DefaultForecaster.fit(training, Method())

@@ -7,14 +7,12 @@ from typing import Any
 from precog.core.errors import InputError
 from precog.core.tables import Row, column_key
 from precog.engines.caller import Caller
-from precog.engines.protocol import CHARACTERS_A_TOKEN, Message, Reply, Request
+from precog.engines.protocol import CHARACTERS_A_TOKEN, Message, Reply, Request, defused, seed_for
 from precog.engines.spec import EngineSpec
 from precog.engines.thinking import without_thinking
-from precog.judging.cells import seed_for
 from precog.judging.item_sets import oracle_label
 from precog.judging.items import Item, read_item
 from precog.judging.progress import Progress, work_a_call
-from precog.judging.prompts import defused
 from precog.judging.sources import Source
 from precog.judging.spool import Spool
 

@@ -3,8 +3,7 @@
 import hashlib
 import itertools
 import json
-import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -13,7 +12,7 @@ from precog.core import files
 from precog.core.errors import InputError, unknown_choice
 from precog.engines.cache import key_of
 from precog.engines.caller import Caller
-from precog.engines.protocol import Message, Request
+from precog.engines.protocol import Message, Request, seed_for
 from precog.engines.spec import EngineSpec
 from precog.judging.item_sets import ItemSet
 from precog.judging.prompts import built_in_personas
@@ -24,11 +23,6 @@ Strategy = Literal["single", "persona", "vote", "debate"]
 _SELF_DEBATE_TEMPERATURES = (0.0, 0.4, 0.9)
 # Greedy thinking runs in circles. These are Qwen3's advised settings, which SLMJury uses.
 _THINKING_TEMPERATURE, _THINKING_TOP_P, _THINKING_TOP_K = 0.6, 0.95, 20
-
-
-def seed_for(messages: Sequence[Message], seed: int, repeat: int = 0) -> int:
-    """One seed for all would give every item the same random draws."""
-    return zlib.crc32(f"{seed} {repeat} {messages[-1].content}".encode("utf-8", "replace")) >> 1
 
 
 @dataclass(frozen=True)

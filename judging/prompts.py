@@ -10,7 +10,7 @@ from precog.core import files
 from precog.core.documents import Section, read_document, read_yaml
 from precog.core.errors import InputError, unknown_choice
 from precog.core.tables import column_key, read_table
-from precog.engines.protocol import Message
+from precog.engines.protocol import Message, defused
 from precog.judging.items import TEXTS, read_item, renamed
 from precog.judging.modes import Mode, Part
 from precog.judging.rubrics import TEMPLATES
@@ -18,7 +18,6 @@ from precog.judging.sweep_file import DatasetSpec, located
 
 # Braces after a letter or around one are LaTeX's: `\boxed{Correct}`, `\frac{a}{b}`.
 _PLACEHOLDER = re.compile(r"(?<![A-Za-z])\{([A-Za-z_]\w+)\}")
-_CONTROL_TOKEN = re.compile(r"<(?=[|｜][\w▁]+[|｜]>|/?think>|(?:start|end)_of_turn>)")
 _OURS = {*TEXTS, "reply_format", "dimension", "definition", "low", "high"}
 _ANSWERS = re.compile(r"(?:^|_)(?:label|ratings)(?:_|$)")
 
@@ -54,11 +53,6 @@ def check_placeholders(prompt: PromptFile, columns: Collection[str], answers: Co
 @cache
 def built_in_personas() -> dict[str, str]:
     return dict(read_yaml(TEMPLATES / "personas.yaml"))
-
-
-def defused(text: str) -> str:
-    """Text that spells a chat template's control token stays text."""
-    return _CONTROL_TOKEN.sub("<\u200b", text) if "<" in text else text
 
 
 def filled(template: str, fields: Mapping[str, str]) -> str:

@@ -7,12 +7,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from precog.engines.caller import Caller
-from precog.engines.protocol import Message
+from precog.engines.protocol import Message, defused
 from precog.judging.cells import Agent, Cell
 from precog.judging.items import Item
 from precog.judging.judgments import ANSWERED, PENDING, Judgment, judgment_of
 from precog.judging.modes import Part
-from precog.judging.prompts import defused
 from precog.judging.usage import Usage
 
 _REASON_CHARACTERS = 1500

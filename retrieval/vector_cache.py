@@ -52,9 +52,9 @@ def embed_cached(embedder: Embedder, texts: Sequence[str], report: Callable[[str
     return unit(np.array([found[text] for text in texts]))
 
 
-def write_shipped(path: Path, embedders: Sequence[Embedder], texts: Sequence[str]) -> None:
-    keys = [list(_key(embedder, text)) for embedder in embedders for text in texts]
-    vectors = np.concatenate([embed_cached(embedder, texts, print) for embedder in embedders])
+def write_shipped(path: Path, texts: Mapping[Embedder, Sequence[str]]) -> None:
+    keys = [list(_key(embedder, text)) for embedder, own in texts.items() for text in own]
+    vectors = np.concatenate([embed_cached(embedder, own, print) for embedder, own in texts.items()])
     content = io.BytesIO()
     np.savez_compressed(content, keys=np.array(keys, dtype=np.uint8), vectors=compact(vectors))
     write_whole(path, content.getvalue())

@@ -13,7 +13,8 @@ from precog.core.files import write_whole
 from precog.core.settings import shipped_data
 from precog.core.tables import read_table
 from precog.corpus.build import build
-from precog.corpus.shipped import read_cards
+from precog.corpus.search import searched_text
+from precog.corpus.shipped import read_cards, read_tasks
 from precog.forecasting import judge_effects
 from precog.forecasting.facts import without_facts
 from precog.retrieval.embedders import get_embedder
@@ -31,8 +32,9 @@ def main() -> None:
     stored = json.dumps({name: effect._asdict() for name, effect in effects.items()}, indent=2)
     write_whole(data / judge_effects.FILE, f"{stored}\n".encode())
     print(f"read {tally.rows_read:,} rows; left out {sum(tally.left_out.values()):,}")
-    texts = {without_facts(text) for card in read_cards(data) for text in (card.text, *card.paraphrases)}
-    write_shipped(data / "vectors.npz", [get_embedder(), tuned_encoder()], sorted(texts))
+    cards = sorted({without_facts(text) for card in read_cards(data) for text in (card.text, *card.paraphrases)})
+    searched = sorted({*map(searched_text, read_tasks(data).values())} - {*cards})
+    write_shipped(data / "vectors.npz", {get_embedder(): cards + searched, tuned_encoder(): cards})
 
 
 if __name__ == "__main__":

@@ -34,6 +34,10 @@ def truthful(body):
     return verdict(number_in(body) % 2 == 0)
 
 
+def forecast_lines(score, low, high, confidence=50):
+    return f"Score: {score}\nInterval: {low} to {high}\nConfidence: {confidence}%"
+
+
 def completion(text, finish="stop", tokens=None, usage=None, **message):
     """`tokens` are pairs of a token and the probabilities of its alternatives."""
     steps = [

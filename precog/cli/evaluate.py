@@ -5,14 +5,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from precog.cli import output
+from precog.cli import llm_options, output
 from precog.core.errors import InputError
 
 if TYPE_CHECKING:
+    from precog.forecasting.evaluation import Evaluation
     from precog.forecasting.figures import Figures
 
 
 def command(
+    context: typer.Context,
     file: Annotated[
         str | None, typer.Argument(metavar="[FILE]", help="Your own rows, with description, model and score.")
     ] = None,
@@ -34,6 +36,21 @@ def command(
         Path | None,
         typer.Option(metavar="FILE", help="Save forecast against measured, as .png, .svg or .pdf."),
     ] = None,
+    llm: llm_options.Llm = None,
+    engine_settings: llm_options.EngineSettings = None,
+    retrieve: llm_options.Retrieve = False,
+    show: llm_options.Show = None,
+    hits: llm_options.Hits = None,
+    samples: llm_options.Samples = None,
+    max_tokens: llm_options.MaxTokens = None,
+    max_steps: llm_options.MaxSteps = None,
+    exclude_sources: llm_options.ExcludedSources = None,
+    exclude_families: llm_options.ExcludedFamilies = None,
+    cutoff: llm_options.Cutoff = None,
+    limit: llm_options.Limit = None,
+    probe: Annotated[bool, typer.Option("--probe", help="Also ask it to name each masked benchmark.")] = False,
+    dry_run: llm_options.DryRun = False,
+    max_calls: llm_options.MaxCalls = None,
     as_json: output.Json = False,
 ) -> None:
     """Score the forecasters on families that they were not fitted on, or on the rows of FILE."""
@@ -42,28 +59,53 @@ def command(
 
     if plot:
         check_plot_path(plot)
-    if file is None:
-        trials = try_on_corpus(forecasters or [], splits or [], ablation, output.progress)
-    elif splits or ablation:
+    if file is not None and (splits or ablation):
         raise InputError("--split and --ablation are for the corpus; leave them out, or leave out FILE")
-    else:
-        trials = try_on_file(file, forecasters or [], output.progress)
+    if llm is not None and ablation:
+        raise InputError("--ablation is for the default forecaster alone; leave it out, or leave out --llm")
+    with llm_options.consultant_for(context) as consultant:
+        if consultant:
+            from precog.forecasting.reasoning.scoring import try_llm
+
+            trials = try_llm(consultant, file, forecasters or [], splits or [], cutoff, limit, probe)
+        elif file is None:
+            trials = try_on_corpus(forecasters or [], splits or [], ablation, output.progress)
+        else:
+            trials = try_on_file(file, forecasters or [], output.progress)
+    if dry_run:
+        return
     evaluation = trials.evaluation()
     output.warn(evaluation.warnings)
     if as_json:
         output.print_json(evaluation.model_dump(mode="json"))
     else:
-        _show("forecaster", evaluation.results)
-        _show("default", evaluation.conditions)
-        _show("ablation", evaluation.ablation)
-        first_split = next(iter(trials.by_split), None)
-        _show("kind of task", [figures for figures in evaluation.groups if figures.split == first_split])
+        _show_tables(evaluation, next(iter(trials.by_split), None))
         output.say("Brackets hold 95% bootstrap intervals over families. Ratio is over the MAE of `mean`.")
         output.say("Confident is the MAE of the most confident quarter over that of all.")
         if evaluation.unscored:
             output.say(f"Could not score: {evaluation.unscored:,} rows.")
     if plot:
         save_plot(trials, plot)
+
+
+def _show_tables(evaluation: "Evaluation", first_split: str | None) -> None:
+    if (llm := evaluation.llm) is None:
+        _show("forecaster", evaluation.results)
+        _show("default", evaluation.conditions)
+        _show("ablation", evaluation.ablation)
+        _show("kind of task", [figures for figures in evaluation.groups if figures.split == first_split])
+        return
+    _show("forecaster", evaluation.results + evaluation.conditions)
+    for group in dict.fromkeys(figures.group or "" for figures in evaluation.groups):
+        _show(group, [f.model_copy(update={"group": None}) for f in evaluation.groups if f.group == group])
+    causes = "".join(f"; {cause}: {count:,}" for cause, count in llm.fallbacks.items())
+    output.say(f"{llm.engine}: cutoff {llm.cutoff or 'unknown'}, weight in the blend {llm.weight:.2f}.")
+    output.say(
+        f"Of {llm.rows:,} rows, {llm.searched:,} had a search, {llm.asked_again:,} were asked again,"
+        f" and {sum(llm.fallbacks.values()):,} fell back to the default{causes}."
+    )
+    for age, probed in llm.probe.items():
+        output.say(f"It named {probed.named:,} of {probed.asked:,} benchmarks (age: {age}).")
 
 
 def _show(title: str, results: "list[Figures]") -> None:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from precog.cli import output
+from precog.cli import llm_options, output
 from precog.core.errors import InputError, shown
 
 
@@ -14,6 +14,7 @@ def _option(flag: str, metavar: str, text: str) -> object:
 
 
 def command(
+    context: typer.Context,
     file: Annotated[
         str | None,
         typer.Argument(metavar="FILE", help="A description in plain text, or - for standard input."),
@@ -37,13 +38,27 @@ def command(
     pilot: Annotated[
         list[str] | None, _option("--pilot", "[MODEL=]K/N", "A trial run: K right of N items. Repeatable.")
     ] = None,
-    forecaster: Annotated[str, _option("--forecaster", "NAME", "default, mean, knn or xgboost.")] = "default",
+    forecaster: Annotated[
+        str | None, _option("--forecaster", "NAME", "default, mean, knn, xgboost, llm or blend.")
+    ] = None,
     as_of: Annotated[str | None, _option("--as-of", "DATE", "Use only results published before this date.")] = None,
     explain: Annotated[bool, typer.Option("--explain", help="Say what raised and lowered each score.")] = False,
     batch: Annotated[
         str | None,
         _option("--batch", "FILE", "JSON Lines, JSON, CSV or Parquet with id, description and model."),
     ] = None,
+    llm: llm_options.Llm = None,
+    engine_settings: llm_options.EngineSettings = None,
+    retrieve: llm_options.Retrieve = False,
+    show: llm_options.Show = None,
+    hits: llm_options.Hits = None,
+    samples: llm_options.Samples = None,
+    max_tokens: llm_options.MaxTokens = None,
+    max_steps: llm_options.MaxSteps = None,
+    exclude_sources: llm_options.ExcludedSources = None,
+    exclude_families: llm_options.ExcludedFamilies = None,
+    dry_run: llm_options.DryRun = False,
+    max_calls: llm_options.MaxCalls = None,
     as_json: output.Json = False,
 ) -> None:
     """Forecast scores, with 80% intervals, for the evaluation that FILE describes."""
@@ -59,30 +74,38 @@ def command(
         if file or vary or known or pilot or explain or len(models or []) > 1:
             raise InputError("--batch takes no FILE, --vary, --known, --pilot, --explain or second --model; drop it")
         defaults = Request("", models[0] if models else None, metric, check_shots(shots), setup, corrections)
-        raise typer.Exit(forecast_batch.run(batch, defaults, forecaster, as_of, as_json))
+        with llm_options.consultant_for(context) as consultant:
+            status = forecast_batch.run(batch, defaults, forecaster, as_of, consultant, as_json)
+        raise typer.Exit(status)
     if file is None:
         raise InputError("no description; name a FILE, pass - for standard input, or use --batch FILE")
     scores = output.pairs(known, "--known", "GPT-4o=61.5", last=True)
-    result = forecast(
-        read_description(file),
-        models,
-        metric=metric,
-        shots=shots,
-        setup=setup,
-        overrides=corrections,
-        vary={key: [*map(str.strip, v.split(","))] for key, v in output.pairs(vary, "--vary", "options=5,20").items()},
-        known={model: parse_number(score, f"the known score of {model}") for model, score in scores.items()},
-        pilot=_pilots(pilot or []),
-        forecaster=forecaster,
-        as_of=as_of,
-        explain=explain,
-        progress=output.progress,
-    )
+    with llm_options.consultant_for(context) as consultant:
+        result = forecast(
+            read_description(file),
+            models,
+            metric=metric,
+            shots=shots,
+            setup=setup,
+            overrides=corrections,
+            vary={
+                key: [*map(str.strip, v.split(","))] for key, v in output.pairs(vary, "--vary", "options=5,20").items()
+            },
+            known={model: parse_number(score, f"the known score of {model}") for model, score in scores.items()},
+            pilot=_pilots(pilot or []),
+            forecaster=forecaster,
+            llm=consultant,
+            as_of=as_of,
+            explain=explain,
+            progress=output.progress,
+        )
+    if dry_run:
+        return
     output.warn(result.warnings)
     if as_json:
         output.print_json(result.model_dump(mode="json"))
     else:
-        forecast_view.show(result)
+        forecast_view.show(result, explain)
 
 
 def _pilots(arguments: list[str]) -> dict[str, tuple[int, int]] | tuple[int, int]:

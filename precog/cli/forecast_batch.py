@@ -1,20 +1,27 @@
 """`precog forecast --batch`."""
 
+from typing import TYPE_CHECKING
+
 from precog.cli import output
 from precog.core.tables import read_table
-from precog.forecasting import fit_store
-from precog.forecasting.arguments import check_limit
 from precog.forecasting.batch import Request, forecast_rows
-from precog.forecasting.fit import check_forecaster
+from precog.forecasting.choice import choose
+
+if TYPE_CHECKING:
+    from precog.forecasting.reasoning.consultant import Consultant
 
 
-def run(path: str, defaults: Request, forecaster: str, as_of: str | None, as_json: bool) -> int:
+def run(
+    path: str, defaults: Request, forecaster: str | None, as_of: str | None, llm: "Consultant | None", as_json: bool
+) -> int:
     """The exit status."""
-    check_forecaster(forecaster)
     rows = read_table(path, ["description"] if defaults.model else ["description", "model"])
-    fit = fit_store.current() if as_of is None else fit_store.as_of(check_limit(as_of), output.progress)
+    choice = choose(forecaster, as_of, llm, output.progress)
+    results = forecast_rows(rows, choice, defaults)
+    if llm and llm.is_dry_run:
+        return int(sum("error" in result for result in results) > 0)
     lines, warnings, errors = [], [], []
-    for result in forecast_rows(rows, fit, forecaster, defaults):
+    for result in results:
         warnings += result.get("warnings", [])
         errors += [result["error"]] if "error" in result else []
         if as_json:
@@ -24,10 +31,12 @@ def run(path: str, defaults: Request, forecaster: str, as_of: str | None, as_jso
         else:
             figures = [f"{result['score']:.0f}", f"{result['low']:.0f} - {result['high']:.0f}"]
             note = "see the warnings" if result["warnings"] else ""
+            if (own := result.get("llm")) and choice.name != "llm" and not own["fallback"]:
+                note = f"the language model: {own['score']:.0f} ({own['low']:.0f} - {own['high']:.0f})   {note}"
             lines.append([result["id"], result["model"], *figures, f"{result['confidence']:.2f}", note])
     if not as_json:
         output.table(["id", "model", "forecast", "80% interval", "confidence", ""], lines, "<<>>><")
-    output.warn(warnings)
+    output.warn((choice.llm.warnings() if choice.llm else []) + warnings)
     if errors:
         output.progress(f"error: {len(errors):,} of {len(rows):,} rows could not be read; the first: {errors[0]}")
     return 1 if errors else 0

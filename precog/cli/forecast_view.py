@@ -3,18 +3,16 @@
 from itertools import groupby
 
 from precog.cli.output import say, table
-from precog.forecasting.results import Forecast, ForecastResult, Outlook
+from precog.forecasting.results import Forecast, ForecastResult, LlmForecast, LlmResult, Outlook, Source
 
 _BAR = 25
 _MOST_PAIRS = 10
 
 
-def show(result: ForecastResult) -> None:
+def show(result: ForecastResult, explain: bool) -> None:
     say(f"Read as: {result.read_as.summary}")
     say()
-    scale = f"{'0':<{_BAR // 2}}50{'100':>{_BAR - _BAR // 2 - 1}}"
-    rows = [[_name(f), f"{f.score:.0f}", _interval(f), f"{f.confidence:.2f}", _bar(f)] for f in result.forecasts]
-    table(["model", "forecast", "80% interval", "confidence", scale], rows, "<>>><")
+    _show_forecasts(result)
     say()
     _show_outlook(result.outlook)
     for key, group in groupby(result.variations, lambda variation: variation.key):
@@ -32,6 +30,8 @@ def show(result: ForecastResult) -> None:
         say(f"{explanation.model} would score {explanation.start:.0f} on an average task. Here:")
         for reason in explanation.reasons:
             say(f"  {reason.points:+5.1f}  {reason.text}")
+    if result.llm and explain:
+        _show_reasoning(result.llm)
     say()
     say("Closest precedents:")
     for p in result.precedents:
@@ -39,6 +39,49 @@ def show(result: ForecastResult) -> None:
     if (half_width := result.outlook.pilot_half_width) is not None:
         flag = "K/50" if len(result.forecasts) == 1 else "MODEL=K/50"
         say(f"Next: 50 items on one model would narrow these to about +-{half_width:.0f} (--pilot {flag})")
+
+
+def _show_forecasts(result: ForecastResult) -> None:
+    def figures(f: Forecast | LlmForecast) -> list[str]:
+        return [f"{f.score:.0f}", _interval(f), f"{f.confidence:.2f}", _bar(f)]
+
+    scale = f"{'0':<{_BAR // 2}}50{'100':>{_BAR - _BAR // 2 - 1}}"
+    header = ["forecast", "80% interval", "confidence", scale]
+    if result.llm is None:
+        table(["model", *header], [[_name(f), *figures(f)] for f in result.forecasts], "<>>><")
+        return
+    rows = []
+    for forecast, own in zip(result.forecasts, result.llm.forecasts, strict=True):
+        alone = result.forecaster == "llm"
+        rows.append([_name(forecast), "default" if alone and own.fallback else result.forecaster, *figures(forecast)])
+        if not alone and not own.fallback:
+            rows.append(["", "llm", *figures(own)])
+    table(["model", "by", *header], rows, "<<>>><")
+    if result.forecaster == "blend":
+        weight = result.llm.weight
+        share = f"a weight of {weight:.2f}" if weight else "no weight, because it added nothing on held-out families"
+        say(f"In the blend, {result.llm.engine} has {share}.")
+
+
+def _show_reasoning(llm: LlmResult) -> None:
+    def show_sources(sources: list[Source]) -> None:
+        for source in sources:
+            say(f"    {source.title} ({source.id}; {source.published or 'undated'})")
+
+    for own in llm.forecasts:
+        say()
+        stated = "" if own.stated_confidence is None else f", with a stated confidence of {own.stated_confidence:.0%}"
+        say(f"{llm.engine} on {own.model}{stated}:")
+        if own.precedents:
+            say("  It was shown:")
+            show_sources(own.precedents)
+        for number, reasoning in enumerate(own.reasoning, 1):
+            for search in reasoning.searches:
+                say(f"  {search.tool}: {search.query}" + " (nothing found)" * (not search.sources))
+                show_sources(search.sources)
+            say("  It wrote:" if len(own.reasoning) == 1 else f"  In sample {number} it wrote:")
+            for line in reasoning.text.splitlines():
+                say(f"    | {line}")
 
 
 def _show_outlook(outlook: Outlook) -> None:
@@ -57,11 +100,11 @@ def _name(forecast: Forecast) -> str:
     return forecast.model if same else f"{forecast.model} ({forecast.resolved})"
 
 
-def _interval(forecast: Forecast) -> str:
+def _interval(forecast: Forecast | LlmForecast) -> str:
     return f"{forecast.low:.0f} - {forecast.high:.0f}"
 
 
-def _bar(forecast: Forecast) -> str:
+def _bar(forecast: Forecast | LlmForecast) -> str:
     low, middle, high = (round(value / 100 * _BAR) for value in (forecast.low, forecast.score, forecast.high))
     marks = {low: "|", high: "|"} | {middle: "o"}
     return "".join(marks.get(place, "-" if place > low else " ") for place in range(high + 1))

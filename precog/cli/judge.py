@@ -6,14 +6,11 @@ from typing import Annotated
 import typer
 
 from precog.cli import output
+from precog.cli.llm_options import DryRun, MaxCalls
 from precog.core.errors import PrecogError
 
 app = typer.Typer(help="Run LLM judges on your items, each cell forecast before it runs.", rich_markup_mode=None)
 SweepFile = Annotated[Path, typer.Argument(metavar="SWEEP.yaml", help="Names judges, datasets and budgets.")]
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Print the calls and tokens that it needs, and call nothing.")]
-MaxCalls = Annotated[
-    int | None, typer.Option(min=0, metavar="N", help="Stop after so many calls, retries included. Run again to go on.")
-]
 
 
 @app.command()

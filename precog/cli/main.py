@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from precog.cli import corpus, evaluate, fit, forecast, judge, ledger, models
+from precog.cli import corpus, evaluate, fit, forecast, index, judge, ledger, models
 from precog.cli.output import progress
 from precog.core.errors import PrecogError
 
@@ -17,6 +17,7 @@ app.command("evaluate")(evaluate.command)
 app.command("fit")(fit.command)
 app.command("models")(models.command)
 app.add_typer(corpus.app, name="corpus")
+app.add_typer(index.app, name="index")
 app.add_typer(judge.app, name="judge")
 app.add_typer(ledger.app, name="ledger")
 

@@ -3,7 +3,8 @@
 import json
 import re
 import sys
-from collections.abc import Iterable, Sequence
+import time
+from collections.abc import Callable, Iterable, Sequence
 from typing import Annotated, Any
 
 import typer
@@ -26,6 +27,19 @@ def say(line: str = "") -> None:
 
 def progress(line: str) -> None:
     print(plain(line), file=sys.stderr, flush=True)
+
+
+def now_and_then(seconds: float = 10) -> Callable[[str], None]:
+    """Progress for work that reports more often than anyone wants to read."""
+    last = time.monotonic()
+
+    def report(line: str) -> None:
+        nonlocal last
+        if time.monotonic() - last >= seconds:
+            last = time.monotonic()
+            progress(line)
+
+    return report
 
 
 def warn(warnings: Iterable[str]) -> None:

@@ -29,6 +29,8 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             for table in ("forecasts", "results")
             for change in ("update", "delete")
         ),
+        """CREATE TABLE llm_weights (
+            engine TEXT NOT NULL, way TEXT NOT NULL, fitted TEXT NOT NULL, UNIQUE (engine, way))""",
     ),
 )
 _PATIENCE_SECONDS = 60

@@ -34,18 +34,17 @@ class Corpus:
     def without_families(self, families: Collection[str]) -> "Corpus":
         return self.where(lambda record: self.family_of(record) not in families)
 
-    def before(self, limit: date) -> "Corpus":
-        """Only what was reported before `limit`, on tasks and models that were out. Nothing undated passes.
+    def known_since(self, record: Record) -> date | None:
+        """The day by which the score was reported, and its task and its model were out.
 
         Some sources date a score by its paper's first version, though the model came in a later one.
         """
-        return self.where(
-            lambda record: (
-                (record.date or date.max) < limit
-                and (self.tasks[record.task].released or date.min) < limit
-                and (self.models[record.model].released or date.min) < limit
-            )
-        )
+        releases = (self.tasks[record.task].released, self.models[record.model].released)
+        return max(record.date, *(day or date.min for day in releases)) if record.date else None
+
+    def before(self, limit: date) -> "Corpus":
+        """Nothing undated passes."""
+        return self.where(lambda record: (self.known_since(record) or date.max) < limit)
 
     def first_releases(self) -> dict[str, date]:
         """When each dated family first came out."""

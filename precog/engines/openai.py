@@ -165,7 +165,8 @@ class ServerEngine:
             raise EngineError(f"{cause}; check the account, and name the key's variable in api_key_env")
         if status in (404, 405) or 300 <= status < 400:
             raise EngineError(f"{cause}; check the model's name and the address, which usually ends in /v1")
-        if status not in (400, 403, 413, 422, 501):
+        # llama.cpp refuses tools with a 500.
+        if status not in (400, 403, 413, 422, 501) and (status, parameter) != (500, "tools"):
             return _Setback(cause, wire.seconds_to_wait(retry_after), rate_limit=status == 429)
         too_long = status == 413 or wire.says_too_long(complaint)
         # The prompt may fit though the whole budget doesn't. The server then caps the reply at what it can give.

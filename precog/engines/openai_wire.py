@@ -25,6 +25,7 @@ _REFUSABLE = {
     "seed": r"\bseed\b",
     "reasoning_effort": r"reasoning.?effort|\bthink",
     "chat_template_kwargs": r"chat_template_kwargs|enable_thinking",
+    "tools": r"\btools?\b|tool.?(?:choice|call|use)|function.?call",
     "system role": r"(?:system|developer)\W+(?:role|messages?|instructions?|prompt)|role.*\bsystem\b|must alternate",
 }
 _TOO_LONG = re.compile(
@@ -36,13 +37,14 @@ _BUDGET_TOO_LARGE = re.compile(
 )
 # These think unless they are told not to, and Ollama and OpenAI ignore the chat template's switch.
 _NEEDS_NO_EFFORT = re.compile(r"(?i)qwen3[\w.-]*:|^qwen3[\d.]*$|gpt-5")
+_ONE_QUERY = {"type": "object", "properties": {"query": {"type": "string"}}, "required": ["query"]}
 _FEWER_ALTERNATIVES = 5
 _SHORTEST_CONTEXT = 505
 
 
 def body_of(spec: EngineSpec, request: Request, refused: Collection[str]) -> tuple[dict[str, Any], list[str]]:
     """What to send, and which of the `refused` parameters this request would have used."""
-    messages = [message._asdict() for message in request.messages]
+    messages = [message._asdict() for message in request.messages] + _tool_turns(request)
     wanted: dict[str, Any] = {"max_tokens": request.max_tokens, "temperature": request.temperature}
     if "max_tokens" in refused:
         wanted["max_completion_tokens"] = request.max_tokens
@@ -53,6 +55,10 @@ def body_of(spec: EngineSpec, request: Request, refused: Collection[str]) -> tup
         wanted["seed"] = request.seed
     if request.labels:
         wanted["logprobs"] = True
+    if request.tools:
+        wanted["tools"] = [
+            {"type": "function", "function": {**tool._asdict(), "parameters": _ONE_QUERY}} for tool in request.tools
+        ]
     if not spec.address.startswith("https://api.openai.com/"):
         wanted["chat_template_kwargs"] = {"enable_thinking": request.thinking}
     if not request.thinking and _NEEDS_NO_EFFORT.search(spec.model):
@@ -65,6 +71,17 @@ def body_of(spec: EngineSpec, request: Request, refused: Collection[str]) -> tup
         messages[:2] = [{"role": "user", "content": f"{messages[0]['content']}\n\n{messages[1]['content']}"}]
         dropped.append("system role")
     return {**body, **spec.options, "model": spec.model, "messages": messages}, dropped
+
+
+def _tool_turns(request: Request) -> list[dict[str, Any]]:
+    """The ids are ours, so that a conversation repeats exactly. Mistral wants nine letters and digits."""
+    turns: list[dict[str, Any]] = []
+    for number, (said, calls, results) in enumerate(request.exchanges):
+        ids = [f"call{number:02}{place:03}" for place in range(len(calls))]
+        made = [{"id": i, "type": "function", "function": call._asdict()} for i, call in zip(ids, calls, strict=True)]
+        turns.append({"role": "assistant", "content": said or None, "tool_calls": made})
+        turns += [{"role": "tool", "tool_call_id": i, "content": text} for i, text in zip(ids, results, strict=True)]
+    return turns
 
 
 def complaint_in(content: str) -> str:
@@ -125,6 +142,17 @@ def reply_in(completion: Any, request: Request, dropped: list[str], seconds: flo
         model=_text(completion.get("model")) or None,
         fingerprint=_text(completion.get("system_fingerprint")) or None,
         error=f"the server read {prompt_tokens} tokens of the prompt, so it probably cut it" if shortened else None,
+        tool_calls=_tool_calls(message.get("tool_calls")),
+    )
+
+
+def _tool_calls(calls: Any) -> tuple[tuple[str, str], ...]:
+    """Some servers give the arguments as an object, not as its JSON."""
+    functions = [call.get("function") for call in calls if isinstance(call, dict)] if isinstance(calls, list) else []
+    return tuple(
+        (_text(f.get("name")), given if isinstance(given := f.get("arguments"), str) else json.dumps(given))
+        for f in functions
+        if isinstance(f, dict)
     )
 
 

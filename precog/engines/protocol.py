@@ -1,6 +1,8 @@
 """What every engine takes and gives."""
 
+import re
 import threading
+import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol
@@ -10,11 +12,43 @@ from precog.core.errors import PrecogError
 Finish = Literal["stop", "length", "too long", "failed"]
 CHARACTERS_A_TOKEN = 4
 """For estimates, where no tokenizer is at hand."""
+_CONTROL_TOKEN = re.compile(r"<(?=[|｜][\w▁]+[|｜]>|/?think>|(?:start|end)_of_turn>)")
+
+
+def defused(text: str) -> str:
+    """Text that spells a chat template's control token stays text."""
+    return _CONTROL_TOKEN.sub("<\u200b", text) if "<" in text else text
 
 
 class Message(NamedTuple):
     role: Literal["system", "user", "assistant"]
     content: str
+
+
+def seed_for(messages: Sequence[Message], seed: int, repeat: int = 0) -> int:
+    """One seed for all would give every item the same random draws."""
+    return zlib.crc32(f"{seed} {repeat} {messages[-1].content}".encode("utf-8", "replace")) >> 1
+
+
+class Tool(NamedTuple):
+    """A function that takes one text, named `query`."""
+
+    name: str
+    description: str
+
+
+class ToolCall(NamedTuple):
+    name: str
+    arguments: str
+    """JSON, as the model wrote it."""
+
+
+class Exchange(NamedTuple):
+    """A turn in which the model called tools, and what each of them returned."""
+
+    said: str
+    calls: tuple[ToolCall, ...]
+    results: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -32,10 +66,14 @@ class Request:
     """The one-word replies whose probabilities are wanted."""
     repeat: int = 0
     """Tells apart calls that are otherwise alike, so that each is really made."""
+    tools: tuple[Tool, ...] = ()
+    exchanges: tuple[Exchange, ...] = ()
+    """They follow the messages. Only servers take these two."""
 
     @property
     def characters(self) -> int:
-        return sum(len(message.content) for message in self.messages)
+        results = (result for exchange in self.exchanges for result in exchange.results)
+        return sum(len(message.content) for message in self.messages) + sum(map(len, results))
 
 
 @dataclass(frozen=True)
@@ -56,6 +94,8 @@ class Reply:
     model: str | None = None
     fingerprint: str | None = None
     error: str | None = None
+    tool_calls: Sequence[Sequence[str]] = ()
+    """Each a name and its arguments."""
 
     @property
     def said(self) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 from precog.core import files
 from precog.core.descriptions import check_description
 from precog.core.errors import InputError
+from precog.core.names import name_key
 from precog.core.records import Task
 from precog.core.tables import read_table
 from precog.corpus.importers.results import Result
@@ -18,10 +19,6 @@ _PROMPTING = re.compile(
 )
 _SHIPPED_AS = {"arcchallenge": "arcc", "arceasy": "arce", "medqa4options": "medqahelmlite", "hendrycksmath": "math"}
 _SHIPPED_AS |= {"minervamath": "math"}
-
-
-def name_key(name: str) -> str:
-    return "".join(re.findall(r"[^\W_]+", name.casefold().replace("+", "plus")))
 
 
 def read_cards_file(path: str | Path) -> dict[str, str]:

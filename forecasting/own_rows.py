@@ -1,0 +1,102 @@
+"""A user's rows with their measured scores, and a fit that has seen none of their families."""
+
+import datetime
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from precog.core.dates import parse_date
+from precog.core.errors import InputError
+from precog.core.names import name_key
+from precog.core.tables import Row, read_table
+from precog.corpus.corpus import Corpus
+from precog.corpus.importers.cards import TaskMatcher
+from precog.forecasting import fit_store
+from precog.forecasting.batch import Request
+from precog.forecasting.fit import Fit
+from precog.forecasting.texts import Report
+from precog.retrieval.embedders import get_embedder
+
+
+@dataclass(frozen=True)
+class OwnRow:
+    request: Request
+    measured: float
+    family: str
+    names: tuple[str, ...]
+    date: datetime.date | None
+    """Its own, or its family's in the corpus if that is earlier."""
+
+    @property
+    def column(self) -> tuple[str, str]:
+        return self.request.description, self.request.metric or ""
+
+
+@dataclass(frozen=True)
+class OwnRows:
+    rows: list[OwnRow]
+    fit: Fit
+    fitted_on: Corpus
+    seen: set[str]
+    """The corpus's families that are among the rows."""
+    unscored: int
+    warnings: list[str]
+
+
+def read_own_rows(path: str | Path, report: Report, dated: bool = False) -> OwnRows:
+    rows, errors = [], []
+    for row in read_table(path, ["description", "model", "score"]):
+        try:
+            rows.append(_own_row(row, dated))
+        except InputError as error:
+            errors.append(str(error))
+    if not rows:
+        raise InputError(f"{errors[0]}; no row could be scored")
+    warnings = [f"could not score {error}" for error in errors]
+    if all(row.measured <= 1 for row in rows):
+        warnings.append("no score is above 1; they were read as 0-100, so multiply fractions by 100")
+    fit = fit_store.current()
+    corpus = fit_store.corpus_for(fit.origin.scope)
+    families, releases = _families_in(corpus, rows), corpus.first_releases()
+    rows = [
+        replace(row, date=min(filter(None, [row.date, *map(releases.get, own)]), default=None))
+        for row, own in zip(rows, families, strict=True)
+    ]
+    if seen := set[str]().union(*families):
+        warnings.append(
+            f"{len(seen)} of these families are in the corpus, so the forecasters were refitted without them"
+        )
+    elif corpus.digest() != fit.origin.corpus_hash:
+        warnings.append("the imports have changed since `precog fit`, so the forecasters were refitted")
+    else:
+        return OwnRows(rows, fit, corpus, seen, len(errors), warnings)
+    rest = corpus.without_families(seen)
+    if len({*map(corpus.family_of, rest.described)}) < 2:
+        raise InputError("these rows are the corpus that was fitted on; leave out FILE to score it in folds")
+    fit = Fit.on(rest, get_embedder(fit.origin.embedder), fit.origin.scope, report)
+    return OwnRows(rows, fit, rest, seen, len(errors), warnings)
+
+
+def _own_row(row: Row, dated: bool) -> OwnRow:
+    request = Request().filled_from(row)
+    with row.blamed():
+        score, day = row.number("score"), row.text("date") if dated else None
+        if score is None or not 0 <= score <= 100:
+            raise InputError(f"the score is {'missing' if score is None else score}; give a number from 0 to 100")
+        names = tuple(str(name) for column in ("family", "task", "name") if (name := row.get(column)))
+        family = name_key(str(row.get("family") or "")) or request.description
+        return OwnRow(request, score, family, names, parse_date(day) if day else None)
+
+
+def _families_in(corpus: Corpus, rows: Sequence[OwnRow]) -> list[set[str]]:
+    """For each row, the families that it names, or whose card it is."""
+    matcher, known = TaskMatcher(corpus.tasks.values()), {task.family for task in corpus.tasks.values()}
+    by_text: dict[str | None, set[str]] = {}
+    for task in corpus.tasks.values():
+        for text in (task.card, *task.paraphrases):
+            by_text.setdefault(text, set()).add(task.family)
+    return [
+        known & {*map(name_key, row.names), *map(matcher.family_named, row.names)}
+        | by_text.get(row.request.description, set())
+        for row in rows
+    ]

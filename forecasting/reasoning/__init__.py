@@ -1,0 +1,1 @@
+"""Forecasts by a language model, and how far to trust them."""

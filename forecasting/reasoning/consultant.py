@@ -1,0 +1,176 @@
+"""A language model at work on forecasts: its settings, its calls, and what they came to."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import partial
+from typing import TypeVar
+
+from pydantic import BaseModel
+
+from precog.core.documents import validated
+from precog.core.errors import InputError, PrecogError, missing_extra
+from precog.corpus.corpus import Corpus
+from precog.corpus.search import RecordSearch
+from precog.engines.caller import Caller
+from precog.engines.protocol import CHARACTERS_A_TOKEN, Reply, Request, seed_for
+from precog.forecasting.abilities import Abilities
+from precog.forecasting.protocol import Prediction, Question
+from precog.forecasting.reasoning import dialogue, trust_store
+from precog.forecasting.reasoning.answers import pooled
+from precog.forecasting.reasoning.briefs import Brief
+from precog.forecasting.reasoning.dialogue import Method, Sample
+from precog.forecasting.reasoning.lockstep import Ask, in_lockstep
+from precog.forecasting.reasoning.settings import LlmSettings
+from precog.forecasting.reasoning.sources import Library, Shelf
+from precog.forecasting.reasoning.trust import View
+from precog.forecasting.texts import Report
+from precog.retrieval.index import EMPTY_WARNING, Index
+from precog.retrieval.limits import Limits
+
+T = TypeVar("T")
+_AT_ONCE = 2048
+_ADVICE = {
+    "unreadable": "its reply could not be read, twice",
+    "cut off": "it ran out of tokens, twice; raise --max-tokens",
+    "too long": "the prompt is too long for it; lower --hits or --max-steps",
+    "failed": "the call failed; the same command tries it again",
+}
+
+
+class CallEstimate(BaseModel):
+    """What a dry run found still to be asked."""
+
+    calls: int = 0
+    most_calls: int = 0
+    """If every search is used, and every reply is asked for again."""
+    cached: int = 0
+    prompt_tokens: int = 0
+    """Of the `calls`."""
+    most_completion_tokens: int = 0
+
+
+@dataclass(frozen=True)
+class Opinion:
+    brief: Brief
+    samples: list[Sample]
+    view: View | None
+    """`None` if no sample gave a forecast."""
+
+    @property
+    def failure(self) -> str | None:
+        return None if self.view else self.samples[0].failure if self.samples else "not run"
+
+
+class Consultant:
+    def __init__(self, asked: LlmSettings, retrieve: bool, caller: Caller, report: Report) -> None:
+        self.fitted, self.why_unfitted = trust_store.find(asked, retrieve)
+        self.settings = self.fitted.over(asked) if self.fitted else asked
+        self.retrieve, self.report, self.estimate = retrieve, report, CallEstimate()
+        self._caller, self._index = caller, Index()
+        self._method: Method = _searching(self.settings) if retrieve else dialogue.at_once
+        self.warnings = [EMPTY_WARNING] if retrieve and self._index.is_empty else []
+
+    @property
+    def is_dry_run(self) -> bool:
+        return self._caller.offline
+
+    def library(self, corpus: Corpus, abilities: Abilities) -> Library:
+        return Library(corpus, RecordSearch(corpus, self.report), abilities, self._index)
+
+    def brief(self, library: Library, question: Question, default: Prediction, limits: Limits) -> Brief:
+        settings = self.settings
+        sources, families = limits.sources + settings.exclude_sources, limits.families + settings.exclude_families
+        shelf = Shelf(library, Limits(limits.before, sources, families), question.match.model, settings.hits)
+        return Brief(question, default, shelf, settings.show)
+
+    def opinions(self, briefs: Sequence[Brief]) -> list[Opinion]:
+        count = self.settings.samples
+        conversations = [
+            partial(dialogue.sample, brief, self._blank(brief, number), self._method)
+            for brief in briefs
+            for number in range(count)
+        ]
+        made = self.converse(conversations, 2 + self.retrieve * self.settings.max_steps)
+        if made and all(sample and sample.failure == "failed" for sample in made):
+            cause = made[0] and made[0].error
+            raise PrecogError(f"{self.settings.engine.label}: every call failed ({cause}); check the engine")
+        opinions = []
+        for place, brief in enumerate(briefs):
+            samples = [sample for sample in made[place * count : (place + 1) * count] if sample]
+            answers, lower = [s.answer for s in samples if s.answer], brief.question.reading.facts.lower_is_better
+            view = View(*pooled(answers, brief.default), brief.default, lower) if answers else None
+            opinions.append(Opinion(brief, samples, view))
+        return opinions
+
+    def converse(self, conversations: Sequence[Callable[[Ask], T]], most_calls: int) -> list[T | None]:
+        """Only a dry run leaves some unfinished. `most_calls` is for each conversation."""
+        results: list[T | Request] = []
+        for start in range(0, len(conversations), _AT_ONCE):
+            results += in_lockstep(conversations[start : start + _AT_ONCE], self._fetch)
+        missing = {result for result in results if isinstance(result, Request)}
+        self.estimate.calls += len(missing)
+        self.estimate.most_calls += most_calls * len(missing)
+        self.estimate.prompt_tokens += sum(request.characters for request in missing) // CHARACTERS_A_TOKEN
+        self.estimate.most_completion_tokens += most_calls * sum(request.max_tokens for request in missing)
+        return [None if isinstance(result, Request) else result for result in results]
+
+    def fallback_warnings(self, failures: Sequence[str | None]) -> list[str]:
+        return [
+            f"{self.settings.engine.label} gave no forecast for {count:,} of {len(failures):,}, so the default's was"
+            f" used: {_ADVICE[failure]}"
+            for failure, count in Counter(failures).items()
+            if failure in _ADVICE
+        ]
+
+    def memory_warnings(self, as_of: date | None) -> list[str]:
+        if as_of is None:
+            return []
+        return [f"--as-of limits what {self.settings.engine.label} is shown, but not what it remembers"]
+
+    def always_thinks(self) -> bool:
+        return self._caller.thinks(self.settings.engine) == "always"
+
+    def _blank(self, brief: Brief, number: int) -> Request:
+        """One sample is greedy, unless the model thinks: then it may loop without end."""
+        settings = self.settings
+        request = Request((), settings.max_tokens, thinking=True, repeat=number)
+        if settings.samples == 1 and self._caller.thinks(settings.engine) == "never":
+            return request
+        return replace(request, temperature=0.7, top_p=0.95, seed=seed_for(brief.opening(""), 0, number))
+
+    def _fetch(self, requests: list[Request]) -> list[Reply | None]:
+        spec, arrivals = self.settings.engine, 0
+
+        def arrived() -> None:
+            nonlocal arrivals
+            arrivals += 1
+            self.report(f"{spec.label}: {arrivals:,} new replies, of {len(requests):,} in this step")
+
+        replies = self._caller.ask(spec, requests, arrived)
+        self.estimate.cached += len(requests) - replies.count(None) - arrivals
+        if None in replies and not self.is_dry_run:
+            cause = self._caller.down.get(spec.label, "--max-calls was reached")
+            raise PrecogError(f"{spec.label}: {cause}. Replies so far are kept; the same command goes on from here")
+        return replies
+
+
+def _searching(settings: LlmSettings) -> Method:
+    try:
+        from precog.forecasting.reasoning.agent import after_searching
+    except ImportError:
+        raise missing_extra("--retrieve", "agent") from None
+    return partial(after_searching, steps=settings.max_steps, native=not settings.engine.is_local)
+
+
+@contextmanager
+def consulting(
+    llm: str | Mapping[str, object], retrieve: bool, report: Report, dry_run: bool = False
+) -> Iterator[Consultant]:
+    settings = validated(LlmSettings, llm if isinstance(llm, str) else dict(llm), "--llm")
+    if "max_steps" in settings.model_fields_set and not retrieve:
+        raise InputError("--max-steps counts searches; add --retrieve, or leave it out")
+    with Caller(max_calls=settings.max_calls, offline=dry_run) as caller:
+        yield Consultant(settings, retrieve, caller, report)

@@ -1,0 +1,108 @@
+"""Fit a language model's weight, on families that it can't remember."""
+
+from collections.abc import Sequence
+from datetime import date
+from statistics import fmean
+
+from pydantic import BaseModel
+
+from precog.core.dates import parse_date
+from precog.core.errors import InputError
+from precog.forecasting import fit_store
+from precog.forecasting.protocol import CONFIDENCE_POINTS
+from precog.forecasting.reasoning import held_out, trust_store
+from precog.forecasting.reasoning.briefs import PROMPTS
+from precog.forecasting.reasoning.consultant import Consultant, Opinion
+from precog.forecasting.reasoning.held_out import HeldOut, is_newer
+from precog.forecasting.reasoning.trust import FEWEST_FAMILIES, Example, Trust
+
+_FEW_FAMILIES, _FOLDS = 50, 5
+
+
+class Weighing(BaseModel):
+    engine: str
+    cutoff: date
+    rows: int
+    families: int
+    """Those newer than the cutoff, on which the model gave a forecast."""
+    weight: float
+    mae: dict[str, float]
+    """Of `default`, `llm` and `blend`. Each row's blend has a weight that was fitted without its family."""
+    stated_confidence: float | None
+    within_ten: float | None
+    """The share of the model's forecasts within 10 points, which its mean `stated_confidence` should match."""
+    warnings: list[str]
+
+
+def cutoff_of(consultant: Consultant, stated: str | None) -> date | None:
+    """By default the model's release. That of an unknown model is taken only from its own line."""
+    if stated is not None:
+        return parse_date(stated)
+    if consultant.fitted:
+        return consultant.fitted.cutoff
+    spec = consultant.settings.engine
+    match = fit_store.current().catalogue.resolve(spec.forecast_as or spec.model)
+    return match.model.released if (match.known and not match.model.vague) or match.model.line else None
+
+
+def examples_in(rows: Sequence[HeldOut], opinions: Sequence[Opinion], cutoff: date | None) -> list[Example]:
+    return [
+        Example(opinion.view, row.measured, row.family)
+        for row, opinion in zip(rows, opinions, strict=True)
+        if opinion.view and is_newer(row.released, cutoff)
+    ]
+
+
+def cross_fitted(examples: Sequence[Example], families: Sequence[str]) -> list[Trust]:
+    """For each of `families`, what is learned from the examples of others."""
+    fold_of = {family: n % _FOLDS for n, family in enumerate(dict.fromkeys([*(e.family for e in examples), *families]))}
+    trusts = [Trust.fit([e for e in examples if fold_of[e.family] != fold]) for fold in range(_FOLDS)]
+    return [trusts[fold_of[family]] for family in families]
+
+
+def few_families(examples: Sequence[Example], cutoff: date) -> list[str]:
+    if (count := len({example.family for example in examples})) >= _FEW_FAMILIES:
+        return []
+    result = "the model gets no weight" if count < FEWEST_FAMILIES else "only a large gain can earn a weight"
+    return [
+        f"few families are newer than the cutoff {cutoff} and got a forecast: {count}, so {result};"
+        " raise --limit, import newer results, or give an earlier --cutoff if the model's knowledge ends earlier"
+    ]
+
+
+def weigh(consultant: Consultant, stated_cutoff: str | None, limit: int | None) -> Weighing:
+    settings = consultant.settings
+    if (cutoff := cutoff_of(consultant, stated_cutoff)) is None:
+        raise InputError(
+            f"the release date of {settings.engine.model} isn't known, and it may remember older benchmarks;"
+            " give the day on which its knowledge ends, as --cutoff 2025-06"
+        )
+    rows = held_out.from_corpus(consultant, "folds", cutoff, limit or held_out.USUAL_LIMIT, (), newer_only=True)
+    opinions = consultant.opinions([row.brief for row in rows])
+    examples = examples_in(rows, opinions, cutoff)
+    families, trust = sorted({example.family for example in examples}), Trust.fit(examples)
+    if not consultant.is_dry_run:
+        method, retrieve = trust_store.method_of(settings), consultant.retrieve
+        fitted = trust_store.Fitted(
+            method=method, retrieve=retrieve, prompts=PROMPTS, cutoff=cutoff, families=families, trust=trust
+        )
+        trust_store.keep(settings, fitted)
+    unseen = cross_fitted(examples, [example.family for example in examples])
+    errors = {
+        "default": [abs(e.view.default.score - e.measured) for e in examples],
+        "llm": [abs(e.view.stated.score - e.measured) for e in examples],
+        "blend": [abs(t.blend(e.view).score - e.measured) for e, t in zip(examples, unseen, strict=True)],
+    }
+    stated = [example.view.confidence for example in examples if example.view.confidence is not None]
+    fallbacks = consultant.fallback_warnings([opinion.failure for opinion in opinions])
+    return Weighing(
+        engine=settings.engine.label,
+        cutoff=cutoff,
+        rows=len(examples),
+        families=len(families),
+        weight=round(trust.weight, 3),
+        mae={name: round(fmean(values), 2) for name, values in errors.items() if values},
+        stated_confidence=round(fmean(stated), 3) if stated else None,
+        within_ten=round(fmean(e <= CONFIDENCE_POINTS for e in errors["llm"]), 3) if examples else None,
+        warnings=consultant.warnings + fallbacks + few_families(examples, cutoff),
+    )

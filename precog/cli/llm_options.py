@@ -1,0 +1,81 @@
+"""The flags with which `forecast`, `evaluate` and `fit` consult a language model."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from precog.cli import output
+from precog.core.errors import InputError
+
+if TYPE_CHECKING:
+    from precog.forecasting.reasoning.consultant import Consultant
+
+Llm = Annotated[str | None, typer.Option("--llm", metavar="ENGINE", help="hf:MODEL, vllm:MODEL or openai:MODEL[@URL].")]
+EngineSettings = Annotated[
+    list[str] | None,
+    typer.Option("--engine", metavar="KEY=VALUE", help="A setting of it, such as api_key_env=LAB_KEY. Repeatable."),
+]
+Retrieve = Annotated[bool, typer.Option("--retrieve", help="Let it search the index and the precedents.")]
+Show = Annotated[
+    str | None, typer.Option("--show", metavar="WHAT", help="precedents, default or none. By default, the first two.")
+]
+Hits = Annotated[
+    int | None, typer.Option("--hits", min=1, max=20, metavar="N", help="Precedents shown, and results a search: 4.")
+]
+Samples = Annotated[int | None, typer.Option("--samples", min=1, max=64, metavar="N", help="Replies to pool: 1.")]
+MaxTokens = Annotated[int | None, typer.Option("--max-tokens", min=16, metavar="N", help="For each reply: 8,192.")]
+MaxSteps = Annotated[
+    int | None, typer.Option("--max-steps", min=1, max=20, metavar="N", help="Searches for each reply: 4.")
+]
+ExcludedSources = Annotated[
+    list[str] | None, typer.Option("--exclude-source", metavar="NAME", help="A source or a paper's id. Repeatable.")
+]
+ExcludedFamilies = Annotated[
+    list[str] | None,
+    typer.Option("--exclude-family", metavar="NAME", help="A benchmark, and whatever names it. Repeatable."),
+]
+Cutoff = Annotated[
+    str | None,
+    typer.Option("--cutoff", metavar="DATE", help="Where the model's knowledge ends. By default, its release."),
+]
+Limit = Annotated[int | None, typer.Option("--limit", min=1, metavar="N", help="Records to ask it about: 200.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Print the calls and tokens that it needs, and call nothing.")]
+MaxCalls = Annotated[
+    int | None, typer.Option(min=0, metavar="N", help="Stop after so many calls, retries included. Run again to go on.")
+]
+_SETTINGS = ("show", "hits", "samples", "max_tokens", "max_steps", "exclude_sources", "exclude_families", "max_calls")
+_NEED_A_MODEL = (*_SETTINGS, "engine_settings", "retrieve", "cutoff", "limit", "probe", "dry_run")
+
+
+@contextmanager
+def consultant_for(context: typer.Context) -> Iterator["Consultant | None"]:
+    """From whichever of these flags the command has. After a dry run it prints the estimate."""
+    given: dict[str, Any] = {n: v for n, v in context.params.items() if v is not None and v is not False and v != ()}
+    if "llm" not in given:
+        if idle := [p.opts[0] for p in context.command.params if p.name in _NEED_A_MODEL and p.name in given]:
+            raise InputError(f"{idle[0]} is for a language model; name one with --llm ENGINE")
+        yield None
+        return
+    from precog.forecasting.reasoning.consultant import consulting
+
+    engine = {**output.pairs(given.get("engine_settings"), "--engine", "context=8192"), "engine": given["llm"]}
+    settings = {"engine": engine} | {name: given[name] for name in _SETTINGS if name in given}
+    with consulting(settings, "retrieve" in given, output.now_and_then(), "dry_run" in given) as consultant:
+        yield consultant
+    if consultant.is_dry_run:
+        _show_estimate(consultant, "as_json" in given)
+
+
+def _show_estimate(consultant: "Consultant", as_json: bool) -> None:
+    estimate = consultant.estimate
+    output.warn(consultant.warnings)
+    if as_json:
+        output.print_json(estimate.model_dump())
+        return
+    output.say(f"{estimate.calls:,} calls to begin with, of about {estimate.prompt_tokens:,} prompt tokens in all.")
+    output.say(
+        f"At most {estimate.most_calls:,} calls and {estimate.most_completion_tokens:,} reply tokens."
+        f" Replies already stored: {estimate.cached:,}."
+    )

@@ -1,0 +1,43 @@
+"""What a search may not return."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+
+from precog.core.names import mentions, name_key
+
+_ARXIV_ID = re.compile(r"(?i)(?:arxiv:\s*|\S*arxiv\.org/\w+/)?(\d{4}\.\d{4,5})(?:v\d+)?(?:\.pdf)?/?")
+
+
+def source_key(name: str) -> str:
+    """A paper is the same source by its id, any version of it, or its address."""
+    found = _ARXIV_ID.fullmatch(name.strip())
+    return found[1] if found else name.strip().casefold()
+
+
+@dataclass(frozen=True)
+class Limits:
+    before: date | None = None
+    """Only what is dated, and older than this day, passes."""
+    sources: tuple[str, ...] = ()
+    """Names of sources, or ids of single papers."""
+    families: tuple[str, ...] = ()
+    """Benchmarks. A document that names one is left out too."""
+
+    @cached_property
+    def source_keys(self) -> frozenset[str]:
+        return frozenset(map(source_key, self.sources)) - {""}
+
+    @cached_property
+    def family_keys(self) -> frozenset[str]:
+        return frozenset(map(name_key, self.families)) - {""}
+
+    def admits_day(self, day: date | None) -> bool:
+        return self.before is None or (day is not None and day < self.before)
+
+    def admits_sources(self, *names: str | None) -> bool:
+        return not self.source_keys or self.source_keys.isdisjoint(source_key(name) for name in names if name)
+
+    def admits_text(self, text: str) -> bool:
+        return not mentions(text, self.family_keys)
