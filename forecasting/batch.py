@@ -8,7 +8,6 @@ from typing import Any
 
 from precog.core.descriptions import check_description
 from precog.core.errors import InputError
-from precog.core.setups import read_setup
 from precog.core.tables import Row
 from precog.forecasting import cautions
 from precog.forecasting.arguments import check_name
@@ -46,7 +45,7 @@ class Request:
             )
 
     def applied_to(self, reading: Reading) -> Reading:
-        return as_asked(reading, self.metric, read_setup(self.setup, self.shots), self.overrides)
+        return as_asked(reading, self.metric, self.setup, self.shots, self.overrides)
 
 
 def questions_for(requests: Sequence[Request], fit: Fit) -> list[Question]:

@@ -24,12 +24,23 @@ class Choice:
     llm: "LlmForecaster | None" = None
 
 
-def choose(forecaster: str | None, as_of: date | str | None, consultant: "Consultant | None", report: Report) -> Choice:
+def check_choice(forecaster: str | None, consultant: "Consultant | None") -> str:
     name = check_forecaster("default" if forecaster is None else forecaster, with_llm=consultant is not None)
     if consultant and name not in ("default", *WITH_LLM):
         raise InputError(f"the forecaster {name} uses no language model; leave out --llm or {name}")
-    limit = None if as_of is None else check_limit(as_of)
-    fit = fit_store.as_of(limit, report) if limit else fit_store.current()
+    return name
+
+
+def choose(
+    forecaster: str | None,
+    as_of: date | str | None,
+    consultant: "Consultant | None",
+    report: Report,
+    records: str | None = None,
+) -> Choice:
+    """With `as_of`, `records` may name another scope than the current fit's."""
+    name, limit = check_choice(forecaster, consultant), None if as_of is None else check_limit(as_of)
+    fit = fit_store.as_of(limit, report, records) if limit else fit_store.current()
     if consultant is None:
         return Choice(fit, name, scope.predictor(fit.forecaster(name)))
     from precog.forecasting.reasoning.forecaster import LlmForecaster

@@ -16,6 +16,10 @@ from precog.forecasting.texts import Report
 from precog.retrieval.embedders import get_embedder
 
 
+class TooEarly(InputError):
+    """Too little is older than a date limit."""
+
+
 def shipped_path() -> Path:
     return shipped_data() / "forecaster.npz"
 
@@ -55,12 +59,13 @@ def refit(scope: str, embedder: str, path: Path, report: Report) -> Corpus:
     return corpus
 
 
-def as_of(limit: date, report: Report) -> Fit:
+def as_of(limit: date, report: Report, scope: str | None = None) -> Fit:
     """The current fit's recipe, on only what was dated and published before `limit`. It is cached."""
     recipe = current().origin
+    recipe = dataclasses.replace(recipe, scope=scope or recipe.scope)
     corpus, embedder = corpus_for(recipe.scope).before(limit), get_embedder(recipe.embedder)
     if len({corpus.family_of(record) for record in corpus.described}) < 2:
-        raise InputError(f"too few results were published before {limit} to forecast from; choose a later date")
+        raise TooEarly(f"too few results were published before {limit} to forecast from; choose a later date")
     origin = json.dumps([archive.FORMAT, *dataclasses.astuple(Origin.of(corpus, embedder, recipe.scope))])
     path = home() / "cache" / f"as-of-{hashlib.sha256(origin.encode()).hexdigest()[:16]}.npz"
     if path.exists():

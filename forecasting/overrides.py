@@ -7,7 +7,7 @@ from typing import Any
 
 from precog.core.errors import InputError, shown, unknown_choice
 from precog.core.metrics import metric_kind
-from precog.core.setups import Setup
+from precog.core.setups import Setup, read_setup
 from precog.core.tables import column_key
 from precog.forecasting import languages, scales
 from precog.forecasting.reading import Reading
@@ -127,9 +127,12 @@ def overridden(reading: Reading, overrides: Mapping[str, object]) -> Reading:
     return replace(reading, stated=(*reading.stated, *texts.items())) if texts else reading
 
 
-def as_asked(reading: Reading, metric: str | None, setup: Setup, overrides: Mapping[str, object]) -> Reading:
+def as_asked(
+    reading: Reading, metric: str | None, setup: str | None, shots: int | None, overrides: Mapping[str, object]
+) -> Reading:
     """With all that a user gave beside the description."""
-    reading = reading.run_as(metric, setup)
-    if metric and not metric_kind(metric):
-        reading = replace(reading, stated=(("metric", metric[:200]),))
+    reading = reading.run_as(metric, read_setup(setup, shots))
+    words = {"metric": None if metric_kind(metric) else metric, "setup": setup}
+    if stated := tuple((name, text[:1000]) for name, text in words.items() if text):
+        reading = replace(reading, stated=stated)
     return overridden(reading, overrides)

@@ -24,8 +24,9 @@ class OwnRow:
     measured: float
     family: str
     names: tuple[str, ...]
+    papers: tuple[str, ...]
     date: datetime.date | None
-    """Its own, or its family's in the corpus if that is earlier."""
+    """The earliest that its family has, in the file or in the corpus."""
 
     @property
     def column(self) -> tuple[str, str]:
@@ -58,8 +59,9 @@ def read_own_rows(path: str | Path, report: Report, dated: bool = False) -> OwnR
     fit = fit_store.current()
     corpus = fit_store.corpus_for(fit.origin.scope)
     families, releases = _families_in(corpus, rows), corpus.first_releases()
+    firsts = {row.family: row.date for row in sorted(rows, key=lambda row: row.date or datetime.date.max)[::-1]}
     rows = [
-        replace(row, date=min(filter(None, [row.date, *map(releases.get, own)]), default=None))
+        replace(row, date=min(filter(None, [firsts[row.family], *map(releases.get, own)]), default=None))
         for row, own in zip(rows, families, strict=True)
     ]
     if seen := set[str]().union(*families):
@@ -85,7 +87,8 @@ def _own_row(row: Row, dated: bool) -> OwnRow:
             raise InputError(f"the score is {'missing' if score is None else score}; give a number from 0 to 100")
         names = tuple(str(name) for column in ("family", "task", "name") if (name := row.get(column)))
         family = name_key(str(row.get("family") or "")) or request.description
-        return OwnRow(request, score, family, names, parse_date(day) if day else None)
+        papers = tuple(str(name) for column in ("address", "paper") if (name := row.get(column)))
+        return OwnRow(request, score, family, names, papers, parse_date(day) if day else None)
 
 
 def _families_in(corpus: Corpus, rows: Sequence[OwnRow]) -> list[set[str]]:

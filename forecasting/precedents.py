@@ -68,6 +68,10 @@ class Precedents:
     def _card_rarities(self) -> Floats:
         return np.array([languages.rarity(tuple(names.split("+"))) for names in self.card_languages])
 
+    @cached_property
+    def families(self) -> frozenset[str]:
+        return frozenset(self.strings[place] for place in np.unique(self.cells[_COLUMNS.index("family")]))
+
     def _column(self, name: str, rows: np.ndarray) -> list[str]:
         return [self.strings[place] for place in self.cells[_COLUMNS.index(name), rows]]
 

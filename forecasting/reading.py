@@ -36,7 +36,7 @@ class Reading:
     demand_changes: Floats = field(default_factory=lambda: np.zeros(len(scales.DEMANDS)))
     """What the user added to each demand."""
     stated: tuple[tuple[str, str], ...] = ()
-    """The overrides and the metric in the user's own words, for a language model."""
+    """The overrides, the metric and the setup in the user's own words, for a language model."""
 
     @property
     def format(self) -> str:

@@ -8,10 +8,12 @@ from pathlib import Path
 
 from precog.core.dates import parse_date
 from precog.core.errors import InputError
-from precog.core.tables import Row, read_table
+from precog.core.tables import Columns, Row, read_table
 
 _PASSAGE_CHARACTERS = 2000  # an arXiv abstract is one passage
 _MOST_CHARACTERS = 2_000_000
+_TABLES = (".jsonl", ".json", ".csv", ".tsv", ".parquet")
+_COLUMNS: Columns = ["id", ("abstract", "text", "title")]
 _DATES = ("published", "date")
 
 
@@ -42,9 +44,10 @@ class DocumentFile:
 
 
 def read_documents(path: str | Path) -> DocumentFile:
-    """Of rows that share an id, the last one stands."""
+    """From a table, or a folder of them. Of rows that share an id, the last one stands."""
     found: dict[str, Document] = {}
-    errors, rows = [], read_table(path, ["id", ("abstract", "text", "title")])
+    tables = sorted(p for p in Path(path).glob("*") if p.suffix.lower() in _TABLES) if Path(path).is_dir() else []
+    errors, rows = [], [row for table in tables or [path] for row in read_table(table, _COLUMNS)]
     for row in rows:
         try:
             document = _document_in(row)

@@ -76,7 +76,7 @@ def _digest(document: Document) -> bytes:
 
 
 class Index:
-    """It searches what was stored at its first search."""
+    """It searches what was stored at its first search, until it is reloaded."""
 
     def __init__(self, path: Path | None = None) -> None:
         self.path = path or home() / "index.sqlite"
@@ -114,6 +114,18 @@ class Index:
         ranked = loaded.vectors.ranked(loaded.embedder.embed([query])[0], limits.before, 4 * count)
         with self._reading() as database:
             return list(itertools.islice(_hits(database, ranked, loaded.passages, limits), count))
+
+    def abstract_of(self, name: str, paper_id: str | None) -> str | None:
+        """Of the document with this id or, failing that, of the oldest whose title is `name: ...`."""
+        if not self.path.exists():
+            return None
+        query = "SELECT text FROM documents WHERE id = ?1 OR instr(title, ?2) = 1 ORDER BY id IS NOT ?1, published"
+        with self._reading() as database:
+            row = database.execute(query, (paper_id, f"{name}:")).fetchone()
+        return str(row[0])[:3000] if row else None
+
+    def reload(self) -> None:
+        vars(self).pop("_loaded", None)
 
     def stats(self) -> IndexStats:
         if not self.path.exists():

@@ -49,6 +49,9 @@ def searches(outcome):
         "Action: search_literature\nAction Input: Korean law\nObservation: made up\nScore: 90",
         'Thought: look.\n**Action:** `search_literature`\n**Action Input:** "Korean law"',
         "Action: search_literature[Korean law]",
+        'Thought: look. Action: Search literature\nAction Input:\n```json\n{\n "query": "Korean law"\n}\n```',
+        "<function=search_literature>\n<parameter=query>\nKorean law\n</parameter>",
+        '{"type": "function", "name": "search_literature", "parameters": {"query": "Korean law"}}',
         'search_literature(query="Korean law")',
         'Action: search_literature\nAction Input: {"query": "Korean law", "before": "2099"}',
         '<tool_call>\n{"name": "search_literature", "arguments": {"query": "Korean law"}}\n</tool_call>',
@@ -60,7 +63,7 @@ def test_written_actions_are_read(text):
 
 
 def test_talk_of_searching_is_no_action():
-    assert turn_in(Reply(f"Search results were thin, and search_literature found little.\n{DONE}")).actions == []
+    assert turn_in(Reply(f"Search results were thin:\n- search_literature: found little.\n{DONE}")).actions == []
 
 
 def test_native_tool_calls(ask, server):

@@ -11,10 +11,12 @@ from precog.engines.thinking import without_thinking
 _QUERY_CHARACTERS = 300
 _WRITTEN = re.compile(
     r"""(?imx)
-    ^[ *`>-]{0,6} (?: action[ *]{0,3}\d?:[ *`]{0,4} | (?=search_\w+[(\[:]) ) (?P<name>search\w{0,30}) [*`]{0,2}
-        (?: \s{0,8}[ *`>-]{0,6}(?:action\ input|input|query)[ *]{0,3}:[ *]{0,3}\s{0,4} | [ ]?[(\[:] | [ ] | $)
-        (?P<query>.*)
-    | \{\s{0,20}"(?:name|action|tool)"\s?:\s?"search\w{0,30}"
+    (?: (?:^[ *`>\d.-]{0,6}|(?<=[.!?]\ )) action[ *]{0,3}\d?:[ *`]{0,4} | ^[ *`>-]{0,6}(?=search_\w+[(\[]) )
+        (?P<name>search(?:\ (?:literature|precedents)|\w{0,30})) [*`]{0,2}
+        (?: \s{0,8}[ *`>-]{0,6}(?:action\ input|input|query)[ *]{0,3}:[ *]{0,3}\s{0,4}(?:```\w*\s{1,4})?
+          | [ ]?[(\[:] | [ ] | $)
+    | <function=(?P<tagged>search\w{0,30})>\s{0,9}(?:<parameter=\w+>\s{0,9})?
+    | \{\s{0,20}(?:"type"\s?:\s?"function",\s{0,20})?"(?:name|action|tool)"\s?:\s?"search\w{0,30}"
     """
 )
 
@@ -40,10 +42,13 @@ def turn_in(reply: Reply) -> Turn:
     if not (found := _WRITTEN.search(text)):
         return Turn(text, [])
     said = text[: found.start()].strip().removesuffix("<tool_call>").removesuffix("```json").strip()
-    if found["name"]:
-        return Turn(said, [_action(found["name"], found["query"])])
+    if name := found["name"] or found["tagged"]:
+        rest = text[found.end() :]
+        line = rest if rest.startswith("{") else rest.partition("\n")[0].partition("</")[0]
+        return Turn(said, [_action(name, line)])
     with suppress(ValueError, RecursionError):
-        name, *arguments = json.JSONDecoder().raw_decode(text, found.start())[0].values()
+        call = json.JSONDecoder().raw_decode(text, found.start())[0]
+        name, *arguments = (value for key, value in call.items() if key != "type")
         return Turn(said, [_action(name, arguments[0] if arguments else "")])
     return Turn(text, [])
 

@@ -42,6 +42,7 @@ class Brief:
     default: Prediction
     shelf: Shelf
     show: Collection[str]
+    retrieves: bool
 
     @property
     def description(self) -> str:
@@ -49,7 +50,7 @@ class Brief:
 
     @cached_property
     def precedents(self) -> Findings | None:
-        return self.shelf.nearest_precedents(self.description) if "precedents" in self.show else None
+        return self.shelf.nearest_precedents(self.description, self.retrieves) if "precedents" in self.show else None
 
     @cached_property
     def text(self) -> str:

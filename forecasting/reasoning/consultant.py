@@ -8,14 +8,14 @@ from datetime import date
 from functools import partial
 from typing import TypeVar
 
-from pydantic import BaseModel
-
 from precog.core.documents import validated
-from precog.core.errors import InputError, PrecogError, missing_extra
+from precog.core.errors import InputError, missing_extra
 from precog.corpus.corpus import Corpus
 from precog.corpus.search import RecordSearch
+from precog.engines.asker import Asker
 from precog.engines.caller import Caller
-from precog.engines.protocol import CHARACTERS_A_TOKEN, Reply, Request, seed_for
+from precog.engines.protocol import Request, seed_for
+from precog.forecasting import fit_store
 from precog.forecasting.abilities import Abilities
 from precog.forecasting.protocol import Prediction, Question
 from precog.forecasting.reasoning import dialogue, trust_store
@@ -40,18 +40,6 @@ _ADVICE = {
 }
 
 
-class CallEstimate(BaseModel):
-    """What a dry run found still to be asked."""
-
-    calls: int = 0
-    most_calls: int = 0
-    """If every search is used, and every reply is asked for again."""
-    cached: int = 0
-    prompt_tokens: int = 0
-    """Of the `calls`."""
-    most_completion_tokens: int = 0
-
-
 @dataclass(frozen=True)
 class Opinion:
     brief: Brief
@@ -66,25 +54,24 @@ class Opinion:
 
 class Consultant:
     def __init__(self, asked: LlmSettings, retrieve: bool, caller: Caller, report: Report) -> None:
-        self.fitted, self.why_unfitted = trust_store.find(asked, retrieve)
+        self.fitted, self.why_unfitted = trust_store.find(asked, retrieve, fit_store.current().origin.corpus_hash)
         self.settings = self.fitted.over(asked) if self.fitted else asked
-        self.retrieve, self.report, self.estimate = retrieve, report, CallEstimate()
-        self._caller, self._index = caller, Index()
+        self.retrieve, self.report, self.index = retrieve, report, Index()
+        self.asker, self.is_dry_run = Asker(asked.engine, caller, report), caller.offline
         self._method: Method = _searching(self.settings) if retrieve else dialogue.at_once
-        self.warnings = [EMPTY_WARNING] if retrieve and self._index.is_empty else []
 
     @property
-    def is_dry_run(self) -> bool:
-        return self._caller.offline
+    def warnings(self) -> list[str]:
+        return [EMPTY_WARNING] if self.retrieve and self.index.is_empty else []
 
     def library(self, corpus: Corpus, abilities: Abilities) -> Library:
-        return Library(corpus, RecordSearch(corpus, self.report), abilities, self._index)
+        return Library(corpus, RecordSearch(corpus, self.report), abilities, self.index)
 
     def brief(self, library: Library, question: Question, default: Prediction, limits: Limits) -> Brief:
         settings = self.settings
         sources, families = limits.sources + settings.exclude_sources, limits.families + settings.exclude_families
         shelf = Shelf(library, Limits(limits.before, sources, families), question.match.model, settings.hits)
-        return Brief(question, default, shelf, settings.show)
+        return Brief(question, default, shelf, settings.show, self.retrieve)
 
     def opinions(self, briefs: Sequence[Brief]) -> list[Opinion]:
         count = self.settings.samples
@@ -94,9 +81,6 @@ class Consultant:
             for number in range(count)
         ]
         made = self.converse(conversations, 2 + self.retrieve * self.settings.max_steps)
-        if made and all(sample and sample.failure == "failed" for sample in made):
-            cause = made[0] and made[0].error
-            raise PrecogError(f"{self.settings.engine.label}: every call failed ({cause}); check the engine")
         opinions = []
         for place, brief in enumerate(briefs):
             samples = [sample for sample in made[place * count : (place + 1) * count] if sample]
@@ -108,13 +92,9 @@ class Consultant:
     def converse(self, conversations: Sequence[Callable[[Ask], T]], most_calls: int) -> list[T | None]:
         """Only a dry run leaves some unfinished. `most_calls` is for each conversation."""
         results: list[T | Request] = []
+        fetch = partial(self.asker.replies, most_calls=most_calls)
         for start in range(0, len(conversations), _AT_ONCE):
-            results += in_lockstep(conversations[start : start + _AT_ONCE], self._fetch)
-        missing = {result for result in results if isinstance(result, Request)}
-        self.estimate.calls += len(missing)
-        self.estimate.most_calls += most_calls * len(missing)
-        self.estimate.prompt_tokens += sum(request.characters for request in missing) // CHARACTERS_A_TOKEN
-        self.estimate.most_completion_tokens += most_calls * sum(request.max_tokens for request in missing)
+            results += in_lockstep(conversations[start : start + _AT_ONCE], fetch)
         return [None if isinstance(result, Request) else result for result in results]
 
     def fallback_warnings(self, failures: Sequence[str | None]) -> list[str]:
@@ -130,31 +110,13 @@ class Consultant:
             return []
         return [f"--as-of limits what {self.settings.engine.label} is shown, but not what it remembers"]
 
-    def always_thinks(self) -> bool:
-        return self._caller.thinks(self.settings.engine) == "always"
-
     def _blank(self, brief: Brief, number: int) -> Request:
         """One sample is greedy, unless the model thinks: then it may loop without end."""
         settings = self.settings
         request = Request((), settings.max_tokens, thinking=True, repeat=number)
-        if settings.samples == 1 and self._caller.thinks(settings.engine) == "never":
+        if settings.samples == 1 and self.asker.thinks == "never":
             return request
         return replace(request, temperature=0.7, top_p=0.95, seed=seed_for(brief.opening(""), 0, number))
-
-    def _fetch(self, requests: list[Request]) -> list[Reply | None]:
-        spec, arrivals = self.settings.engine, 0
-
-        def arrived() -> None:
-            nonlocal arrivals
-            arrivals += 1
-            self.report(f"{spec.label}: {arrivals:,} new replies, of {len(requests):,} in this step")
-
-        replies = self._caller.ask(spec, requests, arrived)
-        self.estimate.cached += len(requests) - replies.count(None) - arrivals
-        if None in replies and not self.is_dry_run:
-            cause = self._caller.down.get(spec.label, "--max-calls was reached")
-            raise PrecogError(f"{spec.label}: {cause}. Replies so far are kept; the same command goes on from here")
-        return replies
 
 
 def _searching(settings: LlmSettings) -> Method:

@@ -34,14 +34,15 @@ class LlmForecaster:
         self._opinions: dict[str, Opinion] = {}
         self._failures: list[str | None] = []
         self.engine = consultant.settings.engine.label
-        fitted = None if as_of else consultant.fitted
+        too_new = bool(as_of and consultant.fitted and consultant.fitted.made >= as_of)
+        fitted = None if too_new else consultant.fitted
         self.trust = fitted.trust if fitted else Trust()
         self.weight = round(self.trust.weight, 3) if fitted else None
         self.name = forecaster or ("blend" if fitted else "default")
         self._warnings = consultant.warnings + consultant.memory_warnings(as_of)
         if not fitted:
             why = f"{consultant.why_unfitted}; run `precog fit --llm` with these settings"
-            why = "a weight is fitted on later results, so --as-of uses none" if as_of else why
+            why = f"its weight was fitted on or after {as_of}, so --as-of can't use it" if too_new else why
             if self.name == "blend":
                 raise InputError(f"{self.engine} can't be blended: {why}")
             self._warnings.append(f"the intervals of {self.engine} are its own, and not calibrated: {why}")

@@ -1,6 +1,5 @@
 """Records to test a language model on. It is shown only what the default was fitted on, and older literature."""
 
-import calendar
 import itertools
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -10,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from precog.core.dates import earliest
 from precog.core.errors import InputError
 from precog.core.records import Record
 from precog.corpus.corpus import Corpus
@@ -40,13 +40,6 @@ class HeldOut:
     """What the benchmark is called."""
     baselines: dict[str, Prediction]
     """`mean`, and any others that were asked for."""
-
-
-def earliest(day: date | None) -> date | None:
-    """A month or a year is stored as its last day, though the paper may be from its first."""
-    if day is None or day.day != calendar.monthrange(day.year, day.month)[1]:
-        return day
-    return day.replace(month=1 if day.month == 12 else day.month, day=1)
 
 
 def is_newer(released: date | None, cutoff: date | None) -> bool:
@@ -82,6 +75,9 @@ def from_corpus(
         raise InputError(f"the corpus has too few families, dates or sources for the split {split!r}; import more")
     releases, scored = corpus.first_releases(), defaultdict(list)
     released = {task.family: earliest(releases.get(task.family)) for task in corpus.tasks.values()}
+    for record in corpus.records:  # some scores are older than the paper that gave their benchmark its date
+        if (day := released[corpus.family_of(record)]) and record.date and record.date < day:
+            released[corpus.family_of(record)] = earliest(record.date)
     for record in (record for held in rounds for record in held.scored):
         if not newer_only or is_newer(released[corpus.family_of(record)], cutoff):
             scored[corpus.family_of(record)].append(record)
@@ -130,7 +126,7 @@ def from_file(
     rows = []
     for place, row in enumerate(own.rows):
         released = earliest(row.date)
-        brief = consultant.brief(library, questions[place], defaults[place], _limits(released, row.names))
+        brief = consultant.brief(library, questions[place], defaults[place], _limits(released, row.names, row.papers))
         beside = {name: predictions[place] for name, predictions in others.items()}
         rows.append(HeldOut(brief, row.family, row.measured, row.column, released, row.names, beside))
     return rows, own

@@ -17,7 +17,7 @@ _SHORT_REPLY, _MOST_WORDS = 24, 20
 def recognised(consultant: Consultant, rows: Sequence[HeldOut]) -> list[bool | None]:
     """`None` where the row has no name, or the model gave no reply."""
     # A hosted model may think first without saying so, and a cap costs nothing unless it is reached.
-    short = consultant.settings.engine.is_local and not consultant.always_thinks()
+    short = consultant.settings.engine.is_local and consultant.asker.thinks != "always"
     budget = min(consultant.settings.max_tokens, _SHORT_REPLY) if short else consultant.settings.max_tokens
     return consultant.converse([partial(_names_it, row, budget) for row in rows], 1)
 

@@ -15,7 +15,7 @@ from precog.forecasting.reasoning.held_out import HeldOut, is_newer
 from precog.forecasting.reasoning.trust import Trust
 from precog.forecasting.trials import BASELINES, Trial
 
-_CALIBRATED = "llm, calibrated"
+_CALIBRATED, _AS_STATED = "llm, calibrated", "llm, as stated"
 
 
 def try_llm(
@@ -45,7 +45,7 @@ def try_llm(
     named = probe.recognised(consultant, rows) if with_probe else [None] * len(rows)
     examples = weighing.examples_in(rows, opinions, cutoff)
     trusts = [stored] * len(rows) if stored else weighing.cross_fitted(examples, [row.family for row in rows])
-    wanted = [*dict.fromkeys(names), *[_CALIBRATED] * ("llm" in names)]
+    wanted = [*dict.fromkeys(names), *[_AS_STATED if consultant.fitted else _CALIBRATED] * ("llm" in names)]
     trials.by_split[split] = [
         trial for row in zip(rows, opinions, trusts, named, strict=True) for trial in _trials(*row, cutoff, wanted)
     ]
@@ -71,12 +71,13 @@ def _trials(
 ) -> list[Trial]:
     predictions = row.baselines | {
         "default": row.brief.default,
-        "llm": alone(opinion, Trust()),
+        "llm": alone(opinion, trust if _AS_STATED in wanted else Trust()),
+        _AS_STATED: alone(opinion, Trust()),
         _CALIBRATED: alone(opinion, trust),
         "blend": blended(opinion, trust),
     }
     groups = {"age": _age(row, cutoff)} | ({} if named is None else {"probe": "named" if named else "not named"})
-    mean, from_llm = row.baselines["mean"].score, {"llm", "blend", _CALIBRATED}
+    mean, from_llm = row.baselines["mean"].score, {"llm", "blend", _CALIBRATED, _AS_STATED}
     return [
         Trial(name, row.family, row.measured, predictions[name], mean, groups, row.column, fell_back)
         for name in wanted

@@ -51,9 +51,9 @@ class Shelf:
     hits: int
     _found: dict[tuple[str, str], Findings] = field(default_factory=dict)
 
-    def nearest_precedents(self, description: str) -> Findings:
-        """For the prompt. These are the default forecaster's own records, whatever their dates."""
-        return self._precedents(description, replace(self.limits, before=None))
+    def nearest_precedents(self, description: str, dated: bool) -> Findings:
+        """For the prompt. Unless `dated`, these are the default forecaster's own records, whatever their dates."""
+        return self._precedents(description, self.limits if dated else replace(self.limits, before=None))
 
     def search(self, tool: str, query: str) -> Findings:
         if (tool, query) not in self._found:

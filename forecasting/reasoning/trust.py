@@ -109,9 +109,10 @@ class Trust(BaseModel):
         folds = [np.concatenate(groups[fold::_FOLDS]) for fold in range(_FOLDS)]
         drift, left = _regressed(np.array([e.view.own_terms for e in examples]), misses - terms[:, 2], folds)
         alone = cls(drift=drift, alone=Spread.fit(left, doubts, folds))
-        if not (strength := _strength(terms, misses, groups)):
+        strength, slope = _evidence(terms, misses, groups)
+        if not strength:
             return alone
-        corrections, left = _regressed(terms, misses, folds, strength)
+        corrections, left = _regressed(terms, misses, folds, strength * min(1, _MOST_WEIGHT / slope))
         blended = Spread.fit(left, doubts, folds)
         return alone.model_copy(update={"corrections": corrections, "strength": strength, "blended": blended})
 
@@ -150,8 +151,8 @@ def _regressed(
     return coefficients(everything).tolist(), left
 
 
-def _strength(terms: Floats, misses: Floats, groups: Sequence[np.ndarray]) -> float:
-    """Only the part of a forecast that the default doesn't foretell counts, so a constant or an echo earns nothing."""
+def _evidence(terms: Floats, misses: Floats, groups: Sequence[np.ndarray]) -> tuple[float, float]:
+    """The strength and the slope of what the default doesn't foretell. A constant or an echo has none."""
     from scipy.stats import t
 
     def unexplained(values: Floats) -> Floats:
@@ -159,9 +160,9 @@ def _strength(terms: Floats, misses: Floats, groups: Sequence[np.ndarray]) -> fl
 
     own, missed = unexplained(terms[:, 2]), unexplained(misses)
     if own.std() < _LEAST_OWN_SPREAD or (slope := float(own @ missed / (own @ own))) <= 0:
-        return 0.0
+        return 0.0, 0.0
     left, freedom = missed - slope * own, len(groups) - 3
     # A family's rows err together. With few families that estimate can come out too small, so the plain one is a floor.
     by_family = sum(float(own[rows] @ left[rows]) ** 2 for rows in groups) * len(groups) / freedom / (own @ own) ** 2
     variance = max(float(by_family), float(left @ left / (len(left) - 3) / (own @ own)))
-    return float(max(0, 1 - t.ppf(_SURENESS, freedom) ** 2 * variance / slope**2) * min(1, _MOST_WEIGHT / slope))
+    return float(max(0, 1 - t.ppf(_SURENESS, freedom) ** 2 * variance / slope**2)), slope

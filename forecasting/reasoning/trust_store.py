@@ -18,6 +18,9 @@ class Fitted(BaseModel):
     method: dict[str, Any]
     retrieve: bool
     prompts: int
+    corpus: str
+    """The hash of what the default was fitted on. The weight corrects that very default."""
+    made: date
     cutoff: date
     families: list[str]
     trust: Trust
@@ -41,7 +44,7 @@ def keep(settings: LlmSettings, fitted: Fitted) -> None:
         database.execute("INSERT OR REPLACE INTO llm_weights VALUES (?, ?, ?)", row)
 
 
-def find(asked: LlmSettings, retrieve: bool) -> tuple[Fitted | None, str]:
+def find(asked: LlmSettings, retrieve: bool, corpus: str) -> tuple[Fitted | None, str]:
     """The latest fit that agrees with every setting that was stated, or else why there is none."""
     with transaction() as database:
         query = "SELECT fitted FROM llm_weights WHERE engine = ? ORDER BY rowid DESC"
@@ -50,7 +53,8 @@ def find(asked: LlmSettings, retrieve: bool) -> tuple[Fitted | None, str]:
 
     def differences(fitted: Fitted) -> list[str]:
         names = [f"--{name.replace('_', '-')}" for name, value in stated.items() if fitted.method.get(name) != value]
-        return names + ["--retrieve"] * (fitted.retrieve != retrieve) + ["its prompts"] * (fitted.prompts != PROMPTS)
+        names += ["--retrieve"] * (fitted.retrieve != retrieve) + ["its prompts"] * (fitted.prompts != PROMPTS)
+        return names + ["the default's corpus"] * (fitted.corpus != corpus)
 
     if match := next((fitted for fitted in stored if not differences(fitted)), None):
         return match, ""

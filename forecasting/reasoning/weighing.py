@@ -1,5 +1,6 @@
 """Fit a language model's weight, on families that it can't remember."""
 
+import re
 from collections.abc import Sequence
 from datetime import date
 from statistics import fmean
@@ -38,11 +39,13 @@ def cutoff_of(consultant: Consultant, stated: str | None) -> date | None:
     """By default the model's release. That of an unknown model is taken only from its own line."""
     if stated is not None:
         return parse_date(stated)
-    if consultant.fitted:
-        return consultant.fitted.cutoff
     spec = consultant.settings.engine
-    match = fit_store.current().catalogue.resolve(spec.forecast_as or spec.model)
-    return match.model.released if (match.known and not match.model.vague) or match.model.line else None
+    name = spec.forecast_as or spec.model
+    match = fit_store.current().catalogue.resolve(name)
+    is_sure = ((match.known and not match.model.vague) or match.model.line) and "latest" not in name.lower()
+    snapshot = re.search(r"(20[2-3]\d)-?(0[1-9]|1[0-2])-?[0-3]\d", name)
+    days = [match.model.released if is_sure else None, parse_date(f"{snapshot[1]}-{snapshot[2]}") if snapshot else None]
+    return max(filter(None, days), default=consultant.fitted.cutoff if consultant.fitted else None)
 
 
 def examples_in(rows: Sequence[HeldOut], opinions: Sequence[Opinion], cutoff: date | None) -> list[Example]:
@@ -55,8 +58,10 @@ def examples_in(rows: Sequence[HeldOut], opinions: Sequence[Opinion], cutoff: da
 
 def cross_fitted(examples: Sequence[Example], families: Sequence[str]) -> list[Trust]:
     """For each of `families`, what is learned from the examples of others."""
-    fold_of = {family: n % _FOLDS for n, family in enumerate(dict.fromkeys([*(e.family for e in examples), *families]))}
-    trusts = [Trust.fit([e for e in examples if fold_of[e.family] != fold]) for fold in range(_FOLDS)]
+    order = dict.fromkeys([*(example.family for example in examples), *families])
+    folds = _FOLDS if len({example.family for example in examples}) > 2 * FEWEST_FAMILIES else 2 * FEWEST_FAMILIES
+    fold_of = {family: number % folds for number, family in enumerate(order)}
+    trusts = [Trust.fit([e for e in examples if fold_of[e.family] != fold]) for fold in range(folds)]
     return [trusts[fold_of[family]] for family in families]
 
 
@@ -81,10 +86,16 @@ def weigh(consultant: Consultant, stated_cutoff: str | None, limit: int | None) 
     opinions = consultant.opinions([row.brief for row in rows])
     examples = examples_in(rows, opinions, cutoff)
     families, trust = sorted({example.family for example in examples}), Trust.fit(examples)
-    if not consultant.is_dry_run:
-        method, retrieve = trust_store.method_of(settings), consultant.retrieve
+    if trust.alone and not consultant.is_dry_run:  # with too few families nothing was learned, and nothing is replaced
         fitted = trust_store.Fitted(
-            method=method, retrieve=retrieve, prompts=PROMPTS, cutoff=cutoff, families=families, trust=trust
+            method=trust_store.method_of(settings),
+            retrieve=consultant.retrieve,
+            prompts=PROMPTS,
+            corpus=fit_store.current().origin.corpus_hash,
+            made=date.today(),
+            cutoff=cutoff,
+            families=families,
+            trust=trust,
         )
         trust_store.keep(settings, fitted)
     unseen = cross_fitted(examples, [example.family for example in examples])

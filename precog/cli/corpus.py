@@ -5,9 +5,11 @@ from typing import Annotated
 
 import typer
 
-from precog.cli import output
+from precog.cli import output, papers
 
 app = typer.Typer(help="Show the corpus, and add your own results to it.", rich_markup_mode=None)
+app.command("extract")(papers.extract)
+app.command("add")(papers.add)
 _MOST_MATCHES = 15
 OwnOnly = Annotated[bool, typer.Option("--own-only", help="Only what you imported.")]
 

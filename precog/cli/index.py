@@ -6,17 +6,26 @@ import typer
 
 from precog.cli import output
 from precog.cli.llm_options import ExcludedFamilies, ExcludedSources
-from precog.core.errors import PrecogError
+from precog.cli.stream import Categories, Since, categories_in
+from precog.core.errors import InputError, PrecogError
 
 if TYPE_CHECKING:
     from precog.corpus.search import TaskHit
+    from precog.retrieval.index import Added
 
 app = typer.Typer(help="Keep and search the literature that a reasoning forecaster may read.", rich_markup_mode=None)
 
 
 @app.command()
 def add(
-    file: Annotated[str, typer.Argument(metavar="FILE", help="A table with id, title, abstract or text, published.")],
+    file: Annotated[
+        str | None, typer.Argument(metavar="FILE", help="A table with id, title, abstract or text, and published.")
+    ] = None,
+    from_arxiv: Annotated[bool, typer.Option("--arxiv", help="Add arXiv's abstracts; by default a month's.")] = False,
+    categories: Categories = None,
+    since: Since = None,
+    until: Annotated[str | None, typer.Option(metavar="DATE", help="And up to this day.")] = None,
+    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="At most so many from arXiv.")] = None,
     embedder: Annotated[
         str | None, typer.Option(metavar="NAME", help="For a new index: onnx, or any sentence-transformers model.")
     ] = None,
@@ -26,6 +35,14 @@ def add(
     from precog.retrieval.documents import read_documents
     from precog.retrieval.index import Index
 
+    if from_arxiv == (file is not None) or (file and (categories or since or until or limit)):
+        raise InputError("name a FILE or give --arxiv; --category, --since, --until and --limit go with --arxiv")
+    if file is None:
+        from precog.corpus.arxiv.harvest import harvest
+
+        added, warnings = harvest(categories_in(categories), since, until, limit, embedder, output.progress)
+        _show_added(added, 0, warnings, as_json)
+        return
     read = read_documents(file)
     added = Index().add(read.documents, embedder, output.now_and_then())
     warnings = [f"left out {error}" for error in read.errors]
@@ -33,13 +50,17 @@ def add(
         warnings.append(f"{read.repeats:,} rows repeat an id; the last row of each id was taken")
     if added.undated:
         warnings.append(f"{added.undated:,} documents have no `published` date, so they never pass a date limit")
-    output.warn(warnings)
-    if as_json:
-        output.print_json(added.model_dump() | {"unreadable": len(read.errors), "warnings": warnings})
-    else:
-        output.say(f"Added {added.added:,}, replaced {added.replaced:,}, already there {added.already_there:,}.")
+    _show_added(added, len(read.errors), warnings, as_json)
     if read.errors:
         raise PrecogError(f"{len(read.errors):,} rows could not be read; mend them, and add the file again")
+
+
+def _show_added(added: "Added", unreadable: int, warnings: list[str], as_json: bool) -> None:
+    output.warn(warnings)
+    if as_json:
+        output.print_json(added.model_dump() | {"unreadable": unreadable, "warnings": warnings})
+    else:
+        output.say(f"Added {added.added:,}, replaced {added.replaced:,}, already there {added.already_there:,}.")
 
 
 @app.command()

@@ -1,4 +1,4 @@
-"""The flags with which `forecast`, `evaluate` and `fit` consult a language model."""
+"""The flags with which a command calls on a language model."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +10,7 @@ from precog.cli import output
 from precog.core.errors import InputError
 
 if TYPE_CHECKING:
+    from precog.engines.asker import Asker
     from precog.forecasting.reasoning.consultant import Consultant
 
 Llm = Annotated[str | None, typer.Option("--llm", metavar="ENGINE", help="hf:MODEL, vllm:MODEL or openai:MODEL[@URL].")]
@@ -40,7 +41,9 @@ Cutoff = Annotated[
     str | None,
     typer.Option("--cutoff", metavar="DATE", help="Where the model's knowledge ends. By default, its release."),
 ]
-Limit = Annotated[int | None, typer.Option("--limit", min=1, metavar="N", help="Records to ask it about: 200.")]
+Limit = Annotated[
+    int | None, typer.Option("--limit", min=1, metavar="N", help="Records to ask it about: 200, or all of a FILE.")
+]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Print the calls and tokens that it needs, and call nothing.")]
 MaxCalls = Annotated[
     int | None, typer.Option(min=0, metavar="N", help="Stop after so many calls, retries included. Run again to go on.")
@@ -49,28 +52,54 @@ _SETTINGS = ("show", "hits", "samples", "max_tokens", "max_steps", "exclude_sour
 _NEED_A_MODEL = (*_SETTINGS, "engine_settings", "retrieve", "cutoff", "limit", "probe", "dry_run")
 
 
+def _given(context: typer.Context) -> dict[str, Any]:
+    """The flags that were given, with `engine` as a mapping of its settings."""
+    given = {name: v for name, v in context.params.items() if v is not None and v is not False and v != ()}
+    if "llm" in given:
+        settings = output.pairs(given.get("engine_settings"), "--engine", "context=8192")
+        return given | {"engine": {**settings, "engine": given["llm"]}}
+    if idle := [p.opts[0] for p in context.command.params if p.name in _NEED_A_MODEL and p.name in given]:
+        raise InputError(f"{idle[0]} is for a language model; name one with --llm ENGINE")
+    return given
+
+
 @contextmanager
 def consultant_for(context: typer.Context) -> Iterator["Consultant | None"]:
     """From whichever of these flags the command has. After a dry run it prints the estimate."""
-    given: dict[str, Any] = {n: v for n, v in context.params.items() if v is not None and v is not False and v != ()}
-    if "llm" not in given:
-        if idle := [p.opts[0] for p in context.command.params if p.name in _NEED_A_MODEL and p.name in given]:
-            raise InputError(f"{idle[0]} is for a language model; name one with --llm ENGINE")
+    if "engine" not in (given := _given(context)):
         yield None
         return
     from precog.forecasting.reasoning.consultant import consulting
 
-    engine = {**output.pairs(given.get("engine_settings"), "--engine", "context=8192"), "engine": given["llm"]}
-    settings = {"engine": engine} | {name: given[name] for name in _SETTINGS if name in given}
+    settings = {name: given[name] for name in ("engine", *_SETTINGS) if name in given}
     with consulting(settings, "retrieve" in given, output.now_and_then(), "dry_run" in given) as consultant:
         yield consultant
     if consultant.is_dry_run:
-        _show_estimate(consultant, "as_json" in given)
+        output.warn(consultant.warnings)
+        _show_estimate(consultant.asker, "as_json" in given)
 
 
-def _show_estimate(consultant: "Consultant", as_json: bool) -> None:
-    estimate = consultant.estimate
-    output.warn(consultant.warnings)
+@contextmanager
+def asker_for(context: typer.Context) -> Iterator["Asker | None"]:
+    """The same, for a model that doesn't forecast."""
+    if "engine" not in (given := _given(context)):
+        yield None
+        return
+    from precog.core.documents import validated
+    from precog.engines.asker import Asker
+    from precog.engines.caller import Caller
+    from precog.engines.spec import EngineSpec
+
+    spec = validated(EngineSpec, given["engine"], "--llm")
+    with Caller(max_calls=given.get("max_calls"), offline="dry_run" in given) as caller:
+        asker = Asker(spec, caller, output.now_and_then())
+        yield asker
+    if asker.is_dry_run:
+        _show_estimate(asker, "as_json" in given)
+
+
+def _show_estimate(asker: "Asker", as_json: bool) -> None:
+    estimate = asker.estimate
     if as_json:
         output.print_json(estimate.model_dump())
         return

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from precog.cli import corpus, evaluate, fit, forecast, index, judge, ledger, models
+from precog.cli import corpus, evaluate, fit, forecast, index, judge, ledger, models, stream
 from precog.cli.output import progress
 from precog.core.errors import PrecogError
 
@@ -16,6 +16,7 @@ app.command("forecast")(forecast.command)
 app.command("evaluate")(evaluate.command)
 app.command("fit")(fit.command)
 app.command("models")(models.command)
+app.command("stream")(stream.command)
 app.add_typer(corpus.app, name="corpus")
 app.add_typer(index.app, name="index")
 app.add_typer(judge.app, name="judge")
@@ -64,7 +65,7 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")  # not every terminal can show every name
+    for channel in (sys.stdout, sys.stderr):
+        if isinstance(channel, io.TextIOWrapper):
+            channel.reconfigure(errors="backslashreplace")  # not every terminal can show every name
     sys.exit(run(sys.argv[1:]))

@@ -39,5 +39,12 @@ def parse_date(text: str, *, first_day: bool = False) -> date:
     raise InputError(f"cannot read the date {shown(text)}; write YYYY-MM-DD")
 
 
+def earliest(day: date | None) -> date | None:
+    """A month or a year is stored as its last day, though the paper may be from its first."""
+    if day is None or day.day != calendar.monthrange(day.year, day.month)[1]:
+        return day
+    return day.replace(month=1 if day.month == 12 else day.month, day=1)
+
+
 def decimal_year(day: date) -> float:
     return day.year + (day.timetuple().tm_yday - 1) / 365.25

@@ -31,6 +31,8 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         ),
         """CREATE TABLE llm_weights (
             engine TEXT NOT NULL, way TEXT NOT NULL, fitted TEXT NOT NULL, UNIQUE (engine, way))""",
+        "CREATE TABLE streamed_papers (id TEXT PRIMARY KEY, outcome TEXT NOT NULL)",
+        "CREATE TABLE stream_polls (listing TEXT PRIMARY KEY, day TEXT NOT NULL)",
     ),
 )
 _PATIENCE_SECONDS = 60

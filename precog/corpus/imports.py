@@ -54,12 +54,16 @@ def import_results(
     return store_results(found, origin, name, cards)
 
 
-def store_results(found: Found, origin: str, name: str | None = None, cards: str | Path | None = None) -> ImportReport:
+def store_results(
+    found: Found, origin: str, name: str | None = None, cards: str | Path | None = None, *, replacing: bool = False
+) -> ImportReport:
     matcher, own_cards = TaskMatcher(shipped_corpus().tasks.values()), read_cards_file(cards) if cards else {}
     with transaction() as database:
         name = name or _free_name(origin, dict(database.execute("SELECT name, origin FROM imports")))
         stored = dict(database.execute("SELECT fingerprint, result FROM imported_records"))
         database.execute("INSERT OR IGNORE INTO imports VALUES (?, ?, ?)", (name, origin, str(date.today())))
+        if replacing:
+            database.execute("DELETE FROM imported_records WHERE import = ?", (name,))
         results = {}
         for result in found.results:
             key = result.fingerprint()

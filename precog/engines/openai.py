@@ -57,6 +57,7 @@ class ServerEngine:
             trust_env=urlsplit(spec.address).hostname not in ("localhost", "127.0.0.1", "::1"),
         )
         self._refused: frozenset[str] = frozenset()
+        self._too_large: set[int] = set()
         self._answered = threading.Event()
         self._paused_until, self._replies = 0.0, 0
 
@@ -107,7 +108,8 @@ class ServerEngine:
 
     def _answer(self, request: Request, allowance: Allowance, stop: threading.Event) -> Reply | None:
         """`None` if the run stopped, or the allowance ran out, before there was an answer."""
-        failures, rate_limits, left_out, replies = 0, 0, set[str](), self._replies
+        failures, rate_limits, replies = 0, 0, self._replies
+        left_out = set(_CAPS) if request.max_tokens in self._too_large else set()
         while True:
             while (pause := self._paused_until - time.monotonic()) > 0 and not stop.wait(pause):
                 pass
@@ -172,6 +174,8 @@ class ServerEngine:
         # The prompt may fit though the whole budget doesn't. The server then caps the reply at what it can give.
         if (too_long or wire.says_budget_too_large(complaint)) and request.max_tokens > 32 and not left_out:
             left_out |= _CAPS
+            if request.characters < request.max_tokens:  # with so short a prompt, no other will fit either
+                self._too_large.add(request.max_tokens)
         elif too_long or not parameter:
             return Reply(finish="too long" if too_long else "failed", error=cause)
         else:

@@ -13,7 +13,7 @@ from precog.judging.progress import Progress, Silent
 from precog.judging.results import CellResult, Pick, SweepEstimate, SweepResult
 from precog.judging.runs import CellRun, check_contest, contest, pick_of
 from precog.planning.cell_ledger import CellLedger, settles, with_forecast
-from precog.planning.track_record import scoring
+from precog.planning.scoring import scoring
 
 
 def run_sweep(

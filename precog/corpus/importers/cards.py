@@ -17,8 +17,8 @@ from precog.corpus.importers.results import Result
 _PROMPTING = re.compile(
     r"^leaderboard_|_(cot|zeroshot|fewshot|generative|n_shot|\d+_shot|llama|instruct|mc[12]|openai|open)(?=_|$)"
 )
-_SHIPPED_AS = {"arcchallenge": "arcc", "arceasy": "arce", "medqa4options": "medqahelmlite", "hendrycksmath": "math"}
-_SHIPPED_AS |= {"minervamath": "math"}
+SHIPPED_AS = {"arcchallenge": "arcc", "arceasy": "arce", "medqa4options": "medqahelmlite", "hendrycksmath": "math"}
+SHIPPED_AS |= {"minervamath": "math", "obqa": "openbookqa"}
 
 
 def read_cards_file(path: str | Path) -> dict[str, str]:
@@ -54,7 +54,7 @@ class TaskMatcher:
 
     def _named(self, name: str) -> Task | None:
         keys = (name_key(name), name_key(_PROMPTING.sub("", name)))
-        return next((task for key in keys if (task := self._tasks.get(_SHIPPED_AS.get(key, key)))), None)
+        return next((task for key in keys if (task := self._tasks.get(SHIPPED_AS.get(key, key)))), None)
 
     def family_named(self, name: str) -> str | None:
         """`mmlu_pro_law` has no card of its own, but belongs with `mmlu_pro`."""

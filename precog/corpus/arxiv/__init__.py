@@ -1,0 +1,1 @@
+"""A client of arXiv that keeps its rules."""

@@ -1,0 +1,62 @@
+"""The Atom feeds of arXiv's search API."""
+
+from dataclasses import dataclass
+from datetime import date
+from xml.etree import ElementTree
+
+from precog.corpus.arxiv.ids import arxiv_id
+from precog.retrieval.documents import Document
+
+_NAMES = {"": "http://www.w3.org/2005/Atom", "os": "http://a9.com/-/spec/opensearch/1.1/"}
+
+
+@dataclass(frozen=True)
+class Listed:
+    id: str
+    """Without its version."""
+    title: str
+    abstract: str
+    published: date
+    """Of the first version."""
+    authors: str = ""
+
+    def as_document(self) -> Document:
+        return Document(self.id, self.title, self.abstract, self.published, "arxiv")
+
+
+@dataclass(frozen=True)
+class Feed:
+    papers: list[Listed]
+    entries: int
+    """Those that could not be read count too."""
+    total: int
+    error: str | None
+
+
+def read_feed(content: bytes) -> Feed | None:
+    """`None` for anything else, such as a proxy's page or a feed that breaks off."""
+    try:
+        root = ElementTree.fromstring(content) if b"<!ENTITY" not in content else None
+    except ElementTree.ParseError:
+        return None
+    if root is None or root.tag != f"{{{_NAMES['']}}}feed":
+        return None
+    papers, entries, error = [], root.findall("entry", _NAMES), None
+    for entry in entries:
+        address, title, summary, published = (
+            " ".join(entry.findtext(name, "", _NAMES).split()) for name in ("id", "title", "summary", "published")
+        )
+        if "/api/errors" in address:
+            error = summary or title
+        elif (paper_id := arxiv_id(address)) and (day := _day(published)):
+            authors = ", ".join(name.text or "" for name in entry.findall("author/name", _NAMES))
+            papers.append(Listed(paper_id, title, summary, day, authors))
+    total = root.findtext("os:totalResults", "", _NAMES).strip()
+    return Feed(papers, len(entries), int(total) if total.isdecimal() else len(entries), error)
+
+
+def _day(stamp: str) -> date | None:
+    try:
+        return date.fromisoformat(stamp[:10])
+    except ValueError:
+        return None

@@ -1,0 +1,1 @@
+"""Read a paper into records: masked descriptions and normalised scores."""

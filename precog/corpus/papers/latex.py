@@ -1,0 +1,151 @@
+"""Read a paper's LaTeX."""
+
+import bisect
+import re
+from collections.abc import Mapping
+
+from precog.corpus.papers.latex_source import whole_source
+from precog.corpus.papers.paper import Paper, Passage, Span, Table, grid_of
+from precog.corpus.papers.tex import Environment, Tex, plain
+
+_TABULARS = "tabular|tabularx|tabulary|longtable|xltabular|NiceTabular|tblr|supertabular|tabu"
+_FLOATS = "table|wraptable|sidewaystable|figure|wrapfigure|longtable|xltabular"
+_NO_PROSE = f"{_FLOATS}|{_TABULARS}|abstract|equation|align|gather|algorithm|thebibliography|tcolorbox|promptbox"
+_ROW_END = r"\\\\\*?(?:\s*\[[^\]]{0,20}\])?|\\tabularnewline"
+_FULL_RULE = re.compile(r"\\(?:hline|midrule|toprule|Xhline|specialrule|hdashline)(?![a-zA-Z])")
+_RULE_TRIM = re.compile(
+    r"(\\cmidrule|\\(?:top|mid|bottom)rule|\\addlinespace|\\hdashline)(?:\[[^\]]*\])?(?:\s*\([^)]{0,20}\))?"
+)
+_HEADING = re.compile(r"\\((?:sub)*section|(?:sub)?paragraph)(?![a-zA-Z])\*?")
+_SPANNING = re.compile(r"\\multi(column|row)(?:cell)?\s*(?:\[\w\])?\s*(?:\{\s*(-?\d{1,3})[^}]{0,9}\}|(\d))")
+
+
+def read_latex(files: Mapping[str, str], main: str | None, name: str) -> Paper:
+    warnings: list[str] = []
+    tex = Tex(whole_source(files, main, name, warnings))
+
+    def first(names: str) -> str:
+        return next((argument for _, argument in tex.commands(names)), "")
+
+    abstract = next((tex.text[found.body] for found in tex.environments("abstract")), "") or first("abstract")
+    body = Tex(tex.text.split("\\begin{document}", 1)[-1].split("\\end{document}")[0])
+    bibliography = "".join([tex.text, *(files[path] for path in files if path.endswith((".bbl", ".bib")))])
+    return Paper(
+        title=plain(first("title|icmltitle")),
+        abstract=plain(abstract),
+        authors=" ".join(plain(argument) for _, argument in tex.commands("author|icmlauthor")),
+        paragraphs=_paragraphs(body),
+        tables=_tables(body),
+        references=_references(bibliography),
+        warnings=warnings,
+    )
+
+
+def _references(text: str) -> dict[str, str]:
+    parts = re.split(r"\\bibitem\s*(?:\[[^\]]{0,2000}\])?\s*\{([^{}]{1,200})\}|\n@\w+\s*\{([^,\s]{1,200}),", text)
+    return {(a or b).strip(): entry[:1500] for a, b, entry in zip(parts[1::3], parts[2::3], parts[3::3], strict=True)}
+
+
+def _outermost(environments: list[Environment]) -> list[Environment]:
+    kept: list[Environment] = []
+    for environment in sorted(environments, key=lambda found: found.start):
+        if not kept or environment.start >= kept[-1].end:
+            kept.append(environment)
+    return kept
+
+
+def _cut_out(tex: Tex, environments: list[Environment], fillers: list[str]) -> str:
+    edges = [0, *(edge for found in environments for edge in (found.start, found.end)), len(tex.text)]
+    kept = (tex.text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+    return "".join(text + filler for text, filler in zip(kept, [*fillers, ""], strict=True))
+
+
+def _paragraphs(body: Tex) -> list[Passage]:
+    hidden = _outermost(list(body.environments(_NO_PROSE)))
+    tex = Tex(_cut_out(body, hidden, [" "] * len(hidden)))
+
+    def marked(found: re.Match[str]) -> tuple[str, int]:
+        (title,), end = tex.arguments(found.end(), 1)
+        level = 2 if "paragraph" in found[1] else min(found[1].count("sub"), 1)
+        return f"\n\n\1{level}{' '.join(title.split())}\n\n", end
+
+    paragraphs, headings = [], list[str]()
+    for part in re.split(r"\n\s*\n", tex.rewritten(_HEADING, marked)):
+        if re.match(r"\x01\d", part := part.strip()):
+            headings = [*headings[: int(part[1])], plain(part[2:])]
+        elif text := plain(part):
+            paragraphs.append(Passage(" / ".join(headings), text))
+    return paragraphs
+
+
+def _tables(body: Tex) -> list[Table]:
+    floats = _outermost(list(body.environments(_FLOATS)))
+    sections = [(0, ""), *body.commands("(?:sub)*section")]
+    captions, labels = _captions(body), list(body.commands("label"))
+    parts = _outermost(list(body.environments("subtable|subfigure")))
+    counted = [p for p, _ in captions if _is_table_caption(body, p, _holder(floats, p)) and not _holder(parts, p)]
+    tables = []
+    for tabular in body.environments(_TABULARS):
+        rows, ruled = _rows(Tex(body.text[tabular.body]), tabular.name)
+        if len(rows) < 2 or max(map(len, rows)) < 2:
+            continue
+        holder = _holder(floats, tabular.start) or tabular
+        own = [caption for caption in captions if holder.start <= caption[0] < holder.end]
+        # A float's captions are all above their tables, or all below.
+        above = bool(own) and not re.search(rf"\\begin\{{(?:{_TABULARS})", body.text[holder.start + 1 : own[0][0]])
+        before, after = [c for c in own if c[0] < tabular.start], [c for c in own if c[0] >= tabular.start]
+        place, caption = next(iter(before[::-1] + after if above else after + before[::-1]), (-1, ""))
+        near = [text for p, text in labels if place <= p < holder.end and place >= 0]
+        if (
+            place not in counted
+            and (whole := next((c for c in own if c[0] in counted), None))
+            and _holder(parts, place)
+        ):
+            place, caption = whole[0], f"{caption}. {whole[1]}"
+        section = plain(sections[bisect.bisect(sections, tabular.start, key=lambda pair: pair[0]) - 1][1])
+        name = f"Table {counted.index(place) + 1}" if place in counted else f"a table in {section or 'the text'}"
+        tables.append(Table(name, plain(caption), grid_of(rows, True), next(iter(near), ""), section, ruled))
+    return tables
+
+
+def _captions(body: Tex) -> list[tuple[int, str]]:
+    found = re.finditer(r"\\caption(of\s*\{\w+\})?(?![a-zA-Z])\*?", body.text)
+    return [(caption.start(), body.arguments(caption.end(), 1)[0][0]) for caption in found]
+
+
+def _is_table_caption(body: Tex, place: int, holder: Environment | None) -> bool:
+    if stated := re.match(r"\\captionof\s*\{(\w+)", body.text[place : place + 30]):
+        return stated[1] == "table"
+    return holder is not None and "tab" in holder.name
+
+
+def _holder(floats: list[Environment], place: int) -> Environment | None:
+    index = bisect.bisect(floats, place, key=lambda found: found.start) - 1
+    return floats[index] if index >= 0 and place < floats[index].end else None
+
+
+def _content(tex: Tex, name: str) -> str:
+    """What follows a tabular's width and column types."""
+    with_width = name in ("tabular*", "tabularx", "tabulary", "xltabular", "NiceTabular*")
+    return tex.text[tex.arguments(0, 1 + with_width)[1] :]
+
+
+def _rows(tex: Tex, name: str) -> tuple[list[list[Span]], set[int]]:
+    inner = _outermost(list(tex.environments(_TABULARS)))
+    lines = [_content(Tex(tex.text[found.body]), found.name) for found in inner]
+    # A tabular of one column only stacks the lines of a cell. A wider one is read by itself.
+    stacked = ["{" + line + "}" if len(Tex(line).split("&")) == 1 else "" for line in lines]
+    content = _RULE_TRIM.sub(r"\1", _content(Tex(_cut_out(tex, inner, stacked)), name))
+    rows, ruled = list[list[Span]](), set[int]()
+    for line in Tex(content).split(_ROW_END):
+        if _FULL_RULE.search(line):
+            ruled.add(len(rows))
+        row = [_span(cell) for cell in Tex(line).split("&")]
+        if "\\caption" not in line and (len(row) > 1 or row[0].text):
+            rows.append(row)
+    return rows, ruled
+
+
+def _span(cell: str) -> Span:
+    counts = {kind: int(braced or bare) for kind, braced, bare in _SPANNING.findall(cell)}
+    return Span(plain(cell), counts.get("column", 1), counts.get("row", 1))

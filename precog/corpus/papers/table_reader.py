@@ -1,0 +1,212 @@
+"""Read a table of results: for each number, the model, the data set, the metric and the setup."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+from statistics import fmean
+
+from precog.corpus.papers import findings, labels
+from precog.corpus.papers.benchmarks import Benchmarks, Named, spelling
+from precog.corpus.papers.findings import Finding
+from precog.corpus.papers.layout import STUB_TITLE, Entry, Slot, entries_of
+from precog.corpus.papers.model_mentions import models_in
+from precog.corpus.papers.paper import CITATION, Paper, Table, sentences_in
+from precog.corpus.papers.systems import METHOD_TITLE, System, Systems, labels_by_slot
+from precog.corpus.papers.values import values_in
+
+_OF_RESULTS = re.compile(
+    r"(?i)\b(?:results?|perform\w+|compar\w+|scores?|evaluat\w+|ablation\w*|leaderboard|agreement|rates?|effects?"
+    r"|impact)\b"
+)
+_OF_OTHER_THINGS = re.compile(
+    r"(?i)\b(?:statistics|hyper-?parameters?|configurations?|architectures?|costs?|pricing|prices?|latency|throughput"
+    r"|run-?time|speed|efficiency|number of|distribution of|composition|overview of|list of|details|examples? of"
+    r"|token usage|(?:training|inference|experimental|model) (?:settings|setup|time)|specifications?|counts)\b"
+)
+_DATASET_TITLE = re.compile(r"(?i)\b(?:benchmarks?|data ?sets?|corpus)\b")
+_OF_A_METRIC = re.compile(r"(?i)\b(?:metric|we (?:report|measure|use)|(?:measured|evaluated) (?:by|with|using))")
+_METRIC_TITLE = re.compile(r"(?i)^metrics?$")
+_ASIDE_TITLE = re.compile(r"(?i)\b(?:api|provider|access|open|licen[sc]e|organi[sz]ation|type|arch\w*|venue|source)\b")
+_SURE, _LIKELY = 0.7, 0.3
+
+
+class TableReader:
+    def __init__(self, paper: Paper, table: Table, benchmarks: Benchmarks) -> None:
+        self.table, self._paper, self._benchmarks = table, paper, benchmarks
+        self._caption = CITATION.sub("", table.caption)
+        self.entries = [entry for whole in entries_of(table) for entry in self._each_value(whole)]
+        self._stated_metrics: dict[str, str] = {}
+
+    @cached_property
+    def context(self) -> str:
+        """The sentences that point to the table."""
+        table = self.table
+        pointer = re.compile(rf"§{re.escape(table.label)}§|\b{re.escape(table.name)}(?![\d.]?\d)")
+        return " ".join(sentence.text for sentence in self._paper.sentences if pointer.search(sentence.text))
+
+    @cached_property
+    def is_of_other_things(self) -> bool:
+        opening = next(iter(sentences_in(self._caption)), "")
+        other, results = _OF_OTHER_THINGS.search(opening), _OF_RESULTS.search(opening)
+        if not other or labels.metrics_in(opening) or any(labels.metrics_in(text) for text in self._all_labels):
+            return False
+        return not results or (results.start() > other.start() or results[0].lower().startswith("compar"))
+
+    @cached_property
+    def _all_labels(self) -> set[str]:
+        return {text for entry in self.entries for text in entry.labels.values()}
+
+    def findings(self) -> list[Finding]:
+        if not self.entries or self.is_of_other_things:
+            return []
+        systems = Systems(self._paper, self.table, self.entries, self.context)
+        says_results = _OF_RESULTS.search(self._caption) or labels.metrics_in(
+            " ".join([self._caption, *self._all_labels])
+        )
+        if not systems.slots and not says_results:
+            return []
+        likely = self._dataset_slot(systems)
+        found = ((entry, systems.of(entry)) for entry in self.entries)
+        made = (self._finding(entry, system, likely, systems.main) for entry, system in found if system)
+        return [finding for finding in made if finding]
+
+    def _each_value(self, entry: Entry) -> Iterator[Entry]:
+        """`61.2 / 70.1` under `EM / F1` is two entries."""
+        values = values_in(entry.text)
+        if len(values) == 1:
+            yield entry
+            return
+        listed = re.compile(r"[\w@.+-]+" + r"(?: ?[/|] ?[\w@.+-]+)" * (len(values) - 1))
+        places = [(slot, found) for slot, text in entry.labels.items() if (found := listed.search(text))]
+        stated = listed.search(self._caption)
+        if not places and not any("." in value for value in values):
+            return  # a count, as in 12/20
+        for part, value in enumerate(values):
+            slot, found = places[-1] if places else (Slot("column", 99), stated)
+            name = re.split(r" ?[/|] ?", found[0])[part] if found else f"value {part + 1}"
+            text = entry.labels[slot].replace(found[0], name) if places and found else name
+            if value:
+                yield replace(entry, labels=entry.labels | {slot: text}, part=part)
+
+    def _dataset_slot(self, systems: Systems) -> Slot | None:
+        """Where most labels are benchmarks, the others are too."""
+        merits, titles = {}, self.entries[0].titles
+        for slot, texts in labels_by_slot(self.entries).items():
+            title = titles.get(slot, "")
+            of_systems = slot in systems.slots[:1] or (slot == systems.main and systems.are_mixed)
+            if of_systems or (METHOD_TITLE.search(title) and not _DATASET_TITLE.search(title)):
+                continue
+            read = [labels.read_label(t) for t in texts if not (labels.AVERAGE.search(t) or labels.NO_SCORE.search(t))]
+            named = [self._benchmarks.named_by(label.rest) for label in read if label.rest]
+            if named:
+                merits[slot] = fmean(n.sureness if n else 0 for n in named) + 0.3 * bool(_DATASET_TITLE.search(title))
+        best = max(merits, key=merits.__getitem__, default=None)
+        # A caption that names one benchmark makes subsets of doubtful labels.
+        return (
+            best
+            if best and merits[best] >= (0.5 if len(self._benchmarks.all_in(self._caption)) == 1 else _LIKELY)
+            else None
+        )
+
+    @cached_property
+    def _table_dataset(self) -> tuple[str | None, bool]:
+        """For a table whose labels name none, and whether that is a guess. `None` if it could be any of several."""
+        benchmarks, corner = self._benchmarks, " ".join(self.entries[0].titles.values())
+        if named := benchmarks.first_in(f"{self._caption} {corner}"):
+            return named.dataset, False
+        nearby = benchmarks.all_in(self.context) or benchmarks.all_in(self.table.section)
+        own = benchmarks.own_about(self._caption)
+        if len(nearby) == 1 or own:
+            return nearby[0] if len(nearby) == 1 else own, True
+        return None if benchmarks.are_in_tables else benchmarks.unnamed, True
+
+    def _finding(self, entry: Entry, system: System, likely: Slot | None, main: Slot | None) -> Finding | None:
+        printed = values_in(entry.text)[entry.part]
+        texts = {slot: text for slot, text in entry.labels.items() if slot not in system.slots}
+        read = {slot: labels.read_label(text) for slot, text in texts.items()}
+        slot, named = self._dataset_among(read, likely)
+        across = [s for s in texts if s.axis != "group" and (main is None or s.axis != main.axis or s == slot)]
+        counts = any(
+            labels.NO_SCORE.search(read[s].rest)
+            for s in across[-2:]
+            if not (s == slot and named and named.sureness >= _SURE)
+        )
+        if printed.startswith("+") or (counts and not any(read[s].metric for s in across[-1:])):
+            return None
+        dataset, guessed = (named.dataset, False) if named else self._table_dataset
+        unclear = findings.UNCLEAR if dataset is None or (guessed and system.guessed) else None
+        finding = Finding(
+            system.name,
+            self._benchmarks.in_full(dataset or "unknown"),
+            printed,
+            entry.text,
+            setup=[*system.setup, *filter(None, [entry.modifier])],
+            place=(entry.row + 1, entry.column + 1),
+            series=(entry.row if main and main.axis == "column" else entry.column, entry.part, dataset),
+            runs_on=system.runs_on,
+            mark=system.mark or self._mark(entry, [texts[s] for s in texts if s.axis != "group"]) or unclear,
+            guessed=guessed or system.guessed,
+        )
+        subsets = [named.subset] if named and not models_in(named.subset) else []
+        for other, label in read.items():
+            title = entry.titles.get(other, "")
+            finding.setup += label.setup
+            finding.percent |= label.percent
+            finding.metric = label.metric or finding.metric
+            if label.lower_is_better is not None:
+                finding.lower_is_better = label.lower_is_better
+            outside = slot is not None and (other.axis == "group" or (other.axis == slot.axis and other < slot))
+            if other == slot or not label.rest or _ASIDE_TITLE.search(title) or labels.NO_SCORE.search(title):
+                continue
+            is_setting = (
+                labels.METHOD.search(label.rest) or models_in(label.rest) or re.fullmatch(r"[\d.]{1,3}", label.rest)
+            )
+            if is_setting or METHOD_TITLE.search(title) or (other == main and system.slots == () and named):
+                finding.setup.append(label.rest)
+            elif _METRIC_TITLE.search(title) or (not label.metric and label.is_measure):
+                finding.metric = self._spelled_out(label.rest)
+            elif not outside and other.axis != "group" and not STUB_TITLE.fullmatch(label.rest):
+                subsets.append(re.sub(r"(?i)^(?:by|per) \w+$|^scores?$", "", label.rest))
+        finding.subset = ", ".join(filter(None, subsets))
+        finding.metric = finding.metric or self._metric_for(finding.dataset)
+        finding.setup = list(dict.fromkeys(finding.setup))
+        return finding
+
+    def _dataset_among(self, read: dict[Slot, labels.Label], likely: Slot | None) -> tuple[Slot | None, Named | None]:
+        found = {slot: named for slot, label in read.items() if (named := self._benchmarks.named_by(label.rest))}
+        sure = [slot for slot, named in found.items() if named.sureness >= _SURE]
+        if slot := likely if likely in sure else max(sure, key=lambda slot: (found[slot].sureness, slot), default=None):
+            return slot, found[slot]
+        if likely in read and (rest := read[likely].rest) and likely:
+            name, _, subset = rest.partition(" (")
+            return likely, found.get(likely) or Named(name, subset.rstrip(")"), 0)
+        return None, None
+
+    def _mark(self, entry: Entry, texts: list[str]) -> str | None:
+        if any(labels.AVERAGE.search(text) for text in texts):
+            return findings.AVERAGE
+        trained = any(labels.FINE_TUNED.search(text) for text in (*entry.labels.values(), entry.modifier))
+        return findings.FINE_TUNED if trained else None
+
+    def _spelled_out(self, short: str) -> str:
+        """As in a caption's `Executability (Exec.)`, or its `VCER is the version-conflict error rate`."""
+        name = re.escape(short)
+        found = re.search(
+            rf"(\w+) \({name}\)|\b{name} (?:is|denotes|means) the ((?:[\w-]+ ){{1,3}}rate)", self._caption
+        )
+        return found[1] or found[2] if found else short
+
+    def _metric_for(self, dataset: str) -> str:
+        """From the caption or, if they agree, from the sentences about the table or about the data set."""
+        if dataset not in self._stated_metrics:
+            pattern, opening = spelling(dataset), " ".join(sentences_in(self._caption)[:2])
+            clauses = [clause for clause in re.split(r"[;,.] | and ", self._caption) if pattern.search(clause)]
+            said = [s.text for s in self._paper.sentences if pattern.search(s.text)]
+            about = " ".join(
+                text for text in said if _OF_A_METRIC.search(text) and len(self._benchmarks.all_in(text)) <= 1
+            )
+            agreed = [metrics for text in (self.context, about) if len(metrics := labels.metrics_in(text)) == 1]
+            stated = [*map(labels.metrics_in, (*clauses, opening)), *agreed]
+            self._stated_metrics[dataset] = next((metrics[0] for metrics in stated if metrics), "score")
+        return self._stated_metrics[dataset]

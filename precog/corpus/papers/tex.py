@@ -1,0 +1,168 @@
+"""Find commands, arguments and environments in LaTeX, and turn it into plain text. Nothing is ever run."""
+
+import logging
+import re
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property, lru_cache
+from typing import Any, NamedTuple
+
+from precog.corpus.papers.paper import subscript, superscript, tidy
+
+_BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
+_TOKEN = re.compile(r"\\[a-zA-Z@]+|\\.|[^\s{}]", re.DOTALL)
+_SPACE = re.compile(r"[ \t]*\n?[ \t]*")
+_OPTION = re.compile(r"\[((?:[^\[\]{}]|\{[^{}]{0,200}\}){0,300})\]")
+_SPECIAL = re.compile(r"\\\\(?:\[[^\]]{0,20}\])?|\\[a-zA-Z@]+\*?|\\.|[{}$~^_&]|---?|``|''", re.DOTALL)
+# How many of a command's arguments are layout, and not text.
+_SILENT = {
+    1: "label color cellcolor rowcolor columncolor textcolor colorbox vspace hspace footnote footnotetext thanks tnote"
+    " includegraphics url href scalebox rotatebox raisebox parbox phantom hphantom vphantom end cline cmidrule hhline"
+    " noalign arrayrulecolor captionsetup bibliography bibliographystyle fontfamily fontseries linespread index todo"
+    " tablefootnote ding pagestyle thispagestyle adjustbox addtocounter usepackage Xhline cdashline hyperlink"
+    " hypertarget marginpar setcitestyle newcounter stepcounter definecolor contour emoji twemoji faIcon",
+    2: "resizebox setlength addtolength multicolumn multirow rule fontsize fcolorbox setcounter",
+    3: "rowcolors specialrule",
+}
+_SILENT_ARGUMENTS = {name: count for count, names in _SILENT.items() for name in names.split()}
+_WITH_WIDTH = {"minipage", "subtable", "subfigure", "adjustbox", "multicols", "wraptable", "wrapfigure"}
+_LITERAL = {"~": " ", "&": " ", "--": "–", "---": "—", "``": '"', "''": '"', "\\\\": " ", "\\newline": " "}
+_LITERAL |= {"\\item": " ", "\\par": " ", "\\-": "", "\\!": "", "\\/": "", "\\(": "", "\\)": "", "\\xspace": ""}
+_DEEPEST = 20
+
+
+class Environment(NamedTuple):
+    name: str
+    start: int
+    body: slice
+    end: int
+
+
+class Tex:
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    @cached_property
+    def _closings(self) -> dict[int, int]:
+        """Found in one pass, so that unclosed braces cost no more than closed ones."""
+        closings, opened = {}, []
+        for found in _BRACE.finditer(self.text):
+            if found[0] == "{":
+                opened.append(found.start())
+            elif found[0] == "}" and opened:
+                closings[opened.pop()] = found.start()
+        return closings
+
+    def _past_space(self, place: int) -> int:
+        found = _SPACE.match(self.text, place)
+        return found.end() if found else place
+
+    def option(self, place: int) -> tuple[str | None, int]:
+        found = _OPTION.match(self.text, self._past_space(place))
+        return (found[1], found.end()) if found else (None, place)
+
+    def argument(self, place: int) -> tuple[str, int]:
+        """The next group or token, and where it ends."""
+        place = self._past_space(place)
+        if place in self._closings:
+            return self.text[place + 1 : self._closings[place]], self._closings[place] + 1
+        found = _TOKEN.match(self.text, place)
+        return (found[0], found.end()) if found else ("", place)
+
+    def arguments(self, place: int, count: int) -> tuple[list[str], int]:
+        """Options before and between them are passed over."""
+        found = []
+        for _ in range(count):
+            place = self.option(self.option(place)[1])[1]
+            argument, place = self.argument(place)
+            found.append(argument)
+        return found, place
+
+    def commands(self, names: str) -> Iterator[tuple[int, str]]:
+        """The place and the first argument of each command that this pattern names."""
+        for found in re.finditer(rf"\\(?:{names})(?![a-zA-Z])\*?", self.text):
+            yield found.start(), self.arguments(found.end(), 1)[0][0]
+
+    def environments(self, names: str) -> Iterator[Environment]:
+        """Inner ones come before those that hold them."""
+        opened: list[re.Match[str]] = []
+        for found in re.finditer(rf"\\(begin|end)\s*\{{((?:{names})\*?)\}}", self.text):
+            if found[1] == "begin":
+                opened.append(found)
+            elif opened and opened[-1][2] == found[2]:
+                begin = opened.pop()
+                if len(opened) < _DEEPEST:
+                    yield Environment(found[2], begin.start(), slice(begin.end(), found.start()), found.end())
+
+    def rewritten(self, pattern: re.Pattern[str], rewrite: Callable[[re.Match[str]], tuple[str, int]]) -> str:
+        """`rewrite` gives the text in a match's place, and where to go on."""
+        pieces, place = [], 0
+        while found := pattern.search(self.text, place):
+            replacement, end = rewrite(found)
+            pieces += [self.text[place : found.start()], replacement]
+            place = max(end, found.end())
+        return "".join([*pieces, self.text[place:]])
+
+    def split(self, separator: str) -> list[str]:
+        """At separators that are outside all braces."""
+        pattern, parts, start, place = re.compile(rf"({separator})|\\.|\{{", re.DOTALL), [], 0, 0
+        while found := pattern.search(self.text, place):
+            place = self._closings.get(found.start(), found.end() - 1) + 1
+            if found[1]:
+                parts.append(self.text[start : found.start()])
+                start = place
+        return [*parts, self.text[start:]]
+
+
+@cache
+def _converter() -> Any:
+    from pylatexenc.latex2text import LatexNodes2Text
+
+    logging.getLogger("pylatexenc").setLevel(logging.ERROR)  # it warns of each command that lacks its arguments
+    return LatexNodes2Text()
+
+
+@lru_cache(maxsize=4096)
+def _symbol(command: str) -> str:
+    """pylatexenc knows the symbols and accents. Any other command vanishes, and leaves its arguments as text."""
+    try:
+        text = str(_converter().latex_to_text(command))
+    except Exception:  # it fails in many ways on a command whose arguments are missing
+        return ""
+    return text if len(text) == 1 or re.fullmatch(r"\s+|\.\.\.", text) else ""
+
+
+def plain(latex: str, depth: int = 0) -> str:
+    tex = Tex(latex)
+
+    def rewrite(found: re.Match[str]) -> tuple[str, int]:
+        token, end = found[0], found.end()
+        name = token[1:].rstrip("*")
+        if token in ("^", "_") or name in ("textsuperscript", "textsubscript"):
+            content, end = tex.argument(end)
+            content = plain(content, depth + 1) if depth < _DEEPEST else ""
+            before = latex[max(0, found.start() - 3) : found.start()].rstrip("${}")
+            return (
+                subscript(before, content) if token == "_" or name == "textsubscript" else superscript(content)
+            ), end
+        if name.lower().startswith("cite") or name.endswith("cite"):
+            (keys,), end = tex.arguments(end, 1)
+            return f" ⟦{keys[:300]}⟧", end
+        if name in ("ref", "cref", "Cref", "autoref", "eqref", "pageref"):
+            (label,), end = tex.arguments(end, 1)
+            return f"§{label[:80]}§", end
+        if name == "begin":
+            environment, end = tex.argument(end)
+            return " ", tex.arguments(tex.option(end)[1], int(environment in _WITH_WIDTH))[1]
+        if name in _SILENT_ARGUMENTS:
+            end = tex.arguments(end, _SILENT_ARGUMENTS[name])[1]
+            return "", tex.option(end)[1] if name == "multirow" else end
+        if name in ("makecell", "shortstack", "thead", "footnotemark", "makebox", "hyperref", "item"):
+            return " " * (name == "item"), tex.option(tex.option(end)[1])[1]
+        if token[0] == "\\" and len(name) == 1 and name in "'`\"^~=c":
+            letter, end = tex.argument(end)
+            return _symbol(f"{token}{{{letter[:3]}}}"), end
+        if token.startswith("\\\\") or token in _LITERAL or token[0] != "\\":
+            return _LITERAL.get(token, _LITERAL.get(token[:2], "")), end
+        return _symbol(token), end
+
+    return tidy(tex.rewritten(_SPECIAL, rewrite))
