@@ -66,7 +66,7 @@ def _header_rows(table: Table, first_value: int) -> int:
         if _has_values(row):
             # Years, shots and sizes of context head columns too.
             whole = not any(decimals_of(value) for cell in row[first_value:] for value in values_in(cell.text))
-            if not (goes_on and (has_parents or stub) and (whole or has_parents)):
+            if not (goes_on and (whole or has_parents)):
                 return number
         elif (len(_filled(row)) == 1 and stub and not goes_on) or not (
             goes_on or has_parents or number not in table.ruled
