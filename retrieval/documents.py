@@ -47,7 +47,7 @@ def read_documents(path: str | Path) -> DocumentFile:
     """From a table, or a folder of them. Of rows that share an id, the last one stands."""
     found: dict[str, Document] = {}
     tables = sorted(p for p in Path(path).glob("*") if p.suffix.lower() in _TABLES) if Path(path).is_dir() else []
-    errors, rows = [], [row for table in tables or [path] for row in read_table(table, _COLUMNS)]
+    errors, rows = [], [row for table in [*map(str, tables)] or [str(path)] for row in read_table(table, _COLUMNS)]
     for row in rows:
         try:
             document = _document_in(row)

@@ -136,7 +136,7 @@ def _forecasts(unscored: dict[str, Result], choice: Choice, paper_id: str) -> li
     ]
     families, entries = choice.fit.precedents.families, []
     made = forecast_rows(list(rows_of(asked, paper_id)), choice, Request())
-    for (key, result), row, forecast in zip(unscored.items(), asked, made, strict=True):
+    for (key, result), forecast in zip(unscored.items(), made, strict=True):
         if "error" in forecast:
             continue
         group = "thin" if len(families) < FEWEST_FAMILIES else "known" if result.family in families else "new"
@@ -146,7 +146,10 @@ def _forecasts(unscored: dict[str, Result], choice: Choice, paper_id: str) -> li
                 id=key,
                 kind=KIND,
                 name=f"{paper_id}: {result.task}",
-                **{name: row[name] for name in ("model", "description", "metric", "setup")},
+                model=result.model,
+                description=result.description or "",
+                metric=result.metric,
+                setup=_setup(result),
                 **{name: forecast[name] for name in ("score", "low", "high", "confidence")},
                 details=details | {"result": result.model_dump(mode="json", exclude={"score"})},
             )

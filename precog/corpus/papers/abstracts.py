@@ -24,7 +24,7 @@ _OTHER_SUBJECT = re.compile(r"(?i)\b(?:our|we|humans?|experts?|while|whereas|com
 
 
 def findings_in_abstract(paper: Paper, benchmarks: Benchmarks) -> list[Finding]:
-    found = []
+    found: list[Finding] = []
     for sentence in sentences_in(paper.abstract):
         models = model_spans(sentence)
         for figure in _FIGURE.finditer(sentence):

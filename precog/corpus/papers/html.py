@@ -58,7 +58,7 @@ def _piece(element: Any, before: str) -> str:
     if element.tag in _UNREAD_TAGS or _classes(element) & _UNREAD_CLASSES or _is_grid(element):
         return ""
     if element.tag == "math" and element.get("alttext") is not None:
-        source = element.get("alttext").replace("%\n", "")
+        source = str(element.get("alttext")).replace("%\n", "")
         return " " * source.lstrip("{}").startswith("_") + plain(source)
     if element.tag == "cite":
         return f" ⟦{','.join(link.get('href', '').rpartition('#')[2] for link in element.iter('a'))}⟧"

@@ -92,7 +92,7 @@ def _column_labels(header: Sequence[list[Cell]], column: int) -> list[str]:
 
 def _stubs(header: Sequence[list[Cell]], values: list[int]) -> dict[int, list[int]]:
     """The columns of labels for each column of values. Two tables may stand side by side."""
-    stubs, stub, title = {}, [], _column_labels(header, 0)
+    stubs, stub, title = {}, list[int](), _column_labels(header, 0)
     for column in range(len(header[0])):
         if column in values:
             stubs[column] = stub

@@ -30,7 +30,7 @@ def papers_under(folder: Path) -> list[Path]:
 
 def each_paper(names: Sequence[str]) -> list[str]:
     """A folder without LaTeX or a `meta.json` of its own may hold several papers."""
-    found = []
+    found: list[str] = []
     for name in names:
         folder = Path(name)
         is_shelf = folder.is_dir() and not (folder / "meta.json").exists() and not any(folder.glob("*.tex"))
