@@ -115,13 +115,16 @@ class Index:
         with self._reading() as database:
             return list(itertools.islice(_hits(database, ranked, loaded.passages, limits), count))
 
-    def abstract_of(self, name: str, paper_id: str | None) -> str | None:
+    def abstract_of(self, name: str, paper_id: str | None, before: date | None) -> str | None:
         """Of the document with this id or, failing that, of the oldest whose title is `name: ...`."""
         if not self.path.exists():
             return None
-        query = "SELECT text FROM documents WHERE id = ?1 OR instr(title, ?2) = 1 ORDER BY id IS NOT ?1, published"
+        query = (
+            "SELECT text FROM documents WHERE id = ?1 OR (instr(title, ?2) = 1 AND (?3 IS NULL OR published < ?3))"
+            " ORDER BY id IS NOT ?1, published"
+        )
         with self._reading() as database:
-            row = database.execute(query, (paper_id, f"{name}:")).fetchone()
+            row = database.execute(query, (paper_id, f"{name}:", before and before.isoformat())).fetchone()
         return str(row[0])[:3000] if row else None
 
     def reload(self) -> None:

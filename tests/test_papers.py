@@ -91,6 +91,33 @@ def test_macros_inputs_comments_and_ornaments(cli, write, tmp_path):
     assert outcome.lines[2]["described_from"] == "the corpus's card" and outcome.lines[2]["family"] == "drop"
 
 
+@pytest.mark.parametrize(
+    ("preamble", "body"),
+    [
+        (
+            r"\def\v{11.1}",
+            r"\def\v{61.2}\providecommand{\v}{5}" + table("Model & Rules", r"GPT-4o & \v") + r"\def\v{3}",
+        ),
+        (r"\def\m{GPT}\edef\m{\m-4o\@}\let\n\m\let\ifdraft\iffalse", table("Model & Rules", r"\n & 61.2") + r"\fi"),
+        (r"\NewDocumentCommand{\c}{m}{\ifdim#2pt>5pt\bf\fi#2}", table("Model & Rules", r"GPT-4o & \textbf{\c{61.2}}")),
+        (
+            r"\def\p(#1){#1}\newenvironment{t}{\begin{tabular}{lc}}{\end{tabular}}",
+            r"\begin{t}Model & RiverQuiz\\GPT-4o & \p(61.2)\end{t}",
+        ),
+        (r"\newcommand{\load}[1]{\input{parts/#1}}", r"\url{http://a/b%20c} \load{alone} \load{one}"),
+    ],
+)
+def test_latex_as_authors_write_it(read, write, preamble, body):
+    write("parts/alone.tex", r"\documentclass{standalone}\begin{document}A figure.\end{document}")
+    write("parts/one.tex", table("Model & Rules", "GPT-4o & 61.2") + "\n\\endinput\n" + samples.results())
+    assert picked(read(latex(body, preamble)), "model", "score") == [("GPT-4o", 61.2)]
+
+
+def test_a_leftover_template_is_not_the_paper(read):
+    template = latex("Filler. " * 999).replace("RiverQuiz: A Benchmark", "Formatting Instructions")
+    assert len(read(samples.archive({"a.tex": template, "b.tex": latex()}), name="paper.tgz")) == 4
+
+
 def test_models_in_columns_and_a_model_in_the_caption(read):
     across = table(
         "Benchmark & GPT-4o & Qwen2.5", " & 0513 & 7B", r"\midrule", "MMLU (Acc.) & 87.2 & 74.2", caption="Results."

@@ -78,6 +78,7 @@ def streamed(cli, write, tmp_path):
 
 def paper(scores=LAB_SCORES):
     said = f" GPT-4o achieves {scores['GPT-4o'][0]}\\% accuracy on these questions."
+    said += f" The top system gets {scores['GPT-4o'][0]:.0f} of the questions in RiverQuiz right."
     return samples.latex(samples.results(scores), abstract=samples.ABSTRACT + said)
 
 
@@ -119,6 +120,8 @@ def test_errors_are_no_papers(cli, arxiv, answer, words, requests):
     arxiv.feeds = [answer]
     outcome = cli("index", "add", "--arxiv")
     assert outcome.status == 1 and words in outcome.err.splitlines()[-1] and len(arxiv.requests) == requests
+    if requests == 1 and words != "bad id":
+        cli("index", "add", "--arxiv").failed(1, "left alone")
 
 
 def test_requests_keep_their_distance_across_runs(cli, arxiv, monkeypatch):
@@ -143,8 +146,10 @@ def test_a_poll_counts_nothing_twice(cli, arxiv, streamed, tmp_path):
     arxiv.feeds, arxiv.sources["2503.00004"] = [feed(entry("2503.00001v2"), *others)], samples.latex("No table.")
     arxiv.requests.clear()
     record = streamed("--json").json
-    assert record["statuses"] == {"settled": 1, "no evaluation": 1, "unreadable": 1, "no usable score": 1}
-    assert (record["groups"]["thin"]["n"], record["n"], record["mae"]) == (4, 0, None) and len(arxiv.requests) == 2
+    assert record["statuses"] == {"settled": 1, "no evaluation": 1, "not fetched": 1, "no usable score": 1}
+    assert (record["groups"]["thin"]["n"], record["n"], record["mae"]) == (4, 0, None) and "00001" not in str(
+        arxiv.requests
+    )
     assert cli("ledger", "--json").json["settled"] == 4 and cli("index", "stats", "--json").json["documents"] == 4
     page = (tmp_path / "stream.html").read_text()
     assert page.count("<circle") == 8 and "<b>" not in page
@@ -194,7 +199,7 @@ def test_a_replay_goes_in_date_order_and_learns(cli, write, streamed, tmp_path, 
     ]  # fmt: skip
     assert outcome.status == 1 and (record["groups"]["new"]["n"], record["groups"]["known"]["n"]) == (4, 4)
     assert record["groups"]["known"]["mae"] < record["groups"]["new"]["mae"]
-    assert cli("corpus", "imports", "--json").lines[1]["records"] == 8
+    assert [entry["records"] for entry in cli("corpus", "imports", "--json").lines[1:]] == [4, 4]
 
 
 def test_forecasts_are_committed_first_and_a_crash_loses_nothing(cli, write, streamed, tmp_path, monkeypatch):

@@ -73,6 +73,7 @@ def command(
                 _narrate(
                     waiting.replay(folder) if folder else waiting.poll(categories_in(categories), first_day), dry_run
                 )
+                first_day = None
             except Unavailable as error:
                 if not follow or isinstance(error, Denied):
                     raise
@@ -81,7 +82,7 @@ def command(
                 _conclude(stream.warnings + waiting.errors, report, as_json)
             if not follow:
                 break
-            stream.warnings, first_day = [], None
+            stream.warnings = []
             time.sleep(3600 * every)
     if waiting.errors:
         raise PrecogError(f"{len(waiting.errors):,} papers could not be read; the same command tries them again")

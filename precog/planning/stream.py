@@ -1,21 +1,22 @@
 """Test the forecaster on a paper: describe, commit forecasts from what is older, and only then read the scores."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from typing import TYPE_CHECKING
 
 from precog.core import ledger
-from precog.core.dates import earliest
 from precog.core.errors import InputError
 from precog.core.ledger import Entry
 from precog.core.setups import read_setup
 from precog.core.tables import rows_of
+from precog.corpus.arxiv.client import NoSource
 from precog.corpus.importers.results import Found, Result
-from precog.corpus.imports import store_results
+from precog.corpus.imports import list_imports, store_results
 from precog.corpus.papers.extraction import Extraction
-from precog.corpus.papers.storing import as_result
+from precog.corpus.papers.storing import as_result, import_name
 from precog.forecasting import fit_store
 from precog.forecasting.batch import Request, forecast_rows
 from precog.forecasting.choice import Choice, check_choice, choose
@@ -65,7 +66,8 @@ class Stream:
             try:
                 extraction = arrival.read()
             except InputError as error:
-                outcome.status, outcome.reason = "unreadable", str(error)
+                outcome.status = "not fetched" if isinstance(error, NoSource) else "unreadable"
+                outcome.reason = str(error)
             else:
                 outcome.title, abstract = outcome.title or extraction.paper.title, abstract or extraction.paper.abstract
                 self._test_on(extraction, outcome)
@@ -80,7 +82,7 @@ class Stream:
         return outcome
 
     def _test_on(self, extraction: Extraction, outcome: PaperOutcome) -> None:
-        if (day := earliest(outcome.date)) is None:
+        if (day := outcome.date) is None:
             outcome.status, outcome.reason = "unreadable", f"{outcome.id}: it has no date; give it one in a meta.json"
             return
         if not (results := _sampled(extraction, self.most_rows)):
@@ -94,7 +96,7 @@ class Stream:
             outcome.status, outcome.reason = "too early", str(error).partition(";")[0]
             return
         unscored = {key: result.model_copy(update={"score": 0}) for key, result in results.items()}
-        entries = _forecasts(unscored, choice, outcome.id)
+        entries = _forecasts(unscored, choice, outcome.id, import_name(extraction.paper))
         self.warnings += choice.llm.warnings() if choice.llm else []
         if self.is_dry_run:
             return
@@ -114,8 +116,12 @@ class Stream:
 
 
 def learn_from(settled: Sequence[Entry]) -> None:
-    if settled:
-        store_results(Found([*map(stream_record.result_of, settled)]), "stream")
+    """Each paper has one import, whether the stream or `precog corpus add` made it."""
+    there, new = {entry.name for entry in list_imports()}, defaultdict(list)
+    for entry in (entry for entry in settled if entry.details["import"] not in there):
+        new[entry.details["import"]].append(stream_record.result_of(entry))
+    for name, results in new.items():
+        store_results(Found(results), "the stream", name)
 
 
 def _sampled(extraction: Extraction, most: int) -> dict[str, Result]:
@@ -129,7 +135,7 @@ def _sampled(extraction: Extraction, most: int) -> dict[str, Result]:
     return dict(sorted(results.items())[:most])
 
 
-def _forecasts(unscored: dict[str, Result], choice: Choice, paper_id: str) -> list[Entry]:
+def _forecasts(unscored: dict[str, Result], choice: Choice, paper_id: str, stored_as: str) -> list[Entry]:
     asked = [
         r.model_dump(include={"description", "model", "metric", "shots"}) | {"setup": _setup(r)}
         for r in unscored.values()
@@ -151,7 +157,7 @@ def _forecasts(unscored: dict[str, Result], choice: Choice, paper_id: str) -> li
                 metric=result.metric,
                 setup=_setup(result),
                 **{name: forecast[name] for name in ("score", "low", "high", "confidence")},
-                details=details | {"result": result.model_dump(mode="json", exclude={"score"})},
+                details=details | {"import": stored_as, "result": result.model_dump(mode="json", exclude={"score"})},
             )
         )
     return entries

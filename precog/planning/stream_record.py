@@ -24,7 +24,7 @@ class PaperOutcome(BaseModel):
     id: str
     title: str
     date: datetime.date | None
-    status: Literal["settled", "no evaluation", "no usable score", "too early", "unreadable"]
+    status: Literal["settled", "no evaluation", "no usable score", "too early", "unreadable", "not fetched"]
     reason: str | None = None
     forecasts: int = 0
     older_families: int | None = None

@@ -64,19 +64,20 @@ class Pass:
         arxiv.warnings.clear()
         if not self._stream.is_dry_run:  # so that what this pass leaves is listed again
             stream_record.note_poll(listing, min(since + _OVERLAP, stream_record.last_poll(listing) or today))
-        yield from self._taken(arrivals)
+        yield from self._taken(arrivals, again="not fetched")
         if self._is_whole and not self._stream.is_dry_run:
             stream_record.note_poll(listing, today)
 
-    def _taken(self, arrivals: Sequence[Arrival], again: str | None = None) -> Iterator[PaperOutcome]:
-        """In order of date. Papers that were read before are passed over, unless their status is `again`."""
-        done = {name for name, outcome in stream_record.outcomes().items() if outcome.status != again}
+    def _taken(self, arrivals: Sequence[Arrival], again: str) -> Iterator[PaperOutcome]:
+        """In order of date. Of those read before, only the ones whose status is `again`, and they come last."""
+        known = stream_record.outcomes()
+        done = {name for name, outcome in known.items() if outcome.status != again}
         read = failures = 0
-        for arrival in sorted(arrivals, key=lambda arrival: (arrival.date or date.max, arrival.id)):
+        for arrival in sorted(arrivals, key=lambda a: (a.id in known, a.date or date.max, a.id)):
             if arrival.id in done:
                 continue
             if read == self._limit or failures == _MOST_FAILURES_IN_A_ROW:
-                self._is_whole = False
+                self._is_whole &= arrival.id in known
                 return
             try:
                 outcome = self._stream.take(arrival)
@@ -84,7 +85,11 @@ class Pass:
                 if isinstance(error, Denied):
                     raise
                 self.errors.append(f"{arrival.id}: {error}")
-                failures, self._is_whole = failures + 1, False
+                failures, self._is_whole = failures + 1, self._is_whole and arrival.id in known
+                if not self._stream.is_dry_run:
+                    stream_record.finish(
+                        PaperOutcome(id=arrival.id, title=arrival.title, date=arrival.date, status="not fetched")
+                    )
                 continue
             done.add(arrival.id)
             read, failures = read + bool(arrival.read), 0 if arrival.read else failures

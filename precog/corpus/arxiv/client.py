@@ -1,5 +1,6 @@
 """One connection, a request every three seconds, a user agent, and patience with a server that is busy."""
 
+import itertools
 import os
 import re
 import time
@@ -14,6 +15,7 @@ import httpx
 from filelock import FileLock
 
 from precog.core.errors import InputError, PrecogError, first_line, shown
+from precog.core.names import name_key
 from precog.core.settings import home
 from precog.corpus.arxiv.feeds import Feed, Listed, read_feed
 from precog.engines.openai_wire import seconds_to_wait
@@ -22,11 +24,20 @@ ADDRESS = "https://export.arxiv.org"
 PAUSE = 3.0
 MOST_RESULTS = 30_000
 _PAGE, _ATTEMPTS, _LONGEST_WAIT, _MOST_BYTES, _SECONDS_A_DOWNLOAD = 200, 5, 900, 200_000_000, 600
+_AFTER_A_DENIAL = 86_400
 _CATEGORY = re.compile(r"[a-z-]+(?:\.[A-Za-z*-]+)?")
 
 
 class Unavailable(PrecogError):
     """Nothing more should be asked of arXiv for now."""
+
+
+class Refused(Unavailable):
+    """arXiv found fault with a query."""
+
+
+class NoSource(InputError):
+    """The paper may be withdrawn, or too new to be served yet."""
 
 
 class Denied(Unavailable):
@@ -58,6 +69,7 @@ class Arxiv:
             raise InputError(f"PRECOG_ARXIV_URL is {shown(self.address)}; give an address such as {ADDRESS}")
         self.warnings: list[str] = []
         self._report, self._pause = report, _pause_for(self.address)
+        self._next_request = home() / "cache" / f"arxiv-{name_key(urlsplit(self.address).netloc)}"
         self._client = httpx.Client(
             headers={"User-Agent": f"precog-eval/{metadata.version('precog-eval')} (forecasts evaluation scores)"},
             timeout=60,
@@ -98,19 +110,19 @@ class Arxiv:
         papers = self._feed({"id_list": paper_id}).papers
         return next((paper for paper in papers if re.sub(r"v\d+$", "", paper_id) == paper.id), None)
 
-    def source(self, paper_id: str) -> bytes:
-        """The LaTeX or, where the authors gave none, the PDF."""
-        for kind in ("e-print", "pdf"):
-            if (response := self._get(f"{self.address}/{kind}/{paper_id}")).status == 200:
+    def source(self, versions: Sequence[str]) -> bytes:
+        """The LaTeX or, where the authors gave none, the PDF, of the first of these versions that has either."""
+        for version, kind in itertools.product(versions, ("e-print", "pdf")):
+            if (response := self._get(f"{self.address}/{kind}/{version}")).status == 200:
                 return response.content
-        raise InputError(f"{paper_id}: arXiv has no source or PDF (HTTP {response.status}); it may be withdrawn")
+        raise NoSource(f"{versions[-1]}: arXiv has no source or PDF (HTTP {response.status}); it may be withdrawn")
 
     def _feed(self, parameters: dict[str, object]) -> Feed:
         url = httpx.URL(f"{self.address}/api/query", params={name: str(value) for name, value in parameters.items()})
         for _ in range(_ATTEMPTS):
             response = self._get(str(url))
             if (feed := read_feed(response.content)) and feed.error:
-                raise Unavailable(f"arXiv refused the query ({feed.error[:200]}); check the ids and categories")
+                raise Refused(f"arXiv refused the query ({feed.error[:200]}); check the ids and categories")
             if feed and response.status == 200:
                 return feed
             if response.status != 200:
@@ -123,7 +135,8 @@ class Arxiv:
             try:
                 response = self._request(url)
                 if response.status == 403:
-                    raise Denied("arXiv denied access (HTTP 403); send no more until its help pages say why")
+                    self._keep_away(_AFTER_A_DENIAL)
+                    raise Denied("arXiv denied access (HTTP 403), so nothing is sent for a day; see its help on robots")
                 if response.status in (301, 302, 303, 307, 308) and "Location" in response.headers:
                     url, cause = str(httpx.URL(url).join(response.headers["Location"])), "it keeps redirecting"
                     if not self._is_own(url):
@@ -135,6 +148,8 @@ class Arxiv:
             except (httpx.HTTPError, httpx.InvalidURL) as error:
                 cause = first_line(error)
             wait = self._pause * 2**attempt if wait is None else wait
+            if wait > _LONGEST_WAIT:
+                self._keep_away(min(wait, 7 * _AFTER_A_DENIAL))
             if wait > _LONGEST_WAIT or attempt == _ATTEMPTS:
                 break
             self._report(f"arXiv: {cause}; trying again in {wait:.0f} s")
@@ -156,15 +171,21 @@ class Arxiv:
                     raise httpx.ReadTimeout("the download is too slow")
             return _Response(response.status_code, response.headers, bytes(content))
 
+    def _keep_away(self, seconds: float) -> None:
+        self._next_request.write_text(str(time.time() + seconds))
+
     @contextmanager
     def _turn(self) -> Iterator[None]:
         """The limit is for all of a user's programs together, so runs that share a store take turns."""
-        stamp = home() / "cache" / "arxiv-last-request"
-        stamp.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(f"{stamp}.lock"):
+        self._next_request.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{self._next_request}.lock"):
+            wait = 0.0
             with suppress(OSError, ValueError):
-                time.sleep(min(self._pause, max(0, float(stamp.read_text()) + self._pause - time.time())))
+                wait = float(self._next_request.read_text()) - time.time()
+            if wait > max(_LONGEST_WAIT, self._pause):
+                raise Unavailable(f"arXiv asked to be left alone; try again in {wait / 3600:.1f} hours")
+            time.sleep(max(wait, 0))
             try:
                 yield
             finally:
-                stamp.write_text(str(time.time()))
+                self._keep_away(self._pause)

@@ -19,6 +19,7 @@ class Listed:
     published: date
     """Of the first version."""
     authors: str = ""
+    revised: bool = False
 
     def as_document(self) -> Document:
         return Document(self.id, self.title, self.abstract, self.published, "arxiv")
@@ -50,7 +51,7 @@ def read_feed(content: bytes) -> Feed | None:
             error = summary or title
         elif (paper_id := arxiv_id(address)) and (day := _day(published)):
             authors = ", ".join(name.text or "" for name in entry.findall("author/name", _NAMES))
-            papers.append(Listed(paper_id, title, summary, day, authors))
+            papers.append(Listed(paper_id, title, summary, day, authors, not address.endswith((paper_id, "v1"))))
     total = root.findtext("os:totalResults", "", _NAMES).strip()
     return Feed(papers, len(entries), int(total) if total.isdecimal() else len(entries), error)
 

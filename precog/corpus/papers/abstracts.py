@@ -17,10 +17,12 @@ _A_GAIN = re.compile(
     r"(?: \w+){0,2} |[<>~] ?)$"
 )
 _GAIN_AFTER = re.compile(
-    r"(?i) ?(?:[-–] ?\d|(?:\w+ ){0,2}(?:improv|gain|increas|higher|lower|better|worse|drop|reduc|more|fewer|less"
-    r"|points|of the per))"
+    r"(?i) ?(?:[-–] ?\d|(?:\w+ ){0,2}(?:improv|gain|chance|random|baseline|increas|higher|lower|better|worse|drop"
+    r"|reduc|more|fewer|less|points|of the per))"
 )
-_OTHER_SUBJECT = re.compile(r"(?i)\b(?:our|we|humans?|experts?|while|whereas|compared|than|others?|vs)\b")
+_OTHER_SUBJECT = re.compile(
+    r"(?i)\b(?:our|we|humans?|experts?|while|whereas|compared|than|others?|vs|chance|random|average[sd]?)\b"
+)
 
 
 def findings_in_abstract(paper: Paper, benchmarks: Benchmarks) -> list[Finding]:

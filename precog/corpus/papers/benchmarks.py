@@ -61,14 +61,14 @@ def vocabulary() -> frozenset[str]:
     return frozenset(word for card in cards for text in (card.text, *card.paraphrases) for word in WORD.findall(text))
 
 
-def _is_rare(name: str) -> bool:
-    return name[:1].isupper() and len(name) > 4 and not {name, name.lower()} & vocabulary() and name.isalpha()
-
-
 def _openings(label: str) -> list[tuple[str, str]]:
     """Each way to cut a label into a name and the rest, longest name first."""
     cuts = [found.start() for found in re.finditer(r"\s*[ (:,_]", label)] + [len(label)]
-    return [(label[:cut], label[cut:].strip(" (),:_")) for cut in reversed(cuts[:6]) if cut]
+    return [
+        (label[:cut], " ".join(re.sub(r"[()]", " ", label[cut:]).split()).strip(",:_ "))
+        for cut in reversed(cuts[:6])
+        if cut
+    ]
 
 
 @lru_cache(maxsize=4096)
@@ -106,7 +106,8 @@ class Benchmarks:
         topics = set(WORD.findall(self._paper.title.lower()))
         pairs = re.findall(r"([a-z]{5,}) (questions|problems|puzzles|tasks|items|examples)\b", self._paper.text.lower())
         common = Counter(" ".join(pair) for pair in pairs if pair[0] in topics).most_common(1)
-        return common[0][0] if common else self._paper.title or "unnamed"
+        head = self._paper.title.partition(":")[0]
+        return head if is_coined(head) and " " not in head else common[0][0] if common else head or "unnamed"
 
     @cached_property
     def _coined(self) -> Counter[str]:
@@ -114,7 +115,7 @@ class Benchmarks:
         for word, count in list(words.items()):  # `TriviaQA-unfiltered`
             if (bare := re.sub(r"(?:-[a-z]{4,}|['’]s)$", "", word)) != word and name_key(word) not in known_tasks():
                 words[bare] += count
-        names = (word for word in words if len(word) > 2 and (is_coined(word) or _is_rare(word)))
+        names = (word for word in words if len(word) > 2 and (is_coined(word) or self._is_rare(word)))
         return Counter({n: words[n] for n in names if not (models_in(n) or metrics_in(n) or NO_LLM.search(n))})
 
     @cached_property
@@ -131,6 +132,11 @@ class Benchmarks:
         """If no table names any, those in the prose are other people's."""
         tables = self._paper.tables
         return any(self.all_in(" ".join([t.caption, *(cell.text for row in t.grid for cell in row)])) for t in tables)
+
+    def _is_rare(self, name: str) -> bool:
+        """`Winogrande` is a name, though it has one capital: no card has that word, and this paper never lowers it."""
+        is_word = {name, name.lower()} & vocabulary() or f" {name.lower()}" in self._paper.text
+        return name[:1].isupper() and len(name) > 4 and name.isalpha() and not is_word
 
     def in_full(self, name: str) -> str:
         """The paper's own benchmark, for its initials. `LiveCode Bench`, from two lines, is `LiveCodeBench`."""
@@ -180,13 +186,19 @@ class Benchmarks:
             return 0
         cited = any(CITATION.match(text, found.end()) for found in spelling(name).finditer(text))
         own = key in {name_key(known) for known in (*self.mentioned, self.introduced or "")}
-        if key in known_tasks() and (is_coined(name) or cited or _is_rare(name)):
+        if key in known_tasks() and (is_coined(name) or cited or self._is_rare(name)):
             return 1
-        if own and (is_coined(name) or _is_rare(name) or key == name_key(self.introduced or "")):
+        if own and (is_coined(name) or self._is_rare(name) or key == name_key(self.introduced or "")):
             return 0.9
+        if re.search(r"(?i:\w-?bench(?:mark)?|\w-?eval|\w ?arena)\b|\wQA\b", name) and name[0].isupper():
+            return 0.8
         if not is_coined(name.split()[0]):
-            return 0.3 * (key in known_tasks() and len(key) > 7)
-        if re.search(r"(?i)(?:bench|eval|qa)\b", name) or name_key(re.split(r"[-\s]", name)[0]) in known_tasks():
+            called = (
+                re.search(rf"\b{re.escape(name)}(?: \([^()]{{1,40}}\))? {_KIND}", text)
+                and not vocabulary().issuperset(WORD.findall(name.lower()))
+            )
+            return 0.7 if called and name[0].isupper() else 0.3 * (key in known_tasks() and len(key) > 7)
+        if name_key(re.split(r"[-\s]", name)[0]) in known_tasks():
             return 0.8
         among = any(re.search(_KIND, sentence.text) and name in sentence.text for sentence in self._paper.sentences)
         return 0.3 * cited + 0.3 * among

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from datetime import date
 from typing import NamedTuple
 
 from precog.core.names import name_key
@@ -10,10 +11,10 @@ from precog.corpus.arxiv.ids import cited_id
 from precog.corpus.importers.cards import SHIPPED_AS
 from precog.corpus.papers.benchmarks import Benchmarks, is_coined, known_tasks, spelling, vocabulary
 from precog.corpus.papers.masking import Masker
-from precog.corpus.papers.paper import CITATION, Paper, Passage
+from precog.corpus.papers.paper import CITATION, Paper, Passage, sentences_in
 
-Lookup = Callable[[str, str | None], str | None]
-"""The abstract of a data set's own paper, from its name and the arXiv id that is cited for it."""
+Lookup = Callable[[str, str | None, date | None], str | None]
+"""The abstract of a data set's own paper, from its name, the arXiv id that is cited for it and a date limit."""
 _TELLING = re.compile(
     r"(?i)\b(?:questions?|answers?|tasks?|problems?|given|ask\w*|consist\w*|contain\w*|compris\w*|cover\w*|requir\w*|collect\w*"
     r"|sourced|drawn|annotat\w*|written|multiple.choice|options|each|items?|instances|examples|domains?|levels?|languages?"
@@ -41,7 +42,7 @@ def known_task(dataset: str, subset: str) -> Task | None:
     keys = [name_key(f"{dataset} {subset}"), name_key(dataset), name_key(re.sub(r"[- ]?(?:20)?2\d$", "", dataset))]
     for key in keys if is_coined(dataset) or dataset.lower() not in vocabulary() else ():
         if tasks := known_tasks().get(SHIPPED_AS.get(key, key)):
-            exact = [task for task in tasks if name_key(task.name) == key and task.card]
+            exact = [task for task in tasks if name_key(task.name) == SHIPPED_AS.get(key, key) and task.card]
             plainest = min(tasks, key=lambda task: (not task.card, len(task.name), task.key))
             return max(exact, key=lambda task: (len(task.card or ""), task.key), default=plainest)
     return None
@@ -50,17 +51,19 @@ def known_task(dataset: str, subset: str) -> Task | None:
 class Describer:
     def __init__(self, paper: Paper, benchmarks: Benchmarks, masker: Masker, lookup: Lookup) -> None:
         self._paper, self._benchmarks, self._masker, self._lookup = paper, benchmarks, masker, lookup
-        self._named_in = [benchmarks.all_in(sentence.text) for sentence in paper.sentences]
+        captions = [Passage("", text) for table in paper.tables for text in sentences_in(table.caption)[:2]]
+        self._sentences = paper.sentences + captions
+        self._named_in = [benchmarks.all_in(sentence.text) for sentence in self._sentences]
         self._accounts: dict[tuple[str, int], Account | None] = {}
 
     def is_own(self, dataset: str) -> bool:
         return dataset == self._benchmarks.unnamed or name_key(dataset) == name_key(self._benchmarks.introduced or "")
 
     def task_for(self, dataset: str, subset: str) -> Task | None:
-        """A new benchmark may take the name of an old one."""
+        """Two benchmarks may share a name."""
         task, day = known_task(dataset, subset), self._paper.date
-        older = task and task.released and day and (day - task.released).days > 90
-        return None if older and self.is_own(dataset) else task
+        age = (day - task.released).days if task and task.released and day else 0
+        return None if age < -365 or (abs(age) > 90 and self.is_own(dataset)) else task
 
     def account(self, dataset: str, subset: str) -> Account | None:
         task = None if self.is_own(dataset) else self.task_for(dataset, subset)
@@ -86,12 +89,13 @@ class Describer:
             self._accounts[dataset, most_words] = Account(text, source) if word_count(text) >= _FEWEST_WORDS else None
         return self._accounts[dataset, most_words]
 
-    def circumstances(self, dataset: str, subset: str, metric: str, lower_is_better: bool) -> str:
+    def circumstances(self, dataset: str, subset: str, metric: str, lower_is_better: bool, shots: int | None) -> str:
         """A subset that the paper writes as part of the name, as in `GPQA Diamond`, would give the name away."""
         is_name = any(spelling(f"{dataset} {word}").search(self._paper.text) for word in re.findall(r"\w+", subset))
         sentences = [
             f"This part covers {subset}." if subset and not is_name else "",
             f"The metric is {metric}." if metric != "score" else "",
+            "" if shots is None else f"The prompt is {shots}-shot.",
             "Lower is better." if lower_is_better else "",
         ]
         masked = (
@@ -102,7 +106,7 @@ class Describer:
     def _relevant(self, dataset: str) -> Iterable[tuple[float, Passage]]:
         """Sentences about the data set, each with how surely it is."""
         pattern, own, after_mention = spelling(dataset), self.is_own(dataset), False
-        for place, sentence in enumerate(self._paper.sentences):
+        for place, sentence in enumerate(self._sentences):
             section = sentence.section
             named = bool(pattern.search(sentence.text)) or dataset in map(
                 self._benchmarks.in_full, self._named_in[place]
@@ -115,8 +119,11 @@ class Describer:
             merit += after_mention and bool(
                 re.match(r"(?:It|Its|Each|This|The (?:task|data|bench|quest))", sentence.text)
             )
-            if merit and (named or not others):
-                yield merit - 1.5 * others - 3 * bool(_ELSEWHERE.search(section)) + (section == "Abstract"), sentence
+            if merit and (named or not others or (own and section == "Abstract")):
+                yield (
+                    merit - min(1.5 * others, 2.5) - 3 * bool(_ELSEWHERE.search(section)) + (section == "Abstract"),
+                    sentence,
+                )
             after_mention = named and not others
 
     def _chosen(self, relevant: Iterable[tuple[float, Passage]], dataset: str, most_words: int) -> str:
@@ -141,4 +148,4 @@ class Describer:
         cited = (CITATION.match(text, found.end()) for found in spelling(dataset).finditer(text))
         keys = [key.strip() for citation in cited if citation for key in citation[1].split(",")[:1]]
         ids = filter(None, (cited_id(self._paper.references.get(key, "")) for key in keys))
-        return None if self.is_own(dataset) else self._lookup(dataset, next(ids, None))
+        return None if self.is_own(dataset) else self._lookup(dataset, next(ids, None), self._paper.date)

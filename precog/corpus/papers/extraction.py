@@ -13,15 +13,13 @@ from precog.corpus.papers.benchmarks import Benchmarks, is_coined
 from precog.corpus.papers.descriptions import Account, Describer, Lookup
 from precog.corpus.papers.findings import Finding, PaperRecord
 from precog.corpus.papers.masking import Masker
-from precog.corpus.papers.paper import Paper, Table
+from precog.corpus.papers.paper import MOST_TABLES, Paper, Table
 from precog.corpus.papers.scales import scales_of
 from precog.corpus.papers.table_reader import TableReader
 from precog.corpus.papers.values import number_of
 
 if TYPE_CHECKING:
     from precog.corpus.papers.assistant import Assistant
-
-_MOST_TABLES = 300
 
 
 @dataclass
@@ -33,9 +31,9 @@ class Extraction:
 
 def extract(paper: Paper, lookup: Lookup, assistant: "Assistant | None" = None) -> Extraction:
     benchmarks, result = Benchmarks(paper), Extraction(paper, warnings=list(paper.warnings))
-    tables = [table for table in paper.tables[:_MOST_TABLES] if table.grid]
-    if skipped := len(paper.tables) - len(tables):
-        result.warnings.append(f"{paper.id}: {skipped:,} tables were not read: too large, or past the {_MOST_TABLES}th")
+    tables = [table for table in paper.tables[:MOST_TABLES] if table.grid]
+    if len(tables) < len(paper.tables):
+        result.warnings.append(f"{paper.id}: some tables were not read: too large, or past the {MOST_TABLES}th")
     readers = [TableReader(paper, table, benchmarks) for table in tables]
     found = [reader.findings() for reader in readers]
     if assistant:
@@ -95,7 +93,7 @@ def _describe(result: Extraction, benchmarks: Benchmarks, lookup: Lookup, assist
         accounts = {key: written.get(key[0], account) for key, account in accounts.items()}
     described: dict[object, Account | None] = {}
     for record in records:
-        key = (record.dataset, record.subset or "", record.metric, record.lower_is_better)
+        key = (record.dataset, record.subset or "", record.metric, record.lower_is_better, record.shots)
         if key not in described and (account := accounts[key[:2]]):
             text = f"{account.text} {describer.circumstances(*key)}".strip()
             if leaks := masker.leaks(text, printed):

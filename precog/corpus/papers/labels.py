@@ -9,7 +9,7 @@ from precog.core.setups import SHOTS
 _METRIC = re.compile(
     r"(?i)(?<![\w-])(?:(?:pass|cons|maj|avg|mean|acc|hits?|recall|precision|ndcg|mrr|map|[pr]) ?[@^] ?(?:\d+|k)"
     r"|(?:(?:macro|micro|weighted|token)[- ])?f-?1(?:[- ]scores?)?|(?:balanced |execution )?accurac(?:y|ies)"
-    r"|acc(?:_norm)?\b\.?|exact[- ]match|str-em|em|precision|recall|prec\b\.?|rec\b\.?|(?:sacre|sp)?bleu(?:-?\d)?"
+    r"|acc(?:_norm)?\b\.?|exact[- ]match|str-em|em|precision|recall|prec\b\.?|^pre$|rec\b\.?|(?:sacre|sp)?bleu(?:-?\d)?"
     r"|rouge(?:-?(?:\d|l|lsum))?|r-[12l]|chrf\+*|meteor|comet|bertscore|(?:lc )?win[- ]?rates?|(?:attack "
     r"|task )?success rates?|asr|sr|au(?:ro|pr)?c|mrr|ndcg|(?:pass|solve|resolved?|error|refusal"
     r"|hallucination) rates?|spearman|pearson|kendall(?:-tau)?|(?:cohen's )?(?:kappa|κ)|correlations?|mcc|elo|rating"
@@ -17,7 +17,14 @@ _METRIC = re.compile(
     r"|-[a-z]{4})"
 )
 _SPELLED = {"ρ": "spearman", "τ": "kendall", "κ": "kappa", "cohen's κ": "kappa", "em": "exact match"}
-_SPELLED |= {"acc": "accuracy", "accuracies": "accuracy", "sr": "success rate", "prec": "precision", "rec": "recall"}
+_SPELLED |= {
+    "acc": "accuracy",
+    "accuracies": "accuracy",
+    "sr": "success rate",
+    "prec": "precision",
+    "pre": "precision",
+    "rec": "recall",
+}
 _SETUP = re.compile(
     rf"(?i){SHOTS.pattern}|(?<![\w])(?:w/o? |no[- ]|with(?:out)? )?(?:cot|chain[- ]of[- ]thoughts?|rag"
     rf"|self-consistency)\b"
@@ -43,7 +50,8 @@ NO_SCORE = re.compile(
     r"(?i)#|[Δ∆△$]|\b(?:param(?:eter)?s?|size|tokens?|toks?|cost|price|time|latency|speed\w*|throughput|memory \("
     r"|flops|gpus?|length|len|words|count|number|num|no\. of|rank|year|date|gains?|diff(?:erence)?|delta|improv\w*"
     r"|impr|drop \(|p-value|std|stdev|variance|ci|steps|turns|calls|layers|heads|dim|epochs?|batch|lr|temperature"
-    r"|samples|instances|examples|questions|context window|vocab\w*)(?![\w-])|\((?:m?s|sec|min|h|[gm]b|[kmb])\)|^[nkp]$"
+    r"|samples|instances|examples|questions|efficiency|attempts|retries|ratio|freq\w*|significance|context window"
+    r"|vocab\w*)(?![\w-])|\((?:m?s|sec|min|h|[gm]b|[kmb])\)|^[nkpbtz]$|^p (?!@)|χ"
 )
 
 
@@ -73,7 +81,9 @@ def setups_in(text: str) -> list[str]:
 @lru_cache(maxsize=8192)
 def read_label(text: str) -> Label:
     lower, percent = True if "↓" in text else False if "↑" in text else None, "%" in text
-    text = re.sub(r"[↑↓%*∗†‡]|(?i:\(ours\))|\((?:[nN] ?= ?)?[\d,]{1,7}\)(?<!\(20\d\d\))", " ", text[:300])
+    text = re.sub(
+        r"[↑↓%*∗†‡]|(?i:\(ours\))|\[[^\]]*\]|\((?:[nN] ?= ?)?[\d,]{1,7}(?: \w+s)?\)(?<!\(20\d\d\))", " ", text[:300]
+    )
     setups, text = setups_in(text), _SETUP.sub(" ", text)
     metrics, rest = metrics_in(text), _METRIC.sub(" ", text)
     rest = " ".join(re.sub(r"[(\[][\s,;/.-]*[)\]]", " ", rest).split()).strip(" ,;:/-–")

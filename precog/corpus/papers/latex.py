@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 
 from precog.corpus.papers.latex_source import whole_source
-from precog.corpus.papers.paper import Paper, Passage, Span, Table, grid_of
+from precog.corpus.papers.paper import MOST_TABLES, Paper, Passage, Span, Table, grid_of
 from precog.corpus.papers.tex import Environment, Tex, plain
 
 _TABULARS = "tabular|tabularx|tabulary|longtable|xltabular|NiceTabular|tblr|supertabular|tabu"
@@ -14,7 +14,7 @@ _NO_PROSE = f"{_FLOATS}|{_TABULARS}|abstract|equation|align|gather|algorithm|the
 _ROW_END = r"\\\\\*?(?:\s*\[[^\]]{0,20}\])?|\\tabularnewline"
 _FULL_RULE = re.compile(r"\\(?:hline|midrule|toprule|Xhline|specialrule|hdashline)(?![a-zA-Z])")
 _RULE_TRIM = re.compile(
-    r"(\\cmidrule|\\(?:top|mid|bottom)rule|\\addlinespace|\\hdashline)(?:\[[^\]]*\])?(?:\s*\([^)]{0,20}\))?"
+    r"(\\cmidrule|\\(?:top|mid|bottom)rule|\\addlinespace|\\hdashline)(?:\[[^\]]{0,40}\])?(?:\s{0,9}\([^)]{0,20}\))?"
 )
 _HEADING = re.compile(r"\\((?:sub)*section|(?:sub)?paragraph)(?![a-zA-Z])\*?")
 _SPANNING = re.compile(r"\\multi(column|row)(?:cell)?\s*(?:\[\w\])?\s*(?:\{\s*(-?\d{1,3})[^}]{0,9}\}|(\d))")
@@ -81,13 +81,13 @@ def _paragraphs(body: Tex) -> list[Passage]:
 def _tables(body: Tex) -> list[Table]:
     floats = _outermost(list(body.environments(_FLOATS)))
     sections = [(0, ""), *body.commands("(?:sub)*section")]
-    captions, labels = _captions(body), list(body.commands("label"))
+    captions, labels = list(body.commands(r"caption(?:of\s?\{\w+\})?")), list(body.commands("label"))
     parts = _outermost(list(body.environments("subtable|subfigure")))
     counted = [p for p, _ in captions if _is_table_caption(body, p, _holder(floats, p)) and not _holder(parts, p)]
     tables = []
     for tabular in body.environments(_TABULARS):
         rows, ruled = _rows(Tex(body.text[tabular.body]), tabular.name)
-        if len(rows) < 2 or max(map(len, rows)) < 2:
+        if len(rows) < 2 or max(map(len, rows)) < 2 or len(tables) > MOST_TABLES:
             continue
         holder = _holder(floats, tabular.start) or tabular
         own = [caption for caption in captions if holder.start <= caption[0] < holder.end]
@@ -106,11 +106,6 @@ def _tables(body: Tex) -> list[Table]:
         name = f"Table {counted.index(place) + 1}" if place in counted else f"a table in {section or 'the text'}"
         tables.append(Table(name, plain(caption), grid_of(rows, True), next(iter(near), ""), section, ruled))
     return tables
-
-
-def _captions(body: Tex) -> list[tuple[int, str]]:
-    found = re.finditer(r"\\caption(of\s*\{\w+\})?(?![a-zA-Z])\*?", body.text)
-    return [(caption.start(), body.arguments(caption.end(), 1)[0][0]) for caption in found]
 
 
 def _is_table_caption(body: Tex, place: int, holder: Environment | None) -> bool:

@@ -53,7 +53,9 @@ def _has_values(row: Sequence[Cell]) -> bool:
 def _value_columns(grid: list[list[Cell]]) -> list[int]:
     rows = [row for row in grid[1:] if _has_values(row)]
     columns = ([cell for cell in column if not is_missing(cell.text)] for column in zip(*rows, strict=True))
-    numeric = [n for n, cells in enumerate(columns) if sum(bool(values_in(c.text)) for c in cells) > len(cells) / 2]
+    numeric = [
+        n for n, cells in enumerate(columns) if sum(bool(values_in(c.text)) for c in cells) >= max(len(cells) / 2, 1)
+    ]
     return [column for column in numeric if column]
 
 

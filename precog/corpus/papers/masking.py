@@ -3,6 +3,7 @@
 What is dropped depends on a sentence's form and never on a score's value, so no score can shape a description.
 """
 
+import itertools
 import re
 from collections.abc import Collection, Iterable
 from functools import cache, partial
@@ -15,13 +16,20 @@ from precog.corpus.papers.paper import CITATION, Paper, sentences_in, tidy
 
 _FIGURES = re.compile(r"\d\.\d|(?<!\w)\.\d|\d ?(?:%|percent|points?\b|pp\b)")
 _HOW_MODELS_DID = re.compile(
-    r"(?i)\b(?:achiev|(?:out|under)perform|surpass|exceed|beat|excel|improv|boost|degrad|declin|lag(?:s|ged|ging)?\b"
-    r"|struggl|fail(?!ure rate)|superior|inferior|competitive|comparable|impressive|remarkabl|significant|substantial"
-    r"|poor|weak|strong(?:er|est|ly)?\b|better|worse|worst|highest|lowest|gains?\b|gaps?\b|drops?\b|reveal"
-    r"|demonstrat(?:e|ing)|suggest|observ(?:e|ed)\b|f(?:ind|ound) that|show(?:s|n|ed|ing)? (?:that|in)|results?\b"
-    r"|findings|perform(?:s|ed|ing)\b|performance|ceiling|saturat|unsolved|remains?\b|still\b|cannot|unable|rarely"
-    r"|seldom|obtains|attain|reach|scored? \d|(?:hard|difficult|easy|trivial)\w* for|best[- ](?:model|llm|system"
-    r"|method|score)|(?:frontier|leading|top) (?:model|llm))"
+    r"(?i)\b(?:achiev|(?:out|under)perform|surpass|exceed|beat|excel|improv|boost|rais(?:es|ed|ing)|var(?:y"
+    r"|ies) widely|higher|reduces|increases|weakness|degrad|declin|lag(?:s|ged|ging)?\b|struggl|fail(?!ure rate)"
+    r"|superior|inferior|competitive|comparable|impressive|remarkabl|significant|substantial|poor|weak|strong(?:er"
+    r"|est|ly)?\b|better|worse|worst|highest|lowest|gains?\b|gaps?\b|drops?\b|reveal|demonstrat(?:e|ing)|suggest"
+    r"|observ(?:e|ed)\b|f(?:ind|ound) that|show(?:s|n|ed|ing)? (?:that|in)|results?\b|findings|perform(?:s|ed|ing)\b"
+    r"|performance|ceiling|saturat|unsolved|remains?\b|still\b|cannot|unable|rarely|seldom|obtains|attain|reach"
+    r"|scored? \d|(?:hard|difficult|easy|trivial)\w* for|best[- ](?:model|llm|system|method|score)|(?:frontier"
+    r"|leading|top) (?:model|llm))"
+)
+_A_RESULT = re.compile(
+    r"(?i)\b(?:accurac\w+|scores?|f1|rates?|ratings?|elo) (?:of|is|was|at|from|\w+ing) (?:\w+ ){0,2}\d"
+    r"|\d (?:accuracy|f1|elo)|\b(?:near|at|above|below|than|to) (?:\w+ )?(?:chance|random)"
+    r"|\b(?:solv|resolv|answer|get|got|scor|pass|complet|manag|handl|miss|err)\w* (?:\w+ ){0,2}?"
+    r"(?:only|just|fewer|less than|more than|under|over|barely|nearly|almost|about|half|most|few|none|an? \w+ of \d|\d)"
 )
 _NOT_PROSE = re.compile(
     r"(?i)§|\b(?:table|figure|fig\.|appendix|section|equation|github|available at)\b|[=\\{}|<>]|www\.|@\w+\."
@@ -75,6 +83,12 @@ class Masker:
         text = CITATION.sub("", text)
         if not vetted:
             text = re.sub(r"\s*\([^()]*\)", lambda aside: "" if self._is_unsafe(aside[0]) else aside[0], text)
+            # Authors often describe first, and only then add how models did.
+            clauses = re.split(r"(?=[,;:] (?:and|but|while|which|where|yet|with|\w+ing)\b|; )", text)
+            if len(safe := list(itertools.takewhile(lambda clause: not self._is_unsafe(clause), clauses))) < len(
+                clauses
+            ):
+                text = "".join(safe) + "." if len("".join(safe).split()) >= 10 else text
         if models_in(text) or _FIGURES.search(text) or (not vetted and self._is_unsafe(text)):
             return None
         if not vetted:
@@ -108,7 +122,8 @@ class Masker:
         return _OTHER if is_name or not self._words.isdisjoint(WORD.findall(term[0].lower())) else term[0]
 
     def _is_unsafe(self, text: str) -> bool:
-        return bool(_HOW_MODELS_DID.search(text) or _NOT_PROSE.search(text) or _FIGURES.search(text) or models_in(text))
+        patterns = (_HOW_MODELS_DID, _A_RESULT, _NOT_PROSE, _FIGURES)
+        return any(pattern.search(text) for pattern in patterns) or bool(models_in(text))
 
     def leaks(self, description: str, printed: Collection[str]) -> list[str]:
         """The last check before the corpus."""

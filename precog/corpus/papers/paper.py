@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 CITATION = re.compile(r"\s*⟦([^⟦⟧]*)⟧")
 """In every format a citation becomes its keys between these brackets."""
-MOST_CELLS = 20_000
+MOST_TABLES, MOST_CELLS = 300, 20_000
 _SENTENCE_END = re.compile(
     r"(?<!\be\.g)(?<!\bi\.e)(?<!\bal)(?<!\bvs)(?<!\bFig)(?<!\bTab)(?<!\b[A-Z])[.?!]\s+(?=[^a-z⟦])"
 )

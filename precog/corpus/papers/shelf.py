@@ -1,12 +1,15 @@
 """Papers by name: files, folders and arXiv ids."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from datetime import date
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from precog.core.errors import InputError, PrecogError, first_line
+from precog.corpus.arxiv.client import Arxiv, Refused
 from precog.corpus.arxiv.feeds import Listed
 from precog.corpus.arxiv.ids import arxiv_id
 from precog.corpus.papers.extraction import Extraction, extract
@@ -14,8 +17,10 @@ from precog.corpus.papers.sources import SUFFIXES, open_paper, paper_in
 from precog.retrieval.index import Index
 
 if TYPE_CHECKING:
-    from precog.corpus.arxiv.client import Arxiv
     from precog.corpus.papers.assistant import Assistant
+
+
+_PART = re.compile(r"(?i)(?:src|source|tex|latex|fig\w*|tab\w*|sec\w*|template|style|append\w*)s?$")
 
 
 def papers_under(folder: Path) -> list[Path]:
@@ -36,7 +41,12 @@ def each_paper(names: Sequence[str]) -> list[str]:
         is_shelf = folder.is_dir() and not (folder / "meta.json").exists() and not any(folder.glob("*.tex"))
         papers = papers_under(folder) if is_shelf else []
         whole = [
-            p for p in papers if p.is_file() or arxiv_id(p.name) or any(p.glob("meta.json")) or any(p.glob("*.tex"))
+            p
+            for p in papers
+            if p.is_file()
+            or arxiv_id(p.name)
+            or any(p.glob("meta.json"))
+            or (any(p.glob("*.tex")) and not _PART.match(p.name))
         ]
         found += (
             map(str, papers) if len({p.name.rpartition(".")[0] if p.is_file() else p for p in whole}) > 1 else [name]
@@ -64,9 +74,7 @@ class Shelf:
         self._cited: dict[str, str | None] = {}
 
     @cached_property
-    def arxiv(self) -> "Arxiv":
-        from precog.corpus.arxiv.client import Arxiv
-
+    def arxiv(self) -> Arxiv:
         return Arxiv(self._report)
 
     def close(self) -> None:
@@ -85,17 +93,20 @@ class Shelf:
             return extract(open_paper(path), self._index.abstract_of, self._assistant)
 
     def listed(self, listed: Listed, version: str | None = None) -> Extraction:
-        content = self.arxiv.source(version or listed.id)
+        """By default the first version, which its date belongs to."""
+        content = self.arxiv.source([version] if version else [f"{listed.id}v1"] * listed.revised + [listed.id])
         with _blamed(listed.id):
             paper = paper_in(content, listed.id)
             paper.id, paper.date, paper.title = listed.id, listed.published, listed.title
             paper.abstract, paper.authors = paper.abstract or listed.abstract, f"{paper.authors} {listed.authors}"
             return extract(paper, self._indexed_or_on_arxiv, self._assistant)
 
-    def _indexed_or_on_arxiv(self, name: str, paper_id: str | None) -> str | None:
-        if (abstract := self._index.abstract_of(name, paper_id)) or paper_id is None:
+    def _indexed_or_on_arxiv(self, name: str, paper_id: str | None, before: date | None) -> str | None:
+        if (abstract := self._index.abstract_of(name, paper_id, before)) or paper_id is None:
             return abstract
         if paper_id not in self._cited:
-            listed = self.arxiv.find(paper_id)
-            self._cited[paper_id] = listed.abstract if listed else None
+            self._cited[paper_id] = None
+            with suppress(Refused):  # a bibliography may hold an id that is none
+                listed = self.arxiv.find(paper_id)
+                self._cited[paper_id] = listed.abstract if listed else None
         return self._cited[paper_id]

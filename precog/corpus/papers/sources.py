@@ -105,7 +105,7 @@ def known_about(path: Path) -> Paper:
     try:
         facts = dict(json.loads(files.read_text(meta))) if meta.is_file() else {}
         day = facts.get("date") or facts.get("published")
-        dated = parse_date(str(day)) if day else None
+        dated = parse_date(str(day), first_day=len(str(day)) == 4) if day else None
     except (ValueError, TypeError, RecursionError) as error:
         raise InputError(f"{meta}: cannot be read ({first_line(error)}); mend it, or remove it") from None
     stem = re.sub(r"(?i)^arxiv[-_]|(\.(?:tex|tar|gz|tgz|html?|pdf))+$", "", path.resolve().name)

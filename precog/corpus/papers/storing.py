@@ -8,6 +8,7 @@ from precog.corpus.importers.results import Found, Result
 from precog.corpus.imports import ImportReport, store_results
 from precog.corpus.papers.extraction import Extraction
 from precog.corpus.papers.findings import PaperRecord
+from precog.corpus.papers.paper import Paper
 
 
 def as_result(record: PaperRecord, score: float, day: date | None) -> Result:
@@ -39,7 +40,9 @@ def store_paper(extraction: Extraction, with_marked: bool) -> ImportReport:
             found.results.append(as_result(record, record.score, paper.date))
     if paper.date is None:
         found.notes.append(f"{paper.id} has no date, so its records never pass a date limit; --date gives it one")
-    # Two files called main.tex are told apart by their titles.
-    on_arxiv = arxiv_id(paper.id or "")
-    name = on_arxiv or "-".join([*re.findall(r"\w+", paper.title.lower())[:8], paper.id or ""])
-    return store_results(found, f"the paper {paper.title or paper.id}", name, replacing=True)
+    return store_results(found, f"the paper {paper.title or paper.id}", import_name(paper), replacing=True)
+
+
+def import_name(paper: Paper) -> str:
+    """Two files called main.tex are told apart by their titles."""
+    return arxiv_id(paper.id or "") or "-".join([*re.findall(r"\w+", paper.title.lower())[:8], paper.id or ""])

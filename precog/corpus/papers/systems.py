@@ -89,7 +89,7 @@ class Systems:
         if self._has_names and labels.AVERAGE.search(own):
             return System(own, used, mark=findings.AVERAGE)
         if bracketed := models_in(own):
-            return System(bracketed[0], used, (own,))
+            return System(bracketed[0], used, (own,), mark=self._said_of(own.partition(" (")[0])[1])
         if own and (system := self._by_its_own_name(entry, own)):
             return system
         if self.slots and self._last_model and (labels.METHOD.search(own) or labels.setups_in(own)):

@@ -36,6 +36,7 @@ class TableReader:
         self.table, self._paper, self._benchmarks = table, paper, benchmarks
         self._caption = CITATION.sub("", table.caption)
         self.entries = [entry for whole in entries_of(table) for entry in self._each_value(whole)]
+        self._long_forms: dict[str, str] = {}
         self._stated_metrics: dict[str, str] = {}
 
     @cached_property
@@ -99,23 +100,40 @@ class TableReader:
                 continue
             read = [labels.read_label(t) for t in texts if not (labels.AVERAGE.search(t) or labels.NO_SCORE.search(t))]
             named = [self._benchmarks.named_by(label.rest) for label in read if label.rest]
+            sureness = [n.sureness if n else 0 for n in named]
             if named:
-                merits[slot] = fmean(n.sureness if n else 0 for n in named) + 0.3 * bool(_DATASET_TITLE.search(title))
+                merits[slot] = (
+                    fmean(sureness) + 0.3 * bool(_DATASET_TITLE.search(title)) + 0.1 * (max(sureness) >= _SURE)
+                )
         best = max(merits, key=merits.__getitem__, default=None)
         # A caption that names one benchmark makes subsets of doubtful labels.
-        return (
-            best
-            if best and merits[best] >= (0.5 if len(self._benchmarks.all_in(self._caption)) == 1 else _LIKELY)
-            else None
-        )
+        enough = 0.5 if len(self._benchmarks.all_in(self._opening)) == 1 else _LIKELY
+        return best if best and merits[best] >= enough else None
+
+    @cached_property
+    def _opening(self) -> str:
+        """The rest of a caption holds asides, which may name other data sets and metrics."""
+        return " ".join(sentences_in(self._caption)[:2])
+
+    @cached_property
+    def _metric_slots(self) -> set[Slot]:
+        """Where many labels are metrics and nothing else, the others are too."""
+        by_slot = {slot: [*map(labels.read_label, own)] for slot, own in labels_by_slot(self.entries).items()}
+        return {s for s, read in by_slot.items() if fmean(bool(r.metric and not r.rest) for r in read) >= 0.4}
+
+    @cached_property
+    def _whole_columns(self) -> set[int]:
+        """Whole numbers beside columns with decimals are counts, unless their header names a score."""
+        exact = {e.column for e in self.entries if re.search(r"[.%]", values_in(e.text)[e.part])}
+        return {entry.column for entry in self.entries} - exact if exact else set()
 
     @cached_property
     def _table_dataset(self) -> tuple[str | None, bool]:
         """For a table whose labels name none, and whether that is a guess. `None` if it could be any of several."""
         benchmarks, corner = self._benchmarks, " ".join(self.entries[0].titles.values())
-        if named := benchmarks.first_in(f"{self._caption} {corner}"):
+        if named := benchmarks.first_in(f"{self._opening} {corner}"):
             return named.dataset, False
-        nearby = benchmarks.all_in(self.context) or benchmarks.all_in(self.table.section)
+        nearby = next(filter(None, map(benchmarks.all_in, (self.context, self._caption, self.table.section))), [])
         own = benchmarks.own_about(self._caption)
         if len(nearby) == 1 or own:
             return nearby[0] if len(nearby) == 1 else own, True
@@ -127,12 +145,12 @@ class TableReader:
         read = {slot: labels.read_label(text) for slot, text in texts.items()}
         slot, named = self._dataset_among(read, likely)
         across = [s for s in texts if s.axis != "group" and (main is None or s.axis != main.axis or s == slot)]
-        counts = any(
-            labels.NO_SCORE.search(read[s].rest)
-            for s in across[-2:]
-            if not (s == slot and named and named.sureness >= _SURE)
+        inner = [read[s] for s in across[-2:] if not (s == slot and named and named.sureness >= _SURE)]
+        is_count = entry.column in self._whole_columns and slot not in across and not any(r.is_measure for r in inner)
+        is_count = (is_count and main is not None and main.axis == "row") or any(
+            labels.NO_SCORE.search(self._spelled_out(r.rest)) for r in inner
         )
-        if printed.startswith("+") or (counts and not any(read[s].metric for s in across[-1:])):
+        if printed.startswith("+") or (is_count and not any(read[s].metric for s in across[-1:])):
             return None
         dataset, guessed = (named.dataset, False) if named else self._table_dataset
         unclear = findings.UNCLEAR if dataset is None or (guessed and system.guessed) else None
@@ -164,7 +182,7 @@ class TableReader:
             )
             if is_setting or METHOD_TITLE.search(title) or (other == main and system.slots == () and named):
                 finding.setup.append(label.rest)
-            elif _METRIC_TITLE.search(title) or (not label.metric and label.is_measure):
+            elif not label.metric and (label.is_measure or _METRIC_TITLE.search(title) or other in self._metric_slots):
                 finding.metric = self._spelled_out(label.rest)
             elif not outside and other.axis != "group" and not STUB_TITLE.fullmatch(label.rest):
                 subsets.append(re.sub(r"(?i)^(?:by|per) \w+$|^scores?$", "", label.rest))
@@ -190,23 +208,29 @@ class TableReader:
         return findings.FINE_TUNED if trained else None
 
     def _spelled_out(self, short: str) -> str:
-        """As in a caption's `Executability (Exec.)`, or its `VCER is the version-conflict error rate`."""
-        name = re.escape(short)
-        found = re.search(
-            rf"(\w+) \({name}\)|\b{name} (?:is|denotes|means) the ((?:[\w-]+ ){{1,3}}rate)", self._caption
-        )
-        return found[1] or found[2] if found else short
+        """As in `Executability (Exec.)`, `average number of attempts (ANA)` or `VCER is the ... rate`."""
+        if short not in self._long_forms:
+            name, self._long_forms[short] = re.escape(short), short
+            defined = re.search(rf"\b{name} (?:is|denotes|means) the ((?:[\w-]+ ){{1,3}}rate)", self._caption)
+            if short and (end := self._paper.text.find(f" ({short})")) > 0:
+                words = re.findall(r"[\w-]+", self._paper.text[max(0, end - 100) : end])[-len(short) - 2 :]
+                starts = [n for n, word in enumerate(words) if word[0].lower() == short[0].lower()]
+                fitting = [n for n in starts if len(words) - n >= (len(short) - 1 if short.isupper() else 1)]
+                self._long_forms[short] = " ".join(words[fitting[-1] :]) if fitting else short
+            if defined:
+                self._long_forms[short] = defined[1]
+        return self._long_forms[short]
 
     def _metric_for(self, dataset: str) -> str:
         """From the caption or, if they agree, from the sentences about the table or about the data set."""
         if dataset not in self._stated_metrics:
-            pattern, opening = spelling(dataset), " ".join(sentences_in(self._caption)[:2])
+            pattern = spelling(dataset)
             clauses = [clause for clause in re.split(r"[;,.] | and ", self._caption) if pattern.search(clause)]
             said = [s.text for s in self._paper.sentences if pattern.search(s.text)]
             about = " ".join(
                 text for text in said if _OF_A_METRIC.search(text) and len(self._benchmarks.all_in(text)) <= 1
             )
             agreed = [metrics for text in (self.context, about) if len(metrics := labels.metrics_in(text)) == 1]
-            stated = [*map(labels.metrics_in, (*clauses, opening)), *agreed]
+            stated = [*map(labels.metrics_in, (*clauses, self._opening)), *agreed]
             self._stated_metrics[dataset] = next((metrics[0] for metrics in stated if metrics), "score")
         return self._stated_metrics[dataset]

@@ -10,7 +10,7 @@ from precog.corpus.papers.paper import subscript, superscript, tidy
 
 _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
 _TOKEN = re.compile(r"\\[a-zA-Z@]+|\\.|[^\s{}]", re.DOTALL)
-_SPACE = re.compile(r"[ \t]*\n?[ \t]*")
+_SPACE = re.compile(r"[ \t]{0,200}\n?[ \t]{0,200}")
 _OPTION = re.compile(r"\[((?:[^\[\]{}]|\{[^{}]{0,200}\}){0,300})\]")
 _SPECIAL = re.compile(r"\\\\(?:\[[^\]]{0,20}\])?|\\[a-zA-Z@]+\*?|\\.|[{}$~^_&]|---?|``|''", re.DOTALL)
 # How many of a command's arguments are layout, and not text.
@@ -79,8 +79,10 @@ class Tex:
 
     def commands(self, names: str) -> Iterator[tuple[int, str]]:
         """The place and the first argument of each command that this pattern names."""
-        for found in re.finditer(rf"\\(?:{names})(?![a-zA-Z])\*?", self.text):
-            yield found.start(), self.arguments(found.end(), 1)[0][0]
+        pattern, end = re.compile(rf"\\(?:{names})(?![a-zA-Z])\*?"), 0
+        while found := pattern.search(self.text, end):
+            (argument,), end = self.arguments(found.end(), 1)
+            yield found.start(), argument
 
     def environments(self, names: str) -> Iterator[Environment]:
         """Inner ones come before those that hold them."""
