@@ -193,10 +193,9 @@ class Benchmarks:
         if re.search(r"(?i:\w-?bench(?:mark)?|\w-?eval|\w ?arena)\b|\wQA\b", name) and name[0].isupper():
             return 0.8
         if not is_coined(name.split()[0]):
-            called = (
-                re.search(rf"\b{re.escape(name)}(?: \([^()]{{1,40}}\))? {_KIND}", text)
-                and not vocabulary().issuperset(WORD.findall(name.lower()))
-            )
+            called = re.search(
+                rf"\b{re.escape(name)}(?: \([^()]{{1,40}}\))? {_KIND}", text
+            ) and not vocabulary().issuperset(WORD.findall(name.lower()))
             return 0.7 if called and name[0].isupper() else 0.3 * (key in known_tasks() and len(key) > 7)
         if name_key(re.split(r"[-\s]", name)[0]) in known_tasks():
             return 0.8

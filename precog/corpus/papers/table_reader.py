@@ -212,10 +212,11 @@ class TableReader:
         if short not in self._long_forms:
             name, self._long_forms[short] = re.escape(short), short
             defined = re.search(rf"\b{name} (?:is|denotes|means) the ((?:[\w-]+ ){{1,3}}rate)", self._caption)
-            if short and (end := self._paper.text.find(f" ({short})")) > 0:
+            if re.fullmatch(r"[A-Za-z]{2,6}\.?", short) and (end := self._paper.text.find(f" ({short})")) > 0:
                 words = re.findall(r"[\w-]+", self._paper.text[max(0, end - 100) : end])[-len(short) - 2 :]
                 starts = [n for n, word in enumerate(words) if word[0].lower() == short[0].lower()]
-                fitting = [n for n in starts if len(words) - n >= (len(short) - 1 if short.isupper() else 1)]
+                spelled = re.compile(".*".join(short.rstrip(".")), re.IGNORECASE)
+                fitting = [n for n in starts if spelled.match(" ".join(words[n:]))]
                 self._long_forms[short] = " ".join(words[fitting[-1] :]) if fitting else short
             if defined:
                 self._long_forms[short] = defined[1]
