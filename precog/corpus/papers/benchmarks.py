@@ -15,7 +15,7 @@ from precog.corpus.papers.paper import CITATION, Paper
 
 WORD = re.compile(r"[^\W_]+(?:['’][a-z]+)?")
 _KIND = r"(?i:benchmark|data ?set|corpus|test ?(?:set|bed|suite)|suite)"
-_NAME = r"[A-Z][\w+'’]*(?:[-.][\w+]+)*"
+_NAME = r"(?:[a-z]{1,5})?[A-Z][\w+'’]*(?:[-.][\w+]+)*"
 _NAMES = rf"{_NAME}(?: {_NAME}){{0,3}}"
 _INTRODUCED = re.compile(
     rf"(?:introduc|present|propos|releas|construct|creat|buil[dt]|develop|curat|collect)\w* (?:the )?({_NAMES})"
@@ -89,6 +89,7 @@ class Benchmarks:
         paper = self._paper
         opening = " ".join(sentence.text for sentence in paper.sentences[:80])
         stated = [next(filter(None, found)) for found in _INTRODUCED.findall(opening)]
+        stated += re.findall(r"(?:introduce|present|propose) ([A-Z][\w-]*(?:Bench|Eval|QA))\b", paper.abstract)
         stated = [name for name in stated if not models_in(name) and (is_coined(name) or " " in name)]
         head, colon, _ = paper.title.partition(":")
         about = [sentence.text for sentence in paper.sentences[:80] if spelling(head).search(sentence.text)]
@@ -107,6 +108,8 @@ class Benchmarks:
         pairs = re.findall(r"([a-z]{5,}) (questions|problems|puzzles|tasks|items|examples)\b", self._paper.text.lower())
         common = Counter(" ".join(pair) for pair in pairs if pair[0] in topics).most_common(1)
         head = self._paper.title.partition(":")[0]
+        if found := re.search(rf"(?:^|\b(?:at|on) )({_NAME})$", head):
+            head = found[1]
         return head if is_coined(head) and " " not in head else common[0][0] if common else head or "unnamed"
 
     @cached_property
@@ -186,7 +189,7 @@ class Benchmarks:
             return 0
         cited = any(CITATION.match(text, found.end()) for found in spelling(name).finditer(text))
         own = key in {name_key(known) for known in (*self.mentioned, self.introduced or "")}
-        if key in known_tasks() and (is_coined(name) or cited or self._is_rare(name)):
+        if key in known_tasks() and (len(key) > 2 or cited) and (is_coined(name) or cited or self._is_rare(name)):
             return 1
         if own and (is_coined(name) or self._is_rare(name) or key == name_key(self.introduced or "")):
             return 0.9
@@ -206,6 +209,9 @@ class Benchmarks:
         """`TQA` for `TriviaQA`, or `Pub` for `PubHealth`, where the prose never uses the short form."""
         short, _, rest = label.partition(" ")
         short = short.rstrip(".")
+        defined = re.search(rf"({_NAME}) \({re.escape(short)}\)", self._paper.text) if short.isupper() else None
+        if defined and is_coined(defined[1]) and self._sureness(defined[1]):
+            return Named(defined[1], rest.strip("()"), 0.8)
         if len(short) < 3 or not short[0].isupper() or spelling(short.lower()).search(self._paper.text.lower()):
             return None
         long = [n for n in self._coined if n.startswith(short) or re.sub("[^A-Z]", "", n) == short]

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from precog.core.setups import SHOTS
 
 _METRIC = re.compile(
-    r"(?i)(?<![\w-])(?:(?:pass|cons|maj|avg|mean|acc|hits?|recall|precision|ndcg|mrr|map|[pr]) ?[@^] ?(?:\d+|k)"
-    r"|(?:(?:macro|micro|weighted|token)[- ])?f-?1(?:[- ]scores?)?|(?:balanced |execution )?accurac(?:y|ies)"
+    r"(?i)(?<![\w-])(?:(?:pass|cons|maj|avg|mean|acc|hits?|recall|precision|ndcg|mrr|map|[pr]\d?) ?[@^] ?(?:\d*\.?\d+"
+    r"|k)|m?iou|(?:(?:macro|micro|weighted|token)[- ])?f-?1(?:[- ]scores?)?|(?:balanced |execution )?accurac(?:y|ies)"
     r"|acc(?:_norm)?\b\.?|exact[- ]match|str-em|em|precision|recall|prec\b\.?|^pre$|rec\b\.?|(?:sacre|sp)?bleu(?:-?\d)?"
     r"|rouge(?:-?(?:\d|l|lsum))?|r-[12l]|chrf\+*|meteor|comet|bertscore|(?:lc )?win[- ]?rates?|(?:attack "
     r"|task )?success rates?|asr|sr|au(?:ro|pr)?c|mrr|ndcg|(?:pass|solve|resolved?|error|refusal"
@@ -44,14 +44,14 @@ TRIVIAL = re.compile(
 )
 FINE_TUNED = re.compile(
     r"(?i)(?<!no )(?<!w/o )(?<!without )(?<![a-z])(?:fine.?tun\w*|sft|ft|q?lora|dpo|grpo|ppo|rlhf|rl|rft|supervised"
-    r"|trained|training.based)(?![a-z])(?!.free)"
+    r"|trained|training.based)(?![a-z])(?!.free)|(?-i:^\+ ?\w+(?:RL|SFT|DPO)\b)"
 )
 NO_SCORE = re.compile(
-    r"(?i)#|[Δ∆△$]|\b(?:param(?:eter)?s?|size|tokens?|toks?|cost|price|time|latency|speed\w*|throughput|memory \("
-    r"|flops|gpus?|length|len|words|count|number|num|no\. of|rank|year|date|gains?|diff(?:erence)?|delta|improv\w*"
-    r"|impr|drop \(|p-value|std|stdev|variance|ci|steps|turns|calls|layers|heads|dim|epochs?|batch|lr|temperature"
-    r"|samples|instances|examples|questions|efficiency|attempts|retries|ratio|freq\w*|significance|context window"
-    r"|vocab\w*)(?![\w-])|\((?:m?s|sec|min|h|[gm]b|[kmb])\)|^[nkpbtz]$|^p (?!@)|χ"
+    r"(?i)#|[Δ∆△$]|(?<![\w-])(?:param(?:eter)?s?|size|tokens?|toks?|cost|price|time|latency|speed\w*|throughput"
+    r"|memory \(|flops|gpus?|length|len|words|count|number|num|no\. of|rank|year|date|gains?|diff(?:erence)?|delta"
+    r"|improv\w*|impr|drop \(|p-value|std|stdev|variance|ci|steps|turns|calls|layers|heads|dim|epochs?|batch|lr"
+    r"|temperature|samples|instances|examples|questions|efficiency|attempts|retries|ratio|freq\w*|significance"
+    r"|context window|vocab\w*)(?![\w-])|\((?:m?s|sec|min|h|[gm]b|[kmb])\)|^[nkpbtz]$|^p (?!@)|χ"
 )
 
 

@@ -39,7 +39,7 @@ class Entry:
 
 
 def _clean(cell: Cell) -> str:
-    return CITATION.sub("", cell.text).strip(" *∗⋆†‡§¶◇♢♣♠")
+    return re.sub(r"(?<=\w)- (?=\w)", "-", CITATION.sub("", cell.text)).strip(" *∗⋆†‡§¶◇♢♣♠")
 
 
 def _filled(row: Sequence[Cell]) -> list[Cell]:
@@ -63,16 +63,15 @@ def _header_rows(table: Table, first_value: int) -> int:
     grid = table.grid
     for number, row in enumerate(grid[1:_MOST_HEADER_ROWS], 1):
         above, stub = grid[number - 1], _filled(row[:first_value])
-        goes_on = all(cell in above or STUB_TITLE.fullmatch(_clean(cell)) for cell in stub)
         has_parents = len(set(above[first_value:])) < len(above[first_value:])
+        may_be_titled = has_parents or number not in table.ruled
+        goes_on = all(cell in above or (may_be_titled and STUB_TITLE.fullmatch(_clean(cell))) for cell in stub)
         if _has_values(row):
             # Years, shots and sizes of context head columns too.
             whole = not any(decimals_of(value) for cell in row[first_value:] for value in values_in(cell.text))
             if not (goes_on and (whole or has_parents)):
                 return number
-        elif (len(_filled(row)) == 1 and stub and not goes_on) or not (
-            goes_on or has_parents or number not in table.ruled
-        ):
+        elif not goes_on and (len(_filled(row)) == 1 or not may_be_titled):
             return number
     return min(_MOST_HEADER_ROWS, len(grid))
 

@@ -20,10 +20,10 @@ _HOW_MODELS_DID = re.compile(
     r"|ies) widely|higher|reduces|increases|weakness|degrad|declin|lag(?:s|ged|ging)?\b|struggl|fail(?!ure rate)"
     r"|superior|inferior|competitive|comparable|impressive|remarkabl|significant|substantial|poor|weak|strong(?:er"
     r"|est|ly)?\b|better|worse|worst|highest|lowest|gains?\b|gaps?\b|drops?\b|reveal|demonstrat(?:e|ing)|suggest"
-    r"|observ(?:e|ed)\b|f(?:ind|ound) that|show(?:s|n|ed|ing)? (?:that|in)|results?\b|findings|perform(?:s|ed|ing)\b"
-    r"|performance|ceiling|saturat|unsolved|remains?\b|still\b|cannot|unable|rarely|seldom|obtains|attain|reach"
-    r"|scored? \d|(?:hard|difficult|easy|trivial)\w* for|best[- ](?:model|llm|system|method|score)|(?:frontier"
-    r"|leading|top) (?:model|llm))"
+    r"|observ(?:e|ed)\b|f(?:inds?|ound) that|our (?:predictions|system|method|approach)|show(?:s|n|ed|ing)? (?:that"
+    r"|in)|results?\b|findings|perform(?:s|ed|ing)\b|performance|ceiling|saturat|unsolved|remains?\b|still\b|cannot"
+    r"|unable|rarely|seldom|obtains|attain|reach|scored? \d|(?:hard|difficult|easy|trivial)\w* for|best[- ](?:model"
+    r"|llm|system|method|score)|(?:frontier|leading|top) (?:model|llm))"
 )
 _A_RESULT = re.compile(
     r"(?i)\b(?:accurac\w+|scores?|f1|rates?|ratings?|elo) (?:of|is|was|at|from|\w+ing) (?:\w+ ){0,2}\d"
@@ -84,7 +84,7 @@ class Masker:
         if not vetted:
             text = re.sub(r"\s*\([^()]*\)", lambda aside: "" if self._is_unsafe(aside[0]) else aside[0], text)
             # Authors often describe first, and only then add how models did.
-            clauses = re.split(r"(?=[,;:] (?:and|but|while|which|where|yet|with|\w+ing)\b|; )", text)
+            clauses = re.split(r"(?=[,;:] (?:and|but|while|which|where|yet|with|such as|\w+ing|\w+ed)\b|; )", text)
             if len(safe := list(itertools.takewhile(lambda clause: not self._is_unsafe(clause), clauses))) < len(
                 clauses
             ):

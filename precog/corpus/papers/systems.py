@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from precog.corpus.papers import findings, labels
-from precog.corpus.papers.benchmarks import spelling
+from precog.corpus.papers.benchmarks import is_coined, spelling
 from precog.corpus.papers.layout import Entry, Slot
 from precog.corpus.papers.model_mentions import NO_LLM, SIZE, models_in, names_a_model
 from precog.corpus.papers.paper import Paper, Table
@@ -92,7 +92,12 @@ class Systems:
             return System(bracketed[0], used, (own,), mark=self._said_of(own.partition(" (")[0])[1])
         if own and (system := self._by_its_own_name(entry, own)):
             return system
-        if self.slots and self._last_model and (labels.METHOD.search(own) or labels.setups_in(own)):
+        if (
+            self.slots
+            and self._last_model
+            and not is_coined(labels.read_label(own).rest)
+            and (labels.METHOD.search(own) or labels.setups_in(own))
+        ):
             return System(self._last_model)
         model, guessed = self._table_model
         if self.are_mixed or (self.slots and (guessed or not model)):

@@ -27,6 +27,11 @@ _OF_OTHER_THINGS = re.compile(
 _DATASET_TITLE = re.compile(r"(?i)\b(?:benchmarks?|data ?sets?|corpus)\b")
 _OF_A_METRIC = re.compile(r"(?i)\b(?:metric|we (?:report|measure|use)|(?:measured|evaluated) (?:by|with|using))")
 _METRIC_TITLE = re.compile(r"(?i)^metrics?$")
+_TUNING_TITLE = re.compile(r"(?i)tuning|tuned|\bsft\b|train\w* (?:data|set|method)")
+_UNTUNED = re.compile(r"(?i)no|base|zero|vanilla|original|w/o|[✗×]")
+_OTHER_KIND = re.compile(
+    r"(?i)(?:embedding|encoder(?:-only|-based)?|traditional|classical)s?(?: models| methods| baselines)?"
+)
 _ASIDE_TITLE = re.compile(r"(?i)\b(?:api|provider|access|open|licen[sc]e|organi[sz]ation|type|arch\w*|venue|source)\b")
 _SURE, _LIKELY = 0.7, 0.3
 
@@ -163,7 +168,7 @@ class TableReader:
             place=(entry.row + 1, entry.column + 1),
             series=(entry.row if main and main.axis == "column" else entry.column, entry.part, dataset),
             runs_on=system.runs_on,
-            mark=system.mark or self._mark(entry, [texts[s] for s in texts if s.axis != "group"]) or unclear,
+            mark=system.mark or self._mark(entry, texts) or unclear,
             guessed=guessed or system.guessed,
         )
         subsets = [named.subset] if named and not models_in(named.subset) else []
@@ -201,11 +206,16 @@ class TableReader:
             return likely, found.get(likely) or Named(name, subset.rstrip(")"), 0)
         return None, None
 
-    def _mark(self, entry: Entry, texts: list[str]) -> str | None:
-        if any(labels.AVERAGE.search(text) for text in texts):
+    def _mark(self, entry: Entry, texts: dict[Slot, str]) -> str | None:
+        """`texts` are the labels that don't name the system."""
+        titled = [(entry.titles.get(slot, ""), text) for slot, text in texts.items() if slot.axis != "group"]
+        if any(labels.AVERAGE.search(text) and not _METRIC_TITLE.search(title) for title, text in titled):
             return findings.AVERAGE
+        if any(_OTHER_KIND.fullmatch(text) for slot, text in texts.items() if slot.axis != "column"):
+            return findings.NO_LLM
+        tuned_on = any(_TUNING_TITLE.search(title) and not _UNTUNED.match(text) for title, text in titled)
         trained = any(labels.FINE_TUNED.search(text) for text in (*entry.labels.values(), entry.modifier))
-        return findings.FINE_TUNED if trained else None
+        return findings.FINE_TUNED if tuned_on or trained else None
 
     def _spelled_out(self, short: str) -> str:
         """As in `Executability (Exec.)`, `average number of attempts (ANA)` or `VCER is the ... rate`."""
