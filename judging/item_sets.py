@@ -2,6 +2,7 @@
 
 import hashlib
 import itertools
+import re
 from array import array
 from collections import Counter
 from dataclasses import dataclass, field
@@ -10,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from precog.core.errors import InputError, shown
+from precog.core.names import mentions, name_key
 from precog.judging.items import LETTERS, TEXTS, Item, read_item
 from precog.judging.modes import USUAL_CRITERIA, Mode, Part, mode_named
 from precog.judging.oracle import answers_match
@@ -20,6 +22,7 @@ from precog.judging.spool import Spool
 from precog.judging.sweep_file import DatasetSpec, ModeName, located
 
 _ROWS_TO_INFER_FROM = 2000
+_DENIAL = re.compile(r"(?i)\b(?:not|never|neither|cannot)\b|n't\b")
 
 
 @dataclass(eq=False)
@@ -104,7 +107,16 @@ def oracle_label(item: Item) -> bool:
     if reference not in letters:
         raise InputError(f"the reference {shown(reference)} is none of the choices; give its letter or its text")
     chosen = next((letter for letter in letters if answers_match(letter, response)), None)
+    last_line = response.rpartition("\n")[2]
+    named = [letter for letter, text in zip(letters, item.choices, strict=True) if _is_named(text, last_line)]
+    if not chosen and len(named) == 1 and not _DENIAL.search(last_line):
+        chosen = named[0]
     return chosen == reference if chosen else answers_match(item.choices[letters.index(reference)], response)
+
+
+def _is_named(choice: str, text: str) -> bool:
+    """Words only: the key of `-1.5` is that of `15`."""
+    return not re.search(r"\d", choice) and len(key := name_key(choice)) > 2 and mentions(text, {key})
 
 
 def _check_ids(items: ItemSet, hashes: np.ndarray) -> None:

@@ -106,3 +106,11 @@ def test_the_papers_sweep_is_ready(cli, hub):
     singles = [cell for cell in estimate["cells"] if (cell["dataset"], cell["strategy"]) == ("gsm8k", "single")]
     assert len(singles) == 29 and len({cell["judge"] for cell in singles}) == 16 and estimate["student_calls"] > 0
     assert not any("unknown" in warning for warning in estimate["warnings"])
+
+
+def test_an_option_may_be_named_in_a_sentence(judged):
+    responses = {'That process is called "casting."': True, "It is milling.": False, "It is not casting.": False}
+    asked_of = {"question": "What is 1 plus 100?", "choices": ["casting", "milling"], "reference": "A"}
+    rows = [asked_of | {"response": text} for text in responses]
+    (cell,) = judged(rows, {"labels": "oracle"})
+    assert (cell["pass_rate"], cell["accuracy"]) == (0, pytest.approx(200 / 3, abs=0.01))

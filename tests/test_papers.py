@@ -131,6 +131,11 @@ def test_models_in_columns_and_a_model_in_the_caption(read):
     ]
 
 
+def test_a_second_header_replaces_the_first(read):
+    rows = ["Model & GSM8K", r"\midrule", "GPT-4o & 90.0", r"\multicolumn{2}{c}{Code}", "Model & MBPP", "GPT-4o & 80.0"]
+    assert picked(read(latex(table(*rows, caption="Results."))), "dataset", "score") == [("GSM8K", 90), ("MBPP", 80)]
+
+
 def test_a_column_has_one_scale(read):
     rows = ["Model & MMLU & GPQA & TruthfulQA & MT-Bench & Elo", r"\midrule"]
     rows += ["GPT-4 & 86.4 & 0.9 & 0.59 & 8.99 & 1250", "Llama-2-7B & 0.8 & 0.0 & 1.00 & 2.74 & 98"]

@@ -97,7 +97,7 @@ class Benchmarks:
             re.search(rf"{_KIND},? \w+|{_KIND} of", t) for t in about[:2]
         )
         says_so = is_data or re.search(r"(?i)bench|data ?set", paper.title) or head in _CALLED_ONE.findall(opening)
-        titled = [head.strip()] if colon and len(head.split()) <= 3 and says_so else []
+        titled = [head.strip()] if colon and 0 < len(head.split()) <= 3 and says_so else []
         own = [found[0] for name in stated if (found := spelling(name).search(paper.title))] + titled
         return next(iter(own + [name for name in stated if spelling(name).search(paper.abstract)]), None)
 

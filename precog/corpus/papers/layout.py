@@ -119,7 +119,7 @@ def entries_of(table: Table) -> Iterator[Entry]:
                 group, above = _clean(filled[0]), {}
             elif len(filled) > 1 and all(STUB_TITLE.fullmatch(_clean(cell)) for cell in named):
                 # A second header, for the lower half of the table.
-                header = [*header, row] if not _has_values(table.grid[number - 1]) and number > count else [row]
+                header = [*header, row] if table.grid[number - 1] is header[-1] else [row]
                 columns = {column: _column_labels(header, column) for column in columns}
             continue
         labels = {id(stub): _row_labels(row, stub, above) for stub in {id(s): s for s in stubs.values()}.values()}

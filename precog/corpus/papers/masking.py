@@ -17,13 +17,14 @@ from precog.corpus.papers.paper import CITATION, Paper, sentences_in, tidy
 _FIGURES = re.compile(r"\d\.\d|(?<!\w)\.\d|\d ?(?:%|percent|points?\b|pp\b)")
 _HOW_MODELS_DID = re.compile(
     r"(?i)\b(?:achiev|(?:out|under)perform|surpass|exceed|beat|excel|improv|boost|rais(?:es|ed|ing)|var(?:y"
-    r"|ies) widely|higher|reduces|increases|weakness|degrad|declin|lag(?:s|ged|ging)?\b|struggl|fail(?!ure rate)"
-    r"|superior|inferior|competitive|comparable|impressive|remarkabl|significant|substantial|poor|weak|strong(?:er"
-    r"|est|ly)?\b|better|worse|worst|highest|lowest|gains?\b|gaps?\b|drops?\b|reveal|demonstrat(?:e|ing)|suggest"
-    r"|observ(?:e|ed)\b|f(?:inds?|ound) that|our (?:predictions|system|method|approach)|show(?:s|n|ed|ing)? (?:that"
-    r"|in)|results?\b|findings|perform(?:s|ed|ing)\b|performance|ceiling|saturat|unsolved|remains?\b|still\b|cannot"
-    r"|unable|rarely|seldom|obtains|attain|reach|scored? \d|(?:hard|difficult|easy|trivial)\w* for|best[- ](?:model"
-    r"|llm|system|method|score)|(?:frontier|leading|top) (?:model|llm))"
+    r"|ies) widely|higher|reduces|increases|weakness|hurts?\b|(?:more|less) often|most (?:models|llms|systems)|degrad"
+    r"|declin|lag(?:s|ged|ging)?\b|struggl|fail(?!ure rate)|superior|inferior|competitive|comparable|impressive"
+    r"|remarkabl|significant|substantial|poor|weak|strong(?:er|est|ly)?\b|better|worse|worst|highest|lowest|gains?\b"
+    r"|gaps?\b|drops?\b|reveal|demonstrat(?:e|ing)|suggest|observ(?:e|ed)\b|f(?:inds?|ound) that|our (?:predictions"
+    r"|system|method|approach)|show(?:s|n|ed|ing)? (?:that|in)|results?\b|findings|perform(?:s|ed|ing)\b|performance"
+    r"|ceiling|saturat|unsolved|remains?\b|still\b|cannot|unable|rarely|seldom|obtains|attain|reach|scored? \d"
+    r"|(?:hard|difficult|easy|trivial)\w* for|best[- ](?:model|llm|system|method|score)|(?:frontier|leading"
+    r"|top) (?:model|llm))"
 )
 _A_RESULT = re.compile(
     r"(?i)\b(?:accurac\w+|scores?|f1|rates?|ratings?|elo) (?:of|is|was|at|from|\w+ing) (?:\w+ ){0,2}\d"

@@ -142,7 +142,9 @@ class TableReader:
         own = benchmarks.own_about(self._caption)
         if len(nearby) == 1 or own:
             return nearby[0] if len(nearby) == 1 else own, True
-        return None if benchmarks.are_in_tables else benchmarks.unnamed, True
+        in_abstract = benchmarks.all_in(self._paper.abstract)
+        only = in_abstract[0] if len(in_abstract) == 1 else benchmarks.unnamed
+        return None if benchmarks.are_in_tables else only, True
 
     def _finding(self, entry: Entry, system: System, likely: Slot | None, main: Slot | None) -> Finding | None:
         printed = values_in(entry.text)[entry.part]
