@@ -1,12 +1,15 @@
 import itertools
+import os
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
 import lab
 import paper_samples as samples
 import pytest
+from conftest import ROOT
 from server import forecast_lines
 
 from precog.core import ledger
@@ -122,6 +125,22 @@ def test_errors_are_no_papers(cli, arxiv, answer, words, requests):
     assert outcome.status == 1 and words in outcome.err.splitlines()[-1] and len(arxiv.requests) == requests
     if requests == 1 and words != "bad id":
         cli("index", "add", "--arxiv").failed(1, "left alone")
+
+
+def test_recorded_responses(cli, arxiv):
+    folder = Path(os.environ.get("PRECOG_ARXIV_RECORDINGS") or ROOT.parent / "shared" / "data" / "arxiv") / "api"
+    if not folder.is_dir():
+        pytest.skip("arXiv's recorded responses are absent; set PRECOG_ARXIV_RECORDINGS to their folder")
+
+    def added(*names, status=200):
+        arxiv.feeds = [(status, (folder / f"{name}.xml").read_bytes()) for name in names]
+        return cli("index", "add", "--arxiv", "--json")
+
+    assert added("page1", "empty", "page2", "empty").json["added"] == 20
+    names = ("empty", "old_style_id", "title_zero", "id_list_one_missing")
+    assert [added(name).json["added"] for name in names] == [0, 1, 1, 1]
+    for status in (200, 400):
+        added("error", status=status).failed(1, "incorrect id format")
 
 
 def test_requests_keep_their_distance_across_runs(cli, arxiv, monkeypatch):
