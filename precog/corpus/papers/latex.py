@@ -84,7 +84,7 @@ def _tables(body: Tex) -> list[Table]:
     captions, labels = list(body.commands(r"caption(?:of\s?\{\w+\})?")), list(body.commands("label"))
     parts = _outermost(list(body.environments("subtable|subfigure")))
     counted = [p for p, _ in captions if _is_table_caption(body, p, _holder(floats, p)) and not _holder(parts, p)]
-    tables = []
+    tables: list[Table] = []
     for tabular in body.environments(_TABULARS):
         rows, ruled = _rows(Tex(body.text[tabular.body]), tabular.name)
         if len(rows) < 2 or max(map(len, rows)) < 2 or len(tables) > MOST_TABLES:
