@@ -36,7 +36,7 @@ def test_nothing_is_learned_from_noise(cli, write):
     assert all(row["mae_ratio"] > 0.9 for row in report["results"])
 
 
-@pytest.mark.parametrize("split", splits.SPLITS)
+@pytest.mark.parametrize("split", ["folds", "date", "source"])
 def test_no_split_cuts_a_family(split):
     corpus = shipped_corpus()
     rounds, releases = splits.rounds(corpus, split), corpus.first_releases()
@@ -47,6 +47,20 @@ def test_no_split_cuts_a_family(split):
         if split == "date":
             assert max(releases[family] for family in fitted) < min(releases[family] for family in scored)
     assert len(rounds) == (1 if split == "date" else 5)
+
+
+@pytest.mark.parametrize("split", ["judge-line", "judge-set"])
+def test_a_held_out_judge_or_data_set_is_not_fitted_on(split):
+    corpus = shipped_corpus()
+    rounds = splits.rounds(corpus, split)
+    for held in rounds:
+        if split == "judge-set":
+            assert {*map(corpus.family_of, held.scored)}.isdisjoint(map(corpus.family_of, held.fitted_on.records))
+        else:
+            judges = {record.model for record in held.fitted_on.records if record.source == "slmjury"}
+            lines = {corpus.models[judge].line for judge in judges}
+            assert lines.isdisjoint(corpus.models[record.model].line for record in held.scored)
+    assert sum(len(held.scored) for held in rounds) == sum(record.source == "slmjury" for record in corpus.described)
 
 
 def test_a_users_rows_are_scored_as_they_would_be_forecast(cli, write):
