@@ -34,5 +34,5 @@ $(BIN)/python:
 
 .venv/extras.stamp: .venv/base.stamp
 	$(BIN)/python -m pip install --quiet $(TORCH) || echo "No $(TORCH) for this machine; taking the newest PyTorch."
-	$(BIN)/python -m pip install --quiet -e '.[local,judge,agent,papers,dev]'
+	$(BIN)/python -m pip install --quiet -e '.[local,judge,agent,papers,ray,dev]'
 	touch $@

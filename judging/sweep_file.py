@@ -56,6 +56,8 @@ class DatasetSpec(Section):
     criteria: str | None = None
     rubric: Rubric | None = None
     labels: Literal["given", "oracle"] = "given"
+    label_file: str | None = None
+    """A table of ids and labels, such as the sample that `precog judge correct` drew."""
     prompt: str | None = None
     shots: str | None = None
     limit: PositiveInt | None = None
