@@ -36,6 +36,19 @@ class Case:
     recall: bool
     """Whether imported results with the same description count as evidence."""
 
+    def remembering(self) -> "Case":
+        """For work that asks the same questions many times."""
+        known: dict[tuple[Reading, int], Prediction] = {}
+        asked: list[Question] = []  # keeps each match alive, so that its id stays its own
+
+        def predict(questions: Sequence[Question]) -> list[Prediction]:
+            if new := [q for q in questions if (q.reading, id(q.match)) not in known]:
+                asked.extend(new)
+                known.update(zip([(q.reading, id(q.match)) for q in new], self.predict(new), strict=True))
+            return [known[q.reading, id(q.match)] for q in questions]
+
+        return replace(self, predict=predict)
+
     def observations(self, reading: Reading) -> list[Observation]:
         recalled = self.fit.precedents.own_results(reading) if self.recall else []
         return [Observation(Question(reading, match), score, items) for match, score, items in self.evidence] + [

@@ -5,17 +5,14 @@ from contextlib import AbstractContextManager, nullcontext
 from datetime import date
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from precog.core.descriptions import check_description
 from precog.core.errors import InputError
-from precog.forecasting import arguments, cautions, scope
+from precog.forecasting import arguments, scope
 from precog.forecasting.arguments import Pilot
 from precog.forecasting.batch import Request
-from precog.forecasting.case import Case, recalls
 from precog.forecasting.choice import Choice, choose
 from precog.forecasting.explain import explain as explain_one
-from precog.forecasting.fit import Fit
+from precog.forecasting.inquiry import Inquiry, inquire
 from precog.forecasting.outlook import outlook
 from precog.forecasting.overrides import check_key
 from precog.forecasting.protocol import Question
@@ -26,9 +23,6 @@ from precog.forecasting.variations import variations_of
 
 if TYPE_CHECKING:
     from precog.forecasting.reasoning.consultant import Consultant
-
-# Small, middle and frontier. All three take images, and all have many scores.
-_USUAL_MODELS = ("Gemma-3-4B-it", "GPT-4o", "GPT-5.5")
 
 
 def forecast(
@@ -77,7 +71,7 @@ def forecast(
     with _consultant(llm, retrieve, progress) as consultant:
         choice = choose(forecaster, as_of, consultant, progress)
         asked = Request(description, None, metric, shots, setup, overrides or {})
-        return _forecast(choice, asked, models, known or {}, pilot or {}, vary or {}, explain)
+        return _result(inquire(choice, asked, models, known or {}, pilot or {}), choice, vary or {}, explain)
 
 
 def _consultant(
@@ -92,40 +86,11 @@ def _consultant(
     return nullcontext(llm) if isinstance(llm, Consultant) else consulting(llm, retrieve, report)
 
 
-def _forecast(
-    choice: Choice,
-    asked: Request,
-    models: Sequence[str] | str | None,
-    known: Mapping[str, float],
-    pilot: Mapping[str, Pilot] | Pilot,
-    vary: Mapping[str, Sequence[object]],
-    explain: bool,
-) -> ForecastResult:
-    fit, overrides = choice.fit, asked.overrides
-    names = arguments.check_models([] if models is None else models) or _usual_models(fit)
-    evidence = arguments.check_evidence(names, known, pilot)
-    matches = {name: fit.catalogue.resolve(name) for name in [*names, *(name for name, _, _ in evidence)]}
-    case = Case(
-        fit,
-        choice.predict,
-        [matches[name] for name in names],
-        [(matches[n], s, items) for n, s, items in evidence],
-        recalls(choice.name, overrides),
-    )
-
-    measured = [(matches[name].model.name, matches[name].effort) for name, _, items in evidence if items is None]
-    if twice := next((model for model in measured if measured.count(model) > 1), None):
-        raise InputError(f"two known scores are for {twice[0]}; give one")
-
-    reading = asked.applied_to(fit.read([asked.description])[0])
-    belief = case.belief(reading)
-    metric = next((str(value) for key, value in overrides.items() if check_key(key) == "metric"), asked.metric)
-    warnings = cautions.about_text(reading, choice.name) + cautions.about_run(metric, asked.setup)
-    warnings += [warning for name, match in matches.items() for warning in cautions.about_model(name, match, fit)]
-    warnings += cautions.about_evidence(evidence)
-    variations = []
+def _result(inquiry: Inquiry, choice: Choice, vary: Mapping[str, Sequence[object]], explain: bool) -> ForecastResult:
+    names, case, reading, belief = inquiry.names, inquiry.case, inquiry.reading, inquiry.belief
+    warnings, variations = list(inquiry.warnings), []
     for key, values in vary.items():
-        variations += variations_of(case, names, reading, belief, check_key(key), values, warnings)
+        variations += variations_of(inquiry, check_key(key), values, warnings)
     informed = bool(case.observations(reading))
     later = "the description could not be read" if scope.why_unreadable(reading) else "the language model's forecast"
     later, llm = "your own scores on this task" if informed else later, None
@@ -134,26 +99,17 @@ def _forecast(
         llm = LlmResult(engine=choice.llm.engine, weight=choice.llm.weight, forecasts=own)
         warnings += choice.llm.warnings()
     return ForecastResult(
-        forecasts=case.forecasts(names, belief.predictions),
-        precedents=fit.precedents.closest(reading, [m.model for m in case.matches], fit.default.standing.abilities),
+        forecasts=inquiry.forecasts(),
+        precedents=inquiry.precedents(),
         warnings=list(dict.fromkeys(warnings)),
         read_as=read_as(reading),
         outlook=outlook(names, belief, reading, None if informed else case.width_after_pilot(reading, belief)),
         variations=variations,
         explanations=[
-            explain_one(name, Question(reading, match), fit.default, prediction.score, later)
+            explain_one(name, Question(reading, match), choice.fit.default, prediction.score, later)
             for name, match, prediction in zip(names, case.matches, belief.predictions, strict=True)
             if explain and choice.name != "llm"
         ],
         forecaster=choice.name,
         llm=llm,
     )
-
-
-def _usual_models(fit: Fit) -> list[str]:
-    abilities = fit.default.standing.abilities
-    if set(_USUAL_MODELS) <= set(abilities.names):
-        return list(_USUAL_MODELS)
-    ranked = [abilities.names[place] for place in np.argsort(abilities.learned[:, 0])]
-    ranked = [name for name in ranked if not fit.catalogue.models[name].vague] or ranked
-    return list(dict.fromkeys(ranked[round(share * (len(ranked) - 1))] for share in (0.2, 0.7, 1)))

@@ -7,8 +7,7 @@ import numpy as np
 from precog.core.errors import InputError
 from precog.forecasting import cautions
 from precog.forecasting.calibration import NORMAL
-from precog.forecasting.case import Case
-from precog.forecasting.joint import Belief
+from precog.forecasting.inquiry import Inquiry
 from precog.forecasting.link import to_logit, to_score
 from precog.forecasting.overrides import overridden
 from precog.forecasting.protocol import Prediction
@@ -18,26 +17,22 @@ from precog.forecasting.results import Variation
 _FEW_FAMILIES = 3
 
 
-def variations_of(
-    case: Case,
-    names: list[str],
-    reading: Reading,
-    belief: Belief,
-    key: str,
-    values: Sequence[object],
-    warnings: list[str],
-) -> list[Variation]:
+def varied(inquiry: Inquiry, variant: Reading) -> list[Prediction]:
     """Evidence is about the task as described, so a variant moves from there by what the change alone would do."""
+    case, reading = inquiry.case, inquiry.reading
+    predictions = case.predictions(variant, case.matches)
+    if not case.observations(reading):
+        return predictions
+    return [*map(_moved, inquiry.belief.predictions, case.predictions(reading, case.matches), predictions)]
+
+
+def variations_of(inquiry: Inquiry, key: str, values: Sequence[object], warnings: list[str]) -> list[Variation]:
     if isinstance(values, str) or len(values) < 2:
         raise InputError(f"give two or more values of {key} to compare, as in --vary options=5,20")
-    variations: list[Variation] = []
-    before = case.predictions(reading, case.matches) if case.observations(reading) else None
+    case, variations = inquiry.case, list[Variation]()
     for value in values:
-        variant = overridden(reading, {key: value})
-        predictions = case.predictions(variant, case.matches)
-        if before:
-            predictions = [*map(_moved, belief.predictions, before, predictions)]
-        forecasts = case.forecasts(names, predictions)
+        variant = overridden(inquiry.reading, {key: value})
+        forecasts = case.forecasts(inquiry.names, varied(inquiry, variant))
         first = variations[0].forecasts if variations else forecasts
         differences = [round(ours.score - base.score, 2) for ours, base in zip(forecasts, first, strict=True)]
         variations.append(Variation(key=key, value=str(value), forecasts=forecasts, differences=differences))

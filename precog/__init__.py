@@ -11,15 +11,33 @@ from precog.core.errors import InputError, PrecogError
 if TYPE_CHECKING:
     from precog.forecasting.results import Forecast, ForecastResult, Precedent
     from precog.forecasting.service import forecast
+    from precog.planning.plan_results import ExperimentPlan, PlanResult
+    from precog.planning.plans import plan
 
-__all__ = ["Forecast", "ForecastResult", "InputError", "Precedent", "PrecogError", "forecast"]
+__all__ = [
+    "ExperimentPlan",
+    "Forecast",
+    "ForecastResult",
+    "InputError",
+    "PlanResult",
+    "Precedent",
+    "PrecogError",
+    "forecast",
+    "plan",
+]
+_HOMES = {
+    "forecast": "forecasting.service",
+    "plan": "planning.plans",
+    **dict.fromkeys(["Forecast", "ForecastResult", "Precedent"], "forecasting.results"),
+    **dict.fromkeys(["ExperimentPlan", "PlanResult"], "planning.plan_results"),
+}
 
 
 def __getattr__(name: str) -> Any:
     """Load numpy and the rest only when they are wanted."""
-    if name not in __all__:
+    if name not in _HOMES:
         raise AttributeError(f"module 'precog' has no attribute {name!r}")
-    return getattr(import_module(f"precog.forecasting.{'service' if name == 'forecast' else 'results'}"), name)
+    return getattr(import_module(f"precog.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -1,18 +1,20 @@
 """A forecast, for a person to read."""
 
+from collections.abc import Sequence
 from itertools import groupby
 
 from precog.cli.output import say, table
 from precog.forecasting.results import Forecast, ForecastResult, LlmForecast, LlmResult, Outlook, Source
 
 _BAR = 25
+_HEADER = ["forecast", "80% interval", "confidence", f"{'0':<{_BAR // 2}}50{'100':>{_BAR - _BAR // 2 - 1}}"]
 _MOST_PAIRS = 10
 
 
 def show(result: ForecastResult, explain: bool) -> None:
     say(f"Read as: {result.read_as.summary}")
     say()
-    _show_forecasts(result)
+    _show_with_llm(result, result.llm) if result.llm else show_forecasts(result.forecasts)
     say()
     _show_outlook(result.outlook)
     for key, group in groupby(result.variations, lambda variation: variation.key):
@@ -41,26 +43,26 @@ def show(result: ForecastResult, explain: bool) -> None:
         say(f"Next: 50 items on one model would narrow these to about +-{half_width:.0f} (--pilot {flag})")
 
 
-def _show_forecasts(result: ForecastResult) -> None:
-    def figures(f: Forecast | LlmForecast) -> list[str]:
-        return [f"{f.score:.0f}", _interval(f), f"{f.confidence:.2f}", _bar(f)]
+def show_forecasts(forecasts: Sequence[Forecast]) -> None:
+    table(["model", *_HEADER], [[_name(forecast), *_figures(forecast)] for forecast in forecasts], "<>>><")
 
-    scale = f"{'0':<{_BAR // 2}}50{'100':>{_BAR - _BAR // 2 - 1}}"
-    header = ["forecast", "80% interval", "confidence", scale]
-    if result.llm is None:
-        table(["model", *header], [[_name(f), *figures(f)] for f in result.forecasts], "<>>><")
-        return
+
+def _figures(forecast: Forecast | LlmForecast) -> list[str]:
+    return [f"{forecast.score:.0f}", _interval(forecast), f"{forecast.confidence:.2f}", _bar(forecast)]
+
+
+def _show_with_llm(result: ForecastResult, llm: LlmResult) -> None:
     rows = []
-    for forecast, own in zip(result.forecasts, result.llm.forecasts, strict=True):
+    for forecast, own in zip(result.forecasts, llm.forecasts, strict=True):
         alone = result.forecaster == "llm"
-        rows.append([_name(forecast), "default" if alone and own.fallback else result.forecaster, *figures(forecast)])
+        rows.append([_name(forecast), "default" if alone and own.fallback else result.forecaster, *_figures(forecast)])
         if not alone and not own.fallback:
-            rows.append(["", "llm", *figures(own)])
-    table(["model", "by", *header], rows, "<<>>><")
+            rows.append(["", "llm", *_figures(own)])
+    table(["model", "by", *_HEADER], rows, "<<>>><")
     if result.forecaster == "blend":
-        weight = result.llm.weight
+        weight = llm.weight
         share = f"a weight of {weight:.2f}" if weight else "no weight, because it added nothing on held-out families"
-        say(f"In the blend, {result.llm.engine} has {share}.")
+        say(f"In the blend, {llm.engine} has {share}.")
 
 
 def _show_reasoning(llm: LlmResult) -> None:

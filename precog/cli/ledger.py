@@ -1,10 +1,16 @@
 """`precog ledger`."""
 
-from typing import Annotated
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from precog.cli import output
+from precog.core.errors import InputError, shown
+
+if TYPE_CHECKING:
+    from precog.core.ledger import Entry
 
 app = typer.Typer(rich_markup_mode=None)
 
@@ -24,26 +30,64 @@ def show(
     if as_json:
         output.print_json(record.model_dump(mode="json"))
         return
+    if listed := record.entries[max(0, len(record.entries) - last) :]:
+        _show_entries(listed)
+        output.say()
+    hint = " `precog plan --commit` and `precog judge run` add some." * (not record.entries)
+    output.say(f"{record.settled:,} settled, {record.open:,} open.{hint}")
+    if record.mae is not None:
+        pearson = "undefined" if record.pearson is None else f"{record.pearson:.2f}"
+        output.say(f"MAE {record.mae:.1f}, Pearson {pearson}, coverage of the 80% intervals {record.coverage:.0%}.")
+
+
+def _show_entries(entries: "Sequence[Entry]") -> None:
     rows = [
         [
             f"{entry.made:%Y-%m-%d}",
+            entry.kind,
             entry.name,
             entry.model,
             entry.setup.replace("; persona=none", "").replace("; strategy=single", ""),
             f"{entry.score:.1f} [{entry.low:.0f}, {entry.high:.0f}]",
             "open" if entry.measured is None else f"{entry.measured:.1f}",
         ]
-        for entry in record.entries[max(0, len(record.entries) - last) :]
+        for entry in entries
     ]
-    if rows:
-        output.table(["made", "task", "model", "setup", "forecast", "measured"], rows, "<<<<>>")
-        output.say()
-    output.say(
-        f"{record.settled:,} settled, {record.open:,} open." + " `precog judge run` adds some." * (not record.entries)
-    )
-    if record.mae is not None:
-        pearson = "undefined" if record.pearson is None else f"{record.pearson:.2f}"
-        output.say(f"MAE {record.mae:.1f}, Pearson {pearson}, coverage of the 80% intervals {record.coverage:.0%}.")
+    output.table(["made", "kind", "task", "model", "setup", "forecast", "measured"], rows, "<<<<<>>")
+
+
+@app.command()
+def settle(
+    subject: Annotated[
+        str,
+        typer.Argument(
+            metavar="EXPERIMENT|FILE", help="Its name in the plan, or a table with experiment, model, score and items."
+        ),
+    ],
+    scores: Annotated[
+        list[str] | None, typer.Argument(metavar="[MODEL=SCORE]...", help="What was measured, from 0 to 100.")
+    ] = None,
+    items: Annotated[int | None, typer.Option(min=1, metavar="N", help="How many items the scores rest on.")] = None,
+    as_json: output.Json = False,
+) -> None:
+    """Give the results of experiments whose forecasts were committed. A later result corrects an earlier one."""
+    from precog.core.documents import validated
+    from precog.core.tables import parse_number
+    from precog.planning.commitments import Measurement, read_measurements, settle_results
+
+    if not scores and subject != "-" and not os.path.exists(subject):
+        raise InputError(f"{shown(subject)} is no file, and no score follows it; write EXPERIMENT GPT-4o=61.5")
+    measurements = [
+        validated(Measurement, {"name": subject, "model": model, "score": parse_number(score, model)}, model)
+        for model, score in output.pairs(scores, "the result", "GPT-4o=61.5", last=True).items()
+    ] or read_measurements(subject)
+    entries = settle_results([m.model_copy(update={"items": m.items or items}) for m in measurements])
+    if len(measurements) > 1 and max(measurement.score for measurement in measurements) <= 1:
+        output.warn(["every score is 1 or less, and was taken as points of 100; if they are shares, settle them again"])
+    if as_json:
+        output.print_json({"entries": [entry.model_dump(mode="json") for entry in entries]})
+    else:
+        _show_entries(entries)
 
 
 @app.command("to-corpus")

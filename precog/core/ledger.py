@@ -1,6 +1,8 @@
 """Forecasts that were written down before their results existed, and the results that settled them."""
 
 import json
+import sqlite3
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -38,20 +40,37 @@ class Entry(BaseModel):
 
 
 def commit(entry: Entry) -> Entry:
-    """The entry that stands under this id. The first one does: a forecast can't be made again."""
+    return commit_all([entry])[0]
+
+
+def commit_all(new: Sequence[Entry]) -> list[Entry]:
+    """The entries that stand under these ids. The first one does: a forecast can't be made again."""
     with transaction() as database:
-        row = (entry.id, _now(), entry.model_dump_json(exclude=_OWN_COLUMNS))
-        database.execute("INSERT OR IGNORE INTO forecasts VALUES (?, ?, ?)", row)
-        return _entry(*database.execute(_ENTRIES + "WHERE id = ?", (entry.id,)).fetchone())
+        rows = [(entry.id, _now(), entry.model_dump_json(exclude=_OWN_COLUMNS)) for entry in new]
+        database.executemany("INSERT OR IGNORE INTO forecasts VALUES (?, ?, ?)", rows)
+        return [_stored(database, entry.id) for entry in new]
 
 
 def settle(entry_id: str, score: float, items: int | None) -> Entry:
-    """A result that differs from the last is added after it, and the last one counts."""
+    return settle_all([(entry_id, score, items)])[0]
+
+
+def settle_all(results: Sequence[tuple[str, float, int | None]]) -> list[Entry]:
+    """Each is an id, a score and its items. One that differs from the last is added after it, and the last counts."""
     with transaction() as database:
-        entry = _entry(*database.execute(_ENTRIES + "WHERE id = ?", (entry_id,)).fetchone())
-        if (entry.measured, entry.items) != (score, items):
-            database.execute("INSERT INTO results VALUES (?, ?, ?, ?)", (entry_id, _now(), score, items))
-        return _entry(*database.execute(_ENTRIES + "WHERE id = ?", (entry_id,)).fetchone())
+        for entry_id, score, items in results:
+            entry = _stored(database, entry_id)
+            if (entry.measured, entry.items) != (score, items):
+                database.execute("INSERT INTO results VALUES (?, ?, ?, ?)", (entry_id, _now(), score, items))
+        return [_stored(database, entry_id) for entry_id, _, _ in results]
+
+
+def find(entry_id: str) -> Entry | None:
+    if not store_path().exists():
+        return None
+    with transaction() as database:
+        row = database.execute(_ENTRIES + "WHERE id = ?", (entry_id,)).fetchone()
+    return _entry(*row) if row else None
 
 
 def entries() -> list[Entry]:
@@ -60,6 +79,10 @@ def entries() -> list[Entry]:
         return []
     with transaction() as database:
         return [_entry(*row) for row in database.execute(_ENTRIES + "ORDER BY forecasts.rowid")]
+
+
+def _stored(database: sqlite3.Connection, entry_id: str) -> Entry:
+    return _entry(*database.execute(_ENTRIES + "WHERE id = ?", (entry_id,)).fetchone())
 
 
 def _entry(entry_id: str, made: str, stored: str, measured: float | None, items: int | None, settled: str) -> Entry:

@@ -126,6 +126,8 @@ class Experiment(Section):
     pilot: dict[Name, Pilot] = Field(default_factory=dict, max_length=MOST_MODELS)
     goal: Goal | None = None
     """By default, to be informative: neither saturated nor at the floor."""
+    correlation: float = Field(0.45, ge=0, le=1)
+    """Between two models' results on the same items. The default is the mean of six pairs on TruthfulQA."""
     value: Amount = 1
     """What meeting its goal is worth, beside the other experiments."""
     costs: Costs = Costs()

@@ -1,6 +1,7 @@
 """What a plan returns, alike in Python and as JSON. Scores run from 0 to 100, chances from 0 to 1."""
 
-from typing import Literal
+from collections.abc import Iterable
+from typing import Literal, get_args
 
 from pydantic import BaseModel
 
@@ -66,6 +67,8 @@ class Redesign(Chances):
     change: str
     overrides: dict[str, str]
     """The change, as an experiment's `overrides` or as `--set`."""
+    items: int | None = None
+    """Where the change is to their number."""
     forecasts: list[Forecast]
 
 
@@ -101,3 +104,7 @@ class PlanResult(BaseModel):
     """Best first."""
     budget: list[Spending]
     warnings: list[str]
+
+
+def best_first(plans: Iterable[ExperimentPlan]) -> list[ExperimentPlan]:
+    return sorted(plans, key=lambda plan: (get_args(Advice).index(plan.advice), -plan.worth))

@@ -6,6 +6,7 @@ from precog.core.ledger import Entry
 from precog.corpus.importers.results import Found, Result
 from precog.corpus.imports import ImportReport, store_results
 from precog.planning import stream_record
+from precog.planning.commitments import PILOT, PLAN
 from precog.planning.scoring import Scoring, scoring
 
 _FEWEST_ITEMS = 20
@@ -32,23 +33,36 @@ def join_corpus() -> ImportReport:
             continue
         if entry.kind == stream_record.KIND:
             found.results.append(stream_record.result_of(entry))
-        elif entry.details.get("strategy") in ("vote", "debate"):
-            found.left_out["a panel's result"] += 1
-        elif entry.items is not None and entry.items < _FEWEST_ITEMS:
-            found.left_out[f"fewer than {_FEWEST_ITEMS} items"] += 1
+        elif reason := _why_left_out(entry):
+            found.left_out[reason] += 1
         else:
             found.results.append(
                 Result(
-                    task=f"judging {entry.name}",
+                    task=entry.name if entry.kind == PLAN else f"judging {entry.name}",
                     model=entry.model,
                     metric=entry.metric,
                     score=entry.measured,
                     description=entry.description,
+                    shots=entry.details.get("shots") if entry.kind == PLAN else None,
                     setup=entry.setup,
                     date=entry.settled.date(),
-                    lower_is_better=False,
+                    lower_is_better=entry.details.get("lower_is_better", False),
                 )
             )
     if not found.results:
-        raise InputError(f"the ledger has no settled result of one judge on {_FEWEST_ITEMS} items or more; run a sweep")
+        causes = f" (left out: {'; '.join(found.left_out)})" * bool(found.left_out)
+        raise InputError(
+            f"the ledger has no settled result on {_FEWEST_ITEMS} items or more{causes};"
+            " settle a plan, or run a sweep or a stream"
+        )
     return store_results(found, "ledger")
+
+
+def _why_left_out(entry: Entry) -> str | None:
+    if entry.kind == PILOT:
+        return "a pilot"
+    if entry.details.get("overrides"):
+        return "its overrides are not in its description"
+    if entry.details.get("strategy") not in (None, "single", "persona"):
+        return "a panel's result"
+    return f"fewer than {_FEWEST_ITEMS} items" if entry.items is not None and entry.items < _FEWEST_ITEMS else None

@@ -1,0 +1,152 @@
+"""Backtest the planner on families that its fit never saw.
+
+    python benchmarks/advice_backtest.py [--split folds|date] [--plot FILE] [--fits FOLDER]
+
+Each held-out family gives one experiment: a task and a metric drawn at random, with one to four of the models that
+have a score on it. The planner gets the card and the models' names, and its chances are scored against those scores.
+"""
+
+import argparse
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+
+from precog.core.records import Record
+from precog.core.statistics import cluster_interval
+from precog.corpus.corpus import Corpus, shipped_corpus
+from precog.forecasting import archive, fit_store, scope, splits
+from precog.forecasting.choice import Choice
+from precog.forecasting.fit import Fit
+from precog.forecasting.link import flipped
+from precog.forecasting.outlook import SEPARATED, draw_scores, is_at_floor, is_saturated
+from precog.forecasting.texts import quietly
+from precog.planning.costs import Tariff
+from precog.planning.plan_file import Experiment
+from precog.planning.plans import assess, inquiry_into
+from precog.planning.power import items_to_separate_all
+from precog.retrieval.embedders import get_embedder
+
+PLANNED_ITEMS = 500
+EVENTS = ("saturated", "at the floor", "A beats B by 5 points", f"{PLANNED_ITEMS} items are enough")
+
+
+def experiments(corpus: Corpus, held: splits.Round, random: np.random.Generator) -> Iterator[list[Record]]:
+    """A record a model, all run in one way, since a plan states one setup."""
+    families = {corpus.family_of(record) for record in held.scored}
+    runs: dict[str, dict[object, dict[str, Record]]] = defaultdict(lambda: defaultdict(dict))
+    for record in corpus.described:
+        if (family := corpus.family_of(record)) in families:
+            runs[family][record.task, record.metric, record.shots, record.setup].setdefault(record.model, record)
+    for family in sorted(runs):
+        columns = [list(column.values()) for column in runs[family].values()]
+        columns = [column for column in columns if len(column) > 1] or columns
+        column = columns[random.integers(len(columns))]
+        yield [column[place] for place in random.permutation(len(column))[: random.integers(2, 5)]]
+
+
+def fit_for(held: splits.Round, kept: Path | None) -> Fit:
+    if kept and kept.exists():
+        return fit_store.load(kept)
+    fit = Fit.on(held.fitted_on, get_embedder(fit_store.current().origin.embedder), "shipped", quietly)
+    if kept:
+        archive.save(fit, kept)
+    return fit
+
+
+def backtest(split: str, fits: Path | None) -> tuple[dict[str, list], dict[str, list]]:
+    """For each event, rows of a family, a chance and an outcome; for each advice, whether the task was informative."""
+    corpus, random = shipped_corpus(), np.random.default_rng(0)
+    events, advised = defaultdict(list), defaultdict(list)
+    for number, held in enumerate(splits.rounds(corpus, split)):
+        fit = fit_for(held, fits and fits / f"{split}-{number}.npz")
+        choice, tariff = Choice(fit, "default", scope.predictor(fit.default)), Tariff({}, fit.catalogue)
+        for records in experiments(corpus, held, random):
+            first, family = records[0], corpus.family_of(records[0])
+            experiment = Experiment(
+                name="held out",
+                description=corpus.tasks[first.task].card,
+                models=[record.model for record in records],
+                items=PLANNED_ITEMS,
+                metric=first.metric,
+                shots=first.shots,
+                setup=first.setup[:300] or None,
+            )
+            inquiry = inquiry_into(experiment, choice)
+            plan, draws = assess(experiment, inquiry, tariff), draw_scores(inquiry.belief, inquiry.reading)
+            # The true direction, which the planner may have misread.
+            scores = flipped([[record.score] for record in records], corpus.tasks[first.task].lower_is_better)
+            saturated, at_floor = is_saturated(scores)[0], is_at_floor(scores, inquiry.reading.chance)[0]
+            events[EVENTS[0]].append((family, plan.saturated, saturated))
+            events[EVENTS[1]].append((family, plan.at_floor, at_floor))
+            for one, other in combinations(range(len(records)), 2):
+                chance = np.mean(draws[one] - draws[other] >= SEPARATED)
+                events[EVENTS[2]].append((family, chance, scores[one, 0] - scores[other, 0] >= SEPARATED))
+            if plan.items:
+                enough = items_to_separate_all(scores, experiment.correlation)[0] <= PLANNED_ITEMS
+                events[EVENTS[3]].append((family, plan.items.enough, enough))
+            advised[plan.advice].append(not saturated and not at_floor)
+    return events, advised
+
+
+def columns_of(rows: list) -> tuple[list[str], np.ndarray, np.ndarray]:
+    families, chances, outcomes = zip(*rows, strict=True)
+    return list(families), np.array(chances, dtype=float), np.array(outcomes, dtype=float)
+
+
+def figures(rows: list) -> dict:
+    """The base rate is that of the scored rows themselves: the best that any constant could do."""
+    families, chances, outcomes = columns_of(rows)
+
+    def skill(some: np.ndarray) -> float | None:
+        return 1 - np.mean((chances - outcomes)[some] ** 2) / outcomes[some].var() if outcomes[some].var() else None
+
+    return {
+        "n": len(rows),
+        "base_rate": round(outcomes.mean(), 3),
+        "mean_chance": round(chances.mean(), 3),
+        "brier": round(np.mean((chances - outcomes) ** 2), 4),
+        "brier_of_base_rate": round(outcomes.var(), 4),
+        "skill": round(skill(np.arange(len(rows))), 3),
+        "skill_interval": [round(end, 3) for end in cluster_interval(skill, families)],
+    }
+
+
+def plot(events: dict[str, list], path: Path) -> None:
+    from matplotlib.figure import Figure
+
+    from precog.core.statistics import wilson_interval
+
+    figure = Figure(figsize=(3.1 * len(events), 3.4), layout="constrained")
+    for place, (event, rows) in enumerate(events.items(), 1):
+        _, chances, outcomes = columns_of(rows)
+        bins = np.digitize(chances, [0.05, 0.15, 0.3, 0.5, 0.7, 0.85, 0.95])
+        axes = figure.add_subplot(1, len(events), place)
+        for inside in (bins == number for number in np.unique(bins) if np.sum(bins == number) >= 5):
+            x, y = chances[inside].mean(), outcomes[inside].mean()
+            axes.plot([x, x], wilson_interval(y, inside.sum()), color="#1f77b4", linewidth=1)
+            axes.scatter(x, y, s=12 + 3 * inside.sum() ** 0.5, color="#1f77b4")
+        axes.plot([0, 1], [0, 1], color="0.3", linewidth=0.8)
+        axes.axhline(outcomes.mean(), color="0.6", linestyle=":", linewidth=0.8)
+        axes.set(title=event, xlabel="forecast chance", ylabel="how often it happened" * (place == 1), aspect="equal")
+    figure.savefig(path, dpi=100)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--split", default="folds", choices=["folds", "date"])
+    parser.add_argument("--plot", type=Path, help="a reliability plot to write")
+    parser.add_argument("--fits", type=Path, help="a folder that keeps the folds' fits between runs")
+    arguments = parser.parse_args()
+    events, advised = backtest(arguments.split, arguments.fits)
+    if arguments.plot:
+        plot(events, arguments.plot)
+    informative = {advice: {"n": len(rows), "informative": round(np.mean(rows), 3)} for advice, rows in advised.items()}
+    print(json.dumps({"events": {event: figures(rows) for event, rows in events.items()}, "advice": informative}))
+
+
+if __name__ == "__main__":
+    main()

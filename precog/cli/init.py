@@ -1,0 +1,40 @@
+"""`precog init`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from precog.cli import output
+from precog.core.errors import InputError, unknown_choice
+from precog.core.files import write_whole
+
+_STARTERS = {
+    "description": ("description.txt", "precog forecast"),
+    "plan": ("plan.yaml", "precog plan"),
+    "sweep": ("sweep.yaml", "precog judge run --dry-run"),
+}
+
+
+def command(
+    kind: Annotated[str, typer.Argument(metavar="KIND", help="description, plan or sweep.")] = "plan",
+    destination: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Another name, or - for standard output.")
+    ] = None,
+    as_json: output.Json = False,
+) -> None:
+    """Write a commented description, plan or sweep to start from."""
+    if kind not in _STARTERS:
+        raise unknown_choice("kind", kind, _STARTERS)
+    name, next_step = _STARTERS[kind]
+    path, text = destination or Path(name), (Path(__file__).parent / "starters" / name).read_text("utf-8")
+    if str(path) == "-":
+        output.print_json({"text": text}) if as_json else print(text, end="")
+        return
+    if path.exists():
+        raise InputError(f"{path}: it exists, and was left as it is; give --output another name")
+    write_whole(path, text.encode())
+    if as_json:
+        output.print_json({"path": str(path)})
+    else:
+        output.say(f"Wrote {path}. Edit it, then run: {next_step} {path}")

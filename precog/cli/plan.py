@@ -1,0 +1,59 @@
+"""`precog plan`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from precog.cli import output
+
+if TYPE_CHECKING:
+    from precog.planning.plan_results import PlanResult
+
+
+def command(
+    file: Annotated[
+        Path, typer.Argument(metavar="PLAN.yaml", help="Proposed experiments, or a judge sweep. See `precog init`.")
+    ],
+    destinations: Annotated[
+        list[Path] | None,
+        typer.Option("--output", "-o", metavar="FILE", help="Also write it as .md, .html or .json. Repeatable."),
+    ] = None,
+    commit: Annotated[bool, typer.Option("--commit", help="Write the forecasts into the ledger.")] = False,
+    accuracy: Annotated[
+        float | None, typer.Option(metavar="POINTS", help="For a sweep: what a judge must reach. By default, 80.")
+    ] = None,
+    as_json: output.Json = False,
+) -> None:
+    """Advise which experiments to run, pilot, redesign or skip."""
+    from precog.planning.plan_reports import check_report_path, write_report
+    from precog.planning.plans import plan
+
+    for path in destinations or []:
+        check_report_path(path, file)
+    result = plan(file, commit=commit, accuracy=accuracy, progress=output.now_and_then())
+    for path in destinations or []:
+        write_report(path, result)
+        output.progress(f"Wrote {path}")
+    output.warn(result.warnings)
+    output.print_json(result.model_dump(mode="json")) if as_json else _show(result)
+    if commit:
+        count = sum(len(experiment.entries) for experiment in result.experiments)
+        output.progress(
+            f"Forecasts in the ledger: {count:,}. Later, run `precog ledger settle EXPERIMENT MODEL=SCORE`."
+        )
+
+
+def _show(result: "PlanResult") -> None:
+    from precog.cli.forecast_view import show_forecasts
+    from precog.planning import plan_wording
+
+    output.table(plan_wording.HEADER, map(plan_wording.summary, result.experiments), "<<>>><")
+    for line in plan_wording.spending(result):
+        output.say(line)
+    for plan in result.experiments:
+        output.say()
+        output.say(f"{plan.name}: {plan.advice}. {plan.reason}")
+        show_forecasts(plan.forecasts)
+        for label, text in plan_wording.details(plan):
+            output.say(f"{label}: {text}")

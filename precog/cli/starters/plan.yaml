@@ -1,0 +1,34 @@
+# Proposed experiments. Run: precog plan plan.yaml
+experiments:
+  - name: dosing                      # name, description and models are all that is needed
+    description: >
+      Each item is a multiple-choice question with four options, written by nurses about drug dosing on a hospital
+      ward. Most take two or three steps of arithmetic. Models answer zero-shot, and we report accuracy.
+    models: [Llama-3.2-3B-Instruct, GPT-4o]
+    items: 600
+    goal: separate                    # or: unsaturated, pass 70, {separate: [A, B]}
+    # known: {GPT-4o: 81.5}           # scores on this very task
+    # pilot: {GPT-4o: 41/50}          # what `precog pilot` found
+    # overrides: {options: 10}        # corrections to what was read, or a change to try
+    # value: 2                        # its worth beside the others; 1 by default
+    # costs: {prompt_tokens: 250, completion_tokens: 10}   # for one item; or, in all, {money: 40, gpu_hours: 2}
+
+  - name: school science
+    description: >
+      Grade-school science questions in English, multiple choice with four options. We report zero-shot accuracy.
+    models: [GPT-4o, GPT-5.5]
+    goal: unsaturated
+
+  - name: functions
+    description: >
+      The model writes a short Python function from a docstring, and hidden unit tests check it. We report pass@1.
+    models: [Qwen3-8B]
+    items: 400
+    goal: pass 60
+
+# These prices are made up; put in your own, in any one currency.
+prices:
+  GPT-4o: {input_price: 2.5, output_price: 10}            # for a million tokens
+  GPT-5.5: {input_price: 5, output_price: 30}
+  default: {tokens_per_second: 1500, hourly_price: 2}     # models that you run yourself
+budget: {money: 50}                                       # also gpu_hours or tokens
