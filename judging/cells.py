@@ -15,6 +15,7 @@ from precog.engines.caller import Caller
 from precog.engines.protocol import Message, Request, seed_for
 from precog.engines.spec import EngineSpec
 from precog.judging.item_sets import ItemSet
+from precog.judging.modes import Part
 from precog.judging.prompts import built_in_personas
 from precog.judging.rubrics import TEMPLATES
 from precog.judging.sweep_file import Budget, Member, StrategySpec, Sweep, located
@@ -77,7 +78,8 @@ class Cell:
     def label(self) -> str:
         return f"{self.judge}, {self.items.name}, {self.budget_label} tokens, {self.strategy_label}"
 
-    def request(self, agent: Agent, messages: tuple[Message, ...], thinks: str) -> Request:
+    def request(self, agent: Agent, messages: tuple[Message, ...], thinks: str, part: Part | None = None) -> Request:
+        """A recorded judge needs the `part` that the messages ask about."""
         budget = agent.budget
         advised = budget.temperature is None and (thinks == "always" or (budget.thinks and thinks == "on request"))
         temperature = _THINKING_TEMPERATURE if advised else budget.temperature or 0.0
@@ -91,6 +93,7 @@ class Cell:
             thinking=budget.thinks,
             labels=self.items.mode.labels if budget.is_quick else (),
             repeat=agent.repeat,
+            about=part.about if part and agent.judge.is_recorded else None,
         )
 
     def agent_key(self, agent: Agent, caller: Caller) -> str:
@@ -113,6 +116,10 @@ def grid(sweep: Sweep, item_sets: list[ItemSet], folder: Path, caller: Caller) -
             raise unknown_choice("data set", unknown, names)
         for items in (items for items in item_sets if items.name in (strategy.datasets or names)):
             for cell in _cells_of(sweep, strategy, items, folder):
+                replayed = next((a.judge.label for a in cell.agents if a.judge.is_recorded), None)
+                if replayed and cell.strategy in ("persona", "debate"):
+                    notes.append(f"{replayed} is a recording, so it takes no persona and joins no debate")
+                    continue
                 hasty = [a.judge.label for a in cell.agents if a.budget.is_quick and caller.thinks(a.judge) == "always"]
                 notes += [
                     f"{label} always thinks, so it skips the quick budget; `thinks` overrules that" for label in hasty

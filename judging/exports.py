@@ -17,7 +17,7 @@ from precog.judging.strategies import Bench, Outcome
 
 def added_columns(outcome: Outcome, mode: Mode) -> dict[str, Any]:
     """A pair's verdict is a tie if its two orders disagree, and its probability is their mean."""
-    judgments, parts = outcome.judgments, outcome.parts
+    parts, judgments = outcome.recorded()
     status = next((judgment.status for judgment in judgments if judgment.status != "read"), "read")
     named = len(parts) > 1
     reasons = [f"{part.name}: {j.reason}" if named else j.reason for part, j in zip(parts, judgments, strict=True)]

@@ -7,12 +7,14 @@ from precog.engines.protocol import Reply
 from precog.engines.thinking import without_thinking
 from precog.judging.modes import Mode
 
-Status = Literal["read", "unreadable", "cut off", "split", "too long", "incomplete", "failed", "not run"]
+Status = Literal[
+    "read", "unreadable", "cut off", "split", "too long", "incomplete", "not recorded", "failed", "not run"
+]
 ANSWERED: tuple[Status, ...] = ("read", "unreadable", "cut off", "split")
 """The judge had its say, so a missing verdict is its own fault, and counts as a miss."""
 PENDING: tuple[Status, ...] = ("failed", "not run")
 """The same command tries these again."""
-STATUSES: tuple[Status, ...] = (*ANSWERED, "too long", "incomplete", *PENDING)
+STATUSES: tuple[Status, ...] = (*ANSWERED, "too long", "incomplete", "not recorded", *PENDING)
 # A label or a number that opens a reply and is closed off: `Correct.`, `**B**,`, `Verdict: Pass`, `4 - it`.
 _OPENING = re.compile(
     r"(?i)(?!1[.)] )([\W_]*(?P<marker>(?:final )?(?:verdict|score|rating)\W*:\W*|\[\[)?(?P<word>\w+(?:\.\d+)?)(?:/\d+)?"
@@ -38,9 +40,11 @@ class Judgment(NamedTuple):
 def judgment_of(reply: Reply | None, mode: Mode, quick: bool) -> Judgment:
     if reply is None:
         return Judgment("not run")
-    if reply.finish == "failed" or reply.finish == "too long":
+    if reply.finish == "failed" or reply.finish == "too long" or reply.finish == "not recorded":
         return Judgment(reply.finish, reason=reply.error or "")
     text = without_thinking(reply.said)
+    if reply.value is not None or (reply.probability is not None and not mode.rubric):
+        return _as_recorded(reply, text, mode)
     value = mode.read(text) if reply.finish == "stop" else _before_the_cut(text, mode, quick)
     if value is None and quick and (found := _OPENING.match(text)) and found["word"].lower() in ("yes", "no"):
         value = mode.read(found["word"])
@@ -57,6 +61,16 @@ def judgment_of(reply: Reply | None, mode: Mode, quick: bool) -> Judgment:
     # Where only the chosen label is listed, all the rest may belong to the other.
     chosen = shares[mode.word(value)] / (total if len(shares) > 1 else 1)
     return Judgment("read", value, chosen if value else 1 - chosen, text)
+
+
+def _as_recorded(reply: Reply, text: str, mode: Mode) -> Judgment:
+    """A log's own verdict stands. Failing that its text is read, and failing that its probability decides."""
+    value, probability = mode.read(text) if reply.value is None else reply.value, reply.probability
+    if value is None and probability is not None:
+        value = 0.5 if probability == 0.5 else float(probability > 0.5)
+    if value is None or not mode.allows(value):
+        return Judgment("unreadable", reason=text)
+    return Judgment("read", value, None if mode.rubric else probability, text)
 
 
 def _before_the_cut(text: str, mode: Mode, quick: bool) -> float | None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from precog.core.errors import InputError, PrecogError
+from precog.engines.recorded_log import read_log
 from precog.judging.answers import Answering
 from precog.judging.cells import Cell, grid
 from precog.judging.item_sets import ItemSet, read_item_set
@@ -24,6 +25,9 @@ class Layout:
 def lay_out(path: Path, answering: Answering) -> Layout:
     sweep, folder, item_sets = read_sweep(path), path.parent, []
     answering.seed = sweep.seed
+    recorded = [judge for judge in sweep.judges if judge.is_recorded]
+    for judge in recorded:
+        read_log(judge)
     sources = [
         open_source(
             spec, folder, spec.limit or sweep.limit, sweep.shuffle if spec.shuffle is None else spec.shuffle, sweep.seed
@@ -44,4 +48,5 @@ def lay_out(path: Path, answering: Answering) -> Layout:
         raise InputError(f"{path}: no cell is left, as {notes[0]}; add a reasoned budget")
     named = [sweep.debate_prompt, *(name for spec in sweep.datasets for name in (spec.prompt, spec.shots))]
     files = [path, *(source.path for source in sources), *(located(name, folder) for name in named if name)]
+    files += [judge.recording[0] for judge in recorded]
     return Layout(item_sets, cells, sweep.seed, [*(w for items in item_sets for w in items.warnings), *notes], files)

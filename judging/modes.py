@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from precog.core.errors import InputError, shown
 from precog.core.tables import parse_number
+from precog.core.verdict_words import NO, SIDES, YES
+from precog.engines.protocol import Subject
 from precog.judging.choices import read_choice
 from precog.judging.items import Item
 from precog.judging.rubrics import Rubric
@@ -13,9 +15,6 @@ from precog.judging.scores import read_score
 from precog.judging.sweep_file import ModeName
 from precog.judging.verdicts import read_verdict
 
-_YES = {"true", "yes", "y", "t", "1", "1.0", "correct", "right", "pass", "passed", "supported"}
-_NO = {"false", "no", "n", "f", "0", "0.0", "incorrect", "wrong", "fail", "failed", "unsupported", "not supported"}
-_SIDES = {"a": 1.0, "a>b": 1.0, "b": 0.0, "b>a": 0.0, "tie": 0.5, "a=b": 0.5}
 _OWN_WORDS = {
     "criteria": (r"pass(?:es|ed)?", r"fail(?:s|ed)?(?! to\b)"),
     "evidence": (r"supported", r"unsupported|contradicted|hallucinated"),
@@ -32,6 +31,8 @@ class Part(NamedTuple):
     target: float | None
     """The true value, in the order of the user's row."""
     swapped: bool = False
+    about: Subject | None = None
+    """What a recording knows it by."""
 
 
 @dataclass(frozen=True)
@@ -50,9 +51,10 @@ class Mode:
         return ("response_a", "response_b") if self.name == "pairwise" else ("response",)
 
     def parts(self, item: Item) -> list[Part]:
-        if item.label is not None and item.label.lower() not in _YES | _NO:
+        if item.label is not None and item.label.lower() not in YES | NO:
             raise InputError(f"label is {shown(item.label)}; write true or false, or leave it empty")
-        return [Part("", self.fields(item), None if item.label is None else float(item.label.lower() in _YES))]
+        target = None if item.label is None else float(item.label.lower() in YES)
+        return [Part("", self.fields(item), target, about=Subject(item.id))]
 
     def fields(self, item: Item) -> dict[str, str]:
         return {"criteria": self.criteria, **item.texts, "question": item.question, "reference": item.reference}
@@ -69,6 +71,11 @@ class Mode:
             verdict = read_verdict(text)
         return None if verdict is None else float(verdict == "correct")
 
+    def allows(self, value: float) -> bool:
+        if self.rubric:
+            return self.rubric.scale[0] <= value <= self.rubric.scale[1]
+        return value in (0, 1) or (value == 0.5 and self.name == "pairwise")
+
     def word(self, value: float) -> str:
         """As a judge is asked to write it."""
         return self.labels[0 if value else 1]
@@ -82,14 +89,17 @@ class PairMode(Mode):
 
     def parts(self, item: Item) -> list[Part]:
         side = re.sub(r"(?:response|model)[ _]?|\s", "", (item.label or "").lower())
-        if item.label is not None and side not in _SIDES:
+        if item.label is not None and side not in SIDES:
             raise InputError(f"label is {shown(item.label)}; write A, B or tie, or leave it empty")
-        fields, target = self.fields(item), _SIDES.get(side)
+        fields, target = self.fields(item), SIDES.get(side)
         swapped = fields | {"response_a": item.text("response_b"), "response_b": item.text("response_a")}
-        return [Part("as given", fields, target), Part("swapped", swapped, target, True)]
+        return [
+            Part("as given", fields, target, False, Subject(item.id)),
+            Part("swapped", swapped, target, True, Subject(item.id, True)),
+        ]
 
     def read(self, text: str) -> float | None:
-        return _SIDES.get((read_choice(text) or "").lower())
+        return SIDES.get((read_choice(text) or "").lower())
 
     def word(self, value: float) -> str:
         return "tie" if value == 0.5 else super().word(value)
@@ -109,7 +119,12 @@ class ScoreMode(Mode):
         if len(dimensions) == 1 and not ratings[0] and item.label is not None:
             ratings[0] = dict.fromkeys(dimensions, parse_number(item.label, "label"))
         parts = [
-            Part(name + ", turn 2" * turn, fields | {"dimension": name, "definition": meaning}, ratings[turn].get(name))
+            Part(
+                name + ", turn 2" * turn,
+                fields | {"dimension": name, "definition": meaning},
+                ratings[turn].get(name),
+                about=Subject(item.id, dimension=name, turn=turn + 1),
+            )
             for turn, fields in enumerate(turns)
             for name, meaning in dimensions.items()
         ]

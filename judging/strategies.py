@@ -4,6 +4,7 @@ import statistics
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from typing import NamedTuple
 
 from precog.engines.caller import Caller
@@ -26,6 +27,11 @@ class Outcome(NamedTuple):
     item: Item
     parts: list[Part]
     judgments: list[Judgment]
+
+    def recorded(self) -> tuple[list[Part], list[Judgment]]:
+        """Without the parts that a log lacks, unless it lacks them all."""
+        kept = [row for row, j in enumerate(self.judgments) if j.status != "not recorded"] or range(len(self.parts))
+        return [self.parts[row] for row in kept], [self.judgments[row] for row in kept]
 
 
 @dataclass
@@ -54,16 +60,18 @@ class Bench:
     def first_messages(self, agent: Agent, part: Part) -> tuple[Message, ...]:
         return self.cell.items.prompts.messages(part, agent.budget.is_quick, agent.persona)
 
-    def _ask(self, agent: Agent, chats: Sequence[tuple[Message, ...]]) -> list[Judgment]:
+    def _ask(self, agent: Agent, chats: Sequence[tuple[Message, ...]], parts: Sequence[Part] = ()) -> list[Judgment]:
         thinks = self.caller.thinks(agent.judge)
-        requests = [self.cell.request(agent, messages, thinks) for messages in chats]
+        requests = [self.cell.request(agent, messages, thinks, part) for messages, part in zip_longest(chats, parts)]
         replies = self.caller.ask(agent.judge, requests, self.arrived)
         self.usage.add(agent.judge, zip(requests, replies, strict=True))
         return [judgment_of(reply, self.cell.items.mode, agent.budget.is_quick) for reply in replies]
 
     def _alone(self, parts: Sequence[Part]) -> list[list[Judgment]]:
         """For each part, each agent's judgment. These are the very calls of a single judge's cell."""
-        asked = [self._ask(agent, [self.first_messages(agent, part) for part in parts]) for agent in self.cell.agents]
+        asked = [
+            self._ask(agent, [self.first_messages(agent, part) for part in parts], parts) for agent in self.cell.agents
+        ]
         return [list(panel) for panel in zip(*asked, strict=True)]
 
     def _vote(self, parts: Sequence[Part]) -> list[Judgment]:

@@ -151,7 +151,16 @@ class Sweep(Section):
 
 
 def read_sweep(path: Path) -> Sweep:
-    return read_document(Sweep, path)
+    sweep = read_document(Sweep, path)
+    return sweep.model_copy(update={"judges": [with_log_located(judge, path.parent) for judge in sweep.judges]})
+
+
+def with_log_located(judge: EngineSpec, folder: Path) -> EngineSpec:
+    """A recording keeps the name that it was given."""
+    if not judge.is_recorded:
+        return judge
+    log, name = judge.recording
+    return judge.model_copy(update={"engine": f"{judge.kind}:{located(str(log), folder)}#{name}", "name": judge.label})
 
 
 def located(name: str, folder: Path) -> Path:

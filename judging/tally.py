@@ -78,7 +78,9 @@ class Tally:
         read, labelled, answered = ~np.isnan(said), ~np.isnan(truth), status < len(ANSWERED)
         scored, compared, right, accepted = labelled & answered, labelled & read, said == truth, said == 1
         pairwise = self._mode.name == "pairwise"
-        low, high = (_percent(hits[labelled]) for hits in (right, right | ~answered))
+        # A log may hold only one order of each pair, or some dimensions, and then the rest are not in doubt.
+        spared = (status == STATUSES.index("not recorded")) & np.isin(places, places[answered])
+        low, high = (_percent(hits[labelled & ~spared]) for hits in (right, right | ~answered))
         dimensions = {
             name: _score_figures(finest[read & (parts == number)], targets[read & (parts == number)])
             for name, number in self._parts.items()

@@ -32,6 +32,8 @@ class Usage:
                 self.unanswered_characters += request.characters
                 self.first_error = self.first_error or (reply.error if reply else None)
                 continue
+            if reply.finish == "not recorded":
+                continue
             self.calls += 1
             self.dropped.update(reply.dropped)
             self.models.update([reply.model] if reply.model else [])

@@ -4,31 +4,16 @@ import json
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from importlib import import_module
 from types import TracebackType
 
-from precog.core.errors import first_line, missing_extra
 from precog.engines.cache import ReplyCache, key_of
 from precog.engines.model_files import ModelFiles, how_it_thinks, model_files
+from precog.engines.opening import Opener as Opener
+from precog.engines.opening import open_engine as open_engine
 from precog.engines.protocol import Allowance, Engine, EngineError, Reply, Request
 from precog.engines.spec import EngineSpec
 
-Opener = Callable[[EngineSpec, ModelFiles], Engine]
 _MOST_FAILURES_IN_A_ROW = 48
-_ENGINES = {"hf": ("TransformersEngine", "local"), "vllm": ("VllmEngine", "gpu"), "openai": ("ServerEngine", "")}
-
-
-def open_engine(spec: EngineSpec, files: ModelFiles) -> Engine:
-    name, extra = _ENGINES[spec.kind]
-    try:
-        engine: Engine = getattr(import_module(f"precog.engines.{spec.kind}"), name)(spec, files)
-    except EngineError:
-        raise
-    except Exception as error:  # weights, drivers and memory each fail in their own way
-        if isinstance(error, ModuleNotFoundError) and error.name in ("torch", "transformers", "vllm"):
-            raise EngineError(str(missing_extra(f"an engine of the kind {spec.kind}:", extra))) from None
-        raise EngineError(f"cannot be loaded ({first_line(error)}); check its name and settings") from None
-    return engine
 
 
 class Caller:
@@ -67,12 +52,14 @@ class Caller:
 
     def can_call(self, spec: EngineSpec) -> bool:
         self._files_of(spec)
-        return not (self.offline or self.allowance.exhausted or spec.label in self.down)
+        return spec.is_recorded or not (self.offline or self.allowance.exhausted or spec.label in self.down)
 
     def ask(
         self, spec: EngineSpec, requests: Sequence[Request], arrived: Callable[[], None] = lambda: None
     ) -> list[Reply | None]:
         """A reply to each request, or `None` where no call could be made. `arrived` hears of each new reply."""
+        if spec.is_recorded:  # a replay is no call, and its log needs no second copy
+            return [reply for _, reply in open_engine(spec, ModelFiles()).replies(requests, self.allowance)]
         identity = self.identity(spec)
         keys = [key_of(identity, request) for request in requests]
         replies = self._cache.find(keys)

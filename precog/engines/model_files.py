@@ -25,6 +25,8 @@ class ModelFiles:
 
 def model_files(spec: EngineSpec, download: bool) -> ModelFiles:
     """A hub model stays at the commit that is in the user's cache. Without `download`, an absent one has no files."""
+    if spec.is_recorded and (log := spec.recording[0]).is_file():
+        return ModelFiles(json.dumps([str(log.resolve()), log.stat().st_size, log.stat().st_mtime_ns]))
     if not spec.is_local:
         return ModelFiles()
     if (folder := Path(os.path.expanduser(spec.model))).is_dir():
@@ -76,6 +78,8 @@ def how_it_thinks(spec: EngineSpec, template: str | None) -> str:
     """`always`, `on request` or `never`: from the user, the chat template or, failing those, the name."""
     if spec.thinks:
         return spec.thinks
+    if spec.is_recorded:  # whatever it did is done, so it takes any budget
+        return "never"
     if template and "enable_thinking" in template:
         return "on request"
     opens_block = template and re.search(r"add_generation_prompt(?!.*</think>).*<think>", template, re.DOTALL)

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from precog.core.errors import PrecogError
 
-Finish = Literal["stop", "length", "too long", "failed"]
+Finish = Literal["stop", "length", "too long", "failed", "not recorded"]
 CHARACTERS_A_TOKEN = 4
 """For estimates, where no tokenizer is at hand."""
 _CONTROL_TOKEN = re.compile(r"<(?=[|｜][\w▁]+[|｜]>|/?think>|(?:start|end)_of_turn>)")
@@ -51,6 +51,15 @@ class Exchange(NamedTuple):
     results: tuple[str, ...]
 
 
+class Subject(NamedTuple):
+    """Which question about which item a request asks."""
+
+    item: str
+    swapped: bool = False
+    dimension: str = ""
+    turn: int = 1
+
+
 @dataclass(frozen=True)
 class Request:
     """Every field that differs from its default is part of the cache's key, so defaults must never change."""
@@ -69,6 +78,8 @@ class Request:
     tools: tuple[Tool, ...] = ()
     exchanges: tuple[Exchange, ...] = ()
     """They follow the messages. Only servers take these two."""
+    about: Subject | None = None
+    """Set only for a recording, so that items with the same prompt share a model's reply."""
 
     @property
     def characters(self) -> int:
@@ -96,6 +107,10 @@ class Reply:
     error: str | None = None
     tool_calls: Sequence[Sequence[str]] = ()
     """Each a name and its arguments."""
+    value: float | None = None
+    """A recording's own reading of the text: a score, or 1 to accept or to prefer the response that was shown first."""
+    probability: float | None = None
+    """A recording's probability that the value is 1."""
 
     @property
     def said(self) -> str:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
@@ -9,19 +10,22 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_
 
 from precog.core.documents import Section
 from precog.core.errors import shown
+from precog.engines.kinds import KINDS
 
 OPENAI_ADDRESS = "https://api.openai.com/v1"
-_NAME = re.compile(r"(hf|vllm|openai):\s*(\S.*?)(?:@(https?://\S+))?")
+_NAME = re.compile(rf"({'|'.join(KINDS)}):\s*(\S.*?)(?:@(https?://\S+))?")
 # These can't change a reply. Every other setting is part of the cache's key, so a new one is safe by default.
 _HARMLESS = {
     "engine", "name", "forecast_as", "memory_share", "batch", "concurrency", "timeout", "retries", "api_key_env",
     "input_price", "output_price", "hourly_price", "thinks", "trust_remote_code",
 }  # fmt: skip
-_LOCAL = {"hf", "vllm"}
+_LOCAL, _SERVERS, _REPLAYS = (
+    {name for name, kind in KINDS.items() if kind.runs == runs} for runs in ("local", "server", "replay")
+)
 _ONLY_FOR = {
     "context": _LOCAL, "precision": _LOCAL, "trust_remote_code": _LOCAL, "batch": _LOCAL, "device": {"hf"},
-    "memory_share": {"vllm"}, "quantization": {"vllm"}, "options": {"vllm", "openai"}, "concurrency": {"openai"},
-    "timeout": {"openai"}, "retries": {"openai"}, "api_key_env": {"openai"},
+    "memory_share": {"vllm"}, "quantization": {"vllm"}, "options": {"vllm", *_SERVERS}, "concurrency": _SERVERS,
+    "timeout": _SERVERS, "retries": _SERVERS, "api_key_env": _SERVERS, "columns": _REPLAYS,
 }  # fmt: skip
 
 
@@ -49,6 +53,8 @@ class EngineSpec(Section):
     output_price: NonNegativeFloat | None = None
     """For a million tokens."""
     hourly_price: NonNegativeFloat | None = None
+    columns: dict[str, str | None] = Field(default_factory=dict)
+    """A recording's own names for its columns."""
 
     @classmethod
     def expanded(cls, value: Any) -> Any:
@@ -57,15 +63,16 @@ class EngineSpec(Section):
     @model_validator(mode="after")
     def _is_usable(self) -> "EngineSpec":
         found = _NAME.fullmatch(self.engine.strip())
-        if not found or (found[3] and found[1] != "openai"):
-            raise ValueError(f"{shown(self.engine)} is no engine; write hf:MODEL, vllm:MODEL or openai:MODEL@URL")
-        if not found[3] and re.search(r"@[\w.-]+(?::\d|/)", found[2]):
+        if not found or (found[3] and found[1] not in _SERVERS):
+            forms = ", ".join(kind.form for kind in KINDS.values())
+            raise ValueError(f"{shown(self.engine)} is no engine; write one of {forms}")
+        if not found[3] and not self.is_recorded and re.search(r"@[\w.-]+(?::\d|/)", found[2]):
             raise ValueError(f"the address in {shown(self.engine)} has no scheme; start it with http:// or https://")
         if misplaced := [key for key in self.model_fields_set if self.kind not in _ONLY_FOR.get(key, {self.kind})]:
             raise ValueError(f"{min(misplaced)} doesn't apply to {self.kind}: engines; remove it")
         if self.api_key_env and not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]{0,63}", self.api_key_env):
             raise ValueError("api_key_env takes the name of an environment variable, never the key itself")
-        if self.kind == "openai":
+        if self.kind in _SERVERS:
             address = urlsplit(self.address)
             if address.username or address.password or not address.hostname or address.port == 0:
                 raise ValueError("the address needs a host, and no password; name the key's variable in api_key_env")
@@ -82,11 +89,20 @@ class EngineSpec(Section):
 
     @property
     def model(self) -> str:
+        if self.is_recorded:
+            path, judge = self.recording
+            return judge or path.stem
         return self._parts[1]
 
     @property
+    def recording(self) -> tuple[Path, str]:
+        """The log that it replays, and the judge in it, if one is named."""
+        path, judge = self._parts[1].rsplit("#", 1) if "#" in self._parts[1] else (self._parts[1], "")
+        return Path(path.strip()), judge.strip()
+
+    @property
     def address(self) -> str:
-        if self.is_local:
+        if self.kind not in _SERVERS:
             return ""
         address = (self._parts[2] or os.environ.get("OPENAI_BASE_URL") or OPENAI_ADDRESS).rstrip("/")
         return address.removesuffix("/chat/completions")
@@ -94,6 +110,10 @@ class EngineSpec(Section):
     @property
     def is_local(self) -> bool:
         return self.kind in _LOCAL
+
+    @property
+    def is_recorded(self) -> bool:
+        return self.kind in _REPLAYS
 
     @property
     def label(self) -> str:
@@ -112,4 +132,4 @@ class EngineSpec(Section):
 
     def wall_seconds(self, seconds: float) -> float:
         """At best: a server's calls overlap."""
-        return seconds if self.is_local else seconds / self.concurrency
+        return seconds / self.concurrency if self.kind in _SERVERS else seconds

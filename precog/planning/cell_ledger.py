@@ -39,6 +39,8 @@ class CellLedger:
 
     def forecast(self, cell: Cell) -> Entry | None:
         """The one in the ledger, or else a new one that is not yet written. Judging goes on if none can be made."""
+        if any(agent.judge.is_recorded for agent in cell.agents):  # its result exists already
+            return None
         if (entry := self.standing(cell)) or not self._can_forecast:
             return entry
         if cell.items.name not in self._cards:
