@@ -1,6 +1,7 @@
 """The measured results that most resemble a question."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -71,6 +72,10 @@ class Precedents:
     @cached_property
     def families(self) -> frozenset[str]:
         return frozenset(self.strings[place] for place in np.unique(self.cells[_COLUMNS.index("family")]))
+
+    @cached_property
+    def records_by_model(self) -> Counter[str]:
+        return Counter(self._column("model", np.arange(len(self.cards))))
 
     def _column(self, name: str, rows: np.ndarray) -> list[str]:
         return [self.strings[place] for place in self.cells[_COLUMNS.index(name), rows]]

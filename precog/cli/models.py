@@ -18,14 +18,13 @@ def command(
     """List the model catalogue. With --json, one line a model."""
     from precog.corpus.catalogue import Catalogue
     from precog.corpus.imports import working_corpus
+    from precog.corpus.model_search import models_called
 
     corpus = working_corpus()
     models, records = list(corpus.models.values()), Counter(record.model for record in corpus.records)
     if query:
         catalogue = Catalogue(models)
-        match = catalogue.resolve(query)
-        holding = [m for m in models if any(query.casefold() in name.casefold() for name in [m.name, *m.aliases])]
-        models = list({model.name: model for model in [match.model] * match.known + holding}.values())
+        models = models_called(catalogue, query)
         if not models:
             close = ", ".join(catalogue.suggestions(query)) or "none"
             output.warn([f"no model is called {query!r}, but it would still get a forecast. Close names: {close}"])

@@ -1,0 +1,67 @@
+"""The answers that no command has a model for."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+from precog.core.records import Model
+from precog.forecasting.results import Forecast, LlmForecast, Precedent
+from precog.planning.scoring import Scoring
+
+
+class Health(BaseModel):
+    status: Literal["ok"] = "ok"
+
+
+class RowForecast(Forecast):
+    id: str | int | float | bool
+    warnings: list[str]
+    llm: LlmForecast | None = None
+
+
+class RowError(BaseModel):
+    id: str | int | float | bool
+    error: str
+
+
+class BatchResult(BaseModel):
+    forecasts: list[RowForecast | RowError]
+    """One for each row, in order. A row without an `id` has its number."""
+    warnings: list[str]
+
+
+class Precedents(BaseModel):
+    precedents: list[Precedent]
+
+
+class ListedModel(Model):
+    records: int
+    """The scores of it that the forecaster was fitted on."""
+
+
+class Models(BaseModel):
+    models: list[ListedModel]
+    total: int
+    """Before the limit."""
+
+
+class SweepCell(BaseModel):
+    id: str
+    judge: str
+    dataset: str
+    budget: int
+    """The most tokens that a judge of the cell may write."""
+    mode: str
+    strategy: str
+    setup: str
+    forecast: float
+    forecast_low: float
+    forecast_high: float
+    accuracy: float | None
+    scored: int | None
+    """Both are `None` until the cell has finished."""
+
+
+class SweepRecord(Scoring):
+    total: int
+    cells: list[SweepCell]

@@ -1,0 +1,72 @@
+"""The FastAPI app: the API under `/v1`, and the page."""
+
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+
+from fastapi import FastAPI, Response
+from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException
+
+from precog.api.answers import Health
+from precog.api.errors import documented, handle_errors
+from precog.api.forecast_routes import forecast_routes
+from precog.api.guard import Access, Guard
+from precog.api.lanes import Lanes
+from precog.api.language_model import LanguageModel
+from precog.api.ledger_routes import ledger_routes
+from precog.api.schema import document
+from precog.core.errors import shown
+
+PAGE = Path(__file__).parent / "page"
+# Some systems' own tables call a script plain text, which a browser then refuses to run.
+_MEDIA_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+_ABOUT = (
+    "Forecast a model's score from a description of the evaluation. Scores run from 0 to 100, chances from 0 to 1,"
+    " and an undefined figure is null."
+)
+
+
+def create_app(access: Access, lanes: Lanes, llm: LanguageModel | None = None) -> FastAPI:
+    # FastAPI's own documentation pages load their scripts from elsewhere.
+    app = FastAPI(
+        title="precog",
+        version=metadata.version("precog-eval"),
+        description=_ABOUT,
+        openapi_url=None,
+        redirect_slashes=False,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.add_middleware(Guard, access=access)
+    handle_errors(app)
+    for router in (forecast_routes(lanes, llm), ledger_routes(lanes)):
+        app.include_router(router, prefix="/v1", responses=documented(401, 403, 422, 500, 503))
+    described = cache(lambda: document(app, needs_token=bool(access.token)))
+
+    @app.head("/healthz", include_in_schema=False)
+    @app.get("/healthz", responses=documented(403))
+    async def check_health() -> Health:
+        """It answers at once, whatever work is under way."""
+        return Health()
+
+    @app.get("/openapi.json", include_in_schema=False)
+    async def read_the_schema() -> Response:
+        return JSONResponse(described())
+
+    @app.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
+    async def read_the_page() -> Response:
+        return _page_file("index.html")
+
+    @app.api_route("/page/{name}", methods=["GET", "HEAD"], include_in_schema=False)
+    async def read_a_part_of_the_page(name: str) -> Response:
+        return _page_file(name)
+
+    return app
+
+
+def _page_file(name: str) -> Response:
+    """The name is looked up in a listing, and never joined to a path."""
+    for path in PAGE.glob("*"):
+        if path.name == name and path.suffix in _MEDIA_TYPES:
+            return Response(path.read_bytes(), media_type=_MEDIA_TYPES[path.suffix])
+    raise HTTPException(404, f"the page has no file {shown(name)}")

@@ -1,0 +1,80 @@
+"""Work runs off the event loop, in bounded queues, so that one slow kind holds up no other."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from fastapi import Request, Response
+from pydantic import BaseModel
+
+from precog.api.errors import unavailable
+
+T = TypeVar("T")
+MOST_WAITING = 128
+
+
+class Lane:
+    """One thread: the embedder already uses every core, and SQLite's connections belong to a thread."""
+
+    def __init__(self) -> None:
+        self._thread = ThreadPoolExecutor(1, "precog-lane")
+        self._jobs: dict[Future[bytes], asyncio.Task[None]] = {}
+        """Each with the task that waits for its client to leave."""
+        self._is_stopped = False
+
+    @property
+    def is_busy(self) -> bool:
+        return any(not job.done() for job in self._jobs)
+
+    def call(self, work: Callable[[], T]) -> T:
+        """For starting and ending, outside the event loop."""
+        return self._thread.submit(work).result()
+
+    async def answer(self, request: Request, work: Callable[[], BaseModel]) -> Response:
+        """If the client leaves before its turn, the work is not done."""
+        self._jobs = {job: watch for job, watch in self._jobs.items() if not job.done()}
+        if self._is_stopped:
+            raise unavailable("the server is stopping")
+        if len(self._jobs) >= MOST_WAITING:
+            raise unavailable(f"{MOST_WAITING} requests of this kind are waiting; try again shortly")
+        job = self._thread.submit(lambda: work().model_dump_json().encode())
+        result, watch = asyncio.wrap_future(job), asyncio.create_task(_until_gone(request))
+        self._jobs[job] = watch
+        try:
+            await asyncio.wait([result, watch], return_when=asyncio.FIRST_COMPLETED)
+            if not result.done():
+                raise unavailable("the server is stopping")
+            return Response(result.result(), media_type="application/json")
+        finally:
+            result.cancel()
+            watch.cancel()
+
+    def stop(self) -> None:
+        """Whoever still waits is told so."""
+        self._is_stopped = True
+        for watch in self._jobs.values():
+            watch.cancel()
+
+
+async def _until_gone(request: Request) -> None:
+    while (await request.receive())["type"] != "http.disconnect":
+        pass
+
+
+@dataclass(frozen=True)
+class Lanes:
+    forecasts: Lane = field(default_factory=Lane)
+    plans: Lane = field(default_factory=Lane)
+    batches: Lane = field(default_factory=Lane)
+    store: Lane = field(default_factory=Lane)
+    llm: Lane = field(default_factory=Lane)
+
+    @property
+    def is_busy(self) -> bool:
+        return any(lane.is_busy for lane in vars(self).values())
+
+    def stop(self) -> None:
+        for lane in vars(self).values():
+            lane.stop()

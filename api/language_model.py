@@ -1,0 +1,40 @@
+"""The one language model that a server may call, as it was set at the start."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from starlette.exceptions import HTTPException
+
+from precog.core.errors import InputError, PrecogError
+from precog.engines.caller import Caller
+from precog.forecasting.texts import quietly
+
+if TYPE_CHECKING:
+    from precog.forecasting.reasoning.consultant import Consultant
+    from precog.forecasting.reasoning.settings import LlmSettings
+
+
+class LanguageModel:
+    """Use it on one thread. A local model stays loaded, and `max_calls` counts over the server's whole life."""
+
+    def __init__(self, settings: "LlmSettings", retrieve: bool) -> None:
+        self._settings, self._retrieve = settings, retrieve
+        self._caller: Caller | None = None
+
+    @contextmanager
+    def consulted(self) -> Iterator["Consultant"]:
+        from precog.forecasting.reasoning.consultant import Consultant
+
+        self._caller = self._caller or Caller(max_calls=self._settings.max_calls)
+        self._caller.down.clear()  # an engine that gave out may be back
+        try:
+            yield Consultant(self._settings, self._retrieve, self._caller, quietly)
+        except InputError:
+            raise
+        except PrecogError as error:
+            raise HTTPException(502, str(error)) from None
+
+    def close(self) -> None:
+        if self._caller:
+            self._caller.__exit__(None, None, None)

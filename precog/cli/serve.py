@@ -1,0 +1,58 @@
+"""`precog serve`."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from precog.cli import llm_options, output
+
+
+def command(
+    context: typer.Context,
+    host: Annotated[
+        str, typer.Option("--host", metavar="H", help="Any address but loopback needs PRECOG_TOKEN to be set.")
+    ] = "127.0.0.1",
+    port: Annotated[int, typer.Option("--port", min=0, max=65535, metavar="P", help="0 picks a free one.")] = 8000,
+    allowed_hosts: Annotated[
+        list[str] | None,
+        typer.Option("--allow-host", metavar="NAME", help="A name by which others reach it, as a proxy's. Repeatable."),
+    ] = None,
+    llm: llm_options.Llm = None,
+    engine_settings: llm_options.EngineSettings = None,
+    retrieve: llm_options.Retrieve = False,
+    show: llm_options.Show = None,
+    hits: llm_options.Hits = None,
+    samples: llm_options.Samples = None,
+    max_tokens: llm_options.MaxTokens = None,
+    max_steps: llm_options.MaxSteps = None,
+    exclude_sources: llm_options.ExcludedSources = None,
+    exclude_families: llm_options.ExcludedFamilies = None,
+    dry_run: llm_options.DryRun = False,
+    max_calls: llm_options.MaxCalls = None,
+    as_json: output.Json = False,
+) -> None:
+    """Serve the HTTP API and the page, until Ctrl-C."""
+    from precog.api import server
+    from precog.api.language_model import LanguageModel
+    from precog.forecasting.service import forecast
+
+    access = server.access_for(host, allowed_hosts or [])
+    with llm_options.consultant_for(context) as consultant:
+        language_model = LanguageModel(consultant.settings, retrieve) if consultant else None
+        if dry_run:
+            output.progress("For one request about one model:")
+            forecast(server.WARM_UP, ["GPT-4o"], forecaster="llm", llm=consultant)
+            return
+        output.warn(consultant.warnings if consultant else [])
+    with server.listen(host, port) as listener:
+        server.serve(listener, access, language_model, lambda: _announce(server.address_of(listener), as_json))
+
+
+def _announce(address: str, as_json: bool) -> None:
+    if as_json:
+        output.print_json({"address": address})
+    else:
+        output.say(f"Serving on {address}")
+    sys.stdout.flush()
+    output.progress("Open it in a browser. The API is described at /openapi.json. Ctrl-C stops it.")
