@@ -34,6 +34,10 @@ class Part(NamedTuple):
     about: Subject | None = None
     """What a recording knows it by."""
 
+    def __repr__(self) -> str:
+        """The ledger's ids hash this text, so it must never change."""
+        return f"Part(name={self.name!r}, fields={self.fields!r}, target={self.target!r}, swapped={self.swapped!r})"
+
 
 @dataclass(frozen=True)
 class Mode:
