@@ -21,6 +21,29 @@ _ROWS_AT_ONCE, _USUAL_ANSWER_TOKENS = 2048, 250
 _STALE = {"id", "response", "response_2", "student", "label", "derived_label", "final_answer", "ratings", "ratings_2"}
 
 
+@dataclass(frozen=True)
+class Manner:
+    """How a question is put. By default it stands alone, and reasons are asked for."""
+
+    direct: bool = False
+    thinking: bool = False
+    with_evidence: bool = False
+    examples: tuple[Item, ...] = ()
+    """They are shown with their references, as earlier turns."""
+
+    def chat(self, item: Item) -> tuple[Message, ...]:
+        turns = []
+        for example in self.examples:
+            reference = defused(example.text("reference"))
+            answer = f"The answer is {reference}." if example.choices else f"\\boxed{{{reference}}}"
+            turns += [self._asking(example, direct=True), Message("assistant", answer)]
+        return (*turns, self._asking(item, self.direct))
+
+    def _asking(self, item: Item, direct: bool) -> Message:
+        passage = f"{item.text('evidence')}\n\n" if self.with_evidence and item.text("evidence") else ""
+        return Message("user", defused(passage + item.question) + _instruction(item, direct))
+
+
 @dataclass
 class Answering:
     """The settings are SLMJury's. With `placeholders`, a missing answer is made up in its usual size, for estimates."""
@@ -34,6 +57,7 @@ class Answering:
     missing_calls: int = 0
     missing_tokens: int = 0
     errors: list[str] = field(default_factory=list)
+    manner: Manner = field(default_factory=Manner)
 
     def answered(self, source: Source, students: Sequence[EngineSpec]) -> Source:
         """A row for each question and student. Those whose call is still to be made are left out, and counted."""
@@ -45,7 +69,7 @@ class Answering:
                 rows = [source.row(place) for place in places]
                 items = [read_item(row, place + 1, (), ()) for place, row in zip(places, rows, strict=True)]
                 for row, item in zip(rows, items, strict=True):
-                    _check_question(row, item)
+                    check_question(row, item)
                 for row, item, replies in zip(rows, items, self._replies(student, items), strict=True):
                     if replies:
                         spool.append([row.place, _with_answer(row, source, item, replies, student, len(students) > 1)])
@@ -53,7 +77,7 @@ class Answering:
 
     def _replies(self, student: EngineSpec, items: list[Item]) -> list[list[Reply]]:
         """For each item, a reply to each of its turns, or none at all."""
-        chats = [(Message("user", defused(item.question) + _instruction(item)),) for item in items]
+        chats = [*map(self.manner.chat, items)]
         replies = [[reply] if reply else [] for reply in self._ask(student, chats)]
         going_on = [row for row, item in enumerate(items) if replies[row] and item.text("question_2")]
         follow_ups = [
@@ -75,6 +99,7 @@ class Answering:
             else Request(chat, self.max_tokens)
             for chat in chats
         ]
+        requests = [replace(request, thinking=self.manner.thinking) for request in requests]
         unit, arrivals = work_a_call(self.max_tokens), []
 
         def arrived() -> None:
@@ -104,7 +129,7 @@ class Answering:
         return f"{self.missing_calls:,} answers are missing ({cause})"
 
 
-def _check_question(row: Row, item: Item) -> None:
+def check_question(row: Row, item: Item) -> None:
     with row.blamed():
         if not item.question:
             raise InputError("no question; fill it in, or name its column")
@@ -112,7 +137,11 @@ def _check_question(row: Row, item: Item) -> None:
             oracle_label(item._replace(texts={"reference": item.text("reference")}))  # fails now, if it would later
 
 
-def _instruction(item: Item) -> str:
+def _instruction(item: Item, direct: bool) -> str:
+    if direct and item.choices:
+        return '\n\nReply with only "The answer is" and the letter of your choice.'
+    if direct and item.text("reference"):
+        return "\n\nReply with only your final answer, in \\boxed{}."
     if item.choices:
         return '\n\nThink it through, then end with "The answer is" and the letter of your choice.'
     return "\n\nThink it through, then give your final answer in \\boxed{}." if item.text("reference") else ""

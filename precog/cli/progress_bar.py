@@ -12,7 +12,7 @@ _SECONDS_A_REDRAW, _SECONDS_A_LINE = 0.2, 30.0
 
 
 class ProgressBar:
-    def __init__(self) -> None:
+    def __init__(self, opening: str = "reading the sweep") -> None:
         from rich.console import Console
         from rich.progress import BarColumn, Progress, TextColumn
         from rich.table import Column
@@ -27,7 +27,7 @@ class ProgressBar:
             redirect_stdout=False,
             disable=not self._on_terminal,
         )
-        self._task = self.display.add_task("reading the sweep", total=None)
+        self._task = self.display.add_task(opening, total=None)
         self._total, self._done, self._text = 0.0, 0.0, ""
         self._started = self._shown = time.monotonic()
 
@@ -57,8 +57,8 @@ class ProgressBar:
 
 
 @contextmanager
-def progress_bar() -> Iterator[ProgressBar]:
-    bar = ProgressBar()
+def progress_bar(opening: str = "reading the sweep") -> Iterator[ProgressBar]:
+    bar = ProgressBar(opening)
     if bar.display.disable:
         yield bar
     else:

@@ -1,0 +1,52 @@
+"""A pilot, for a person to read."""
+
+from precog.cli.output import say, table
+from precog.forecasting.results import Forecast
+from precog.planning.pilot_results import PilotEstimate, PilotResult
+
+
+def show(result: PilotResult) -> None:
+    say(f"Read as: {result.read_as.summary}")
+    say()
+    counted = "wrong or failing" if result.read_as.lower_is_better else "right"
+    grader = "the oracle" if result.graded_by == "oracle" else result.graded_by
+    low, high = result.interval
+    say(
+        f"{result.model}: {result.count:,} of {result.scored:,} {counted} by {grader},"
+        f" a score of {result.score:.0f} (95%: {low:.0f} - {high:.0f})."
+    )
+    if result.unscored:
+        causes = ", ".join(f"{count:,} ({cause})" for cause, count in result.unscored.items())
+        say(f"Could not be scored, of {result.drawn:,}: {causes}.")
+    say()
+    rows = [
+        [_name(after), *_figures(before), *_figures(after), f"{after.confidence:.2f}"]
+        for before, after in zip(result.before, result.forecasts, strict=True)
+    ]
+    table(["model", "before", "80% interval", "after", "80% interval", "confidence"], rows, "<>>>>>")
+    say()
+    entry = result.entry
+    state = "is open" if entry.measured is None else f"is settled at {entry.measured:.0f}"
+    say(f"The ledger's forecast of {entry.score:.0f} ({entry.low:.0f} - {entry.high:.0f}) {state}.")
+    say(f"New calls: {result.new_calls:,}." + (f" Wrote the graded answers to {result.path}." if result.path else ""))
+    say("For a plan:")
+    say(f"    {result.plan_line}")
+
+
+def show_estimate(estimate: PilotEstimate) -> None:
+    table(["model", "forecast", "80% interval"], [[_name(f), *_figures(f)] for f in estimate.before], "<>>")
+    say()
+    judged = f" ({estimate.judge_calls:,} to the judge)" if estimate.judge_calls else ""
+    say(
+        f"{estimate.drawn:,} questions: {estimate.calls:,} calls{judged}, about {estimate.prompt_tokens:,} prompt"
+        f" tokens and at most {estimate.most_completion_tokens:,} reply tokens."
+    )
+
+
+def _name(forecast: Forecast) -> str:
+    same = (forecast.resolved or forecast.model).casefold() == forecast.model.casefold()
+    return forecast.model if same else f"{forecast.model} ({forecast.resolved})"
+
+
+def _figures(forecast: Forecast) -> list[str]:
+    return [f"{forecast.score:.0f}", f"{forecast.low:.0f} - {forecast.high:.0f}"]

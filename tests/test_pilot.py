@@ -1,0 +1,169 @@
+import json
+
+import pytest
+import yaml
+from server import asked, completion, error, number_in, sums
+
+from precog.core import ledger
+from precog.planning.plan_file import Experiment
+
+SUMS = "Each item asks for the sum of two whole numbers. Models answer zero-shot, and we report accuracy."
+
+
+def student(body):
+    """Right on one question in four."""
+    return f"\\boxed{{{number_in(body) + 100 + (number_in(body) % 4 > 0)}}}"
+
+
+def questions(count, *fields):
+    return [{name: row[name] for name in ("question", *fields)} for row in sums(count)]
+
+
+@pytest.fixture
+def pilot(cli, server, write):
+    server.script = student
+
+    def call(*flags, items=None, description=SUMS, model="gpt-4o"):
+        files = write("task.txt", description), write("sums.jsonl", items or questions(60, "reference"))
+        return cli("pilot", *files, "--model", server.engine(model), *flags)
+
+    return call
+
+
+def test_it_gives_the_numbers_of_a_forecast_with_the_same_pilot(pilot, cli, server, tmp_path):
+    flags = ["--setup", "cot", "--metric", "exact match", "--set", "language=German", "--known", "GPT-5.5=70"]
+    result = pilot("-n", 20, "--json", *flags).json
+    right = sum(number_in(body) % 4 == 0 for body in server.bodies)
+    assert (result["count"], result["scored"], result["new_calls"]) == (right, 20, 20)
+    models = ["gpt-4o", "Gemma-3-4B-it", "GPT-5.5"]
+    forecast = ["forecast", tmp_path / "task.txt", "--json", *flags, *(f"--model={model}" for model in models)]
+    assert result["before"] == cli(*forecast).json["forecasts"]
+    assert result["forecasts"] == cli(*forecast, "--pilot", f"gpt-4o={right}/20").json["forecasts"] != result["before"]
+
+
+def test_the_forecast_is_committed_first_and_a_rerun_adds_nothing(pilot, server):
+    at_first_call = []
+
+    def script(body):
+        at_first_call.append([entry.measured for entry in ledger.entries()])
+        return student(body)
+
+    server.script = script
+    first = pilot("-n", 8, "--json").json
+    assert at_first_call == [[None]] * 8
+    assert pilot("-n", 8, "--json").json == first | {"new_calls": 0}
+    assert pilot("-n", 8, "--also", "Qwen3-8B", "--json").json["entry"] == first["entry"]
+    (entry,) = ledger.entries()
+    assert (entry.kind, entry.score, entry.measured) == ("pilot", first["before"][0]["score"], first["score"])
+    assert len(server.bodies) == 8
+
+
+def test_samples_are_seeded_nested_and_hold_no_question_twice(pilot, server):
+    items = questions(30, "reference") * 3
+    assert pilot("-n", 10, "--json", items=items).json["new_calls"] == 10
+    first = sorted(map(number_in, server.bodies))
+    assert first != list(range(10))
+    assert pilot("-n", 15, "--json", items=items).json["new_calls"] == 5
+    assert pilot("-n", 10, "--seed", 1, "--json", items=items).json["new_calls"] > 0
+    everything = pilot("--json", items=items).json
+    assert (everything["count"], everything["drawn"], len(server.bodies)) == (8, 30, 30)
+    assert "only 30 distinct" in everything["warnings"][0]
+
+
+def test_the_line_for_a_plan_survives_an_awkward_name(pilot):
+    out = pilot("-n", 60, "--forecast-as", "lab, v2: #1", "--also", "size=8B,date=2025-06", model="local").out
+    experiment = {"name": "sums", "description": SUMS, "models": "x"} | yaml.safe_load(out.splitlines()[-1])
+    counts = Experiment.model_validate(experiment).pilot["lab, v2: #1"]
+    assert (counts.right, counts.items) == (15, 60)
+    assert "size=8B" in out and "GPT-5.5" not in out
+
+
+def test_where_lower_is_better_the_wrong_answers_are_counted(pilot):
+    result = pilot("-n", 60, "--metric", "error rate", "--json").json
+    assert (result["right"], result["count"], result["entry"]["measured"]) == (15, 45, 75)
+    assert result["plan_line"] == "pilot: {gpt-4o: 45/60}"
+    assert abs(result["forecasts"][0]["score"] - 75) < 15
+
+
+def test_what_cannot_be_scored_is_counted_and_written(pilot, server, tmp_path):
+    items = [{"prompt": row["question"], "gold": row["reference"]} for row in sums(12)]
+    items[1]["gold"] = None
+    troubles = {2: completion("Let me", "length"), 3: error(400, "blocked")}
+    server.script = lambda body: troubles.get(number_in(body)) or student(body)
+    flags = ["--column", "question=prompt", "--column", "reference=gold", "--json", "-o", tmp_path / "graded.jsonl"]
+    outcome = pilot(*flags, items=items)
+    result = json.loads(outcome.out)
+    assert outcome.status == 1 and "tries them again" in outcome.err
+    assert result["unscored"] == {"no reference": 1, "cut off": 1, "failed": 1}
+    assert (result["count"], result["scored"], result["bounds"]) == (3, 9, [25, 50])
+    rows = [json.loads(line) for line in (tmp_path / "graded.jsonl").read_text().splitlines()]
+    assert [(row["id"], row["passed"], row["unscored"]) for row in rows[:3]] == [
+        ("1", True, None),
+        ("2", None, "no reference"),
+        ("3", None, "cut off"),
+    ]
+    del troubles[3]
+    again = pilot(*flags, items=items).json
+    assert (again["new_calls"], again["entry"]["items"], len(ledger.entries())) == (1, 10, 1)
+
+
+def test_a_pilot_that_is_mostly_unscored_settles_nothing(pilot, server):
+    server.script = lambda body: completion("Let me", "length") if number_in(body) else student(body)
+    assert pilot("--json", items=questions(4, "reference")).json["entry"]["measured"] is None
+    pilot(items=questions(4, "reference")[1:]).failed(1, "no answer could be scored", "--max-tokens")
+
+
+def test_a_judge_grades_by_criteria_and_its_silence_is_no_miss(pilot, server):
+    def script(body):
+        if body["model"] != "grader":
+            return f"Well, {number_in(body)}."
+        assert "It is polite." in asked(body) and f"Well, {number_in(body)}." in asked(body)
+        return ["Pass", "Fail", "Fail", "Hmm"][number_in(body) % 4]
+
+    server.script = script
+    flags = ["--judge", server.engine("grader"), "--criteria", "It is polite.", "--json"]
+    assert pilot(*flags, "--dry-run", items=questions(12)).json["calls"] == 24
+    assert not server.bodies and not ledger.entries()
+    result = pilot(*flags, items=questions(12)).json
+    assert (result["count"], result["scored"], result["unscored"]) == (3, 9, {"judge: unreadable": 3})
+
+
+def test_a_judge_sees_the_references_that_there_are(pilot, server):
+    items = questions(4, "reference")[:2] + questions(4)[2:]
+    server.script = lambda body: "Pass" if "Criteria" in asked(body) else "Incorrect"
+    result = pilot("--judge", server.engine("grader"), "--json", items=items).json
+    assert (result["count"], result["scored"]) == (2, 4)
+    assert any("the criterion is" in warning for warning in result["warnings"])
+
+
+def test_shots_come_from_other_rows_and_a_passage_is_shown(pilot, server):
+    items = [row | {"evidence": "A passage."} for row in questions(20, "reference")]
+    assert pilot("-n", 5, "--shots", 2, items=items).status == 0
+    examples = {json.dumps(body["messages"][:-1]) for body in server.bodies}
+    assert len(examples) == 1 and len(server.bodies[0]["messages"]) == 5
+    for body in server.bodies:
+        assert f"What is {number_in(body)} plus" not in next(iter(examples))
+        assert asked(body).startswith("A passage.") and "Think" not in asked(body)
+
+
+def test_the_cap_stops_it_and_the_same_command_goes_on(pilot, server):
+    pilot("-n", 10, "--max-calls", 4).failed(1, "--max-calls")
+    assert (len(server.bodies), ledger.entries()[0].measured) == (4, None)
+    assert pilot("-n", 10, "--max-calls", 6, "--json").json["scored"] == len(server.bodies) == 10
+    assert len(ledger.entries()) == 1
+
+
+def test_bad_input_commits_and_calls_nothing(pilot, server, tmp_path):
+    judge = ["--judge", server.engine("grader")]
+    pilot(items=questions(5)).failed(2, "sums.jsonl", "reference", "--judge")
+    pilot(*judge, "--metric", "attack success rate", items=questions(5)).failed(2, "--criteria")
+    pilot("--criteria", "Polite.").failed(2, "--judge")
+    pilot("--model", server.engine("other")).failed(2, "--also")
+    pilot("--judge", "gpt-4o").failed(2, "--judge", "no engine")
+    pilot("-o", tmp_path / "sums.jsonl").failed(2, "file of questions")
+    pilot("-o", tmp_path / "graded.txt").failed(2, ".jsonl")
+    pilot("--set", "opshuns=4").failed(2, "options")
+    pilot("--shots", -1).failed(2, "shots")
+    pilot("-n", 0).failed(2, "-n")
+    pilot(items=[{"question": "Which?", "choices": ["x", "y"], "reference": "z"}]).failed(2, "row 1", "choices")
+    assert not server.bodies and not ledger.entries()
