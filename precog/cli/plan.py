@@ -48,6 +48,9 @@ def _show(result: "PlanResult") -> None:
     from precog.cli.forecast_view import show_forecasts
     from precog.planning import plan_wording
 
+    if result.experiments[0].read_as is None:
+        _show_cells(result)
+        return
     output.table(plan_wording.HEADER, map(plan_wording.summary, result.experiments), "<<>>><")
     for line in plan_wording.spending(result):
         output.say(line)
@@ -57,3 +60,17 @@ def _show(result: "PlanResult") -> None:
         show_forecasts(plan.forecasts)
         for label, text in plan_wording.details(plan):
             output.say(f"{label}: {text}")
+
+
+def _show_cells(result: "PlanResult") -> None:
+    from precog.planning import plan_wording
+
+    rows = []
+    for plan in result.experiments:
+        (forecast,), (name, advice, chance, _, _, cost) = plan.forecasts, plan_wording.summary(plan)
+        rows.append([name, advice, chance, f"{forecast.score:.0f} [{forecast.low:.0f}, {forecast.high:.0f}]", cost])
+    output.table(["cell", "advice", "chance", "forecast", "cost still to come, at most"], rows, "<<>><")
+    output.say()
+    output.say(f"The chance is to {result.experiments[0].goal}. A cell that has run is judged by what it measured.")
+    if any(plan.advice == "pilot" for plan in result.experiments):
+        output.say("To pilot, use `precog judge run --race`: it drops a judge as soon as it falls behind.")
