@@ -1,5 +1,6 @@
 """Each model's general ability and skills. `ability_fit` learns them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -44,6 +45,10 @@ class Abilities:
 
     def has_scores(self, model: Model) -> bool:
         return model.name in self._places
+
+    def general(self, names: Sequence[str]) -> Floats:
+        """Of models that have scores."""
+        return self.learned[[self._places[name] for name in names], 0]
 
     def of(self, model: Model) -> Floats:
         if self.has_scores(model):

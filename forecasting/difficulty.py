@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -115,7 +116,16 @@ class Difficulty:
     demand_means: Floats
 
     def predict(self, readings: Sequence[Reading]) -> Tasks:
+        return _of_one(self, readings[0]) if len(readings) == 1 else self._predict(readings)
+
+    def _predict(self, readings: Sequence[Reading]) -> Tasks:
         profiles = profile(readings, self.method)
         similarities = np.array([reading.similarities for reading in readings])[:, :, self.cards]
         outputs = kernel(similarities, profiles, self.profiles, self.method) @ self.duals + self.means
         return Tasks.from_outputs(outputs, profiles)
+
+
+@lru_cache(maxsize=16)
+def _of_one(difficulty: Difficulty, reading: Reading) -> Tasks:
+    """One forecast asks about its reading several times."""
+    return difficulty._predict([reading])

@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 from precog.core.statistics import Floats
 
+_LEVELS_AT_ONCE = 4
+
 
 @dataclass(eq=False)
 class Forest:
@@ -36,12 +38,16 @@ class Forest:
 
     def predict(self, inputs: Floats) -> Floats:
         flat = inputs.astype(np.float32).ravel()
-        nodes = np.tile(self.roots, len(inputs))
+        nodes = np.tile(self.roots.astype(np.intp), len(inputs))
+        moving, at = np.arange(len(nodes)), nodes.copy()
         row_starts = np.repeat(np.arange(len(inputs)) * inputs.shape[1], len(self.roots))
-        moving = np.flatnonzero(self.to_right[nodes])
         while len(moving):
-            at = nodes[moving]
-            at += np.where(flat[row_starts[moving] + self.features[at]] <= self.values[at], 1, self.to_right[at])
+            # A leaf steps by 0, so arrivals need only be set aside now and then.
+            for _ in range(_LEVELS_AT_ONCE):
+                steps = self.to_right.take(at)
+                goes_left = flat.take(row_starts + self.features.take(at)) <= self.values.take(at)
+                at += steps - goes_left * np.maximum(steps - 1, 0)
             nodes[moving] = at
-            moving = moving[self.to_right[at] > 0]
+            going = np.flatnonzero(steps)
+            moving, at, row_starts = moving[going], at[going], row_starts[going]
         return np.asarray(self.values[nodes].reshape(len(inputs), -1).mean(axis=1, dtype=float))

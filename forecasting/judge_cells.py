@@ -1,7 +1,6 @@
 """Forecast a judging cell from its card, then correct it by the cells that have been settled."""
 
 from collections.abc import Sequence
-from typing import Literal
 
 import numpy as np
 from pydantic import BaseModel
@@ -49,7 +48,7 @@ class JudgeCell(BaseModel, frozen=True):
     dataset: str
     """A hash of the items and the prompt."""
     seats: tuple[Seat, ...]
-    strategy: Literal["single", "persona", "vote", "debate"]
+    strategy: str
     persona: str | None = None
     shots: int = 0
     items: int

@@ -70,6 +70,10 @@ class Precedents:
         return np.array([languages.rarity(tuple(names.split("+"))) for names in self.card_languages])
 
     @cached_property
+    def _card_languages(self) -> NDArray[np.str_]:
+        return np.array(self.card_languages)
+
+    @cached_property
     def families(self) -> frozenset[str]:
         return frozenset(self.strings[place] for place in np.unique(self.cells[_COLUMNS.index("family")]))
 
@@ -78,7 +82,7 @@ class Precedents:
         return Counter(self._column("model", np.arange(len(self.cards))))
 
     def _column(self, name: str, rows: np.ndarray) -> list[str]:
-        return [self.strings[place] for place in self.cells[_COLUMNS.index(name), rows]]
+        return [self.strings[place] for place in self.cells[_COLUMNS.index(name), rows].tolist()]
 
     def closest(
         self, reading: Reading, models: Sequence[Model], abilities: Abilities, count: int = 3
@@ -87,18 +91,22 @@ class Precedents:
         similarity = closeness(reading.similarities)
         # The language was taken out of the text, so it has to be matched here.
         gaps = np.abs(self._card_rarities - languages.rarity(reading.facts.languages))
-        merit = similarity - 0.01 * gaps + 0.04 * (np.array(self.card_languages) == _language(reading))
+        merit = similarity - 0.01 * gaps + 0.04 * (self._card_languages == _language(reading))
         wanted = {model.name: float(abilities.of(model)[0]) for model in models}
-        measured = dict(zip(abilities.names, abilities.learned[:, 0], strict=True))
 
-        def distance(model: str, metric: str) -> float:
-            gap = 0 if model in wanted else 0.1 + min(abs(measured[model] - a) for a in wanted.values())
-            return gap + 0.5 * (metric_kind(metric) != reading.facts.metric)
+        def nearest(rows: np.ndarray) -> int:
+            names = self._column("model", rows)
+            gaps = 0.1 + np.abs(abilities.general(names)[:, None] - [*wanted.values()]).min(axis=1)
+            gaps[[name in wanted for name in names]] = 0
+            unlike = [metric_kind(metric) != reading.facts.metric for metric in self._column("metric", rows)]
+            return int(rows[np.argmin(gaps + 0.5 * np.array(unlike))])
 
         found: dict[str, Precedent] = {}
-        for card in np.argsort(-merit)[:_NEARBY]:
+        for card in np.argsort(-merit)[:_NEARBY].tolist():
             rows = np.flatnonzero(self.cards == card)
-            row = rows[np.argmin([*map(distance, self._column("model", rows), self._column("metric", rows))])]
+            if found.keys() >= set(self._column("family", rows)):
+                continue
+            row = nearest(rows)
             cells = {name: self.strings[place] for name, place in zip(_COLUMNS, self.cells[:, row], strict=True)}
             day, shots = cells.pop("date"), cells.pop("shots")
             found.setdefault(

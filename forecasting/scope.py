@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -35,6 +36,7 @@ _QUOTED = re.compile(r"""(?<!\w)(?:"[^"]+"|'[^']+'|“[^”]+”|「[^」]+」)(
 _FEWEST_WORDS = 4
 
 
+@lru_cache(maxsize=16)  # one forecast asks several times
 def why_unreadable(reading: Reading) -> str | None:
     text = reading.text.description.lower()
     cues = {cue[:5] for cue in _EVALUATION.findall(text)}

@@ -1,8 +1,9 @@
-"""Read what a judge replied, and check an answer against its reference. The names in `__all__` are public."""
+"""Read a judge's reply, check an answer against its reference, and fit a cascade. The names in `__all__` are public."""
 
 from precog.judging.choices import read_choice
 from precog.judging.oracle import answers_match
 from precog.judging.scores import read_score
+from precog.judging.thresholds import CascadeFit, fit_cascade
 from precog.judging.verdicts import read_verdict
 
-__all__ = ["answers_match", "read_choice", "read_score", "read_verdict"]
+__all__ = ["CascadeFit", "answers_match", "fit_cascade", "read_choice", "read_score", "read_verdict"]

@@ -1,29 +1,28 @@
-"""The grid: one cell for each judge, data set, budget and strategy."""
+"""A cell: one judge or panel, on one data set, at one budget and with one strategy."""
 
 import hashlib
-import itertools
 import json
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
-from typing import Literal
+from types import ModuleType
 
-from precog.core import files
-from precog.core.errors import InputError, unknown_choice
 from precog.engines.cache import key_of
 from precog.engines.caller import Caller
 from precog.engines.protocol import Message, Request, seed_for
 from precog.engines.spec import EngineSpec
 from precog.judging.item_sets import ItemSet
 from precog.judging.modes import Part
-from precog.judging.prompts import built_in_personas
-from precog.judging.rubrics import TEMPLATES
-from precog.judging.sweep_file import Budget, Member, StrategySpec, Sweep, located
+from precog.judging.sweep_file import Budget, Member, StrategySpec, Sweep
 
-Strategy = Literal["single", "persona", "vote", "debate"]
-_SELF_DEBATE_TEMPERATURES = (0.0, 0.4, 0.9)
+SELF_DEBATE_TEMPERATURES = (0.0, 0.4, 0.9)
 # Greedy thinking runs in circles. These are Qwen3's advised settings, which SLMJury uses.
 _THINKING_TEMPERATURE, _THINKING_TOP_P, _THINKING_TOP_K = 0.6, 0.95, 20
+
+
+def strategy_named(name: str) -> ModuleType:
+    """It has `cells(entry)` and `judge(bench, items)`. One that asks in steps also has `later_calls(cell)`."""
+    return import_module(f"precog.judging.strategy_{name}")
 
 
 @dataclass(frozen=True)
@@ -41,11 +40,18 @@ class Agent:
 class Cell:
     items: ItemSet
     agents: tuple[Agent, ...]
-    strategy: Strategy
+    strategy: str
     seed: int
-    persona: str | None = None
-    rounds: int = 0
-    debate_prompt: str = ""
+    variant: str = ""
+    """What tells it from other cells of its strategy, such as a persona's name."""
+    settings: object = None
+    """For the strategy's own use."""
+    signature: tuple[object, ...] = (0, "")
+    """Whatever else changes its result, as JSON. The ledger's ids hash it, so the default must never change."""
+
+    @property
+    def persona(self) -> str | None:
+        return self.variant if self.strategy == "persona" else None
 
     @property
     def judge(self) -> str:
@@ -59,16 +65,14 @@ class Cell:
     @property
     def budget_label(self) -> str:
         budgets = [agent.budget for agent in self.agents]
-        if tuple(budget.temperature for budget in budgets) == _SELF_DEBATE_TEMPERATURES:
+        if tuple(budget.temperature for budget in budgets) == SELF_DEBATE_TEMPERATURES:
             budgets = [budget.model_copy(update={"temperature": None}) for budget in budgets]
         labels = [budget.label for budget in budgets]
         return "+".join(labels if len(set(labels)) > 1 else labels[:1])
 
     @property
     def strategy_label(self) -> str:
-        if self.persona:
-            return f"persona {self.persona}"
-        return f"debate, rounds={self.rounds}" if self.rounds not in (0, StrategySpec().rounds) else self.strategy
+        return f"{self.strategy}{', ' if '=' in self.variant else ' '}{self.variant}".strip()
 
     @property
     def is_quick(self) -> bool:
@@ -103,71 +107,29 @@ class Cell:
 
     def id(self, caller: Caller) -> str:
         """The same whenever the same replies would be scored on the same items."""
-        content = [[self.agent_key(a, caller) for a in self.agents], self.strategy, self.rounds, self.debate_prompt]
+        content = [[self.agent_key(a, caller) for a in self.agents], self.strategy, *self.signature]
         return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
 
 
-def grid(sweep: Sweep, item_sets: list[ItemSet], folder: Path, caller: Caller) -> tuple[list[Cell], list[str]]:
-    """The cells, in an order that loads each judge once before any panel, and notes on those that are skipped."""
-    cells, notes = {}, []
-    for strategy in sweep.strategies:
-        names = [items.name for items in item_sets]
-        if unknown := next((name for name in strategy.datasets or [] if name not in names), None):
-            raise unknown_choice("data set", unknown, names)
-        for items in (items for items in item_sets if items.name in (strategy.datasets or names)):
-            for cell in _cells_of(sweep, strategy, items, folder):
-                replayed = next((a.judge.label for a in cell.agents if a.judge.is_recorded), None)
-                if replayed and cell.strategy in ("persona", "debate"):
-                    notes.append(f"{replayed} is a recording, so it takes no persona and joins no debate")
-                    continue
-                hasty = [a.judge.label for a in cell.agents if a.budget.is_quick and caller.thinks(a.judge) == "always"]
-                notes += [
-                    f"{label} always thinks, so it skips the quick budget; `thinks` overrules that" for label in hasty
-                ]
-                if not hasty:
-                    cells[cell.label] = cell
-    judges = [judge.label for judge in sweep.judges]
-    used = {name for cell in cells.values() for name in (cell.items.name, *(a.judge.label for a in cell.agents))}
-    notes += [f"{name} has no cell" for name in [*judges, *(items.name for items in item_sets)] if name not in used]
-    panels = {"vote": len(judges), "debate": len(judges) + 1}
-    order = sorted(cells.values(), key=lambda cell: panels.get(cell.strategy) or judges.index(cell.judge))
-    return order, list(dict.fromkeys(notes))
+@dataclass(frozen=True)
+class Entry:
+    """One entry of a sweep's `strategies`, for one data set."""
 
+    sweep: Sweep
+    spec: StrategySpec
+    items: ItemSet
+    folder: Path
+    caller: Caller
 
-def _cells_of(sweep: Sweep, strategy: StrategySpec, items: ItemSet, folder: Path) -> Iterator[Cell]:
-    judges = [*map(sweep.judge, strategy.judges)] if strategy.judges else sweep.judges
-    budgets, everyone = strategy.budgets or sweep.budgets, [Member(judge=judge.label) for judge in judges]
-    if strategy.vote is not None:
-        for budget in budgets:
-            agents = [Agent(sweep.judge(m.judge), m.budget or budget) for m in strategy.vote or everyone]
-            if len({(agent.judge.label, agent.budget) for agent in agents}) < max(len(agents), 2):
-                raise InputError("a vote needs two or more different judges, and best three; list them")
-            yield Cell(items, tuple(agents), "vote", sweep.seed)
-    elif strategy.debate is not None:
-        path = located(sweep.debate_prompt, folder) if sweep.debate_prompt else TEMPLATES / "debate.txt"
-        if "{peers}" not in (prompt := files.read_text(path).strip()):
-            raise InputError(f"{path}: the prompt never shows {{peers}}; add it where the others' verdicts go")
-        # A debate is about reasons, so it runs at a quick budget only if it is asked to or there is no other.
-        for budget in strategy.budgets or [b for b in budgets if not b.is_quick] or budgets:
-            agents = _debaters([Agent(sweep.judge(m.judge), m.budget or budget) for m in strategy.debate or everyone])
-            yield Cell(items, tuple(agents), "debate", sweep.seed, None, strategy.rounds, prompt)
-    else:
-        personas = built_in_personas() | sweep.personas
-        if unknown := next((name for name in strategy.persona or [] if name not in personas), None):
-            raise unknown_choice("persona", unknown, personas)
-        for judge, budget in itertools.product(judges, budgets):
-            if strategy.persona is None:
-                yield Cell(items, (Agent(judge, budget),), "single", sweep.seed)
-            for name in [] if strategy.persona is None else strategy.persona or personas:
-                yield Cell(items, (Agent(judge, budget, personas[name]),), "persona", sweep.seed, name)
+    @property
+    def judges(self) -> list[EngineSpec]:
+        return [*map(self.sweep.judge, self.spec.judges)] if self.spec.judges else self.sweep.judges
 
+    @property
+    def budgets(self) -> list[Budget]:
+        return self.spec.budgets or self.sweep.budgets
 
-def _debaters(agents: list[Agent]) -> list[Agent]:
-    """One model debates itself at three temperatures, as in SLMJury."""
-    if len(agents) > 1:
-        return [replace(agent, repeat=agents[:seat].count(agent)) for seat, agent in enumerate(agents)]
-    judge, budget = agents[0].judge, agents[0].budget
-    return [
-        Agent(judge, budget.model_copy(update={"temperature": temperature}), repeat=number)
-        for number, temperature in enumerate(_SELF_DEBATE_TEMPERATURES)
-    ]
+    def panel(self, members: list[Member] | None, budget: Budget) -> list[Agent]:
+        """With no members named, every judge has a seat."""
+        members = members or [Member(judge=judge.label) for judge in self.judges]
+        return [Agent(self.sweep.judge(member.judge), member.budget or budget) for member in members]

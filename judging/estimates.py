@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from precog.engines.caller import Caller
 from precog.engines.protocol import CHARACTERS_A_TOKEN
-from precog.judging.cells import Agent, Cell
+from precog.judging.bench import Bench
+from precog.judging.cells import Agent, Cell, strategy_named
 from precog.judging.results import CellEstimate
-from precog.judging.strategies import Bench
 from precog.judging.tally import name_of
 from precog.judging.usage import Usage
 
@@ -16,16 +16,15 @@ def estimate_cells(cells: Sequence[Cell], caller: Caller) -> list[CellEstimate]:
     estimates, planned = [], dict[str, Usage]()
     for cell in cells:
         own, shared = list[tuple[Agent, Usage]](), list[Usage]()
-        for agent in cell.agents:
+        steps = getattr(strategy_named(cell.strategy), "later_calls", None)
+        opening, later = steps(cell) if steps else (cell.agents, 0)
+        for agent in opening:
             if (key := cell.agent_key(agent, caller)) in planned:
                 shared.append(planned[key])
             else:
                 planned[key] = _replayed(Cell(cell.items, (agent,), "single", cell.seed), caller)
                 own.append((agent, planned[key]))
-        debate_calls = 0
-        if cell.strategy == "debate":
-            usage = _replayed(cell, caller)
-            debate_calls = min(usage.unanswered, cell.items.parts) * len(cell.agents) * cell.rounds
+        debate_calls = later and later * min(_replayed(cell, caller).unanswered, cell.items.parts)
         prompt_tokens = [usage.unanswered_characters // CHARACTERS_A_TOKEN for _, usage in own]
         completion_tokens = [usage.unanswered * agent.budget.tokens for agent, usage in own]
         prices = [

@@ -8,11 +8,11 @@ from typing import Any
 
 from precog.core.table_writers import write_table
 from precog.engines.caller import Caller
+from precog.judging.bench import Bench, Outcome
 from precog.judging.cells import Cell
 from precog.judging.item_sets import ItemSet
 from precog.judging.modes import Mode
 from precog.judging.spool import Spool
-from precog.judging.strategies import Bench, Outcome
 
 
 def added_columns(outcome: Outcome, mode: Mode) -> dict[str, Any]:
@@ -45,7 +45,11 @@ def export(items: ItemSet, cells: Sequence[Cell], caller: Caller, path: Path) ->
     for number, cell in enumerate(cells):
         suffix = f" ({cell.judge}, {cell.budget_label}, {cell.strategy_label})" if len(cells) > 1 else ""
         for outcome in Bench(cell, caller).outcomes(range(len(items))):
-            spool.append(added := added_columns(outcome, items.mode))
+            added = added_columns(outcome, items.mode)
+            if cell.strategy == "cascade":
+                seat = len(outcome.judgments[0].trail) - 1
+                added["decided_by"] = cell.agents[seat].judge.label if added["status"] == "read" else None
+            spool.append(added)
             for column in (column for column in added if (number, column) not in names):
                 spellings = ("judge_" * count + column + suffix for count in itertools.count())
                 names[number, column] = next(name for name in spellings if name.casefold() not in taken)

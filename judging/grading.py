@@ -8,6 +8,7 @@ from typing import Any
 from precog.core.tables import Row, column_key
 from precog.engines.spec import EngineSpec
 from precog.judging.answers import Answering
+from precog.judging.bench import Outcome
 from precog.judging.cells import Agent, Cell
 from precog.judging.item_sets import read_item_set
 from precog.judging.items import Item
@@ -15,7 +16,6 @@ from precog.judging.runs import CellRun
 from precog.judging.samples import Sample
 from precog.judging.sources import Source
 from precog.judging.spool import Spool
-from precog.judging.strategies import Outcome
 from precog.judging.sweep_file import Budget, DatasetSpec, ModeName
 from precog.judging.usage import Usage
 

@@ -12,7 +12,8 @@ import numpy as np
 
 from precog.core.errors import InputError, shown
 from precog.core.names import mentions, name_key
-from precog.judging.items import LETTERS, TEXTS, Item, read_item
+from precog.judging.items import AUTHORS, LETTERS, TEXTS, Item, read_item
+from precog.judging.label_files import Joined, join_labels
 from precog.judging.modes import USUAL_CRITERIA, Mode, Part, mode_named
 from precog.judging.oracle import answers_match
 from precog.judging.prompts import PromptFile, Prompts, check_placeholders, read_prompt_file
@@ -38,6 +39,8 @@ class ItemSet:
     parts: int = 0
     digest: str = ""
     warnings: list[str] = field(default_factory=list)
+    joined: Joined | None = None
+    """Its `label_file`."""
 
     def __len__(self) -> int:
         return len(self.spool)
@@ -54,17 +57,19 @@ def read_item_set(spec: DatasetSpec, source: Source, folder: Path) -> ItemSet:
     if spec.prompt:
         own = read_prompt_file(path := located(spec.prompt, folder))
         columns = {name for row in itertools.islice(source, _ROWS_TO_INFER_FROM) for name in row.values}
-        answers = [name for field, name in spec.columns.items() if name and field not in TEXTS and field != "domain"]
+        answers = [name for field, name in spec.columns.items() if name and field not in (*TEXTS, *AUTHORS, "domain")]
         check_placeholders(own, columns, [*answers, *(mode.rubric.dimensions if mode.rubric else ())], path)
     prompts = Prompts.of(mode, own, spec, folder)
-    items = ItemSet(spec.label, spec.description or source.description, source, mode, prompts)
+    if joined := join_labels(source, located(spec.label_file, folder), mode) if spec.label_file else None:
+        source, warnings = joined.source, [*warnings, *joined.warnings]
+    items = ItemSet(spec.label, spec.description or source.description, source, mode, prompts, joined=joined)
     digest, ids, gaps, extras = hashlib.sha256(repr(prompts).encode()), array("q"), Counter[str](), own.extra_columns()
     examples = {_content(shot.part) for shot in prompts.shots}
     asks, seen = ["question"] * prompts.shows("question"), 0
     for place, row in enumerate(source):
         item = read_item(row, place + 1, mode.rubric.dimensions if mode.rubric else (), extras)
         with row.blamed():
-            if spec.labels == "oracle" and item.text("reference"):
+            if spec.labels == "oracle" and item.text("reference") and place not in source.labels:
                 item = item._replace(label=str(oracle_label(item)))
             parts = mode.parts(item)
         wanted = (*mode.needs, *mode.judged, *asks, *["response_2"] * bool(mode.rubric and item.text("question_2")))
@@ -87,6 +92,7 @@ def read_item_set(spec: DatasetSpec, source: Source, folder: Path) -> ItemSet:
     if not items.labelled:
         other = next((name for name in source.row(0).values if name != "label" and "label" in name), None)
         hint = f"; to use its {other}, add `columns: {{label: {other}}}`" if other else ""
+        hint = f"; fill in {spec.label_file}" if joined else hint
         warnings.append(f"no row has a label, so there is no accuracy{hint}")
     items.digest, items.warnings = digest.hexdigest(), [f"{items.name}: {warning}" for warning in warnings]
     return items

@@ -14,7 +14,8 @@ from precog.core.tables import Row, column_key, parse_number
 TEXTS = (
     "question", "response", "reference", "evidence", "criteria", "response_a", "response_b", "question_2", "response_2",
 )  # fmt: skip
-FIELDS = ("id", *TEXTS, "choices", "label", "ratings", "ratings_2", "group", "domain")
+AUTHORS = ("student", "student_a", "student_b")
+FIELDS = ("id", *TEXTS, "choices", "label", "ratings", "ratings_2", "group", "domain", *AUTHORS)
 _DOMAIN_COLUMNS = ("domain", "subset", "category")
 _QUOTED = "|".join(rf"{quote}(?:[^{quote}\\]|\\.)*{quote}" for quote in "'\"")
 LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -38,6 +39,11 @@ class Item(NamedTuple):
     def question(self) -> str:
         options = "  ".join(f"{letter}) {choice}" for letter, choice in zip(LETTERS, self.choices, strict=False))
         return f"{self.text('question')}\n{options}" if options else self.text("question")
+
+    @property
+    def cluster(self) -> str:
+        """Items that share it may be right or wrong together. A stock question alone doesn't join them."""
+        return self.group or (self.question + self.text("evidence")) or self.id
 
     @property
     def reference(self) -> str:
@@ -72,7 +78,7 @@ def read_item(row: Row, number: int, dimensions: Collection[str], extras: Collec
         choices = _choices(row.get("choices"))
         texts["reference"] = _as_letter(texts["reference"], choices)
         return Item(
-            _verbatim(row.values.get("id")) or str(number),
+            own_id(row) or str(number),
             {name: text for name, text in texts.items() if text},
             choices,
             row.text("label"),
@@ -80,6 +86,18 @@ def read_item(row: Row, number: int, dimensions: Collection[str], extras: Collec
             _verbatim(row.get("group")) or None,
             next((_verbatim(domain) for name in _DOMAIN_COLUMNS if (domain := row.get(name)) is not None), None),
         )
+
+
+def own_id(row: Row) -> str:
+    return _verbatim(row.values.get("id"))
+
+
+def author(row: Row, side: str = "") -> str | None:
+    """The model that wrote the response or, with `_a` or `_b`, that side of a pair."""
+    columns = (name + side for name in ("student", "model", "system"))
+    # A mapping to nothing turns the guessing off, and a long `system` is a prompt.
+    name = _verbatim(row.get(next((column for column in columns if column in row.values), "student")))
+    return name if 0 < len(name) <= 100 else None
 
 
 def _as_letter(reference: str, choices: list[str]) -> str:

@@ -8,13 +8,13 @@ from precog.engines.thinking import without_thinking
 from precog.judging.modes import Mode
 
 Status = Literal[
-    "read", "unreadable", "cut off", "split", "too long", "incomplete", "not recorded", "failed", "not run"
+    "read", "unreadable", "cut off", "split", "abstained", "too long", "incomplete", "not recorded", "failed", "not run"
 ]
 ANSWERED: tuple[Status, ...] = ("read", "unreadable", "cut off", "split")
 """The judge had its say, so a missing verdict is its own fault, and counts as a miss."""
 PENDING: tuple[Status, ...] = ("failed", "not run")
 """The same command tries these again."""
-STATUSES: tuple[Status, ...] = (*ANSWERED, "too long", "incomplete", "not recorded", *PENDING)
+STATUSES: tuple[Status, ...] = (*ANSWERED, "abstained", "too long", "incomplete", "not recorded", *PENDING)
 # A label or a number that opens a reply and is closed off: `Correct.`, `**B**,`, `Verdict: Pass`, `4 - it`.
 _OPENING = re.compile(
     r"(?i)(?!1[.)] )([\W_]*(?P<marker>(?:final )?(?:verdict|score|rating)\W*:\W*|\[\[)?(?P<word>\w+(?:\.\d+)?)(?:/\d+)?"
@@ -31,6 +31,8 @@ class Judgment(NamedTuple):
     reason: str = ""
     weighted: float | None = None
     """A score's mean under the judge's own probabilities, which is finer than the score that it stated."""
+    trail: tuple[float | None, ...] = ()
+    """In a cascade, the confidence of each tier that the item reached."""
 
     def unswapped(self) -> "Judgment":
         value, probability = (None if figure is None else 1 - figure for figure in (self.value, self.probability))

@@ -1,15 +1,17 @@
 """From a sweep's file to its cells. Whatever is wrong with the input shows here, before any judge is called."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from precog.core.errors import InputError, PrecogError
 from precog.engines.recorded_log import read_log
 from precog.judging.answers import Answering
-from precog.judging.cells import Cell, grid
+from precog.judging.cells import Cell
+from precog.judging.grid import grid
 from precog.judging.item_sets import ItemSet, read_item_set
-from precog.judging.sources import open_source
-from precog.judging.sweep_file import located, read_sweep
+from precog.judging.sources import Source, open_source
+from precog.judging.sweep_file import DatasetSpec, Sweep, located, read_sweep
 
 
 @dataclass(frozen=True)
@@ -23,30 +25,46 @@ class Layout:
 
 
 def lay_out(path: Path, answering: Answering) -> Layout:
-    sweep, folder, item_sets = read_sweep(path), path.parent, []
-    answering.seed = sweep.seed
-    recorded = [judge for judge in sweep.judges if judge.is_recorded]
-    for judge in recorded:
-        read_log(judge)
-    sources = [
-        open_source(
-            spec, folder, spec.limit or sweep.limit, sweep.shuffle if spec.shuffle is None else spec.shuffle, sweep.seed
-        )
-        for spec in sweep.datasets
-    ]
+    sweep = read_sweep(path)
+    item_sets = read_item_sets(sweep, path, answering)
+    try:
+        cells, notes = grid(sweep, item_sets, path.parent, answering.caller)
+    except InputError as error:
+        raise InputError(f"{path}, strategies: {error}") from None
+    if not cells:
+        raise InputError(f"{path}: no cell is left, as {notes[0]}; add a reasoned budget")
+    warnings = [*(warning for items in item_sets for warning in items.warnings), *notes]
+    return Layout(item_sets, cells, sweep.seed, warnings, files_read(sweep, path, item_sets))
+
+
+def read_item_sets(sweep: Sweep, path: Path, answering: Answering) -> list[ItemSet]:
+    """`path` is the sweep's file."""
+    answering.seed, item_sets = sweep.seed, []
+    for judge in sweep.judges:
+        if judge.is_recorded:
+            read_log(judge)
+    sources = [sweep_source(sweep, spec, path) for spec in sweep.datasets]
     for spec, source in zip(sweep.datasets, sources, strict=True):
         if sweep.students and not (source.has("response") or source.has("response_a")):
             source = answering.answered(source, sweep.students)
             if not answering.placeholders and (reason := answering.why_unfinished()):
                 raise PrecogError(f"{spec.label}: {reason}; `precog judge run {path}` goes on from there")
-        item_sets.append(read_item_set(spec, source, folder))
-    try:
-        cells, notes = grid(sweep, item_sets, folder, answering.caller)
-    except InputError as error:
-        raise InputError(f"{path}, strategies: {error}") from None
-    if not cells:
-        raise InputError(f"{path}: no cell is left, as {notes[0]}; add a reasoned budget")
-    named = [sweep.debate_prompt, *(name for spec in sweep.datasets for name in (spec.prompt, spec.shots))]
-    files = [path, *(source.path for source in sources), *(located(name, folder) for name in named if name)]
-    files += [judge.recording[0] for judge in recorded]
-    return Layout(item_sets, cells, sweep.seed, [*(w for items in item_sets for w in items.warnings), *notes], files)
+        item_sets.append(read_item_set(spec, source, path.parent))
+    return item_sets
+
+
+def sweep_source(sweep: Sweep, spec: DatasetSpec, path: Path) -> Source:
+    shuffle = sweep.shuffle if spec.shuffle is None else spec.shuffle
+    return open_source(spec, path.parent, spec.limit or sweep.limit, shuffle, sweep.seed)
+
+
+def files_read(sweep: Sweep, path: Path, item_sets: list[ItemSet]) -> list[Path]:
+    named = [sweep.debate_prompt, *(strategy.cascade for strategy in sweep.strategies)]
+    named += [name for spec in sweep.datasets for name in (spec.prompt, spec.shots, spec.label_file)]
+    logs = [judge.recording[0] for judge in sweep.judges if judge.is_recorded]
+    return [path, *(items.source.path for items in item_sets), *(located(n, path.parent) for n in named if n), *logs]
+
+
+def check_destination(destination: Path | None, read: Iterable[Path]) -> None:
+    if destination and destination.resolve() in map(Path.resolve, read):
+        raise InputError(f"{destination}: the sweep reads this file; write to another")

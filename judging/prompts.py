@@ -1,5 +1,7 @@
 """The messages that a judge is sent, made from files that a user can replace."""
 
+import hashlib
+import json
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
@@ -102,6 +104,11 @@ class Prompts:
         system = "\n\n".join(filter(None, [persona, self._filled(self.system, part, quick)]))
         opening = (Message("system", system),) if system else ()
         return (*opening, *self._examples[quick], self._asking(part, quick))
+
+    def digest(self, quick: bool) -> str:
+        """Of all that a judge is told, but for the item."""
+        told = [self.system, self.user, self.quick if quick else self.reasoned, self.mode.criteria]
+        return hashlib.sha256(json.dumps([told, self.mode.labels, self._examples[quick]]).encode()).hexdigest()[:16]
 
     def instruction(self, part: Part, quick: bool) -> str:
         return filled(self.quick if quick else self.reasoned, part.fields)

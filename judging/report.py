@@ -6,13 +6,12 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any
 
-import jinja2
-
+from precog.core.pages import render
+from precog.judging.bench import Outcome
 from precog.judging.judgments import Judgment
 from precog.judging.modes import Mode, Part
 from precog.judging.results import CellResult, SweepResult
 from precog.judging.rubrics import TEMPLATES
-from precog.judging.strategies import Outcome
 from precog.judging.tally import credit
 
 _SHOWN_CHARACTERS = 1200
@@ -39,7 +38,7 @@ class Examples:
                 {
                     "id": item.id,
                     "missed": missed,
-                    "texts": {name.replace("_", " "): _shortened(text) for name, text in texts.items() if text},
+                    "texts": {name.replace("_", " "): shortened(text) for name, text in texts.items() if text},
                     "parts": [*map(self._part, outcome.parts, outcome.judgments)],
                 }
             )
@@ -49,7 +48,7 @@ class Examples:
             "name": part.name,
             "said": judgment.status if judgment.value is None else self.mode.word(round(judgment.value, 2)),
             "truth": None if part.target is None else self.mode.word(round(part.target, 2)),
-            "reason": _shortened(judgment.reason),
+            "reason": shortened(judgment.reason),
         }
 
     @property
@@ -57,7 +56,7 @@ class Examples:
         return [*self.misses, *self.others][: self.most]
 
 
-def _shortened(text: str) -> str:
+def shortened(text: str) -> str:
     """The end is kept, because answers and verdicts stand there."""
     half = _SHOWN_CHARACTERS // 2
     return text if len(text) <= _SHOWN_CHARACTERS else f"{text[:half]} [...] {text[-half:]}"
@@ -101,14 +100,11 @@ def _against_single(cells: Sequence[CellResult], strategy: str) -> list[tuple[Ce
 
 
 def page(title: str, result: SweepResult, examples: Sequence[Examples]) -> str:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(TEMPLATES), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
-    )
-    environment.filters["figure"] = lambda value, layout=".1f": "–" if value is None else format(value, layout)
     scored = [cell for cell in result.cells if cell.accuracy is not None]
     anchors = {id(cell): f"cell-{number}" for number, cell in enumerate(result.cells, 1)}
     by_dataset = _grouped(result.cells, lambda cell: cell.dataset)
-    return environment.get_template("report.html").render(
+    return render(
+        TEMPLATES / "report.html",
         title=title,
         result=result,
         anchor=lambda cell: anchors[id(cell)],

@@ -19,6 +19,15 @@ class DomainFigures(BaseModel):
     pass_rate: float | None
 
 
+class TierFigures(BaseModel):
+    judge: str
+    threshold: float | None
+    asked: int
+    decided: int
+    drifted: bool
+    """Its confidences differ from those that the threshold was fitted on."""
+
+
 class CellName(BaseModel):
     judge: str
     dataset: str
@@ -29,7 +38,7 @@ class CellName(BaseModel):
     strategy: str
     persona: str | None
     strategy_label: str
-    """With the persona's name, or an unusual number of rounds."""
+    """With the persona's name, an unusual number of rounds, or a cascade's file."""
     mode: str
     forecast: float | None = None
     forecast_low: float | None = None
@@ -76,6 +85,9 @@ class CellResult(CellName):
     dropped: list[str]
     models: list[str]
     """The names that servers gave in their replies."""
+    tiers: list[TierFigures] = []
+    """Of a cascade."""
+    warnings: list[str] = []
     error: str | None = None
 
 
@@ -111,7 +123,7 @@ class SweepResult(BaseModel):
 class CellEstimate(CellName):
     n: int
     calls: int
-    """Still to be made. A debate may need up to `debate_calls` more."""
+    """Still to be made. A debate's later rounds, or a cascade's later tiers, may need `debate_calls` more."""
     debate_calls: int
     cached: int
     prompt_tokens: int

@@ -7,13 +7,14 @@ import numpy as np
 from precog.core.errors import InputError
 from precog.core.statistics import Floats, Ints
 from precog.engines.caller import Caller
+from precog.judging.bench import Bench, Outcome
 from precog.judging.cells import Cell
 from precog.judging.judgments import ANSWERED
 from precog.judging.progress import CellProgress, Progress
 from precog.judging.race import Finish, Rounds, race
 from precog.judging.results import CellResult, Pick
-from precog.judging.strategies import Bench, Outcome
 from precog.judging.tally import Tally, credit
+from precog.judging.usage import Usage
 
 
 class CellRun:
@@ -40,17 +41,17 @@ class CellRun:
     def finish(self) -> CellResult:
         self._progress.finish()
         result, self._tally = self._tally.result(self.usage), Tally(self.cell)
-        return result.model_copy(update={"error": self._why_unfinished()})
+        return result.model_copy(update={"error": why_unfinished(self.cell, self.usage, self.caller)})
 
-    def _why_unfinished(self) -> str | None:
-        caller = self.caller
-        if not self.usage.unanswered:
-            return None
-        if down := next((a.judge.label for a in self.cell.agents if a.judge.label in caller.down), None):
-            return f"{down}: {caller.down[down]}"
-        if self.usage.first_error:
-            return f"{self.usage.unanswered:,} calls failed, the first with {self.usage.first_error}"
-        return "not all calls have been made" if caller.offline else "--max-calls was reached"
+
+def why_unfinished(cell: Cell, usage: Usage, caller: Caller) -> str | None:
+    if not usage.unanswered:
+        return None
+    if down := next((a.judge.label for a in cell.agents if a.judge.label in caller.down), None):
+        return f"{down}: {caller.down[down]}"
+    if usage.first_error:
+        return f"{usage.unanswered:,} calls failed, the first with {usage.first_error}"
+    return "not all calls have been made" if caller.offline else "--max-calls was reached"
 
 
 def check_contest(cells: Sequence[Cell]) -> None:

@@ -1,9 +1,10 @@
 """The rows of a data set: from a file or the hub, within the limit."""
 
 import difflib
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -26,6 +27,8 @@ class Source:
     total: int
     path: Path
     description: str | None = None
+    labels: Mapping[int, Mapping[str, Any]] = field(default_factory=dict)
+    """From a file of labels, by place."""
 
     def __len__(self) -> int:
         return len(self.spool)
@@ -33,7 +36,17 @@ class Source:
     def row(self, place: int) -> Row:
         where, original = self.spool[place]
         values = {column_key(name): cell for name, cell in original.items()}
-        return renamed(Row(where, values, None, original), self.columns)
+        row = renamed(Row(where, values, None, original), self.columns)
+        return self._with_labels(row, self.labels[place]) if place in self.labels else row
+
+    def _with_labels(self, row: Row, labels: Mapping[str, Any]) -> Row:
+        """An export shows them too, but never in place of something that the user wrote."""
+        spelled, original = {column_key(name): name for name in row.original}, dict(row.original)
+        for name, label in labels.items():
+            wanted = self.columns.get(name) or name
+            if original.get(column := spelled.get(column_key(wanted), wanted)) in (None, ""):
+                original[column] = label
+        return Row(row.place, {**row.values, **labels}, None, original)
 
     def __iter__(self) -> Iterator[Row]:
         return map(self.row, range(len(self)))

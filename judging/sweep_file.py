@@ -84,12 +84,13 @@ class Member(Section):
 
 
 class StrategySpec(Section):
-    """With none of the first three keys, each judge works alone."""
+    """A key ahead of `rounds` names a strategy, whose code is in `strategy_KEY.py`. With none, judges work alone."""
 
     persona: Annotated[list[str] | None, _Listed] = None
     vote: Annotated[list[Member] | None, _Listed] = None
     debate: Annotated[list[Member] | None, _Listed] = None
     """An empty list stands for all of them."""
+    cascade: str | None = None
     rounds: int = Field(default=5, ge=1, le=20)
     judges: Annotated[list[str] | None, _Listed] = None
     datasets: Annotated[list[str] | None, _Listed] = None
@@ -108,14 +109,25 @@ class StrategySpec(Section):
             "vote": {"vote": []},
             "debate": {"debate": []},
         }
+        if value == "cascade":
+            raise ValueError("a cascade needs its file; write {cascade: FILE}")
         if isinstance(value, str) and value not in names:
             raise unknown_choice("strategy", value, names)
         return names[value] if isinstance(value, str) else value
 
+    @property
+    def _kinds(self) -> list[str]:
+        keys = list(type(self).model_fields)
+        return [key for key in keys[: keys.index("rounds")] if getattr(self, key) is not None]
+
+    @property
+    def kind(self) -> str:
+        return next(iter(self._kinds), "single")
+
     @model_validator(mode="after")
     def _is_one(self) -> "StrategySpec":
-        if sum(kind is not None for kind in (self.persona, self.vote, self.debate)) > 1:
-            raise ValueError("persona, vote and debate exclude each other; give each its own entry")
+        if len(self._kinds) > 1:
+            raise ValueError(f"{' and '.join(self._kinds)} exclude each other; give each its own entry")
         return self
 
 

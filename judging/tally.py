@@ -10,16 +10,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from precog.core import statistics
-from precog.core.statistics import Floats
+from precog.core.statistics import Flags, Floats
+from precog.judging.bench import Outcome
+from precog.judging.cascade_file import Cascade
+from precog.judging.cascade_tally import CascadeTally
 from precog.judging.cells import Cell
 from precog.judging.judgments import ANSWERED, STATUSES
 from precog.judging.modes import Mode
 from precog.judging.results import CellName, CellResult, DomainFigures, ScoreFigures
-from precog.judging.strategies import Outcome
 from precog.judging.usage import Usage
 
 _MOST_DOMAINS = 100
-Flags = NDArray[np.bool_]
 
 
 def as_verdicts(values: Any, mode: Mode) -> Any:
@@ -57,11 +58,12 @@ class Tally:
         self._figures, self._codes = array("d"), array("q")
         self._parts: dict[str, int] = {}
         self._domains: dict[str | None, int] = {None: 0}
+        self._cascade = CascadeTally(cell, cell.settings) if isinstance(cell.settings, Cascade) else None
 
     def add(self, outcome: Outcome) -> None:
-        item = outcome.item
-        # Many items can share a stock question, such as "Summarise the article", and differ in their evidence.
-        cluster = hash(item.group or (item.question + item.text("evidence")) or item.id)
+        item, cluster = outcome.item, hash(outcome.item.cluster)
+        if self._cascade:
+            self._cascade.add(outcome.judgments)
         name = item.domain if item.domain in self._domains or len(self._domains) <= _MOST_DOMAINS else "other"
         domain = self._domains.setdefault(name, len(self._domains))
         for part, judgment in zip(outcome.parts, outcome.judgments, strict=True):
@@ -124,6 +126,8 @@ class Tally:
             reasoning_only=usage.reasoning_only,
             dropped=sorted(usage.dropped),
             models=sorted(usage.models),
+            tiers=self._cascade.tiers() if self._cascade else [],
+            warnings=self._cascade.warnings() if self._cascade else [],
         )
 
 

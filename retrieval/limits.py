@@ -1,19 +1,16 @@
 """What a search may not return."""
 
-import re
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
+from precog.core.arxiv_ids import arxiv_id
 from precog.core.names import mentions, name_key
-
-_ARXIV_ID = re.compile(r"(?i)(?:arxiv:\s*|\S*arxiv\.org/\w+/)?(\d{4}\.\d{4,5})(?:v\d+)?(?:\.pdf)?/?")
 
 
 def source_key(name: str) -> str:
     """A paper is the same source by its id, any version of it, or its address."""
-    found = _ARXIV_ID.fullmatch(name.strip())
-    return found[1] if found else name.strip().casefold()
+    return arxiv_id(name) or name.strip().casefold()
 
 
 @dataclass(frozen=True)

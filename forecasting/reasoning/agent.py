@@ -1,7 +1,10 @@
 """The ReAct agent: LangChain runs the loop and the tools, on a chat model that is one of our engines."""
 
 import json
-from collections.abc import Callable, Sequence
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -20,6 +23,21 @@ from precog.forecasting.reasoning.lockstep import Ask
 from precog.forecasting.reasoning.sources import LITERATURE, TOOLS
 
 _THOUGHT_CHARACTERS, _OPENING_CHARACTERS = 2000, 300
+_OLD_TRACING, _ENVIRONMENT_LOCK = ("LANGCHAIN_TRACING", "LANGCHAIN_HANDLER"), threading.Lock()
+
+
+@contextmanager
+def _untraced() -> Iterator[None]:
+    """LangSmith's variables, set for other work, would upload the conversation.
+
+    With tracing off, LangChain raises if one of its older variables is set, so those are hidden meanwhile.
+    """
+    with _ENVIRONMENT_LOCK, tracing_context(enabled=False):
+        hidden = {name: os.environ.pop(name) for name in _OLD_TRACING if name in os.environ}
+        try:
+            yield
+        finally:
+            os.environ.update(hidden)
 
 
 class _EngineChat(BaseChatModel):  # type: ignore[misc]
@@ -100,7 +118,7 @@ def after_searching(brief: Brief, blank: Request, ask: Ask, *, steps: int, nativ
     """At most `steps` searches. With `native`, the tools are also offered as functions."""
     run = _Run(brief, blank, ask, steps, native)
     agent = create_agent(_EngineChat(reply_to=run.reply_to, cache=False), [*map(run.tool, TOOLS)])
-    with tracing_context(enabled=False):  # LangSmith's variables, set for other work, would upload the conversation
+    with _untraced():
         agent.invoke({"messages": [HumanMessage(brief.text)]}, {"recursion_limit": 2 * steps + 4, "max_concurrency": 1})
     known = [action for turn in run.turns for action in turn.actions if action.tool in dict(TOOLS)]
     searches = [brief.shelf.search(*action).search for action in known]

@@ -31,7 +31,6 @@ class Sample:
     asked_again: bool
     failure: str | None
     """`unreadable`, `cut off`, `too long` or `failed`."""
-    error: str | None = None
 
 
 Method = Callable[[Brief, Request, Ask], Conversation]
@@ -60,4 +59,4 @@ def sample(brief: Brief, blank: Request, method: Method, ask: Ask) -> Sample:
     texts = [*so_far.thoughts, *(text.strip() for reply in replies for text in (reply.reasoning, reply.text))]
     text = "\n\n".join(filter(None, texts)).encode("utf-8", "replace").decode()
     failure = None if answer else {"stop": "unreadable", "length": "cut off"}.get(last.finish, last.finish)
-    return Sample(answer, Reasoning(text=text, searches=list(so_far.searches)), len(replies) > 1, failure, last.error)
+    return Sample(answer, Reasoning(text=text, searches=list(so_far.searches)), len(replies) > 1, failure)

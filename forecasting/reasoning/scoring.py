@@ -77,11 +77,10 @@ def _trials(
         "blend": blended(opinion, trust),
     }
     groups = {"age": _age(row, cutoff)} | ({} if named is None else {"probe": "named" if named else "not named"})
-    mean, from_llm = row.baselines["mean"].score, {"llm", "blend", _CALIBRATED, _AS_STATED}
+    mean, fell_back = row.baselines["mean"].score, () if opinion.view else ("llm", "blend", _CALIBRATED, _AS_STATED)
     return [
-        Trial(name, row.family, row.measured, predictions[name], mean, groups, row.column, fell_back)
+        Trial(name, row.family, row.measured, predictions[name], mean, groups, row.column, name in fell_back)
         for name in wanted
-        for fell_back in [name in from_llm and opinion.view is None]
     ]
 
 

@@ -13,17 +13,18 @@ _STARTERS = {
     "description": ("description.txt", "precog forecast"),
     "plan": ("plan.yaml", "precog plan"),
     "sweep": ("sweep.yaml", "precog judge run --dry-run"),
+    "gates": ("gates.yaml", "precog judge audit sweep.yaml --gates"),
 }
 
 
 def command(
-    kind: Annotated[str, typer.Argument(metavar="KIND", help="description, plan or sweep.")] = "plan",
+    kind: Annotated[str, typer.Argument(metavar="KIND", help="description, plan, sweep or gates.")] = "plan",
     destination: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Another name, or - for standard output.")
     ] = None,
     as_json: output.Json = False,
 ) -> None:
-    """Write a commented description, plan or sweep to start from."""
+    """Write a commented description, plan, sweep or audit's gates to start from."""
     if kind not in _STARTERS:
         raise unknown_choice("kind", kind, _STARTERS)
     name, next_step = _STARTERS[kind]

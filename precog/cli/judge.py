@@ -1,19 +1,34 @@
 """`precog judge`."""
 
+import re
+from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from precog.cli import output
 from precog.cli.llm_options import DryRun, MaxCalls
-from precog.core.errors import PrecogError
+from precog.cli.study_options import SweepFile
+from precog.core.errors import InputError, PrecogError
 
 app = typer.Typer(help="Run LLM judges on your items, each cell forecast before it runs.", rich_markup_mode=None)
-SweepFile = Annotated[Path, typer.Argument(metavar="SWEEP.yaml", help="Names judges, datasets and budgets.")]
+
+_ADDRESS = re.compile(r"auto|local|\w+://\S+|[\w.\[\]:-]+:\d+")
 
 
-@app.command()
+class _WithOptionalAddress(typer.core.TyperCommand):
+    """Typer has no flag whose value may be left out."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if "--ray" in args:
+            after = args.index("--ray") + 1
+            if not _ADDRESS.fullmatch("".join(args[after : after + 1])):
+                args = [*args[:after], "local", *args[after:]]
+        return super().parse_args(ctx, args)
+
+
+@app.command(cls=_WithOptionalAddress)
 def run(
     sweep: SweepFile,
     dry_run: DryRun = False,
@@ -26,20 +41,35 @@ def run(
         bool,
         typer.Option("--retry-too-long", help="Ask again what was too long, as after enlarging a server's context."),
     ] = False,
+    ray: Annotated[
+        str | None,
+        typer.Option(metavar="[ADDRESS]", help="Run local models on a Ray cluster; by default, this machine."),
+    ] = None,
+    workers: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Copies of a judge for --ray: one a GPU, or else a machine.")
+    ] = None,
     as_json: output.Json = False,
 ) -> None:
     """Judge every cell of a sweep. Replies are stored as they arrive, so the same command resumes."""
     from precog.cli import judge_view
     from precog.cli.progress_bar import progress_bar
     from precog.engines.caller import Caller
+    from precog.engines.cluster import cluster
+    from precog.engines.opening import open_engine
     from precog.planning.sweeps import estimate_sweep, run_sweep
 
+    if workers and not ray:
+        raise InputError("--workers is for a cluster; add --ray")
     if dry_run:
         estimate = estimate_sweep(sweep)
         output.warn(estimate.warnings)
         output.print_json(estimate.model_dump(mode="json")) if as_json else judge_view.show_estimate(estimate)
         return
-    with Caller(max_calls=max_calls, retry_too_long=retry_too_long) as caller, progress_bar() as progress:
+    with (
+        cluster(ray, workers) if ray else nullcontext(open_engine) as opener,
+        Caller(max_calls=max_calls, retry_too_long=retry_too_long, opener=opener) as caller,
+        progress_bar() as progress,
+    ):
         result = run_sweep(sweep, caller, progress, race=race, within=within)
     output.warn(result.warnings)
     output.print_json(result.model_dump(mode="json")) if as_json else judge_view.show_result(result)
@@ -58,7 +88,7 @@ def report(
     ] = None,
     export: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Your rows with verdicts and reasons, as .csv, .jsonl or .parquet."),
+        typer.Option(metavar="FILE", help="Your rows with verdicts and reasons, as .csv, .xlsx, .jsonl or .parquet."),
     ] = None,
     items: Annotated[int | None, typer.Option(min=0, metavar="N", help="Items shown behind each cell.")] = None,
     as_json: output.Json = False,
@@ -80,7 +110,7 @@ def answer(
     dataset: Annotated[str, typer.Argument(metavar="DATASET", help="A table of questions, or a benchmark's name.")],
     models: Annotated[list[str], typer.Option("--model", metavar="ENGINE", help="The student. Repeatable.")],
     destination: Annotated[
-        Path, typer.Option("--output", "-o", metavar="FILE", help="A .jsonl, .csv or .parquet file.")
+        Path, typer.Option("--output", "-o", metavar="FILE", help="A .jsonl, .csv, .xlsx or .parquet file.")
     ] = Path("answers.jsonl"),
     columns: Annotated[
         list[str] | None, typer.Option("--column", metavar="FIELD=COLUMN", help="Your name for a field. Repeatable.")

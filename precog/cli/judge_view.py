@@ -53,6 +53,10 @@ def show_result(result: SweepResult) -> None:
         output.say(f"{dataset} ({cells[0].mode})")
         header = [*_NAME_COLUMNS, "n", "accuracy", "forecast", *figures, "tokens", "seconds", ""]
         output.table(header, rows, "<<<" + ">" * (len(header) - 4) + "<")
+        for cell in (cell for cell in cells if cell.tiers):
+            shares = [f"{tier.judge} decided {tier.decided:,}" for tier in cell.tiers]
+            undecided = cell.n - sum(tier.decided for tier in cell.tiers)
+            output.say(f"In {cell.strategy_label}, {', '.join(shares)}{f'; {undecided:,} are open' * bool(undecided)}.")
         output.say()
     output.say("Brackets hold 95% intervals for accuracies, and 80% ones for forecasts.")
     if result.mae is not None:
@@ -101,7 +105,7 @@ def show_estimate(estimate: SweepEstimate) -> None:
     )
     if estimate.debate_calls:
         output.say(
-            f"Debates that go past their first round may add {estimate.debate_calls:,} calls, and their prompts."
+            f"Later rounds of debates and tiers of cascades may add {estimate.debate_calls:,} calls, and their prompts."
         )
 
 

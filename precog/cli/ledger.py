@@ -33,6 +33,10 @@ def show(
     if listed := record.entries[max(0, len(record.entries) - last) :]:
         _show_entries(listed)
         output.say()
+    if frozen := record.audits[max(0, len(record.audits) - last) :]:
+        rows = [[f"{a.frozen:%Y-%m-%d %H:%M}", a.id, a.judge, a.dataset, a.gates_hash[:16]] for a in frozen]
+        output.table(["frozen (UTC)", "audit", "judge", "data set", "gates"], rows, "<<<<<")
+        output.say()
     hint = " `precog plan --commit` and `precog judge run` add some." * (not record.entries)
     output.say(f"{record.settled:,} settled, {record.open:,} open.{hint}")
     if record.mae is not None:

@@ -10,7 +10,7 @@ from precog.cli import output
 from precog.core.errors import InputError
 
 if TYPE_CHECKING:
-    from precog.engines.asker import Asker
+    from precog.engines.asker import Asker, CallEstimate
     from precog.forecasting.reasoning.consultant import Consultant
 
 Llm = Annotated[str | None, typer.Option("--llm", metavar="ENGINE", help="hf:MODEL, vllm:MODEL or openai:MODEL[@URL].")]
@@ -76,7 +76,7 @@ def consultant_for(context: typer.Context) -> Iterator["Consultant | None"]:
         yield consultant
     if consultant.is_dry_run:
         output.warn(consultant.warnings)
-        _show_estimate(consultant.asker, "as_json" in given)
+        show_estimate(consultant.asker.estimate, "as_json" in given)
 
 
 @contextmanager
@@ -95,16 +95,17 @@ def asker_for(context: typer.Context) -> Iterator["Asker | None"]:
         asker = Asker(spec, caller, output.now_and_then())
         yield asker
     if asker.is_dry_run:
-        _show_estimate(asker, "as_json" in given)
+        show_estimate(asker.estimate, "as_json" in given)
 
 
-def _show_estimate(asker: "Asker", as_json: bool) -> None:
-    estimate = asker.estimate
+def show_estimate(estimate: "CallEstimate", as_json: bool) -> None:
     if as_json:
         output.print_json(estimate.model_dump())
         return
-    output.say(f"{estimate.calls:,} calls to begin with, of about {estimate.prompt_tokens:,} prompt tokens in all.")
+    may_grow = estimate.most_calls > estimate.calls
+    calls = f"{estimate.calls:,} calls{' to begin with' * may_grow}"
+    output.say(f"{calls}, of about {estimate.prompt_tokens:,} prompt tokens in all.")
     output.say(
-        f"At most {estimate.most_calls:,} calls and {estimate.most_completion_tokens:,} reply tokens."
+        f"At most {f'{estimate.most_calls:,} calls and ' * may_grow}{estimate.most_completion_tokens:,} reply tokens."
         f" Replies already stored: {estimate.cached:,}."
     )

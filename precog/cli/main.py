@@ -7,16 +7,44 @@ from typing import Annotated
 
 import typer
 
-from precog.cli import corpus, evaluate, fit, forecast, index, judge, ledger, models, stream
+from precog.cli import (
+    corpus,
+    doctor,
+    evaluate,
+    fit,
+    forecast,
+    index,
+    init,
+    judge,
+    judge_audit,
+    judge_bias,
+    judge_cascade,
+    judge_correct,
+    ledger,
+    models,
+    pilot,
+    plan,
+    serve,
+    stream,
+)
 from precog.cli.output import progress
 from precog.core.errors import PrecogError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command("forecast")(forecast.command)
+app.command("plan")(plan.command)
+app.command("pilot")(pilot.command)
+app.command("init")(init.command)
+app.command("serve")(serve.command)
 app.command("evaluate")(evaluate.command)
 app.command("fit")(fit.command)
 app.command("models")(models.command)
 app.command("stream")(stream.command)
+app.command("doctor")(doctor.command)
+judge.app.command("cascade")(judge_cascade.command)
+judge.app.command("audit")(judge_audit.command)
+judge.app.command("bias")(judge_bias.command)
+judge.app.command("correct")(judge_correct.command)
 app.add_typer(corpus.app, name="corpus")
 app.add_typer(index.app, name="index")
 app.add_typer(judge.app, name="judge")

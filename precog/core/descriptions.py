@@ -13,6 +13,8 @@ def check_description(text: object, name: str = "description") -> str:
     if not isinstance(text, str):
         raise InputError(f"{name}: expected text, got {type(text).__name__}; describe the evaluation in words")
     text = text.strip()
+    if text.startswith("<!--") and "-->" in text:  # such as the one that `precog init` writes
+        text = text.partition("-->")[2].strip()
     if not text:
         raise InputError(f"{name}: empty; describe the evaluation in a few sentences")
     if len(text) > MAX_CHARACTERS:

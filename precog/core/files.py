@@ -1,6 +1,7 @@
 """Read a user's text in whatever encoding it was saved; write files whole or not at all."""
 
 import codecs
+import io
 import os
 import re
 import sys
@@ -13,7 +14,12 @@ from typing import BinaryIO
 from precog.core.errors import InputError, PrecogError
 
 MAX_FILE_BYTES = 1 << 30
+MOST_LINE_CHARACTERS = 1 << 24
+_CHUNK_BYTES, _OPENING_BYTES = 1 << 20, 1 << 16
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+# Windows-1252 decodes nearly anything: these are four accented letters in a row, and UTF-8's own pairs.
+_GARBLED = re.compile(r"[\xa1-\xffƒ‚ˆ‰Š‹ŒŽš›œžŸ]{4}|[ÃÂ][\xa0-\xbf]|â€")
+_OTHER_ENCODING = "its encoding is mixed, or none of UTF-8, UTF-16 and Windows-1252; save it as UTF-8"
 
 
 def label(path: str | Path) -> str:
@@ -24,33 +30,71 @@ def read_bytes(path: str | Path, max_bytes: int = MAX_FILE_BYTES, advice: str = 
     """The content of a file, or of standard input for `-`."""
     try:
         if str(path) == "-":
-            content = sys.stdin.buffer.read(max_bytes + 1)
+            content = _up_to(sys.stdin.buffer, max_bytes)
         else:
             with open(path, "rb") as file:
-                content = file.read(max_bytes + 1)
+                content = None if os.fstat(file.fileno()).st_size > max_bytes else _up_to(file, max_bytes)
     except FileNotFoundError:
         raise InputError(f"{str(path)[:200]}: no such file; check the path") from None
     except IsADirectoryError:
         raise InputError(f"{path}: this is a folder; name a file in it") from None
     except OSError as error:
         raise InputError(f"{str(path)[:200]}: cannot be read ({error.strerror}); check the path") from None
-    if len(content) > max_bytes:
+    if content is None:
         raise InputError(f"{label(path)}: larger than {max_bytes:,} bytes; {advice}")
     return content
 
 
-def decode(content: bytes, name: str) -> str:
-    text = None
+def _up_to(file: BinaryIO, max_bytes: int) -> bytes | None:
+    """In chunks, because `read(n)` reserves all of `n` however little there is."""
+    content = io.BytesIO()
+    while chunk := file.read(_CHUNK_BYTES):
+        content.write(chunk)
+        if content.tell() > max_bytes:
+            return None
+    return content.getvalue()
+
+
+def decode(content: bytes, name: str, *, may_garble: bool = False) -> str:
+    """With Unix line ends. `may_garble` is for files that the user can't save again, such as a paper's source."""
     for encoding in _likely_encodings(content):
         try:
             text = content.decode(encoding)
-            break
         except UnicodeDecodeError:
             continue
+        _check_opening(text[:_OPENING_BYTES], name)
+        text = text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff").rstrip("\x1a")
+        _check_text(text, encoding == "cp1252" and not may_garble, name)
+        return text
+    _check_opening(content[:_OPENING_BYTES].decode("latin-1"), name)
+    raise InputError(f"{name}: {_OTHER_ENCODING}")
+
+
+def _check_opening(opening: str, name: str) -> None:
+    if opening.startswith("{\\rtf"):
+        raise InputError(f"{name}: this is rich text (RTF); save it as plain text (UTF-8)")
     # Word-processor files, PDFs and images decode as Windows-1252 too, but are full of control bytes.
-    if text is None or "\0" in text or text.startswith("%PDF-") or len(_CONTROL.findall(text)) > len(text) / 50:
+    if opening.startswith("%PDF-") or len(_CONTROL.findall(opening)) > max(1, len(opening) / 50):
         raise InputError(f"{name}: this is a binary file, not text; save it as plain text (UTF-8)")
-    return text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff").rstrip("\x1a")
+
+
+def _check_text(text: str, is_a_guess: bool, name: str, first_line: int = 1) -> None:
+    if (start := text.find("\0")) >= 0:
+        cause = "a NUL byte, as in a binary or damaged file; remove it, or save the file as plain text (UTF-8)"
+    elif is_a_guess and (found := _GARBLED.search(text)):
+        start, cause = found.start(), _OTHER_ENCODING
+    else:
+        return
+    line = first_line + text.count("\n", 0, start)
+    raise InputError(f"{name}, line {line}: {cause}")
+
+
+def unfenced(text: str) -> str:
+    """Without the code fence that comes along from a chat or a README. The lines keep their numbers."""
+    opening = re.match(r"\s*```[\w+-]* *(?=\n)", text)
+    if not opening or not text.rstrip().endswith("\n```") or text.count("\n```", opening.end()) > 1:
+        return text
+    return "\n" * opening[0].count("\n") + text[opening.end() :].rstrip().removesuffix("```")
 
 
 def _likely_encodings(content: bytes) -> list[str]:
@@ -73,18 +117,24 @@ def read_text(path: str | Path) -> str:
 def read_lines(path: Path) -> Iterator[str]:
     """The lines of a file that is too large to hold in memory."""
     with path.open("rb") as file:
-        opening = file.read(4096)
+        opening = file.read(_OPENING_BYTES)
     encoding = next((name for name in _likely_encodings(opening) if _decodes(path, name)), None)
-    if encoding is None or "\0" in opening.decode(encoding, "ignore"):
-        raise InputError(f"{path}: this is a binary file, not text; save it as plain text (UTF-8)")
-    with path.open(encoding=encoding.replace("utf-8", "utf-8-sig")) as lines:
-        yield from lines
+    _check_opening(opening.decode(encoding or "latin-1", "ignore"), str(path))
+    if encoding is None:
+        raise InputError(f"{path}: {_OTHER_ENCODING}")
+    with path.open(encoding=encoding.replace("utf-8", "utf-8-sig")) as text:
+        for number, line in enumerate(iter(lambda: text.readline(MOST_LINE_CHARACTERS + 1), ""), 1):
+            if len(line) > MOST_LINE_CHARACTERS:
+                raise InputError(f"{path}, line {number}: longer than {MOST_LINE_CHARACTERS:,} characters; shorten it")
+            if encoding == "cp1252" or "\0" in line:
+                _check_text(line, encoding == "cp1252", str(path), number)
+            yield line
 
 
 def _decodes(path: Path, encoding: str) -> bool:
     try:
         with path.open(encoding=encoding) as file:
-            while file.read(1 << 20):
+            while (text := file.read(_CHUNK_BYTES)) and "\0" not in text:
                 pass
     except UnicodeError:
         return False

@@ -46,7 +46,7 @@ def commit(entry: Entry) -> Entry:
 def commit_all(new: Sequence[Entry]) -> list[Entry]:
     """The entries that stand under these ids. The first one does: a forecast can't be made again."""
     with transaction() as database:
-        rows = [(entry.id, _now(), entry.model_dump_json(exclude=_OWN_COLUMNS)) for entry in new]
+        rows = [(entry.id, now(), entry.model_dump_json(exclude=_OWN_COLUMNS)) for entry in new]
         database.executemany("INSERT OR IGNORE INTO forecasts VALUES (?, ?, ?)", rows)
         return [_stored(database, entry.id) for entry in new]
 
@@ -61,7 +61,7 @@ def settle_all(results: Sequence[tuple[str, float, int | None]]) -> list[Entry]:
         for entry_id, score, items in results:
             entry = _stored(database, entry_id)
             if (entry.measured, entry.items) != (score, items):
-                database.execute("INSERT INTO results VALUES (?, ?, ?, ?)", (entry_id, _now(), score, items))
+                database.execute("INSERT INTO results VALUES (?, ?, ?, ?)", (entry_id, now(), score, items))
         return [_stored(database, entry_id) for entry_id, _, _ in results]
 
 
@@ -90,5 +90,5 @@ def _entry(entry_id: str, made: str, stored: str, measured: float | None, items:
     return Entry.model_validate(json.loads(stored) | columns)
 
 
-def _now() -> str:
+def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")

@@ -1,6 +1,7 @@
 """Figures that score forecasts and judges. An undefined figure is `None`, never NaN."""
 
 from collections.abc import Callable, Sequence
+from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,6 +48,26 @@ def wilson_interval(share: float, count: float) -> tuple[float, float]:
     pull = 1.96**2 / count
     half = (pull * share * (1 - share) + pull**2 / 4) ** 0.5
     return max(0.0, (share + pull / 2 - half) / (1 + pull)), min(1.0, (share + pull / 2 + half) / (1 + pull))
+
+
+def standard_error(influences: Floats, clusters: NDArray[np.int64]) -> float:
+    """Of a figure whose error is the sum of these. Rows of one cluster may err together, but never count for more."""
+    _, members = np.unique(clusters, return_inverse=True)
+    sums, count = np.bincount(members, influences), members.max() + 1
+    return float(np.sqrt(max(np.sum(influences**2), np.sum(sums**2) * count / max(count - 1, 1))))
+
+
+def paired_interval(
+    differences: Floats, clusters: NDArray[np.int64], level: float = 0.95, step: float = 1
+) -> tuple[float, float]:
+    """For a mean of paired differences, each a multiple of `step`.
+
+    Half a pair each way, as Agresti and Min add, keeps a few pairs that all agree from looking certain.
+    """
+    count, centre = len(differences) + 2, differences.sum() / (len(differences) + 2)
+    error = np.hypot(standard_error((differences - centre) / count, clusters), step / count)
+    half = NormalDist().inv_cdf((1 + level) / 2) * error
+    return float(max(centre - half, -1)), float(min(centre + half, 1))
 
 
 def positions_by_group(groups: Sequence[object]) -> list[Ints]:

@@ -9,6 +9,16 @@ from pathlib import Path
 from precog.core.errors import PrecogError
 from precog.core.settings import home
 
+
+def _append_only(*tables: str) -> list[str]:
+    return [
+        f"CREATE TRIGGER no_{change}_of_{table} BEFORE {change} ON {table}"
+        " BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END"
+        for table in tables
+        for change in ("update", "delete")
+    ]
+
+
 # Append only: entry N takes a store from version N to N + 1.
 MIGRATIONS: tuple[tuple[str, ...], ...] = (
     (
@@ -23,16 +33,21 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         """CREATE TABLE results (
             forecast TEXT NOT NULL REFERENCES forecasts, settled TEXT NOT NULL, score REAL NOT NULL, items INTEGER)""",
         "CREATE INDEX results_by_forecast ON results (forecast)",
-        *(
-            f"CREATE TRIGGER no_{change}_of_{table} BEFORE {change} ON {table}"
-            " BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END"
-            for table in ("forecasts", "results")
-            for change in ("update", "delete")
-        ),
+        *_append_only("forecasts", "results"),
         """CREATE TABLE llm_weights (
             engine TEXT NOT NULL, way TEXT NOT NULL, fitted TEXT NOT NULL, UNIQUE (engine, way))""",
         "CREATE TABLE streamed_papers (id TEXT PRIMARY KEY, outcome TEXT NOT NULL)",
         "CREATE TABLE stream_polls (listing TEXT PRIMARY KEY, day TEXT NOT NULL)",
+    ),
+    (
+        "CREATE TABLE audits (id TEXT PRIMARY KEY, frozen TEXT NOT NULL, audit TEXT NOT NULL)",
+        "CREATE TABLE audit_attempts (audit TEXT NOT NULL REFERENCES audits, made TEXT NOT NULL, calls INTEGER NOT NULL)",
+        "CREATE INDEX attempts_by_audit ON audit_attempts (audit, made)",
+        """CREATE TABLE audit_calls (
+            audit TEXT NOT NULL REFERENCES audits, round TEXT NOT NULL, position INTEGER NOT NULL, made TEXT NOT NULL,
+            request TEXT NOT NULL, reply TEXT NOT NULL)""",
+        "CREATE INDEX calls_by_audit ON audit_calls (audit)",
+        *_append_only("audits", "audit_attempts", "audit_calls"),
     ),
 )
 _PATIENCE_SECONDS = 60

@@ -21,14 +21,18 @@ _DEFAULTS = {kind: {field.name: field.default for field in dataclasses.fields(ki
 _KEYS_A_QUERY = 500
 
 
-def _stated(value: Request | Reply) -> dict[str, Any]:
+def stated(value: Request | Reply) -> dict[str, Any]:
     """Leaving defaults out lets a later release add a field and still find what an earlier one stored."""
     defaults = _DEFAULTS[type(value)]
     return {name: field for name, field in vars(value).items() if field != defaults[name]}
 
 
+def reply_from(stored: dict[str, Any]) -> Reply:
+    return Reply(**{name: field for name, field in stored.items() if name in _DEFAULTS[Reply]})
+
+
 def key_of(identity: str, request: Request) -> bytes:
-    return hashlib.sha256((identity + json.dumps(_stated(request), sort_keys=True)).encode()).digest()[:16]
+    return hashlib.sha256((identity + json.dumps(stated(request), sort_keys=True)).encode()).digest()[:16]
 
 
 class ReplyCache:
@@ -47,7 +51,7 @@ class ReplyCache:
                 some = keys[start : start + _KEYS_A_QUERY]
                 query = f"SELECT key, reply FROM replies WHERE key IN ({','.join('?' * len(some))})"
                 for key, stored in self._database.execute(query, some).fetchall():
-                    found[key] = Reply(**{k: v for k, v in json.loads(stored).items() if k in _DEFAULTS[Reply]})
+                    found[key] = reply_from(json.loads(stored))
         return found
 
     def keep(self, key: bytes, reply: Reply) -> Reply:
@@ -56,7 +60,7 @@ class ReplyCache:
             changed = self._database.execute(
                 "INSERT INTO replies VALUES (?, ?, ?) ON CONFLICT (key) DO UPDATE"
                 " SET finish = excluded.finish, reply = excluded.reply WHERE finish = 'too long'",
-                (key, reply.finish, json.dumps(_stated(reply))),
+                (key, reply.finish, json.dumps(stated(reply))),
             ).rowcount
         return reply if changed else self.find([key])[key]
 

@@ -1,15 +1,14 @@
 """The one way to call an engine: through the cache, within a cap, with one local model loaded at a time."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from types import TracebackType
 
 from precog.engines.cache import ReplyCache, key_of
 from precog.engines.model_files import ModelFiles, how_it_thinks, model_files
-from precog.engines.opening import Opener as Opener
-from precog.engines.opening import open_engine as open_engine
+from precog.engines.opening import Opener, open_engine
 from precog.engines.protocol import Allowance, Engine, EngineError, Reply, Request
 from precog.engines.spec import EngineSpec
 
@@ -85,6 +84,18 @@ class Caller:
                 self.down[spec.label] = str(error)
                 self._close(spec.label)
         return [replies.get(key) for key in keys]
+
+    def afresh(
+        self, spec: EngineSpec, requests: Sequence[Request], allowance: Allowance
+    ) -> Iterator[tuple[int, Reply]]:
+        """Past the cache: nothing is looked up, and nothing is kept. It stops early where `ask` would."""
+        if not self.can_call(spec):
+            return
+        try:
+            yield from self._engine(spec).replies(requests, allowance)
+        except EngineError as error:
+            self.down[spec.label] = str(error)
+            self._close(spec.label)
 
     def _files_of(self, spec: EngineSpec) -> ModelFiles:
         if spec.label not in self._files:

@@ -3,6 +3,8 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
 from typing import Any
 
 from jinja2 import TemplateError
@@ -11,6 +13,8 @@ from precog.engines.protocol import Reply, Request
 
 _OPEN_BLOCK = re.compile(r"<think>\s*$")
 _MARKS_THINKING = re.compile(r"(?i)think|channel|<\|message")
+# Templates would put in today's date, and so change the prompt under its key.
+_FIXED_DATE = {"date_string": "26 Jul 2024", "strftime_now": datetime(2024, 7, 26).strftime}
 
 
 @dataclass(frozen=True)
@@ -31,33 +35,66 @@ class Prompt:
 class ChatFormat:
     def __init__(self, tokenizer: Any, context: int) -> None:
         self._tokenizer, self._context = tokenizer, context
-        added = getattr(tokenizer, "added_tokens_decoder", {}).values()
+        self._has_template = bool(getattr(tokenizer, "chat_template", None))
+        added = []
+        with suppress(AttributeError, NotImplementedError):  # Mistral's tokenizers keep no such list
+            added = list(tokenizer.added_tokens_decoder.values())
         special = {*tokenizer.all_special_tokens, *(token.content for token in added if token.special)}
         self._special = re.compile("|".join(map(re.escape, sorted(special, key=len, reverse=True))) or "(?!)")
 
     def prompt(self, request: Request) -> Prompt:
         messages = [{"role": role, "content": self._defused(content)} for role, content in request.messages]
-        if templated := bool(getattr(self._tokenizer, "chat_template", None)):
+        if self._has_template:
             text = self._templated(messages, request.thinking)
+            tokens = list(self._tokenizer.encode(text, add_special_tokens=False))
+        elif self._formats_in_code:
+            text, tokens = "", self._formatted_in_code(messages)
         else:
             text = "".join(f"{m['role'].title()}: {m['content']}\n\n" for m in messages) + "Assistant:"
-        tokens = list(self._tokenizer.encode(text, add_special_tokens=not templated))
+            tokens = list(self._tokenizer.encode(text))
         room = self._context - len(tokens)
         room = 0 if room < min(request.max_tokens, 8) else min(room, request.max_tokens)
         return Prompt(tokens, room, bool(_OPEN_BLOCK.search(text[-50:])))
 
     def text(self, tokens: list[int]) -> str:
         """Some tokenizers count think tags as special, so those are kept."""
-        text = str(self._tokenizer.decode(tokens, skip_special_tokens=False))
-        return self._special.sub(lambda found: found[0] if _MARKS_THINKING.search(found[0]) else "", text)
+        return self._special.sub(
+            lambda found: found[0] if _MARKS_THINKING.search(found[0]) else "", self._decoded(tokens)
+        )
+
+    def spelled(self, token: int) -> str:
+        """With its leading space, which SentencePiece drops from the first token that it decodes."""
+        return self._decoded([self._a_letter, token]).lstrip().removeprefix("a")
+
+    def _decoded(self, tokens: list[int]) -> str:
+        return str(self._tokenizer.decode(tokens, skip_special_tokens=self._decodes_to_pieces))
+
+    @cached_property
+    def _decodes_to_pieces(self) -> bool:
+        """Asked to keep special tokens, Mistral's SentencePiece gives `▁It▁is` for `It is`."""
+        return "▁" in self._tokenizer.decode([self._a_letter], skip_special_tokens=False)
+
+    @cached_property
+    def _a_letter(self) -> int:
+        return int(self._tokenizer.encode("a", add_special_tokens=False)[-1])
+
+    @cached_property
+    def _formats_in_code(self) -> bool:
+        """Mistral's own tokenizers, which vLLM prefers, have no template. Nor has a base model's, but it raises."""
+        with suppress(ValueError):
+            return bool(self._formatted_in_code([{"role": "user", "content": "Hello"}]))
+        return False
+
+    def _formatted_in_code(self, messages: list[dict[str, str]]) -> list[int]:
+        """Their text doesn't encode back to the same tokens, so the tokens are asked for."""
+        return list(self._tokenizer.apply_chat_template(messages, add_generation_prompt=True, return_dict=False))
 
     def _defused(self, content: str) -> str:
         """Text that spells a control token stays text, and can't end its turn."""
         return self._special.sub(lambda found: f"{found[0][0]}\u200b{found[0][1:]}", content)
 
     def _templated(self, messages: list[dict[str, str]], thinking: bool) -> str:
-        options: dict[str, Any] = {"tokenize": False, "add_generation_prompt": True, "enable_thinking": thinking}
-        options["date_string"] = "26 Jul 2024"  # Llama 3.2 would put in today's, and change the prompt under its key
+        options = {"tokenize": False, "add_generation_prompt": True, "enable_thinking": thinking, **_FIXED_DATE}
         if messages[0]["role"] != "system":
             return str(self._tokenizer.apply_chat_template(messages, **options))
         with suppress(TemplateError):

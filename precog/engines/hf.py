@@ -64,10 +64,11 @@ class TransformersEngine:
             longest = rope.get("original_max_position_embeddings") or config.original_max_position_embeddings
         self.decoder = Decoder(model, stop_tokens)
         self._format = ChatFormat(tokenizer, min(spec.context or longest, longest))
-        self._spelled = cache(lambda token: str(tokenizer.decode([token])))
+        self._spelled = cache(self._format.spelled)
         self._on_cpu, usual = device == "cpu", _ON_CPU if device == "cpu" else _ON_GPU
         self._limits = replace(usual, rows=spec.batch or usual.rows)
         self._running: list[int] = []
+        self._name = spec.model
         self._fingerprint = f"transformers-{transformers.__version__}-{device}-{precision}"
 
     def replies(self, requests: Sequence[Request], allowance: Allowance) -> Iterator[tuple[int, Reply]]:
@@ -90,6 +91,8 @@ class TransformersEngine:
                         self._limits = replace(self._limits, rows=max(1, len(self._running) // 2))
                 if waiting:
                     _free_memory()
+        except EngineError:
+            raise
         except Exception as error:
             raise EngineError(f"the model stopped ({first_line(error)}); check `context` and `precision`") from None
 
@@ -132,6 +135,7 @@ class TransformersEngine:
             prompt_tokens=len(draft.prompt.tokens),
             completion_tokens=len(draft.tokens),
             seconds=round(seconds, 4),
+            model=self._name,
             fingerprint=self._fingerprint,
         )
 

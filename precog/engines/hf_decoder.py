@@ -11,7 +11,7 @@ from transformers import DynamicCache
 from precog.engines.chat_format import Prompt
 from precog.engines.hf_batches import shared_length
 from precog.engines.labels import ALTERNATIVES
-from precog.engines.protocol import Request
+from precog.engines.protocol import EngineError, Request
 
 
 @dataclass
@@ -51,8 +51,10 @@ class Decoder:
         self._cache_name = "cache" if "cache" in accepted else "past_key_values"  # renamed in transformers 5
         self._takes_positions = "position_ids" in accepted
         layers = {type(layer).__name__ for layer in DynamicCache(config=model.config).layers}
+        has_window = "local" in getattr(model.config, "attention_layers", ())  # GPT-Neo's cache doesn't show it
         # Padding sits between the prefix and the rest, where a sliding window or a recurrent layer would count it.
-        self.shares_prefixes = self._takes_positions and layers <= {"DynamicLayer"}
+        self.shares_prefixes = self._takes_positions and layers <= {"DynamicLayer"} and not has_window
+        self._is_recurrent = layers == {"LinearAttentionLayer"}
         self._prefix: list[int] = []
         self._prefix_states: list[tuple[Any, Any]] = []
         self.computed_tokens = 0
@@ -94,12 +96,16 @@ class Decoder:
         options: dict[str, Any] = {**self._options, self._cache_name: cache}
         if self._takes_positions:
             options["position_ids"] = (mask.cumsum(1) - 1).clamp(min=0)[:, -tokens.shape[1] :]
+        if self._is_recurrent:  # Mamba multiplies its input by the mask, which must not cover the past
+            mask = mask[:, -tokens.shape[1] :]
         with torch.no_grad():
             output = self._model(input_ids=tokens, attention_mask=mask, use_cache=True, **options)
+        if (cache := output.get("cache", output.get("past_key_values"))) is None:
+            raise EngineError("its architecture keeps no standard cache; serve it, and name it as openai:MODEL@URL")
         logits = output.logits[:, -1].float().cpu()
         if logits.isnan().any():
             raise ArithmeticError("the model gave NaN; set `precision` to bfloat16 or float32")
-        return logits, output["cache" if "cache" in output else "past_key_values"]
+        return logits, cache
 
     def _cache_of(self, prefix: list[int], rows: int) -> Any:
         """Only the part that differs from the last prefix is computed."""

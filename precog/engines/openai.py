@@ -8,11 +8,12 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from urllib.parse import urlsplit
 
 import httpx
 
 from precog.core.errors import first_line
+from precog.core.network import is_this_machine, seconds_to_wait
+from precog.engines import openai_refusals as refusals
 from precog.engines import openai_wire as wire
 from precog.engines.model_files import ModelFiles
 from precog.engines.protocol import Allowance, EngineError, Reply, Request
@@ -53,8 +54,7 @@ class ServerEngine:
             | ({"Authorization": f"Bearer {self._key}"} if self._key else {}),
             timeout=httpx.Timeout(spec.timeout, connect=min(spec.timeout, 15)),
             limits=httpx.Limits(max_connections=None, max_keepalive_connections=spec.concurrency),
-            # A proxy can't reach this machine's own servers.
-            trust_env=urlsplit(spec.address).hostname not in ("localhost", "127.0.0.1", "::1"),
+            trust_env=not is_this_machine(spec.address),
         )
         self._refused: frozenset[str] = frozenset()
         self._too_large: set[int] = set()
@@ -146,7 +146,7 @@ class ServerEngine:
         refused = self._refused | left_out
         (body, dropped), started = wire.body_of(self._spec, request, refused), time.monotonic()
         try:
-            status, retry_after, content = self._post(body, started + self._spec.timeout)
+            status, wait, content = self._post(body, started + self._spec.timeout)
         except (httpx.ConnectError, httpx.ConnectTimeout) as error:
             return _Setback(first_line(error), unreachable=True)
         except httpx.TimeoutException:
@@ -158,21 +158,23 @@ class ServerEngine:
                 return wire.reply_in(json.loads(content), request, dropped, time.monotonic() - started)
             except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
                 return _Setback(f"the reply is no chat completion: {self._scrubbed(content)}")
-        complaint = wire.complaint_in(content)
-        cause, parameter = (
-            f"HTTP {status}: {self._scrubbed(complaint)}",
-            wire.refused_parameter(complaint, body, refused),
-        )
+        complaint = refusals.complaint_in(content)
+        cause = f"HTTP {status}: {self._scrubbed(complaint)}"
+        parameter = refusals.refused_parameter(complaint, body, refused)
         if status in (401, 402) or (status == 403 and parameter != "logprobs") or "insufficient_quota" in content:
             raise EngineError(f"{cause}; check the account, and name the key's variable in api_key_env")
         if status in (404, 405) or 300 <= status < 400:
             raise EngineError(f"{cause}; check the model's name and the address, which usually ends in /v1")
+        if status == 429 and refusals.says_never_fits(complaint):
+            return Reply(finish="too long", error=cause)
+        if status == 400 and refusals.says_budget_spent(complaint):
+            return Reply(finish="length", seconds=round(time.monotonic() - started, 4), dropped=tuple(dropped))
         # llama.cpp refuses tools with a 500.
         if status not in (400, 403, 413, 422, 501) and (status, parameter) != (500, "tools"):
-            return _Setback(cause, wire.seconds_to_wait(retry_after), rate_limit=status == 429)
-        too_long = status == 413 or wire.says_too_long(complaint)
+            return _Setback(cause, wait, rate_limit=status == 429)
+        too_long = status == 413 or refusals.says_too_long(complaint)
         # The prompt may fit though the whole budget doesn't. The server then caps the reply at what it can give.
-        if (too_long or wire.says_budget_too_large(complaint)) and request.max_tokens > 32 and not left_out:
+        if (too_long or refusals.says_budget_too_large(complaint)) and request.max_tokens > 32 and not left_out:
             left_out |= _CAPS
             if request.characters < request.max_tokens:  # with so short a prompt, no other will fit either
                 self._too_large.add(request.max_tokens)
@@ -182,7 +184,7 @@ class ServerEngine:
             self._refused |= {parameter}
         return None
 
-    def _post(self, body: object, deadline: float) -> tuple[int, str | None, str]:
+    def _post(self, body: object, deadline: float) -> tuple[int, float | None, str]:
         """httpx times each read alone, so a server that trickles would never time out."""
         with self._client.stream("POST", self._url, content=json.dumps(body, default=str)) as response:
             pieces = []
@@ -190,7 +192,7 @@ class ServerEngine:
                 pieces.append(piece)
                 if time.monotonic() > deadline:
                     raise httpx.ReadTimeout("too slow")
-            return response.status_code, response.headers.get("Retry-After"), b"".join(pieces).decode(errors="replace")
+            return response.status_code, seconds_to_wait(response.headers), b"".join(pieces).decode(errors="replace")
 
     def _scrubbed(self, text: str) -> str:
         """Some servers repeat the key in their errors."""

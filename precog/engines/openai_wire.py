@@ -1,40 +1,16 @@
-"""The bodies of chat completions: what is sent, what comes back, and what a refusal means."""
+"""The bodies of chat completions: what is sent, and what comes back."""
 
 import json
 import math
 import re
 from collections.abc import Collection
-from contextlib import suppress
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from typing import Any
 
 from precog.engines.labels import ALTERNATIVES, Token, label_probabilities
+from precog.engines.openai_refusals import EFFORTS
 from precog.engines.protocol import Reply, Request
 from precog.engines.spec import EngineSpec
 
-# In the order in which they are given up, where an error names several.
-_REFUSABLE = {
-    "max_tokens": r"max_tokens",
-    "max_completion_tokens": r"max_completion_tokens",
-    "top_logprobs": r"top_logprobs.*(?:less than|at most|<=|between|maximum|exceed)|logprobs.*greater than",
-    "logprobs": r"log.?prob",
-    "temperature": r"temperature",
-    "top_p": r"top_p",
-    "top_k": r"top_k",
-    "seed": r"\bseed\b",
-    "reasoning_effort": r"reasoning.?effort|\bthink",
-    "chat_template_kwargs": r"chat_template_kwargs|enable_thinking",
-    "tools": r"\btools?\b|tool.?(?:choice|call|use)|function.?call",
-    "system role": r"(?:system|developer)\W+(?:role|messages?|instructions?|prompt)|role.*\bsystem\b|must alternate",
-}
-_TOO_LONG = re.compile(
-    r"(?i)context.(?:length|size|window)|maximum (?:model|prompt) length|max_model_len|too many (?:input )?tokens"
-    r"|(?:prompt|input)\w* (?:is |are )?too (?:long|large)|input.token count"
-)
-_BUDGET_TOO_LARGE = re.compile(
-    r"(?i)max_(?:completion_)?tokens.*(?:too large|at most|<=|less than|exceed|maximum|range)"
-)
 # These think unless they are told not to, and Ollama and OpenAI ignore the chat template's switch.
 _NEEDS_NO_EFFORT = re.compile(r"(?i)qwen3[\w.-]*:|^qwen3[\d.]*$|gpt-5")
 _ONE_QUERY = {"type": "object", "properties": {"query": {"type": "string"}}, "required": ["query"]}
@@ -62,8 +38,10 @@ def body_of(spec: EngineSpec, request: Request, refused: Collection[str]) -> tup
     if not spec.address.startswith("https://api.openai.com/"):
         wanted["chat_template_kwargs"] = {"enable_thinking": request.thinking}
     if not request.thinking and _NEEDS_NO_EFFORT.search(spec.model):
-        wanted["reasoning_effort"] = "none"
+        wanted["reasoning_effort"] = next(effort for effort in EFFORTS if f"reasoning_effort={effort}" not in refused)
     dropped = [name for name in wanted if name in refused]
+    if wanted.get("reasoning_effort", "none") != "none":
+        dropped.append("reasoning_effort=none")
     body = {name: value for name, value in wanted.items() if name not in refused}
     if "logprobs" in body:
         body["top_logprobs"] = _FEWER_ALTERNATIVES if "top_logprobs" in refused else ALTERNATIVES
@@ -84,43 +62,6 @@ def _tool_turns(request: Request) -> list[dict[str, Any]]:
     return turns
 
 
-def complaint_in(content: str) -> str:
-    """An error's own words. Some servers echo the whole request beside them, which names every parameter."""
-    with suppress(ValueError, AttributeError, TypeError, RecursionError):
-        error = json.loads(content)
-        error = error.get("error") or error.get("detail") or error
-        parts = error if isinstance(error, list) else [error if isinstance(error, dict) else {"message": error}]
-        keys = ("message", "msg", "loc", "param", "code", "type")
-        words = " ".join(str(part[key]) for part in parts for key in keys if isinstance(part.get(key), str | list))
-        content = words or content
-    return re.split(r"""["']input["']: ?\{""", content)[0]
-
-
-def refused_parameter(complaint: str, body: dict[str, Any], refused: Collection[str]) -> str | None:
-    sent = {*body, "system role"} if body["messages"][0]["role"] == "system" else set(body)
-    named = (name for name, pattern in _REFUSABLE.items() if name in sent and re.search(pattern, complaint, re.I))
-    return next((name for name in named if name not in refused), None)
-
-
-def says_too_long(complaint: str) -> bool:
-    return bool(_TOO_LONG.search(complaint))
-
-
-def says_budget_too_large(complaint: str) -> bool:
-    return bool(_BUDGET_TOO_LARGE.search(complaint))
-
-
-def seconds_to_wait(retry_after: str | None) -> float | None:
-    """`Retry-After` holds seconds or a date."""
-    try:
-        if re.fullmatch(r"\s*\d+(\.\d+)?\s*", retry_after or ""):
-            return float(retry_after or 0)
-        when = parsedate_to_datetime(retry_after or "")
-        return max(0.0, (when.replace(tzinfo=when.tzinfo or UTC) - datetime.now(UTC)).total_seconds())
-    except ValueError:
-        return None
-
-
 def reply_in(completion: Any, request: Request, dropped: list[str], seconds: float) -> Reply:
     """Raises `LookupError`, `TypeError` or `AttributeError` if this is no chat completion."""
     choice = completion["choices"][0]
@@ -129,7 +70,7 @@ def reply_in(completion: Any, request: Request, dropped: list[str], seconds: flo
     if choice.get("finish_reason") in ("error", "abort"):
         raise LookupError("the server gave up on the reply")
     shortened = _was_shortened(request, prompt_tokens)
-    cut_off = choice.get("finish_reason") in ("length", "max_tokens", "content_filter")
+    cut_off = choice.get("finish_reason") in ("length", "max_tokens", "content_filter", "repetition")
     return Reply(
         text=_text(message.get("content")) or _text(message.get("refusal")),
         finish="too long" if shortened else "length" if cut_off else "stop",

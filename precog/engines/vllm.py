@@ -56,7 +56,7 @@ class VllmEngine:
             stated = {name: value for name, value in settings.items() if value is not None}
             self._llm = vllm.LLM(model=os.path.expanduser(spec.model), **stated | spec.options)
         self._sampling, self._batch = vllm.SamplingParams, spec.batch or _BATCH
-        self._fingerprint = f"vllm-{vllm.__version__}"
+        self._name, self._fingerprint = spec.model, f"vllm-{vllm.__version__}"
         self._format = ChatFormat(self._llm.get_tokenizer(), self._llm.llm_engine.model_config.max_model_len)
 
     def replies(self, requests: Sequence[Request], allowance: Allowance) -> Iterator[tuple[int, Reply]]:
@@ -99,13 +99,16 @@ class VllmEngine:
             )
             for token, step in zip(output.token_ids, output.logprobs or [], strict=False)
         ]
+        if output.finish_reason not in ("stop", "length"):
+            return Reply(finish="failed", error=f"vLLM gave up on the reply ({output.finish_reason})")
         return Reply(
             text=prompt.completed(self._format.text(list(output.token_ids))),
-            finish=output.finish_reason if output.finish_reason in ("stop", "length") else "failed",
+            finish=output.finish_reason,
             probabilities=label_probabilities(tokens, request.labels) if request.labels else None,
             prompt_tokens=len(prompt.tokens),
             completion_tokens=len(output.token_ids),
             seconds=seconds,
+            model=self._name,
             fingerprint=self._fingerprint,
         )
 

@@ -63,7 +63,8 @@ def judge_cell(cell: Cell, card: str, caller: Caller) -> JudgeCell:
             quick=agent.budget.is_quick,
             thinking=agent.budget.thinks and caller.thinks(agent.judge) != "never",
         )
-        for agent in cell.agents
+        # A cascade is fitted to do about as well as its last judge.
+        for agent in (cell.agents[-1:] if cell.strategy == "cascade" else cell.agents)
     ]
     return JudgeCell(
         card=card,

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from precog.core.errors import InputError
 from precog.core.files import write_whole
+from precog.core.pages import render
 from precog.planning import plan_wording
-from precog.planning.pages import render
 from precog.planning.plan_results import PlanResult
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|#~&$!]|(?<=\w):(?=//)|(?<=www)\.")
@@ -47,6 +47,8 @@ def _text(text: str) -> str:
 
 _WRITERS: dict[str, Callable[[PlanResult], str]] = {
     ".md": _markdown,
-    ".html": lambda result: render("plan.html", result=result, wording=plan_wording),
+    ".html": lambda result: render(
+        Path(__file__).parent / "templates" / "plan.html", result=result, wording=plan_wording
+    ),
     ".json": lambda result: result.model_dump_json(indent=2) + "\n",
 }

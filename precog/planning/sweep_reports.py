@@ -10,7 +10,7 @@ from precog.engines.caller import Caller
 from precog.judging.answers import Answering
 from precog.judging.exports import export
 from precog.judging.item_sets import ItemSet
-from precog.judging.layout import lay_out
+from precog.judging.layout import check_destination, lay_out
 from precog.judging.progress import Silent
 from precog.judging.report import Examples, page
 from precog.judging.results import SweepResult
@@ -28,10 +28,8 @@ def report_sweep(path: Path, output: Path, table: Path | None, shown: int | None
     with Caller(offline=True) as caller:
         layout, book = lay_out(path, Answering(caller, Silent())), CellLedger(caller)
         tables = _table_paths(table, layout.item_sets) if table else {}
-        if clash := next(
-            (new for new in [output, *tables.values()] if new.resolve() in map(Path.resolve, layout.files)), None
-        ):
-            raise InputError(f"{clash}: the sweep reads this file; write to another")
+        for destination in [output, *tables.values()]:
+            check_destination(destination, layout.files)
         if shown is None:
             shown = max(_FEWEST_EXAMPLES, min(_MOST_EXAMPLES, _EXAMPLES_A_PAGE // len(layout.cells)))
         results, examples = [], [Examples(cell.items.mode, shown) for cell in layout.cells]

@@ -68,7 +68,7 @@ def summary(
 
 
 def _odd(cell: Cell, result: CellResult) -> list[str]:
-    warnings = []
+    warnings = list(result.warnings)
     if result.dropped:
         warnings.append(f"{cell.judge}: the server refused {', '.join(result.dropped)}, so that was left out")
     if len(result.models) > len({agent.judge.label for agent in cell.agents}):

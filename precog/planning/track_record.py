@@ -1,6 +1,7 @@
 """How the ledger's forecasts have fared, and its results as records for the corpus."""
 
 from precog.core import ledger
+from precog.core.audit_ledger import FrozenAudit, audits
 from precog.core.errors import InputError
 from precog.core.ledger import Entry
 from precog.corpus.importers.results import Found, Result
@@ -16,13 +17,15 @@ class TrackRecord(Scoring):
     settled: int
     open: int
     entries: list[Entry]
+    audits: list[FrozenAudit]
 
 
 def track_record() -> TrackRecord:
     entries = ledger.entries()
     settled = sum(entry.measured is not None for entry in entries)
     figures = scoring([(entry.score, entry.low, entry.high, entry.measured) for entry in entries])
-    return TrackRecord(**figures.model_dump(), settled=settled, open=len(entries) - settled, entries=entries)
+    counts = {"settled": settled, "open": len(entries) - settled}
+    return TrackRecord(**figures.model_dump(), **counts, entries=entries, audits=audits())
 
 
 def join_corpus() -> ImportReport:

@@ -53,9 +53,9 @@ class Assistant:
             name: describer.from_papers(name, _EXCERPT_WORDS) or describer.account(name, "") for name in datasets
         }
         asked = {name: excerpt.text for name, excerpt in excerpts.items() if excerpt}
-        accounts = {}
+        accounts, in_paper = {}, {*_figures(paper.text)}
         for name, answer in zip(asked, self._answers([*map(_describing, asked.values())]), strict=True):
-            known, lines = {*_figures(f"{paper.text} {asked[name]}")}, {}
+            known, lines = in_paper.union(_figures(asked[name])), {}
             for field, text in _FIELD.findall(answer):
                 kept = [sentence for sentence in masker.text(text, name) if known.issuperset(_figures(sentence))]
                 if kept and not re.match(r"(?i)none\b|n/a|not (?:stated|specified)|<", kept[0]):
@@ -104,7 +104,7 @@ def _describing(excerpt: str) -> str:
 
 def _settling(paper: Paper, reader: TableReader) -> str:
     rows = [" | ".join(cell.text for cell in row) for row in reader.table.grid]
-    shown = {"paper": paper.title, "abstract": paper.abstract[:2000], "context": reader.context[:1500]}
+    shown = {"paper": paper.title, "abstract": paper.abstract[:2000], "context": reader.prose.context[:1500]}
     shown |= {"caption": reader.table.caption[:2000]}
     quoted = json.dumps(shown | {"rows": "\n".join(rows)[:_TABLE_CHARACTERS].split("\n")}, ensure_ascii=False)
     return (

@@ -1,19 +1,16 @@
 """Tell the names of benchmarks: those that the corpus knows, and those that a paper calls so."""
 
 import re
-from collections import Counter, defaultdict
-from functools import cache, cached_property, lru_cache
+from collections import Counter
+from functools import cached_property
 from typing import NamedTuple
 
 from precog.core.names import name_key
-from precog.core.records import Task
-from precog.core.settings import shipped_data
-from precog.corpus import shipped
 from precog.corpus.papers.labels import metrics_in
+from precog.corpus.papers.lexicon import NOT_NAMES, WORD, is_coined, known_tasks, spelling, vocabulary
 from precog.corpus.papers.model_mentions import NO_LLM, models_in
 from precog.corpus.papers.paper import CITATION, Paper
 
-WORD = re.compile(r"[^\W_]+(?:['’][a-z]+)?")
 _KIND = r"(?i:benchmark|data ?set|corpus|test ?(?:set|bed|suite)|suite)"
 _NAME = r"(?:[a-z]{1,5})?[A-Z][\w+'’]*(?:[-.][\w+]+)*"
 _NAMES = rf"{_NAME}(?: {_NAME}){{0,3}}"
@@ -27,38 +24,12 @@ _CALLED_ONE = re.compile(
     rf"(?<![\w-])({_NAME})(?: ⟦[^⟧]*⟧)?(?: \([^()]{{1,40}}\))?(?:,? (?:is )?an? [^.,]{{0,60}}?| ){_KIND}"
 )
 _RUN_ON = re.compile(rf"\b(?:on|of) (?:the )?({_NAME})(?= (?:{_KIND}|(?:sub-?)?tasks?))")
-_NOT_NAMES = {"llm", "llms", "qa", "nlp", "ai", "api", "cot", "rag", "mcq", "mcqs", "ood", "id", "sft", "avg", "all"}
-_NOT_NAMES |= {"nli", "ner", "vqa", "en", "zh", "stem", "json", "sql", "rl", "icl", "lm", "lms", "gpu", "vlm", "mllm"}
 
 
 class Named(NamedTuple):
     dataset: str
     subset: str
     sureness: float
-
-
-def is_coined(name: str) -> bool:
-    """`HellaSwag`, `MATH` and `Tau-bench` can only be names; `Math` is a word."""
-    return (
-        bool(re.search(r"[A-Za-z\d][A-Z]|[A-Za-z]\d|(?i:.(?:bench|eval)\b)", name)) and name_key(name) not in _NOT_NAMES
-    )
-
-
-@cache
-def known_tasks() -> dict[str, list[Task]]:
-    """The shipped tasks, by the key of their own name, of their benchmark's and of their family's."""
-    by_key = defaultdict(list)
-    for task in shipped.read_tasks(shipped_data()).values():
-        for key in {name_key(task.name), name_key(task.name.partition(" (")[0]), name_key(task.family)}:
-            by_key[key].append(task)
-    return dict(by_key)
-
-
-@cache
-def vocabulary() -> frozenset[str]:
-    """The words of the shipped cards, in their own case. The cards name no benchmark, author or model."""
-    cards = shipped.read_cards(shipped_data())
-    return frozenset(word for card in cards for text in (card.text, *card.paraphrases) for word in WORD.findall(text))
 
 
 def _openings(label: str) -> list[tuple[str, str]]:
@@ -69,13 +40,6 @@ def _openings(label: str) -> list[tuple[str, str]]:
         for cut in reversed(cuts[:6])
         if cut
     ]
-
-
-@lru_cache(maxsize=4096)
-def spelling(name: str) -> re.Pattern[str]:
-    """Finds the name whatever its hyphens and spaces. One that is also a word must keep its capitals."""
-    letters = r"[-_ .'’]?".join(map(re.escape, re.findall(r"[^\W_]|\+", name[:200]))) or "(?!)"
-    return re.compile(rf"(?<![^\W_]){letters}(?![^\W_])", re.IGNORECASE if len(name) > 6 else 0)
 
 
 class Benchmarks:
@@ -185,7 +149,7 @@ class Benchmarks:
 
     def _sureness(self, name: str) -> float:
         key, text = name_key(name), self._paper.text
-        if len(key) < 2 or key in _NOT_NAMES or models_in(name) or NO_LLM.search(name):
+        if len(key) < 2 or key in NOT_NAMES or models_in(name) or NO_LLM.search(name):
             return 0
         cited = any(CITATION.match(text, found.end()) for found in spelling(name).finditer(text))
         own = key in {name_key(known) for known in (*self.mentioned, self.introduced or "")}

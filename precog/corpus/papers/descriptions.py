@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable
 from datetime import date
 from typing import NamedTuple
 
+from precog.core.arxiv_ids import cited_id
 from precog.core.names import name_key
 from precog.core.records import Task
-from precog.corpus.arxiv.ids import cited_id
 from precog.corpus.importers.cards import SHIPPED_AS
-from precog.corpus.papers.benchmarks import Benchmarks, is_coined, known_tasks, spelling, vocabulary
+from precog.corpus.papers.benchmarks import Benchmarks
+from precog.corpus.papers.lexicon import is_coined, known_tasks, spelling, vocabulary
 from precog.corpus.papers.masking import Masker
 from precog.corpus.papers.paper import CITATION, Paper, Passage, sentences_in
 
@@ -24,7 +25,7 @@ _ABOUT_DATA = re.compile(r"(?i)data|bench|task|abstract|evaluation (?:setup|prot
 _ELSEWHERE = re.compile(
     r"(?i)related|prior|background|conclusion|limitation|acknowledg|ethic|future|discussion|checklist"
 )
-_ENOUGH_WORDS, _FEWEST_WORDS = 40, 12
+_ENOUGH_WORDS, _FEWEST_WORDS = 30, 12
 USUAL_WORDS = 130
 
 
@@ -68,7 +69,7 @@ class Describer:
     def account(self, dataset: str, subset: str) -> Account | None:
         task = None if self.is_own(dataset) else self.task_for(dataset, subset)
         card = " ".join(self._masker.text(task.card, dataset, vetted=True)) if task and task.card else ""
-        if word_count(card) >= _ENOUGH_WORDS - 10:
+        if word_count(card) >= _ENOUGH_WORDS:
             return Account(card, "the corpus's card")
         own = self.from_papers(dataset, USUAL_WORDS)
         if word_count(card) < _FEWEST_WORDS:

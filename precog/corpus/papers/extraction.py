@@ -9,9 +9,10 @@ from precog.core.metrics import metric_kind
 from precog.core.names import name_key
 from precog.core.setups import SHOTS, read_setup
 from precog.corpus.papers.abstracts import findings_in_abstract
-from precog.corpus.papers.benchmarks import Benchmarks, is_coined
+from precog.corpus.papers.benchmarks import Benchmarks
 from precog.corpus.papers.descriptions import Account, Describer, Lookup
 from precog.corpus.papers.findings import Finding, PaperRecord
+from precog.corpus.papers.lexicon import is_coined
 from precog.corpus.papers.masking import Masker
 from precog.corpus.papers.paper import MOST_TABLES, Paper, Table
 from precog.corpus.papers.scales import scales_of

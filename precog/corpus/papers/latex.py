@@ -46,23 +46,8 @@ def _references(text: str) -> dict[str, str]:
     return {(a or b).strip(): entry[:1500] for a, b, entry in zip(parts[1::3], parts[2::3], parts[3::3], strict=True)}
 
 
-def _outermost(environments: list[Environment]) -> list[Environment]:
-    kept: list[Environment] = []
-    for environment in sorted(environments, key=lambda found: found.start):
-        if not kept or environment.start >= kept[-1].end:
-            kept.append(environment)
-    return kept
-
-
-def _cut_out(tex: Tex, environments: list[Environment], fillers: list[str]) -> str:
-    edges = [0, *(edge for found in environments for edge in (found.start, found.end)), len(tex.text)]
-    kept = (tex.text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
-    return "".join(text + filler for text, filler in zip(kept, [*fillers, ""], strict=True))
-
-
 def _paragraphs(body: Tex) -> list[Passage]:
-    hidden = _outermost(list(body.environments(_NO_PROSE)))
-    tex = Tex(_cut_out(body, hidden, [" "] * len(hidden)))
+    tex = Tex(body.cut_out(_NO_PROSE, lambda _: " "))
 
     def marked(found: re.Match[str]) -> tuple[str, int]:
         (title,), end = tex.arguments(found.end(), 1)
@@ -79,10 +64,10 @@ def _paragraphs(body: Tex) -> list[Passage]:
 
 
 def _tables(body: Tex) -> list[Table]:
-    floats = _outermost(list(body.environments(_FLOATS)))
+    floats = body.outermost(_FLOATS)
     sections = [(0, ""), *body.commands("(?:sub)*section")]
     captions, labels = list(body.commands(r"caption(?:of\s?\{\w+\})?")), list(body.commands("label"))
-    parts = _outermost(list(body.environments("subtable|subfigure")))
+    parts = body.outermost("subtable|subfigure")
     counted = [p for p, _ in captions if _is_table_caption(body, p, _holder(floats, p)) and not _holder(parts, p)]
     tables: list[Table] = []
     for tabular in body.environments(_TABULARS):
@@ -126,11 +111,12 @@ def _content(tex: Tex, name: str) -> str:
 
 
 def _rows(tex: Tex, name: str) -> tuple[list[list[Span]], set[int]]:
-    inner = _outermost(list(tex.environments(_TABULARS)))
-    lines = [_content(Tex(tex.text[found.body]), found.name) for found in inner]
-    # A tabular of one column only stacks the lines of a cell. A wider one is read by itself.
-    stacked = ["{" + line + "}" if len(Tex(line).split("&")) == 1 else "" for line in lines]
-    content = _RULE_TRIM.sub(r"\1", _content(Tex(_cut_out(tex, inner, stacked)), name))
+    def stacked(inner: Environment) -> str:
+        """A tabular of one column only stacks the lines of a cell. A wider one is read by itself."""
+        lines = _content(Tex(tex.text[inner.body]), inner.name)
+        return "{" + lines + "}" if len(Tex(lines).split("&")) == 1 else ""
+
+    content = _RULE_TRIM.sub(r"\1", _content(Tex(tex.cut_out(_TABULARS, stacked)), name))
     rows, ruled = list[list[Span]](), set[int]()
     for line in Tex(content).split(_ROW_END):
         if _FULL_RULE.search(line):

@@ -29,11 +29,8 @@ class _Candidate(NamedTuple):
 
 
 def _uncommented(text: str) -> str:
-    tex, pieces, place = Tex(_COMMENT.sub(lambda found: found[1] or "", text)), [], 0
-    for environment in tex.environments(_UNREAD):
-        pieces.append(tex.text[place : environment.start])
-        place = environment.end
-    text = "".join([*pieces, tex.text[place:]]).split("\\endinput")[0]
+    text = _COMMENT.sub(lambda found: found[1] or "", text)
+    text = Tex(text).cut_out(_UNREAD, lambda _: "").split("\\endinput")[0]
     first, *rest = re.split(r"\\iffalse(?![a-zA-Z])", re.sub(r"\\let ?\\[a-zA-Z@]{1,40}[ =]{0,3}\\iffalse", "", text))
     return first + "".join(re.split(r"\\(?:fi|else)(?![a-zA-Z])", part, maxsplit=1)[-1] for part in rest)
 

@@ -41,9 +41,12 @@ class Expander:
     def expand(self, text: str, within: str = "input", depth: int = 0) -> str:
         self._expansions, self._size = self._expansions + 1, self._size + len(text)
         if depth > _DEEPEST or self._expansions > _MOST_EXPANSIONS or (depth and self._size > 2 * MOST_CHARACTERS):
-            raise InputError(f"{self._name}: the macro \\{within} never ends; mend it, or read the PDF")
+            raise self._endless(within)
         tex = Tex(text)
         return tex.rewritten(_COMMAND, lambda found: self._command(tex, found, depth + 1))
+
+    def _endless(self, macro: str) -> InputError:
+        return InputError(f"{self._name}: the macro \\{macro} never ends; mend it, or read the PDF")
 
     def _command(self, tex: Tex, found: re.Match[str], depth: int) -> tuple[str, int]:
         name, end = found[1] or "", found.end()
@@ -68,8 +71,7 @@ class Expander:
             return found[0], found.end()
         given, end = self._arguments(tex, macro, end)
         if len(macro.body) + macro.body.count("#") * max(map(len, given), default=0) > MOST_CHARACTERS:
-            depth = _DEEPEST + 1
-            given = []
+            raise self._endless(name)  # before a text of that size is built
         body = re.sub(r"##|#([1-9])", lambda p: "".join(given[int(p[1]) - 1 : int(p[1])]) if p[1] else "#", macro.body)
         text = self.expand(body, name, depth)
         return text + " " * bool(re.search(r"\\[a-zA-Z]+$", text[-40:]) and tex.text[end : end + 1].isalpha()), end

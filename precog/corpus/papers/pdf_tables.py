@@ -102,7 +102,7 @@ def _grid(header: Sequence[Phrase], body: Sequence[Line]) -> list[list[Cell]]:
         if not levels or levels[-1][0].baseline - phrase.baseline > 0.35 * phrase.height:
             levels.append([])
         levels[-1].append(phrase)
-    if levels and len(levels) > 1 and len(levels[-1]) == 1 and len(levels[-2]) >= len(columns) - 1:
+    if len(levels) > 1 and len(levels[-1]) == 1 and len(levels[-2]) >= len(columns) - 1:
         body = [levels.pop(), *body]  # the heading of the first group of rows
     grid = [_header_row(level, columns, widen=level is not levels[-1]) for level in levels]
     for line in body:

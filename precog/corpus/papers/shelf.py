@@ -8,10 +8,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from precog.core.arxiv_ids import arxiv_id
 from precog.core.errors import InputError, PrecogError, first_line
 from precog.corpus.arxiv.client import Arxiv, Refused
 from precog.corpus.arxiv.feeds import Listed
-from precog.corpus.arxiv.ids import arxiv_id
 from precog.corpus.papers.extraction import Extraction, extract
 from precog.corpus.papers.sources import SUFFIXES, open_paper, paper_in
 from precog.retrieval.index import Index

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from precog.core import files
+from precog.core.arxiv_ids import arxiv_id, month_of
 from precog.core.dates import parse_date
 from precog.core.errors import InputError, first_line, missing_extra
-from precog.corpus.arxiv.ids import arxiv_id, month_of
 from precog.corpus.papers import archives
 from precog.corpus.papers.latex import read_latex
 from precog.corpus.papers.paper import Paper

@@ -3,7 +3,7 @@
 import re
 from datetime import date
 
-from precog.corpus.arxiv.ids import arxiv_id
+from precog.core.arxiv_ids import arxiv_id
 from precog.corpus.importers.results import Found, Result
 from precog.corpus.imports import ImportReport, store_results
 from precog.corpus.papers.extraction import Extraction

@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from precog.corpus.papers import findings, labels
-from precog.corpus.papers.benchmarks import is_coined, spelling
 from precog.corpus.papers.layout import Entry, Slot
+from precog.corpus.papers.lexicon import is_coined, spelling
 from precog.corpus.papers.model_mentions import NO_LLM, SIZE, models_in, names_a_model
 from precog.corpus.papers.paper import Paper, Table
 

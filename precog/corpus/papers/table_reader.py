@@ -7,12 +7,13 @@ from functools import cached_property
 from statistics import fmean
 
 from precog.corpus.papers import findings, labels
-from precog.corpus.papers.benchmarks import Benchmarks, Named, spelling
+from precog.corpus.papers.benchmarks import Benchmarks, Named
 from precog.corpus.papers.findings import Finding
 from precog.corpus.papers.layout import STUB_TITLE, Entry, Slot, entries_of
 from precog.corpus.papers.model_mentions import models_in
 from precog.corpus.papers.paper import CITATION, Paper, Table, sentences_in
 from precog.corpus.papers.systems import METHOD_TITLE, System, Systems, labels_by_slot
+from precog.corpus.papers.table_prose import TableProse
 from precog.corpus.papers.values import values_in
 
 _OF_RESULTS = re.compile(
@@ -25,7 +26,6 @@ _OF_OTHER_THINGS = re.compile(
     r"|token usage|(?:training|inference|experimental|model) (?:settings|setup|time)|specifications?|counts)\b"
 )
 _DATASET_TITLE = re.compile(r"(?i)\b(?:benchmarks?|data ?sets?|corpus)\b")
-_OF_A_METRIC = re.compile(r"(?i)\b(?:metric|we (?:report|measure|use)|(?:measured|evaluated) (?:by|with|using))")
 _METRIC_TITLE = re.compile(r"(?i)^metrics?$")
 _TUNING_TITLE = re.compile(r"(?i)tuning|tuned|\bsft\b|train\w* (?:data|set|method)")
 _UNTUNED = re.compile(r"(?i)no|base|zero|vanilla|original|w/o|[✗×]")
@@ -41,15 +41,8 @@ class TableReader:
         self.table, self._paper, self._benchmarks = table, paper, benchmarks
         self._caption = CITATION.sub("", table.caption)
         self.entries = [entry for whole in entries_of(table) for entry in self._each_value(whole)]
-        self._long_forms: dict[str, str] = {}
-        self._stated_metrics: dict[str, str] = {}
-
-    @cached_property
-    def context(self) -> str:
-        """The sentences that point to the table."""
-        table = self.table
-        pointer = re.compile(rf"§{re.escape(table.label)}§|\b{re.escape(table.name)}(?![\d.]?\d)")
-        return " ".join(sentence.text for sentence in self._paper.sentences if pointer.search(sentence.text))
+        corner = " ".join(self.entries[0].titles.values()) if self.entries else ""
+        self.prose = TableProse(paper, table, benchmarks, corner)
 
     @cached_property
     def is_of_other_things(self) -> bool:
@@ -66,7 +59,7 @@ class TableReader:
     def findings(self) -> list[Finding]:
         if not self.entries or self.is_of_other_things:
             return []
-        systems = Systems(self._paper, self.table, self.entries, self.context)
+        systems = Systems(self._paper, self.table, self.entries, self.prose.context)
         says_results = _OF_RESULTS.search(self._caption) or labels.metrics_in(
             " ".join([self._caption, *self._all_labels])
         )
@@ -112,13 +105,8 @@ class TableReader:
                 )
         best = max(merits, key=merits.__getitem__, default=None)
         # A caption that names one benchmark makes subsets of doubtful labels.
-        enough = 0.5 if len(self._benchmarks.all_in(self._opening)) == 1 else _LIKELY
+        enough = 0.5 if len(self._benchmarks.all_in(self.prose.opening)) == 1 else _LIKELY
         return best if best and merits[best] >= enough else None
-
-    @cached_property
-    def _opening(self) -> str:
-        """The rest of a caption holds asides, which may name other data sets and metrics."""
-        return " ".join(sentences_in(self._caption)[:2])
 
     @cached_property
     def _metric_slots(self) -> set[Slot]:
@@ -132,20 +120,6 @@ class TableReader:
         exact = {e.column for e in self.entries if re.search(r"[.%]", values_in(e.text)[e.part])}
         return {entry.column for entry in self.entries} - exact if exact else set()
 
-    @cached_property
-    def _table_dataset(self) -> tuple[str | None, bool]:
-        """For a table whose labels name none, and whether that is a guess. `None` if it could be any of several."""
-        benchmarks, corner = self._benchmarks, " ".join(self.entries[0].titles.values())
-        if named := benchmarks.first_in(f"{self._opening} {corner}"):
-            return named.dataset, False
-        nearby = next(filter(None, map(benchmarks.all_in, (self.context, self._caption, self.table.section))), [])
-        own = benchmarks.own_about(self._caption)
-        if len(nearby) == 1 or own:
-            return nearby[0] if len(nearby) == 1 else own, True
-        in_abstract = benchmarks.all_in(self._paper.abstract)
-        only = in_abstract[0] if len(in_abstract) == 1 else benchmarks.unnamed
-        return None if benchmarks.are_in_tables else only, True
-
     def _finding(self, entry: Entry, system: System, likely: Slot | None, main: Slot | None) -> Finding | None:
         printed = values_in(entry.text)[entry.part]
         texts = {slot: text for slot, text in entry.labels.items() if slot not in system.slots}
@@ -155,11 +129,11 @@ class TableReader:
         inner = [read[s] for s in across[-2:] if not (s == slot and named and named.sureness >= _SURE)]
         is_count = entry.column in self._whole_columns and slot not in across and not any(r.is_measure for r in inner)
         is_count = (is_count and main is not None and main.axis == "row") or any(
-            labels.NO_SCORE.search(self._spelled_out(r.rest)) for r in inner
+            labels.NO_SCORE.search(self.prose.spelled_out(r.rest)) for r in inner
         )
         if printed.startswith("+") or (is_count and not any(read[s].metric for s in across[-1:])):
             return None
-        dataset, guessed = (named.dataset, False) if named else self._table_dataset
+        dataset, guessed = (named.dataset, False) if named else self.prose.dataset
         unclear = findings.UNCLEAR if dataset is None or (guessed and system.guessed) else None
         finding = Finding(
             system.name,
@@ -173,6 +147,19 @@ class TableReader:
             mark=system.mark or self._mark(entry, texts) or unclear,
             guessed=guessed or system.guessed,
         )
+        self._fill_in(finding, entry, read, slot, named, main if named and not system.slots else None)
+        return finding
+
+    def _fill_in(
+        self,
+        finding: Finding,
+        entry: Entry,
+        read: dict[Slot, labels.Label],
+        slot: Slot | None,
+        named: Named | None,
+        of_methods: Slot | None,
+    ) -> None:
+        """Each label but the data set's, in `slot`, is a setup, a metric or a subset."""
         subsets = [named.subset] if named and not models_in(named.subset) else []
         for other, label in read.items():
             title = entry.titles.get(other, "")
@@ -187,16 +174,15 @@ class TableReader:
             is_setting = (
                 labels.METHOD.search(label.rest) or models_in(label.rest) or re.fullmatch(r"[\d.]{1,3}", label.rest)
             )
-            if is_setting or METHOD_TITLE.search(title) or (other == main and system.slots == () and named):
+            if is_setting or METHOD_TITLE.search(title) or other == of_methods:
                 finding.setup.append(label.rest)
             elif not label.metric and (label.is_measure or _METRIC_TITLE.search(title) or other in self._metric_slots):
-                finding.metric = self._spelled_out(label.rest)
+                finding.metric = self.prose.spelled_out(label.rest)
             elif not outside and other.axis != "group" and not STUB_TITLE.fullmatch(label.rest):
                 subsets.append(re.sub(r"(?i)^(?:by|per) \w+$|^scores?$", "", label.rest))
         finding.subset = ", ".join(filter(None, subsets))
-        finding.metric = finding.metric or self._metric_for(finding.dataset)
+        finding.metric = finding.metric or self.prose.metric_for(finding.dataset)
         finding.setup = list(dict.fromkeys(finding.setup))
-        return finding
 
     def _dataset_among(self, read: dict[Slot, labels.Label], likely: Slot | None) -> tuple[Slot | None, Named | None]:
         found = {slot: named for slot, label in read.items() if (named := self._benchmarks.named_by(label.rest))}
@@ -218,32 +204,3 @@ class TableReader:
         tuned_on = any(_TUNING_TITLE.search(title) and not _UNTUNED.match(text) for title, text in titled)
         trained = any(labels.FINE_TUNED.search(text) for text in (*entry.labels.values(), entry.modifier))
         return findings.FINE_TUNED if tuned_on or trained else None
-
-    def _spelled_out(self, short: str) -> str:
-        """As in `Executability (Exec.)`, `average number of attempts (ANA)` or `VCER is the ... rate`."""
-        if short not in self._long_forms:
-            name, self._long_forms[short] = re.escape(short), short
-            defined = re.search(rf"\b{name} (?:is|denotes|means) the ((?:[\w-]+ ){{1,3}}rate)", self._caption)
-            if re.fullmatch(r"[A-Za-z]{2,6}\.?", short) and (end := self._paper.text.find(f" ({short})")) > 0:
-                words = re.findall(r"[\w-]+", self._paper.text[max(0, end - 100) : end])[-len(short) - 2 :]
-                starts = [n for n, word in enumerate(words) if word[0].lower() == short[0].lower()]
-                spelled = re.compile(".*".join(short.rstrip(".")), re.IGNORECASE)
-                fitting = [n for n in starts if spelled.match(" ".join(words[n:]))]
-                self._long_forms[short] = " ".join(words[fitting[-1] :]) if fitting else short
-            if defined:
-                self._long_forms[short] = defined[1]
-        return self._long_forms[short]
-
-    def _metric_for(self, dataset: str) -> str:
-        """From the caption or, if they agree, from the sentences about the table or about the data set."""
-        if dataset not in self._stated_metrics:
-            pattern = spelling(dataset)
-            clauses = [clause for clause in re.split(r"[;,.] | and ", self._caption) if pattern.search(clause)]
-            said = [s.text for s in self._paper.sentences if pattern.search(s.text)]
-            about = " ".join(
-                text for text in said if _OF_A_METRIC.search(text) and len(self._benchmarks.all_in(text)) <= 1
-            )
-            agreed = [metrics for text in (self.context, about) if len(metrics := labels.metrics_in(text)) == 1]
-            stated = [*map(labels.metrics_in, (*clauses, self._opening)), *agreed]
-            self._stated_metrics[dataset] = next((metrics[0] for metrics in stated if metrics), "score")
-        return self._stated_metrics[dataset]

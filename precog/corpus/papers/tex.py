@@ -26,7 +26,7 @@ _SILENT = {
 _SILENT_ARGUMENTS = {name: count for count, names in _SILENT.items() for name in names.split()}
 _WITH_WIDTH = {"minipage", "subtable", "subfigure", "adjustbox", "multicols", "wraptable", "wrapfigure"}
 _LITERAL = {"~": " ", "&": " ", "--": "–", "---": "—", "``": '"', "''": '"', "\\\\": " ", "\\newline": " "}
-_LITERAL |= {"\\item": " ", "\\par": " ", "\\-": "", "\\!": "", "\\/": "", "\\(": "", "\\)": "", "\\xspace": ""}
+_LITERAL |= {"\\par": " ", "\\-": "", "\\!": "", "\\/": "", "\\(": "", "\\)": "", "\\xspace": ""}
 _DEEPEST = 20
 
 
@@ -94,6 +94,22 @@ class Tex:
                 begin = opened.pop()
                 if len(opened) < _DEEPEST:
                     yield Environment(found[2], begin.start(), slice(begin.end(), found.start()), found.end())
+
+    def outermost(self, names: str) -> list[Environment]:
+        """Those that no other of these environments holds, in order."""
+        kept: list[Environment] = []
+        for environment in sorted(self.environments(names), key=lambda found: found.start):
+            if not kept or environment.start >= kept[-1].end:
+                kept.append(environment)
+        return kept
+
+    def cut_out(self, names: str, filler: Callable[[Environment], str]) -> str:
+        """The text, with `filler`'s in the place of each of these environments."""
+        pieces, place = [], 0
+        for environment in self.outermost(names):
+            pieces += [self.text[place : environment.start], filler(environment)]
+            place = environment.end
+        return "".join([*pieces, self.text[place:]])
 
     def rewritten(self, pattern: re.Pattern[str], rewrite: Callable[[re.Match[str]], tuple[str, int]]) -> str:
         """`rewrite` gives the text in a match's place, and where to go on."""

@@ -1,0 +1,185 @@
+"""Fit a cascade on some labelled items, and measure it on the others."""
+
+import itertools
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from pydantic import BaseModel
+
+from precog.core import statistics
+from precog.core.errors import InputError
+from precog.core.pages import write_page
+from precog.core.statistics import Floats, Ints
+from precog.judging.bench import Outcome
+from precog.judging.cascade_file import Cascade, Promise, Tier, files_hash, hashed
+from precog.judging.cascade_trials import Performance, Thresholds, Trials
+from precog.judging.cells import Agent
+from precog.judging.confidence import in_row_order, verdict_of
+from precog.judging.rubrics import TEMPLATES
+from precog.judging.strategy_cascade import last_confidence
+from precog.judging.studies import Study
+from precog.judging.tally import credit
+from precog.judging.usage import Usage
+
+_FEWEST_LABELS, _USUAL_FIT, _MOST_CONFIDENCES, _POINTS = 10, 100, 500, 40
+
+
+class CascadeReport(BaseModel):
+    """The figures are of the held-out items, and run from 0 to 100."""
+
+    cascade: Cascade
+    held_out: int
+    performance: Performance
+    interval: tuple[float, float] | None
+    """95%: of the gain on the last judge or, under a promise of error, of the accuracy."""
+    alone: list[Performance]
+    """Each judge on everything."""
+    curve: list[Performance]
+    """As one threshold, for every tier, rises."""
+    cost_in: str
+    new_calls: int
+    warnings: list[str]
+
+    def write(self, path: Path) -> None:
+        shown = [p.accuracy for p in [*self.curve, *self.alone, self.performance] if p.accuracy is not None]
+        low, high = 5 * ((min(shown) - 1) // 5), min(100, 5 * (max(shown) // 5 + 1))
+        most = 25 * (max(p.cost for p in [*self.curve, *self.alone]) // 25 + 1)
+        write_page(path, TEMPLATES / "cascade.html", report=self, low=max(low, 0), high=high, most=most)
+
+
+def fit_tiers(study: Study, agents: Sequence[Agent], promise: Promise, held_out: int | None) -> CascadeReport | None:
+    """`None` after a dry run. Every tier judges every labelled item."""
+    items = study.items
+    _check(study, agents, held_out)
+    trials, places, cost_in = _trials(study, agents, promise)
+    if study.caller.offline and study.estimate.calls:
+        return None
+    if len(places) < _FEWEST_LABELS:
+        raise InputError(f"{items.name}: only {len(places):,} labelled items are in every judge's log; check the ids")
+    clusters = [items.item(place).cluster for place in places]
+    fitting, held = _split(clusters, held_out, study.sweep.seed)
+    fitted, unseen = trials.on(fitting), trials.on(held)
+    fits = fitted.fit(promise)
+    thresholds = [fit.threshold for fit in fits]
+    seats, tiers = fitted.deciders(thresholds), []
+    for seat, (agent, fit) in enumerate(zip(agents, fits, strict=True)):
+        reached = np.sort(fitted.confidence[seat, seats >= seat])
+        tiers.append(
+            Tier(
+                judge=agent.judge.label,
+                budget=agent.budget,
+                threshold=fit.threshold,
+                reason=fit.reason,
+                settings=hashed(agent.judge.identity()),
+                files=files_hash(agent.judge, study.caller),
+                prompt=items.prompts.digest(agent.budget.is_quick),
+                confidences=[None if np.isnan(c) else c for c in reached[:: 1 + len(reached) // _MOST_CONFIDENCES]],
+            )
+        )
+    performance = unseen.performance(thresholds)
+    anyhow = Trials(np.nan_to_num(unseen.confidence), unseen.credit, unseen.cost)
+    return CascadeReport(
+        cascade=Cascade(promise=promise, mode=items.mode.name, dataset=items.name, fitted_on=len(fitting), tiers=tiers),
+        held_out=len(held),
+        performance=performance,
+        interval=_interval(unseen, thresholds, promise, np.array([hash(clusters[row]) for row in held])),
+        alone=[
+            anyhow.performance([0 if seat == one else None for seat in range(len(fits))]) for one in range(len(fits))
+        ],
+        curve=_curve(unseen, promise),
+        cost_in=cost_in,
+        new_calls=study.caller.allowance.used,
+        warnings=[*items.warnings, *_doubts(tiers, promise, performance, len(items.labelled) - len(places))],
+    )
+
+
+def _check(study: Study, agents: Sequence[Agent], held_out: int | None) -> None:
+    items = study.items
+    if len(agents) < 2:
+        raise InputError(f"{study.path}: a cascade needs two or more judges; list them, the cheapest first")
+    if items.mode.rubric:
+        raise InputError(f"{items.name}: scores have no confidence to escalate by; use verdicts or pairs")
+    if len(items.labelled) < _FEWEST_LABELS:
+        raise InputError(
+            f"{items.name}: {len(items.labelled):,} rows have a label, and a cascade needs about 200;"
+            " `precog judge correct --draw 200` draws a sample to label"
+        )
+    if held_out is not None and held_out >= len(items.labelled):
+        raise InputError(f"--held-out {held_out:,} leaves none of the {len(items.labelled):,} labelled items; lower it")
+
+
+def _trials(study: Study, agents: Sequence[Agent], promise: Promise) -> tuple[Trials, list[int], str]:
+    """With the places of the items, less any that a log lacks, and what the costs are in."""
+    places, mode = list(study.items.labelled), study.items.mode
+    items = [*map(study.items.item, places)]
+    parts = [*map(mode.parts, items)]
+    confidence, earned = np.zeros((2, len(agents), len(places)))
+    usages, recorded = [], np.ones(len(places), dtype=bool)
+    for seat, agent in enumerate(agents):
+        study.progress.announce(f"{agent.judge.label} judges {len(places):,} labelled items")
+        judgments, usage = study.judged(agent, [*itertools.chain(*parts)])
+        usages.append(usage)
+        remaining = iter(judgments)
+        for column, (item, own) in enumerate(zip(items, parts, strict=True)):
+            verdict = verdict_of(in_row_order(own, [next(remaining) for _ in own]))
+            sure = verdict.confidence
+            if seat == len(agents) - 1:
+                sure = 1.0 if promise.kind == "loss" else last_confidence(verdict)
+            confidence[seat, column] = np.nan if sure is None else sure
+            earned[seat, column] = credit(Outcome(0, item, own, verdict.judgments), mode) or 0
+            recorded[column] &= any(judgment.status != "not recorded" for judgment in verdict.judgments)
+    cost_in, cost = _costs(usages)
+    return Trials(confidence, earned, cost).on(np.flatnonzero(recorded)), np.array(places)[recorded].tolist(), cost_in
+
+
+def _costs(usages: Sequence[Usage]) -> tuple[str, Floats]:
+    if all(usage.price is not None for usage in usages) and usages[-1].price:
+        return "price", np.array([usage.price for usage in usages], dtype=float)
+    if all(usage.wall_seconds for usage in usages):
+        return "seconds", np.array([usage.wall_seconds for usage in usages])
+    return "calls to the last judge", np.eye(len(usages))[-1]
+
+
+def _split(clusters: Sequence[str], held_out: int | None, seed: int) -> tuple[Ints, Ints]:
+    """Half are held out, or down to a fifth where that keeps 100 to fit on. A question stays whole where it can."""
+    count, random = len(clusters), np.random.default_rng(seed)
+    wanted = held_out or min(count // 2, max(count // 5, count - _USUAL_FIT))
+    groups = statistics.positions_by_group(clusters)
+    if max(map(len, groups)) > min(wanted, count - wanted) / 2:
+        groups = list(np.arange(count)[:, None])
+    shuffled = [groups[place] for place in random.permutation(len(groups))]
+    cut = int(np.searchsorted(np.cumsum([*map(len, shuffled)]), wanted)) + 1
+    return np.concatenate(shuffled[cut:]), np.concatenate(shuffled[:cut])
+
+
+def _interval(trials: Trials, thresholds: Thresholds, promise: Promise, clusters: Ints) -> tuple[float, float] | None:
+    earned = trials.credits(thresholds)
+    if not (decided := ~np.isnan(earned)).any():
+        return None
+    if promise.kind == "loss":
+        low, high = statistics.paired_interval(earned - trials.credit[-1], clusters)
+    else:
+        count = statistics.effective_count(earned[decided] > 0.5, clusters[decided])
+        low, high = statistics.wilson_interval(float(earned[decided].mean()), count)
+    return round(100 * low, 2), round(100 * high, 2)
+
+
+def _curve(trials: Trials, promise: Promise) -> list[Performance]:
+    cheap = trials.confidence[:-1][~np.isnan(trials.confidence[:-1])]
+    levels = np.unique(np.quantile(cheap, np.linspace(0, 1, _POINTS), method="lower")).tolist() if len(cheap) else []
+    tiers = len(trials.cost)
+    return [trials.performance([*[level] * (tiers - 1), 0 if promise.kind == "loss" else level]) for level in levels]
+
+
+def _doubts(tiers: Sequence[Tier], promise: Promise, performance: Performance, unrecorded: int) -> list[str]:
+    doubts = [f"{unrecorded:,} labelled items are not in every judge's log, and were left out"] * bool(unrecorded)
+    if all(tier.threshold is None for tier in tiers):
+        doubts.append("no threshold is safe for any judge, so the cascade abstains on everything")
+    elif all(tier.threshold is None for tier in tiers[:-1]):
+        doubts.append(f"no threshold is safe, so everything escalates to {tiers[-1].judge}")
+    elif performance.cost >= 100:
+        doubts.append(f"the cascade costs more than asking {tiers[-1].judge} about everything; put the cheapest first")
+    if promise.kind == "error" and 100 - (performance.accuracy or 100) > 100 * promise.most:
+        doubts.append("the held-out error rate is above the promised one; see whether its interval allows for that")
+    return doubts

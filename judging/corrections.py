@@ -1,0 +1,113 @@
+"""A model's real score, from a judge's verdicts and a few true labels. Shares run from 0 to 1; intervals are 95%."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from precog.core.errors import InputError
+from precog.core.statistics import Floats, Ints, standard_error
+
+Z = 1.96
+# So many made-up labels, one of each kind against one verdict of each kind, join the real ones in the interval.
+# Without them a judge that made no error on a small sample would seem perfect.
+_PRIOR_LABELS = 2.0
+_MOST_LABELS = 10**7
+
+
+class Corrected(NamedTuple):
+    score: float
+    low: float
+    high: float
+    width_with: Callable[[int], float]
+    """The interval's likely width with so many labels in all."""
+
+
+class Count(NamedTuple):
+    right: float
+    of: float
+
+    @property
+    def share(self) -> float:
+        return self.right / self.of
+
+    @property
+    def variance(self) -> float:
+        return self.share * (1 - self.share) / self.of
+
+    def padded(self, each: float) -> "Count":
+        return Count(self.right + each, self.of + 2 * each)
+
+
+def prediction_powered(verdicts: Floats, labels: Floats, clusters: Ints) -> Corrected:
+    """PPI with a tuned weight (arXiv 2311.01453). `labels` is NaN but for a random sample of the rows.
+
+    The verdicts' mean is taken over all rows, which gives the same estimate and also serves when few are unlabelled.
+    """
+    known = ~np.isnan(labels)
+    total, count = len(verdicts), int(known.sum())
+    said, truth = np.append(verdicts[known], [0, 0, 1, 1]), np.append(labels[known], [0, 1, 0, 1])
+    weights = np.append(np.ones(count), [_PRIOR_LABELS / 4] * 4)
+    moments = np.cov(said, truth, aweights=weights, ddof=0)
+    # A judge that says the same of everything has no weight, and the labels stand alone.
+    weight = float(np.clip(moments[0, 1] / moments[0, 0], 0, 1)) if np.ptp(verdicts[known]) else 0.0
+    residuals = truth - weight * said
+    padded = float(np.average(residuals, weights=weights))
+    spread = float(np.average((residuals - padded) ** 2, weights=weights))
+
+    influences = weight * (verdicts - verdicts.mean()) / total
+    of_verdicts = standard_error(influences, clusters) ** 2
+    of_labels = standard_error((residuals[:count] - padded) / count, clusters[known]) ** 2
+    spread *= max(1.0, of_labels / max(float(np.sum((residuals[:count] - padded) ** 2)) / count**2, 1e-18))
+
+    def width_with(labelled: int) -> float:
+        return 2 * Z * math.sqrt(of_verdicts + spread / min(labelled, total))
+
+    base = weight * float(verdicts.mean())
+    return _within(base + float(residuals[:count].mean()), base + padded, width_with(count) / 2, width_with)
+
+
+def rogan_gladen(passed: Count, sensitivity: Count, specificity: Count) -> Corrected:
+    """With the interval of Lee and colleagues (arXiv 2511.21140)."""
+    rate, on_right, on_wrong = passed.padded(Z**2 / 2), sensitivity.padded(1), specificity.padded(1)
+    if min(sensitivity.share + specificity.share, on_right.share + on_wrong.share) <= 1:
+        raise InputError("sensitivity and specificity add up to 100% or less, so the verdicts say nothing; check them")
+
+    def corrected(rate: Count, on_right: Count, on_wrong: Count) -> float:
+        return (rate.share + on_wrong.share - 1) / (on_right.share + on_wrong.share - 1)
+
+    padded = corrected(rate, on_right, on_wrong)
+
+    def error(rights: float, wrongs: float) -> float:
+        variances = on_right.variance * on_right.of / rights, on_wrong.variance * on_wrong.of / wrongs
+        total = rate.variance + padded**2 * variances[0] + (1 - padded) ** 2 * variances[1]
+        return math.sqrt(total) / (on_right.share + on_wrong.share - 1)
+
+    def width_with(labelled: int) -> float:
+        """At the best split of the labels between right and wrong answers."""
+        return 2 * Z * min(error(labelled * share + 2, labelled * (1 - share) + 2) for share in np.linspace(0, 1, 21))
+
+    centre = padded + 2 * Z**2 * (padded * on_right.variance - (1 - padded) * on_wrong.variance)
+    return _within(corrected(passed, sensitivity, specificity), centre, Z * error(on_right.of, on_wrong.of), width_with)
+
+
+def _within(score: float, centre: float, half: float, width_with: Callable[[int], float]) -> Corrected:
+    score, low, high = np.clip([score, centre - half, centre + half], 0, 1).tolist()
+    return Corrected(score, min(low, score), max(high, score), width_with)
+
+
+def labels_needed(corrected: Corrected, width: float) -> int | None:
+    """`None` if no number will do, because the judged items are too few."""
+    if corrected.width_with(_MOST_LABELS) > width:
+        return None
+    low, high = 0, _MOST_LABELS
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if corrected.width_with(middle) > width else (low, middle)
+    return high
+
+
+def most_labels_needed(width: float) -> int:
+    """With a useless judge, and a score of a half."""
+    return math.ceil((Z / width) ** 2)

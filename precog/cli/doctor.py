@@ -1,0 +1,5 @@
+"""`precog doctor`."""
+
+
+def command() -> None:
+    """Not built yet."""

@@ -1,0 +1,137 @@
+"""`precog judge correct`."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from precog.cli import output
+from precog.cli.study_options import Dataset
+from precog.core.errors import InputError, shown
+
+if TYPE_CHECKING:
+    from precog.judging.corrected_scores import CorrectedScores
+    from precog.judging.corrections import Count
+    from precog.judging.label_samples import DrawnSample
+
+
+def command(
+    file: Annotated[
+        Path, typer.Argument(metavar="SWEEP.yaml|TABLE", help="A sweep that has run, or a table with a verdict column.")
+    ],
+    draw: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Write a random sample to label, and stop.")
+    ] = None,
+    destination: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="The sample. By default, sample.csv.")
+    ] = None,
+    labels: Annotated[Path | None, typer.Option(metavar="FILE", help="The sample, filled in.")] = None,
+    sensitivity: Annotated[
+        str | None, typer.Option(metavar="K/N", help="Measured elsewhere: right answers that the judge accepted.")
+    ] = None,
+    specificity: Annotated[
+        str | None, typer.Option(metavar="K/N", help="Measured elsewhere: wrong answers that it rejected.")
+    ] = None,
+    width: Annotated[float, typer.Option(metavar="POINTS", help="The interval's wanted width, end to end.")] = 5,
+    dataset: Dataset = None,
+    columns: Annotated[
+        list[str] | None,
+        typer.Option("--column", metavar="FIELD=COLUMN", help="A table's name for a field. Repeatable."),
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, metavar="N", help="It fixes the sample.")] = 0,
+    as_json: output.Json = False,
+) -> None:
+    """Give a model's real score, from a judge's verdicts on many rows and true labels on a few. It makes no calls."""
+    from precog.engines.caller import Caller
+    from precog.judging import verdict_tables
+    from precog.judging.corrected_scores import corrected_scores
+
+    mapping, rates = output.pairs(columns, "--column", "verdict=grade"), _rates(sensitivity, specificity)
+    if not 0.1 <= width <= 100:
+        raise InputError(f"--width is {width:g}; give points of 100, from 0.1 up")
+    if mapping and verdict_tables.is_sweep(file):
+        raise InputError("--column is for a table; in a sweep, name the columns under `columns`")
+    if sum(map(bool, (draw, labels, rates))) > 1:
+        raise InputError("--draw, --labels and error rates exclude each other; give one")
+    if destination and not draw:
+        raise InputError("--output names the sample; add --draw N")
+    if draw:
+        sample = _draw(file, dataset, mapping, draw, seed, destination or Path("sample.csv"), width)
+        output.print_json(sample.model_dump()) if as_json else _show_sample(sample, file, width)
+        return
+    if verdict_tables.is_sweep(file):
+        with Caller(offline=True) as caller:
+            tables = verdict_tables.from_sweep(file, dataset, caller, labels)
+    else:
+        tables = [verdict_tables.from_table(file, mapping, labels)]
+    result = corrected_scores(tables, rates, width)
+    output.warn(result.warnings)
+    output.print_json(result.model_dump(mode="json")) if as_json else _show(result)
+
+
+def _rates(sensitivity: str | None, specificity: str | None) -> "tuple[Count, Count] | None":
+    from precog.judging.corrections import Count
+
+    if sensitivity is None and specificity is None:
+        return None
+    counts = []
+    for flag, text in (("--sensitivity", sensitivity), ("--specificity", specificity)):
+        found = re.fullmatch(r"\s*(\d{1,12})\s*/\s*([1-9]\d{0,11})\s*", text or "")
+        if not found or int(found[1]) > int(found[2]):
+            given = "is missing" if text is None else f"is {shown(text)}"
+            raise InputError(f"{flag} {given}; give the counts behind it, such as 180/200, as the interval needs them")
+        counts.append(Count(int(found[1]), int(found[2])))
+    return counts[0], counts[1]
+
+
+def _draw(
+    file: Path, dataset: str | None, columns: dict[str, str], size: int, seed: int, destination: Path, width: float
+) -> "DrawnSample":
+    from precog.engines.caller import Caller
+    from precog.judging import verdict_tables
+    from precog.judging.corrections import most_labels_needed
+    from precog.judging.label_samples import draw_to_label
+
+    if verdict_tables.is_sweep(file):
+        with Caller(offline=True) as caller:
+            _, items = verdict_tables.sweep_items(file, dataset, caller, None, blind=True)
+        source, mode = items.source, items.mode
+    else:
+        source, mode = verdict_tables.table_source(file, columns)
+    sample = draw_to_label(source, mode, size, seed, destination)
+    return sample.model_copy(update={"most_labels_needed": most_labels_needed(width / 100)})
+
+
+def _show_sample(sample: "DrawnSample", file: Path, width: float) -> None:
+    from precog.judging.verdict_tables import is_sweep
+
+    kept = f" The {sample.rows - sample.new:,} that it had are kept." * (sample.new < sample.rows)
+    output.say(f"Wrote {sample.rows:,} random rows to {sample.path}.{kept}")
+    then = f"add `label_file: {sample.path}` to the data set" if is_sweep(file) else f"pass --labels {sample.path}"
+    output.say(f"Fill in {', '.join(sample.label_columns)} from the top down, skipping none; then {then}.")
+    output.say(
+        f"An interval {width:g} points wide takes at most {sample.most_labels_needed:,} labels; a good judge needs far fewer."
+    )
+
+
+def _show(result: "CorrectedScores") -> None:
+    def ends(interval: tuple[float, float] | None) -> str | None:
+        return interval and f"[{interval[0]:.1f}, {interval[1]:.1f}]"
+
+    rows = [
+        [
+            score.judge,
+            score.student or "all",
+            *(f"{count:,}" for count in (score.n, score.unread, score.labelled)),
+            None if score.judged is None else f"{score.judged:.1f}",
+            f"{score.score:.1f} {ends(score.interval)}",
+            ends(score.labels_alone),
+            "more rows" if score.labels_needed is None else f"{score.labels_needed:,}",
+        ]
+        for score in result.scores
+    ]
+    counts, needed = ["rows", "no verdict", "labels"], f"labels for {result.width:g} points"
+    output.table(["judge", "student", *counts, "judged", "corrected", "labels alone", needed], rows, "<<>>>>>>>")
+    output.say()
+    output.say(f"Scores are the share {result.measure}, of 100. Brackets hold 95% intervals ({result.method}).")
