@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from fastapi import Request, Response
 from pydantic import BaseModel
@@ -43,7 +43,7 @@ class Lane:
         result, watch = asyncio.wrap_future(job), asyncio.create_task(_until_gone(request))
         self._jobs[job] = watch
         try:
-            await asyncio.wait([result, watch], return_when=asyncio.FIRST_COMPLETED)
+            await asyncio.wait(list[asyncio.Future[Any]]([result, watch]), return_when=asyncio.FIRST_COMPLETED)
             if not result.done():
                 raise unavailable("the server is stopping")
             return Response(result.result(), media_type="application/json")

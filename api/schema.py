@@ -54,7 +54,7 @@ class _WithShortForms(GenerateJsonSchema):
         return {"anyOf": [long, _NUMBER_AS_TEXT]} if long.get("type") == "number" else long
 
     def model_schema(self, schema: core_schema.ModelSchema) -> JsonSchemaValue:
-        long = super().model_schema(schema) | {"additionalProperties": False}
+        long: dict[str, Any] = super().model_schema(schema) | {"additionalProperties": False}
         if not (short := _short_forms(schema["cls"], long["properties"])):
             return long
         about = {key: long.pop(key) for key in ("title", "description") if key in long}

@@ -61,7 +61,7 @@ def _gates(judge: JudgeAudit, plan: AuditPlan, yardstick: Yardstick) -> dict[str
 
 
 def _conduct(judge: JudgeAudit) -> dict[str, str]:
-    health = judge.health
+    health, tokens = judge.health, judge.health.prompt_tokens + judge.health.completion_tokens
     price = "price unmeasured" if health.price is None else f"price {health.price:.4f}"
     return {
         "One call or an aggregate": "one call for each reading",
@@ -75,5 +75,5 @@ def _conduct(judge: JudgeAudit) -> dict[str, str]:
         "Attempts": f"{health.attempts:,} for {health.replies:,} replies, on {judge.items:,} items",
         "What is published": f"{_UNMEASURED}: --log writes every call, for you to publish",
         "Provenance": f"audit {judge.audit.id} in the ledger: {judge.audit.judge} on {judge.audit.dataset}",
-        "Cost": f"{health.prompt_tokens + health.completion_tokens:,} tokens, {health.seconds:,.0f} s of calls, {price}",
+        "Cost": f"{tokens:,} tokens, {health.seconds:,.0f} s of calls, {price}",
     }

@@ -79,7 +79,7 @@ class Grader:
 
     def _judge(self, mode: ModeName, waiting: Sequence[tuple[Row, Grade]], origin: Source) -> None:
         assert self.judge
-        hidden: dict[str, str | None] = {"id": None} | ({"criteria": None} if self.criteria else {})
+        hidden: dict[str, str | None] = dict.fromkeys(["id", "criteria"] if self.criteria else ["id"])
         source = replace(_only([row for row, _ in waiting], origin), columns=hidden)
         items = read_item_set(DatasetSpec(path=str(origin.path), mode=mode, criteria=self.criteria), source, Path())
         cell = Cell(items, (Agent(self.judge, Budget(tokens=self.tokens)),), "single", self.answering.seed)

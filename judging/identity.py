@@ -55,7 +55,7 @@ def identity_of(judge: EngineSpec, exchanges: Sequence[tuple[Request, Reply]], p
 
 
 def _compliance(exchanges: Sequence[tuple[Request, Reply]], probed: Sequence[Reply]) -> dict[str, Compliance]:
-    found = dict[str, Compliance].fromkeys(("seed", "temperature", "token_cap"), "unmeasured")
+    found: dict[str, Compliance] = dict.fromkeys(("seed", "temperature", "token_cap"), "unmeasured")
     if not probed:
         return found
     texts = [reply.reasoning + reply.text for reply in probed]
@@ -71,7 +71,8 @@ def _compliance(exchanges: Sequence[tuple[Request, Reply]], probed: Sequence[Rep
         found["token_cap"] = "honoured"
     dropped = {name for _, reply in exchanges for name in reply.dropped}
     names = {"seed": "seed", "temperature": "temperature", "token_cap": "max_completion_tokens"}
-    return found | {name: "refused" for name, on_the_wire in names.items() if on_the_wire in dropped}
+    found.update((name, "refused") for name, on_the_wire in names.items() if on_the_wire in dropped)
+    return found
 
 
 def _overran(exchange: tuple[Request, Reply]) -> bool:

@@ -102,8 +102,8 @@ def _label_cells(row: Row, mode: Mode) -> dict[str, Any]:
         names, cells = list(mode.rubric.dimensions), {}
         for column, given, ending in zip(("ratings", "ratings_2"), item.ratings, ("", ", turn 2"), strict=True):
             ratings = {name: rating for name in names if (rating := row.number(name + ending)) is not None}
-            if len(names) == 1 and not ending and not ratings and (label := row.number("label")) is not None:
-                ratings = {names[0]: label}
+            if len(names) == 1 and not ending and not ratings and (rating := row.number("label")) is not None:
+                ratings = {names[0]: rating}
             if ratings or given:
                 cells[column] = ratings or row.get(column)
         return cells
@@ -114,10 +114,10 @@ def _places(source: Source, rows: list[Row]) -> list[int | None]:
     keys = {key for row in rows if (key := str(row.get(KEY) or ""))}
     ids = {own_id(row) for row in rows if not row.get(KEY)}
     numbers = {_as_number(name) for name in ids} - {None}
-    by_key, by_id, by_number = {}, {}, defaultdict(list)
-    for place, (item, key) in enumerate(keyed(source, {key.partition("-")[0] for key in keys})):
-        if key in keys:
-            by_key[key] = place
+    by_key, by_id, by_number = dict[str | None, int](), {}, defaultdict(list)
+    for place, (item, own_key) in enumerate(keyed(source, {key.partition("-")[0] for key in keys})):
+        if own_key in keys:
+            by_key[own_key] = place
         if item.id in ids:
             by_id[item.id] = place
         if numbers and (number := _as_number(item.id)) in numbers:

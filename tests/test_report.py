@@ -66,4 +66,4 @@ def test_a_report_needs_a_run_and_spares_its_inputs(cli, sweep, tmp_path):
     arguments = ["judge", "report", sweep(), "-o", tmp_path / "a.html"]
     cli(*arguments).failed(2, "precog judge run")
     cli(*arguments, "--export", tmp_path / "items.jsonl").failed(2, "the sweep reads this file")
-    cli(*arguments, "--export", tmp_path / "rows.xlsx").failed(2, ".csv")
+    cli(*arguments, "--export", tmp_path / "rows.ods").failed(2, ".csv")

@@ -13,7 +13,7 @@ from conftest import ROOT
 from server import forecast_lines
 
 from precog.core import ledger
-from precog.corpus.arxiv import client
+from precog.corpus.arxiv import connection
 from precog.planning import stream
 
 LAB_SCORES = {"GPT-4o": (61.2, 48.0), "Qwen3-8B": (40.5, 31.9)}
@@ -144,7 +144,7 @@ def test_recorded_responses(cli, arxiv):
 
 
 def test_requests_keep_their_distance_across_runs(cli, arxiv, monkeypatch):
-    assert client._pause_for(client.ADDRESS) == 3
+    assert connection._pause_for(connection.ADDRESS) == 3
     monkeypatch.setenv("PRECOG_ARXIV_PAUSE", "0.3")
     arxiv.feeds, arxiv.sources = [feed(entry("hep-th/9901001v2"))], {"hep-th/9901001": paper()}
     for _ in range(2):

@@ -33,7 +33,7 @@ def csv_rows(lines: Lines, name: str, required: Columns, most_rows: int | None =
 
 
 def _opening(lines: Iterator[str]) -> list[str]:
-    opening, room = [], _OPENING_CHARACTERS
+    opening, room = list[str](), _OPENING_CHARACTERS
     while room > 0 and len(opening) < _OPENING_LINES and (line := next(lines, None)) is not None:
         opening.append(line[:room])
         room -= len(line)

@@ -41,7 +41,8 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
     ),
     (
         "CREATE TABLE audits (id TEXT PRIMARY KEY, frozen TEXT NOT NULL, audit TEXT NOT NULL)",
-        "CREATE TABLE audit_attempts (audit TEXT NOT NULL REFERENCES audits, made TEXT NOT NULL, calls INTEGER NOT NULL)",
+        """CREATE TABLE audit_attempts (
+            audit TEXT NOT NULL REFERENCES audits, made TEXT NOT NULL, calls INTEGER NOT NULL)""",
         "CREATE INDEX attempts_by_audit ON audit_attempts (audit, made)",
         """CREATE TABLE audit_calls (
             audit TEXT NOT NULL REFERENCES audits, round TEXT NOT NULL, position INTEGER NOT NULL, made TEXT NOT NULL,

@@ -58,7 +58,7 @@ def _encodable(text: str) -> str:
 def _flat(cell: Any) -> str | int | float | None:
     if isinstance(cell, list | tuple | dict):
         return _as_json(cell)
-    return _finite(cell) if cell is None or isinstance(cell, int | float) else _encodable(str(cell))  # type: ignore[no-any-return]
+    return _finite(cell) if cell is None or isinstance(cell, int | float) else _encodable(str(cell))
 
 
 def _grid(columns: Sequence[str], rows: Rows) -> Iterable[list[str | int | float | None]]:

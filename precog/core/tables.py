@@ -19,7 +19,7 @@ MOST_ROWS = 2_000_000
 _MOST_PARQUET_CELLS = 100_000_000
 _STREAMED_FROM_BYTES = 1 << 22
 _ZIP, _PARQUET = b"PK\x03\x04", b"PAR1"
-_UNREAD = {
+_UNREAD: dict[bytes | tuple[bytes, ...], str] = {
     b"\xd0\xcf\x11\xe0": "an old .xls workbook, or one with a password; save it as a plain .xlsx or as CSV",
     (b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"\xfd7zXZ"): "a compressed file; unpack it first",
 }

@@ -5,6 +5,7 @@ import os
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -90,7 +91,7 @@ class _Copies:
         # Ray would otherwise give each worker one thread.
         threads = {"env_vars": {"OMP_NUM_THREADS": str(max(1, int(resources["num_cpus"])))}}
         kind = ray.remote(_Worker).options(**resources, runtime_env=threads, scheduling_strategy="SPREAD")
-        self._new = lambda: kind.remote(spec, files)
+        self._new = partial(kind.remote, spec, files)
         self._workers = [self._new() for _ in range(count)]
 
     def replies(self, requests: Sequence[Request], allowance: Allowance) -> Iterator[tuple[int, Reply]]:

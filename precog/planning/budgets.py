@@ -21,7 +21,7 @@ def spend(plans: Sequence[ExperimentPlan], budget: Budget) -> tuple[list[Experim
             )
     costs = np.array([[getattr(plan.cost, unit) or 0 for plan in plans] for unit in limits]).reshape(-1, len(plans))
     most = np.array(list(limits.values()))
-    fits_alone = (costs <= most[:, None]).all(axis=0)
+    fits_alone = np.asarray((costs <= most[:, None]).all(axis=0))
     taken = _worth_most(np.array([p.worth for p in plans]), costs, most, fits_alone & [p.chosen for p in plans])
     decided = []
     for plan, is_taken, fits in zip(plans, taken, fits_alone, strict=True):
@@ -31,7 +31,10 @@ def spend(plans: Sequence[ExperimentPlan], budget: Budget) -> tuple[list[Experim
             plan = plan.model_copy(update={"advice": "skip", "chosen": False, "reason": reason})
         decided.append(plan)
     spent = zip(limits.items(), costs @ taken, strict=True)
-    return decided, [Spending(unit=unit, limit=limit, spent=round(total, 4)) for (unit, limit), total in spent]
+    return decided, [
+        Spending.model_validate({"unit": unit, "limit": limit, "spent": round(total, 4)})
+        for (unit, limit), total in spent
+    ]
 
 
 def _worth_most(worths: np.ndarray, costs: np.ndarray, most: np.ndarray, wanted: np.ndarray) -> np.ndarray:

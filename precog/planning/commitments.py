@@ -90,7 +90,7 @@ def _by_name(measurement: Measurement, planned: Mapping[str, list[Entry]]) -> li
         raise InputError("no plan has been committed; run `precog plan PLAN.yaml --commit` before the experiment")
     if measurement.name not in planned:
         raise unknown_choice("experiment", measurement.name or "", list(planned)[-20:])
-    entries = planned[measurement.name]
+    entries = planned[measurement.name or ""]
     ours = [entry for entry in entries if entry.model.casefold() == (measurement.model or "").casefold()]
     if not ours:
         raise unknown_choice("model", measurement.model or "", dict.fromkeys(entry.model for entry in entries))

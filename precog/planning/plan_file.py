@@ -81,15 +81,15 @@ class Price(Section):
     output_price: Amount | None = None
     """For a million tokens."""
     hourly_price: Amount | None = None
-    tokens_per_second: float | None = Field(None, ge=1e-3, le=1e9)
+    tokens_per_second: float | None = Field(default=None, ge=1e-3, le=1e9)
     """Written by the model, over all of the calls in flight. It overrules a speed measured on this machine."""
 
 
 class Costs(Section):
     """A bare number is `money`."""
 
-    prompt_tokens: int | None = Field(None, ge=0, le=10**8)
-    completion_tokens: int | None = Field(None, ge=0, le=10**8)
+    prompt_tokens: int | None = Field(default=None, ge=0, le=10**8)
+    completion_tokens: int | None = Field(default=None, ge=0, le=10**8)
     """For one item. By default, they are guessed from the description."""
     money: Amount | None = None
     gpu_hours: Amount | None = None
@@ -116,9 +116,9 @@ class Experiment(Section):
     name: Name
     description: str
     models: Annotated[list[Name], BeforeValidator(as_list)] = Field(min_length=1, max_length=MOST_MODELS)
-    items: int | None = Field(None, ge=1, le=10**9)
+    items: int | None = Field(default=None, ge=1, le=10**9)
     metric: Name | None = None
-    shots: int | None = Field(None, ge=0, le=10**6)
+    shots: int | None = Field(default=None, ge=0, le=10**6)
     setup: Name | None = None
     overrides: dict[str, str | int | float | bool] = Field(default_factory=dict)
     """Corrections to what was read, such as `{options: 5}`."""

@@ -10,7 +10,7 @@ from functools import cache, partial
 
 from precog.core.names import name_key
 from precog.corpus.leaks import LeakCheck
-from precog.corpus.papers.benchmarks import WORD, is_coined, known_tasks, spelling, vocabulary
+from precog.corpus.papers.lexicon import WORD, is_coined, known_tasks, spelling, vocabulary
 from precog.corpus.papers.model_mentions import catalogue, models_in
 from precog.corpus.papers.paper import CITATION, Paper, sentences_in, tidy
 
