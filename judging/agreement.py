@@ -90,16 +90,17 @@ class Yardstick:
     ) -> float:
         """How often a like audit would pass, with each reading the median of so many calls drawn from these repeats.
 
+        For several calls that is a best case, as it takes the repeats that were seen for the judge's whole range.
         A `degraded` judge gives, one time in five, a value at random.
         """
         draws, random, passes = np.array(repeats), np.random.default_rng(0), 0
         low = self.mode.rubric.scale[0] if self.mode.rubric else 0
         columns = np.arange(draws.shape[2])
         for _ in range(_SIMULATIONS):
-            # Two readings that shared a draw would agree for that reason alone.
-            shuffled = random.random((len(draws), len(columns))).argsort(axis=0)
-            halves = np.array_split(shuffled, min(len(draws), 3 if calls == 1 else 2))
-            picks = np.array([half[random.integers(len(half), size=(calls, len(columns))), columns] for half in halves])
+            if calls == 1:  # two readings that shared a draw would agree for that reason alone
+                picks = random.random((len(draws), 1, len(columns))).argsort(axis=0)[:3]
+            else:
+                picks = random.integers(len(draws), size=(3, calls, len(columns)))
             made = np.moveaxis(draws[picks, :, columns], -1, 2)
             if degraded:
                 wild = low + np.round(self.span * random.random(picks.shape), 0 if self.span >= 1 else 2)

@@ -50,14 +50,15 @@ def draw_to_label(source: Source, mode: Mode, size: int, seed: int, path: Path) 
 def _earlier_rows(path: Path) -> dict[str, dict[str, object]]:
     if not path.exists():
         return {}
-    try:
-        rows = read_table(path, [KEY])
-    except InputError as error:
-        raise InputError(f"{error}. It was left as it is; or give --output another name") from None
     earlier: dict[str, dict[str, object]] = {}
-    for row in rows:
-        with row.blamed():
-            if (key := row.required(KEY)) in earlier:
-                raise InputError("this row is in the file twice; keep one")
-            earlier[key] = dict(row.original)
+    try:
+        for row in read_table(path, [KEY]):
+            with row.blamed():
+                if (key := row.required(KEY)) in earlier:
+                    raise InputError("this row is in the file twice; keep one")
+                earlier[key] = dict(row.original)
+    except InputError as error:
+        raise InputError(
+            f"{error}. The file was left as it is; if it is no sample, give --output another name"
+        ) from None
     return earlier

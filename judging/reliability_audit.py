@@ -11,6 +11,7 @@ import numpy as np
 from precog.core import audit_ledger
 from precog.core.errors import InputError
 from precog.core.statistics import Ints, positions_by_group
+from precog.core.store import kept_open
 from precog.core.table_writers import write_table
 from precog.engines.protocol import Reply
 from precog.judging.agreement import RANKING_MEASURES, Repeat, Yardstick
@@ -44,7 +45,8 @@ def audit_judges(study: Study, agents: Sequence[Agent], plan: AuditPlan, fresh: 
         if study.caller.offline:
             rounds.estimate()
         else:
-            rounds.run()
+            with kept_open():
+                rounds.run()
             judges.append(_audit(study, agent, rounds, plan, yardstick, items))
     if study.caller.offline:
         return None

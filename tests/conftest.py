@@ -117,3 +117,10 @@ def published_scores():
     if not folder.is_dir():
         pytest.skip("the published scores are absent; set PRECOG_SCORES to their folder")
     return folder
+
+
+def recorded_log(name):
+    path = Path(os.environ.get("PRECOG_RECORDED") or ROOT.parent / "shared" / "data" / "judging" / "recorded") / name
+    if not path.is_dir():
+        pytest.skip("the recorded judges are absent; set PRECOG_RECORDED to their folder")
+    return path / "outputs.jsonl"

@@ -110,9 +110,7 @@ def _show_sample(sample: "DrawnSample", file: Path, width: float) -> None:
     output.say(f"Wrote {sample.rows:,} random rows to {sample.path}.{kept}")
     then = f"add `label_file: {sample.path}` to the data set" if is_sweep(file) else f"pass --labels {sample.path}"
     output.say(f"Fill in {', '.join(sample.label_columns)} from the top down, skipping none; then {then}.")
-    output.say(
-        f"An interval {width:g} points wide takes {sample.most_labels_needed:,} labels with a useless judge."
-    )
+    output.say(f"An interval {width:g} points wide takes {sample.most_labels_needed:,} labels with a useless judge.")
 
 
 def _show(result: "CorrectedScores") -> None:

@@ -102,6 +102,15 @@ def transaction(
         database.execute("COMMIT")
 
 
+@contextmanager
+def kept_open() -> Iterator[None]:
+    """For many small transactions: the last connection to close rewrites the file, and this one is then the last."""
+    with plain_errors(store_path()):
+        database = connect(store_path(), MIGRATIONS)
+    with closing(database):
+        yield
+
+
 def _switch_to_wal(database: sqlite3.Connection) -> None:
     """SQLite doesn't wait for this lock, which two runs that create one store both want."""
     deadline = time.monotonic() + _PATIENCE_SECONDS
