@@ -1,11 +1,12 @@
 """The bodies of requests. None has a place for a file, an address, an engine or a date to refit at."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import ConfigDict, Field
 
 from precog.core.descriptions import MAX_CHARACTERS
 from precog.core.documents import Section
+from precog.forecasting.fit import FORECASTERS, WITH_LLM
 from precog.planning.plan_file import Name, Pilot, Score
 
 MOST_MODELS, MOST_ROWS = 100, 1000
@@ -33,7 +34,7 @@ class _Run(_Body):
 
 
 class _Forecasting(_Run):
-    forecaster: Literal["default", "mean", "knn", "xgboost", "llm", "blend"] | None = None
+    forecaster: Annotated[str, Field(json_schema_extra={"enum": [*FORECASTERS, *WITH_LLM]})] | None = None
     """`llm` and `blend` need a server that was started with `--llm`."""
 
 

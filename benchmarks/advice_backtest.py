@@ -18,7 +18,7 @@ import numpy as np
 from precog.core.records import Record
 from precog.core.statistics import cluster_interval
 from precog.corpus.corpus import Corpus, shipped_corpus
-from precog.forecasting import archive, fit_store, scope, splits
+from precog.forecasting import fit_store, scope, splits
 from precog.forecasting.choice import Choice
 from precog.forecasting.fit import Fit
 from precog.forecasting.link import flipped
@@ -53,7 +53,7 @@ def fit_for(held: splits.Round, kept: Path | None) -> Fit:
         return fit_store.load(kept)
     fit = Fit.on(held.fitted_on, get_embedder(fit_store.current().origin.embedder), "shipped", quietly)
     if kept:
-        archive.save(fit, kept)
+        fit.save(kept)
     return fit
 
 

@@ -1,11 +1,12 @@
-"""Keep a tree of dataclasses as one `.npz` file: arrays as arrays, the rest as JSON. Nothing is pickled."""
+"""Keep named trees of dataclasses as one `.npz` file: arrays as arrays, the rest as JSON. Nothing is pickled."""
 
 import dataclasses
 import io
 import json
 import typing
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from pydantic import BaseModel
@@ -13,26 +14,28 @@ from pydantic import BaseModel
 from precog.core.errors import PrecogError, first_line
 from precog.core.files import write_whole
 
-T = TypeVar("T")
 FORMAT = 2
 """A field that an older format lacks takes its dataclass's default. Format 2 added `DefaultForecaster.novelty`."""
 
 
-def save(value: Any, path: Path) -> None:
+def save(parts: Mapping[str, Any], path: Path) -> None:
     arrays: dict[str, Any] = {}
-    manifest = json.dumps({"format": FORMAT, "content": _packed(value, "fit", arrays)}, allow_nan=False)
+    packed = {name: _packed(part, f"fit.{name}", arrays) for name, part in parts.items()}
+    manifest = json.dumps({"format": FORMAT, "content": packed}, allow_nan=False)
     content = io.BytesIO()
     np.savez_compressed(content, manifest=np.frombuffer(manifest.encode(), dtype=np.uint8), **arrays)
     write_whole(path, content.getvalue())
 
 
-def load(kind: type[T], path: Path) -> T:
+def load(kinds: Mapping[str, Any], path: Path) -> dict[str, Any]:
+    """Those of the parts that the file has."""
     try:
         with np.load(path, allow_pickle=False) as archive:
             manifest = json.loads(archive["manifest"].tobytes())
             if manifest["format"] > FORMAT:
                 raise PrecogError(f"{path}: written by a newer precog; upgrade precog, or run `precog fit`")
-            return typing.cast(T, _unpacked(manifest["content"], kind, archive))
+            stored = manifest["content"]
+            return {name: _unpacked(stored[name], kind, archive) for name, kind in kinds.items() if name in stored}
     except PrecogError:
         raise
     except Exception as error:  # numpy, zipfile, zlib and json each fail in their own way

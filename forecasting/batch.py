@@ -74,7 +74,7 @@ def forecast_rows(rows: Sequence[Row], choice: Choice, defaults: Request) -> Ite
         for (number, request), question, prediction in zip(requests.items(), questions, predictions, strict=True):
             case = Case(fit, choice.predict, [question.match], [], recalls(choice.name, request.overrides))
             if case.observations(question.reading):
-                (prediction,) = case.belief(question.reading).predictions
+                (prediction,) = case.belief(question.reading, [prediction]).predictions
             warnings = cautions.about_text(question.reading, choice.name)
             warnings += cautions.about_run(request.metric, request.setup)
             results[number] = as_forecast(request.model or "", question.match, prediction).model_dump()

@@ -59,10 +59,11 @@ class Case:
     def predictions(self, reading: Reading, matches: Sequence[Match]) -> list[Prediction]:
         return self.predict([Question(reading, match) for match in matches])
 
-    def belief(self, reading: Reading) -> Belief:
+    def belief(self, reading: Reading, made: Sequence[Prediction] = ()) -> Belief:
+        """`made` are the models' own predictions, where the caller has them already."""
         questions, observations = [Question(reading, match) for match in self.matches], self.observations(reading)
         everyone = [*questions, *(observation.question for observation in observations)]
-        predictions = self.predict(everyone)
+        predictions = [*made, *self.predict(everyone[len(made) :])] if everyone[len(made) :] else list(made)
         return self.fit.joint.believe(self.fit.default.standing, questions, predictions, observations)
 
     def forecasts(self, names: Sequence[str], predictions: Sequence[Prediction]) -> list[Forecast]:

@@ -8,10 +8,12 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from precog.core.errors import InputError
 from precog.forecasting import fit_store, splits
 from precog.forecasting.batch import ROWS_AT_ONCE, questions_for
 from precog.forecasting.figures import Figures, figures
 from precog.forecasting.fit import FORECASTERS, WITH_LLM, check_forecaster
+from precog.forecasting.own_gain import Gain, gain_in, without_imports
 from precog.forecasting.own_rows import read_own_rows
 from precog.forecasting.texts import Report
 from precog.forecasting.trials import WITHOUT, Trial, as_scored, groups_of, run_round
@@ -53,6 +55,8 @@ class Evaluation(BaseModel):
     unscored: int
     warnings: list[str]
     llm: LlmTally | None = None
+    gain: Gain | None = None
+    """On the split `own`."""
 
 
 @dataclass
@@ -74,6 +78,7 @@ class Trials:
             unscored=self.unscored,
             warnings=self.warnings,
             llm=self.llm,
+            gain=gain_in(self.by_split.get(splits.OWN, [])),
         )
         for split, trials in self.by_split.items():
             variants = _grouped(trials, lambda trial: [trial.variant])
@@ -101,17 +106,22 @@ def _checked(forecasters: Sequence[str]) -> list[str]:
 
 def try_on_corpus(forecasters: Sequence[str], split_names: Sequence[str], ablate: bool, report: Report) -> Trials:
     """Uses the corpus and the embedder of the current fit, and refits everything for each fold."""
-    forecasters, origin, trials = _checked(forecasters), fit_store.current().origin, Trials()
+    named, origin, trials = _checked(forecasters), fit_store.current().origin, Trials()
     chosen = dict.fromkeys(map(splits.check_split, split_names or splits.DEFAULT_SPLITS))
-    corpus, embedder = fit_store.corpus_for(origin.scope), get_embedder(origin.embedder)
     for split in chosen:
+        is_own = split == splits.OWN
+        corpus = fit_store.corpus_for("all" if is_own and origin.scope == "shipped" else origin.scope)
         if not (rounds := splits.usable_rounds(corpus, split)):
+            if is_own:
+                raise InputError("too few imported families have a description; see `precog corpus import --help`")
             trials.warnings.append(f"the corpus has too few families, dates or sources for the split {split!r}")
             continue
+        made, wanted = trials.by_split.setdefault(split, []), ["default"] if is_own and not forecasters else named
         for number, held in enumerate(rounds, 1):
             report(f"{split}: fit {number} of {len(rounds)}")
-            made = run_round(corpus, held, forecasters, embedder, ablate and split == "folds", report)
-            trials.by_split.setdefault(split, []).extend(made)
+            made += run_round(corpus, held, wanted, get_embedder(origin.embedder), ablate and split == "folds", report)
+        if is_own:
+            made += without_imports(corpus, rounds, report)
     return trials
 
 
@@ -124,7 +134,7 @@ def try_on_file(path: str | Path, forecasters: Sequence[str], report: Report) ->
         for name in forecasters:
             predictions = as_scored(name, own.fit.forecaster(name), questions)
             made += [
-                Trial(name, row.family, row.measured, prediction, own.fit.mean.mean, groups_of(question), row.column)
+                Trial(name, row.family, row.measured, prediction, own.fit.mean_score, groups_of(question), row.column)
                 for row, question, prediction in zip(chunk, questions, predictions, strict=True)
             ]
     return Trials({"file": made}, own.unscored, own.warnings)

@@ -1,13 +1,16 @@
 """Everything that is learned from a corpus, in one piece."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
+from pathlib import Path
+from typing import Any, get_type_hints
 
 from precog.core.errors import InputError, PrecogError, unknown_choice
 from precog.core.records import Model
 from precog.corpus.catalogue import Catalogue
 from precog.corpus.corpus import Corpus
+from precog.forecasting import archive
 from precog.forecasting.baselines import BoostedForecaster, MeanForecaster, NearestForecaster
 from precog.forecasting.default import DefaultForecaster
 from precog.forecasting.difficulty import Method
@@ -20,7 +23,9 @@ from precog.forecasting.training import Training
 from precog.retrieval.embedders import Embedder, get_embedder
 from precog.retrieval.tuned_encoder import tuned_encoder
 
-FORECASTERS = ("default", "mean", "knn", "xgboost")
+# Another forecaster is a dataclass of arrays with `fit(training)` and `predict(questions)`, and an entry here.
+BASELINES: dict[str, Any] = {"mean": MeanForecaster, "knn": NearestForecaster, "xgboost": BoostedForecaster}
+FORECASTERS = ("default", *BASELINES)
 WITH_LLM = ("llm", "blend")
 
 
@@ -54,11 +59,9 @@ class Fit:
     models: list[Model]
     reader: Reader
     default: DefaultForecaster
-    mean: MeanForecaster
-    knn: NearestForecaster
-    xgboost: BoostedForecaster
     joint: Joint
     precedents: Precedents
+    baselines: dict[str, Any]
 
     @classmethod
     def on(cls, corpus: Corpus, embedder: Embedder, scope: str, report: Report) -> "Fit":
@@ -72,19 +75,35 @@ class Fit:
             list(corpus.models.values()),
             training.reader,
             default,
-            MeanForecaster.fit(training),
-            NearestForecaster.fit(training),
-            BoostedForecaster.fit(training),
             Joint.fit(training, parts, held_out),
             Precedents.fit(training),
+            {name: kind.fit(training) for name, kind in BASELINES.items()},
         )
+
+    @classmethod
+    def load(cls, path: Path) -> "Fit":
+        kinds = {name: kind for name, kind in get_type_hints(cls).items() if name != "baselines"}
+        parts = archive.load(kinds | BASELINES, path)
+        if missing := kinds.keys() - parts.keys():
+            raise PrecogError(f"{path}: the fit has no {min(missing)}; run `precog fit`, or `precog fit --reset`")
+        return cls(**{name: parts.pop(name) for name in kinds}, baselines=parts)
+
+    def save(self, path: Path) -> None:
+        parts = {field.name: getattr(self, field.name) for field in fields(self) if field.name != "baselines"}
+        archive.save(parts | self.baselines, path)
+
+    @property
+    def mean_score(self) -> float:
+        return float(self.baselines["mean"].mean)
 
     @cached_property
     def catalogue(self) -> Catalogue:
         return Catalogue(self.models)
 
     def forecaster(self, name: str) -> Forecaster:
-        chosen: Forecaster = getattr(self, check_forecaster(name))
+        chosen: Forecaster | None = self.default if check_forecaster(name) == "default" else self.baselines.get(name)
+        if chosen is None:
+            raise PrecogError(f"the fit is older than the forecaster {name}; run `precog fit`")
         return chosen
 
     def read(self, descriptions: Sequence[str]) -> list[Reading]:

@@ -46,7 +46,7 @@ def load(path: Path) -> Fit:
 
 @lru_cache(maxsize=4)
 def _load(path: Path, modified: int, size: int) -> Fit:
-    return archive.load(Fit, path)
+    return Fit.load(path)
 
 
 def current() -> Fit:
@@ -55,7 +55,7 @@ def current() -> Fit:
 
 def refit(scope: str, embedder: str, path: Path, report: Report) -> Corpus:
     corpus = corpus_for(scope)
-    archive.save(Fit.on(corpus, get_embedder(embedder), scope, report), path)
+    Fit.on(corpus, get_embedder(embedder), scope, report).save(path)
     return corpus
 
 
@@ -64,7 +64,7 @@ def as_of(limit: date, report: Report, scope: str | None = None) -> Fit:
     recipe = current().origin
     recipe = dataclasses.replace(recipe, scope=scope or recipe.scope)
     corpus, embedder = corpus_for(recipe.scope).before(limit), get_embedder(recipe.embedder)
-    if len({corpus.family_of(record) for record in corpus.described}) < 2:
+    if not corpus.can_be_fitted:
         raise TooEarly(f"too few results were published before {limit} to forecast from; choose a later date")
     origin = json.dumps([archive.FORMAT, *dataclasses.astuple(Origin.of(corpus, embedder, recipe.scope))])
     path = home() / "cache" / f"as-of-{hashlib.sha256(origin.encode()).hexdigest()[:16]}.npz"
@@ -74,5 +74,5 @@ def as_of(limit: date, report: Report, scope: str | None = None) -> Fit:
         except PrecogError:
             pass  # it is only a cache
     report(f"refitting on what was published before {limit}; this is done once")
-    archive.save(Fit.on(corpus, embedder, recipe.scope, report), path)
+    Fit.on(corpus, embedder, recipe.scope, report).save(path)
     return load(path)

@@ -73,7 +73,7 @@ def read_own_rows(path: str | Path, report: Report, dated: bool = False) -> OwnR
     else:
         return OwnRows(rows, fit, corpus, seen, len(errors), warnings)
     rest = corpus.without_families(seen)
-    if len({*map(corpus.family_of, rest.described)}) < 2:
+    if not rest.can_be_fitted:
         raise InputError("these rows are the corpus that was fitted on; leave out FILE to score it in folds")
     fit = Fit.on(rest, get_embedder(fit.origin.embedder), fit.origin.scope, report)
     return OwnRows(rows, fit, rest, seen, len(errors), warnings)

@@ -12,6 +12,7 @@ from precog.forecasting.arguments import Pilot
 from precog.forecasting.batch import Request
 from precog.forecasting.choice import Choice, choose
 from precog.forecasting.explain import explain as explain_one
+from precog.forecasting.fit import BASELINES
 from precog.forecasting.inquiry import Inquiry, inquire
 from precog.forecasting.outlook import outlook
 from precog.forecasting.overrides import check_key
@@ -66,7 +67,7 @@ def forecast(
         PrecogError: The embedder or the fit could not be loaded, or the engine gave out.
     """
     description, shots = check_description(description), arguments.check_shots(shots)
-    if forecaster in ("mean", "knn", "xgboost") and explain:
+    if forecaster in BASELINES and explain:
         raise InputError(f"only the default forecaster explains itself; leave out --explain or {forecaster}")
     with _consultant(llm, retrieve, progress) as consultant:
         choice = choose(forecaster, as_of, consultant, progress)

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from precog.core.errors import unknown_choice
-from precog.core.records import Record
+from precog.core.records import IMPORTED, Record
 from precog.core.statistics import positions_by_group
 from precog.corpus.corpus import Corpus
 from precog.forecasting.training import RECORDS_A_FAMILY
 
-SPLITS = ("folds", "date", "source", "judge-line", "judge-set")
+OWN = "own"
+SPLITS = ("folds", "date", "source", "judge-line", "judge-set", OWN)
 DEFAULT_SPLITS = ("folds", "date")
 _FOLDS, _SEED = 5, 0
 _JUDGE_STUDY = "slmjury"
@@ -40,13 +41,13 @@ def check_split(name: str) -> str:
 def usable_rounds(corpus: Corpus, split: str) -> list[Round]:
     """None at all, if any would leave too little to fit on."""
     made = rounds(corpus, split)
-    return made if all(len({*map(corpus.family_of, held.fitted_on.described)}) > 1 for held in made) else []
+    return made if all(held.fitted_on.can_be_fitted for held in made) else []
 
 
 def rounds(corpus: Corpus, split: str) -> list[Round]:
     if split.startswith("judge-"):
         return _of_judges(corpus, by_line=split == "judge-line")
-    scored = scored_records(corpus)
+    scored = scored_records(corpus.where(lambda record: record.source.startswith(IMPORTED)) if split == OWN else corpus)
     if split == "date":
         return _by_date(corpus, scored)
     if split == "source":

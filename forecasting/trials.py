@@ -1,7 +1,7 @@
 """Forecast held-out records, each from a fit that never saw its family."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
@@ -10,9 +10,10 @@ from precog.core.records import Record
 from precog.core.setups import read_setup
 from precog.corpus.catalogue import Match
 from precog.corpus.corpus import Corpus
-from precog.forecasting.baselines import BoostedForecaster, MeanForecaster, NearestForecaster
+from precog.forecasting.baselines import MeanForecaster
 from precog.forecasting.default import DefaultForecaster
 from precog.forecasting.difficulty import Method
+from precog.forecasting.fit import BASELINES
 from precog.forecasting.joint import Joint, Observation
 from precog.forecasting.protocol import Forecaster, Prediction, Question
 from precog.forecasting.scope import answers
@@ -23,11 +24,6 @@ from precog.retrieval.embedders import Embedder
 
 GIVEN_ONE, RETOLD, UNKNOWN_MODEL = "given one other model", "from a retelling", "as an unknown model"
 WITHOUT = "without "
-BASELINES: dict[str, Callable[[Training], Forecaster]] = {
-    "mean": MeanForecaster.fit,
-    "knn": NearestForecaster.fit,
-    "xgboost": BoostedForecaster.fit,
-}
 _ANONYMOUS = {"name": "", "maker": None, "line": None}
 
 
@@ -97,7 +93,7 @@ def run_round(
                 yield Trial(variant, corpus.family_of(record), record.score, prediction, mean.mean, groups, column)
 
     for name in (name for name in BASELINES if name in forecasters):
-        yield from trials(name, as_scored(name, BASELINES[name](training), questions))
+        yield from trials(name, as_scored(name, BASELINES[name].fit(training), questions))
     if "default" not in forecasters:
         return
     default, parts, held_out = DefaultForecaster.fit(training, Method())

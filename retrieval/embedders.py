@@ -113,13 +113,23 @@ class OnnxEmbedder:
         return unit(total)
 
 
-def model_file(filename: str) -> Path:
-    # Importing the hub's client costs a fifth of a forecast, so look in its usual cache first.
+def _hub_cache() -> Path:
+    """Importing the hub's client costs a fifth of a forecast, so its usual cache is looked in first."""
     hub_home = os.environ.get("HF_HOME") or Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "huggingface")
-    hub_cache = Path(os.environ.get("HF_HUB_CACHE") or Path(hub_home, "hub")).expanduser()
-    cached = hub_cache / f"models--{_REPOSITORY.replace('/', '--')}" / "snapshots" / _REVISION / filename
-    if cached.is_file():
-        return cached
+    return Path(os.environ.get("HF_HUB_CACHE") or Path(hub_home, "hub")).expanduser()
+
+
+def _cached(filename: str) -> Path:
+    return _hub_cache() / f"models--{_REPOSITORY.replace('/', '--')}" / "snapshots" / _REVISION / filename
+
+
+def is_embedder_cached() -> bool:
+    return _cached("tokenizer.json").is_file() and _cached("onnx/model.onnx").is_file()
+
+
+def model_file(filename: str) -> Path:
+    if _cached(filename).is_file():
+        return _cached(filename)
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     from huggingface_hub import hf_hub_download
@@ -129,7 +139,7 @@ def model_file(filename: str) -> Path:
     except Exception as error:  # the hub's client raises its own errors, its HTTP library's and the system's
         raise PrecogError(
             f"could not download the embedder {_REPOSITORY} ({type(error).__name__}); check the network and "
-            f"free disk space, or copy a Hugging Face cache that holds it to {hub_cache}"
+            f"free disk space, or copy a Hugging Face cache that holds it to {_hub_cache()}"
         ) from None
 
 

@@ -1,5 +1,9 @@
 import json
 import os
+import subprocess
+import sys
+import threading
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +14,7 @@ from precog.cli.main import run
 
 ROOT = Path(__file__).parent.parent
 LAW = (ROOT / "examples" / "korean-law.txt").read_text()
+COMMAND = [os.environ["PRECOG_COMMAND"]] if "PRECOG_COMMAND" in os.environ else [sys.executable, "-m", "precog"]
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
 
@@ -124,3 +129,31 @@ def recorded_log(name):
     if not path.is_dir():
         pytest.skip("the recorded judges are absent; set PRECOG_RECORDED to their folder")
     return path / "outputs.jsonl"
+
+
+@pytest.fixture
+def serving():
+    """Start `precog serve` in this process, on a free port of 127.0.0.1, and give a client for it."""
+    import httpx
+
+    from precog.api import server
+    from precog.api.guard import Access
+
+    with ExitStack() as stack:
+
+        def start(access=None):
+            listener, running = server.listen("127.0.0.1", 0), server.Server(access or Access())
+            thread = threading.Thread(target=running.run, args=([listener],), daemon=True)
+            address = server.address_of(listener)
+            thread.start()
+            stack.callback(thread.join, 30)
+            stack.callback(setattr, running, "should_exit", True)
+            return stack.enter_context(httpx.Client(base_url=address, trust_env=False, timeout=120))
+
+        yield start
+
+
+def started(*arguments, **settings):
+    """The command in a process of its own."""
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    return subprocess.Popen([*COMMAND, *map(str, arguments)], **pipes | settings)

@@ -23,12 +23,13 @@ def stored(home):
 
 
 def test_a_killed_worker_changes_no_figure(cli, write, home, tmp_path, monkeypatch):
+    monkeypatch.setenv("RAY_worker_niceness", "0")  # or other tests would starve the workers
     write("items.jsonl", sums(ITEMS))
     path = write("sweep.yaml", {"judges": [JUDGE], "datasets": ["items.jsonl"]})
     command = [sys.executable, "-m", "precog", "judge", "run", "--ray", path, "--workers", "2", "--json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as driver:
         try:
-            busy, deadline = [], time.monotonic() + 300
+            busy, deadline = [], time.monotonic() + 150
             while not (busy and stored(home)):
                 assert driver.poll() is None and time.monotonic() < deadline
                 time.sleep(0.05)

@@ -17,11 +17,12 @@ from precog.forecasting import fit_store, own_rows, scope, splits
 from precog.forecasting.batch import questions_for
 from precog.forecasting.default import DefaultForecaster
 from precog.forecasting.difficulty import Method
+from precog.forecasting.fit import BASELINES
 from precog.forecasting.protocol import Prediction
 from precog.forecasting.reasoning.briefs import Brief
 from precog.forecasting.reasoning.consultant import Consultant
 from precog.forecasting.training import Training
-from precog.forecasting.trials import BASELINES, as_scored, questions_about
+from precog.forecasting.trials import as_scored, questions_about
 from precog.retrieval.embedders import get_embedder
 from precog.retrieval.limits import Limits
 
@@ -91,7 +92,7 @@ def from_corpus(
         default = DefaultForecaster.fit(training, Method())[0]
         library = consultant.library(held.fitted_on, default.standing.abilities)
         questions = questions_about(records, corpus, training, embedder, report)
-        others = {name: as_scored(name, BASELINES[name](training), questions) for name in {"mean", *baselines}}
+        others = {name: as_scored(name, BASELINES[name].fit(training), questions) for name in {"mean", *baselines}}
         for row, (record, prediction) in enumerate(zip(records, scope.answers(default, questions), strict=True)):
             family = corpus.family_of(record)
             limits = _limits(released[family], names[family], papers[family])

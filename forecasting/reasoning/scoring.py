@@ -7,13 +7,13 @@ from datetime import date
 from precog.core.errors import InputError
 from precog.forecasting import splits
 from precog.forecasting.evaluation import LlmTally, Recognition, Trials
-from precog.forecasting.fit import check_forecaster
+from precog.forecasting.fit import BASELINES, check_forecaster
 from precog.forecasting.reasoning import held_out, probe, weighing
 from precog.forecasting.reasoning.consultant import Consultant, Opinion
 from precog.forecasting.reasoning.forecaster import alone, blended
 from precog.forecasting.reasoning.held_out import HeldOut, is_newer
 from precog.forecasting.reasoning.trust import Trust
-from precog.forecasting.trials import BASELINES, Trial
+from precog.forecasting.trials import Trial
 
 _CALIBRATED, _AS_STATED = "llm, calibrated", "llm, as stated"
 

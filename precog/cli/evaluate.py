@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from precog.forecasting.figures import Figures
 
 
+@llm_options.with_llm_flags
 def command(
     context: typer.Context,
     file: Annotated[
@@ -26,7 +27,7 @@ def command(
         typer.Option(
             "--split",
             metavar="NAME",
-            help="folds, date, source, judge-line or judge-set. Repeatable. By default, the first two.",
+            help="folds and date by default; source, judge-line, judge-set, or own for your imports. Repeatable.",
         ),
     ] = None,
     ablation: Annotated[
@@ -37,20 +38,10 @@ def command(
         typer.Option(metavar="FILE", help="Save forecast against measured, as .png, .svg or .pdf."),
     ] = None,
     llm: llm_options.Llm = None,
-    engine_settings: llm_options.EngineSettings = None,
-    retrieve: llm_options.Retrieve = False,
-    show: llm_options.Show = None,
-    hits: llm_options.Hits = None,
-    samples: llm_options.Samples = None,
-    max_tokens: llm_options.MaxTokens = None,
-    max_steps: llm_options.MaxSteps = None,
-    exclude_sources: llm_options.ExcludedSources = None,
-    exclude_families: llm_options.ExcludedFamilies = None,
     cutoff: llm_options.Cutoff = None,
     limit: llm_options.Limit = None,
     probe: Annotated[bool, typer.Option("--probe", help="Also ask it to name each masked benchmark.")] = False,
     dry_run: llm_options.DryRun = False,
-    max_calls: llm_options.MaxCalls = None,
     as_json: output.Json = False,
 ) -> None:
     """Score the forecasters on families that they were not fitted on, or on the rows of FILE."""
@@ -82,6 +73,8 @@ def command(
         _show_tables(evaluation, next(iter(trials.by_split), None))
         output.say("Brackets hold 95% bootstrap intervals over families. Ratio is over the MAE of `mean`.")
         output.say("Confident is the MAE of the most confident quarter over that of all.")
+        if evaluation.gain:
+            output.say(str(evaluation.gain))
         if evaluation.unscored:
             output.say(f"Could not score: {evaluation.unscored:,} rows.")
     if plot:

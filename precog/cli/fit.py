@@ -12,10 +12,11 @@ if TYPE_CHECKING:
     from precog.forecasting.reasoning.weighing import Weighing
 
 
+@llm_options.with_llm_flags
 def command(
     context: typer.Context,
     destination: Annotated[
-        Path | None, typer.Option("--output", metavar="FILE", help="Write here instead of under PRECOG_HOME.")
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write here instead of under PRECOG_HOME.")
     ] = None,
     embedder: Annotated[str, typer.Option(metavar="NAME", help="onnx, or any sentence-transformers model.")] = "onnx",
     own_only: Annotated[bool, typer.Option("--own-only", help="Fit on your imports alone.")] = False,
@@ -24,22 +25,13 @@ def command(
         bool, typer.Option("--reset", help="Delete your fit and weights, and use the shipped one again.")
     ] = False,
     llm: llm_options.Llm = None,
-    engine_settings: llm_options.EngineSettings = None,
-    retrieve: llm_options.Retrieve = False,
-    show: llm_options.Show = None,
-    hits: llm_options.Hits = None,
-    samples: llm_options.Samples = None,
-    max_tokens: llm_options.MaxTokens = None,
-    max_steps: llm_options.MaxSteps = None,
-    exclude_sources: llm_options.ExcludedSources = None,
-    exclude_families: llm_options.ExcludedFamilies = None,
     cutoff: llm_options.Cutoff = None,
     limit: llm_options.Limit = None,
     dry_run: llm_options.DryRun = False,
-    max_calls: llm_options.MaxCalls = None,
     as_json: output.Json = False,
 ) -> None:
     """Refit the forecasters on the shipped corpus and your imports or, with --llm, learn that model's weight."""
+    from precog.core.records import IMPORTED
     from precog.forecasting import fit_store
     from precog.forecasting.reasoning import trust_store
     from precog.forecasting.reasoning.weighing import weigh
@@ -66,6 +58,8 @@ def command(
         corpus = fit_store.refit(scope, embedder, path, output.progress)
         summary = {"path": str(path), "records": len(corpus.records), "scope": scope, "embedder": embedder}
         line = f"Fitted on {len(corpus.records):,} records; written to {path}"
+        if any(record.source.startswith(IMPORTED) for record in corpus.described):
+            line += ". To see whether your imports help, run: precog evaluate --split own"
     if as_json:
         output.print_json(summary)
     else:

@@ -13,6 +13,7 @@ def _option(flag: str, metavar: str, text: str) -> object:
     return typer.Option(flag, metavar=metavar, help=text, show_default=False)
 
 
+@llm_options.with_llm_flags
 def command(
     context: typer.Context,
     file: Annotated[
@@ -47,18 +48,7 @@ def command(
         str | None,
         _option("--batch", "FILE", "JSON Lines, JSON, CSV or Parquet with id, description and model."),
     ] = None,
-    llm: llm_options.Llm = None,
-    engine_settings: llm_options.EngineSettings = None,
-    retrieve: llm_options.Retrieve = False,
-    show: llm_options.Show = None,
-    hits: llm_options.Hits = None,
-    samples: llm_options.Samples = None,
-    max_tokens: llm_options.MaxTokens = None,
-    max_steps: llm_options.MaxSteps = None,
-    exclude_sources: llm_options.ExcludedSources = None,
-    exclude_families: llm_options.ExcludedFamilies = None,
     dry_run: llm_options.DryRun = False,
-    max_calls: llm_options.MaxCalls = None,
     as_json: output.Json = False,
 ) -> None:
     """Forecast scores, with 80% intervals, for the evaluation that FILE describes."""

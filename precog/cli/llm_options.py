@@ -1,8 +1,10 @@
 """The flags with which a command calls on a language model."""
 
-from collections.abc import Iterator
+import functools
+import inspect
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, get_args
 
 import typer
 
@@ -50,6 +52,42 @@ MaxCalls = Annotated[
 ]
 _SETTINGS = ("show", "hits", "samples", "max_tokens", "max_steps", "exclude_sources", "exclude_families", "max_calls")
 _NEED_A_MODEL = (*_SETTINGS, "engine_settings", "retrieve", "cutoff", "limit", "probe", "dry_run")
+
+
+_FLAGS = {
+    "llm": Llm,
+    "engine_settings": EngineSettings,
+    "retrieve": Retrieve,
+    "show": Show,
+    "hits": Hits,
+    "samples": Samples,
+    "max_tokens": MaxTokens,
+    "max_steps": MaxSteps,
+    "exclude_sources": ExcludedSources,
+    "exclude_families": ExcludedFamilies,
+    "dry_run": DryRun,
+    "max_calls": MaxCalls,
+    "as_json": output.Json,
+}
+
+
+def with_llm_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds the flags that `consultant_for` reads. The command names only those that it reads itself."""
+    own = inspect.signature(command).parameters
+    parameters = [parameter for name, parameter in own.items() if name not in _FLAGS] + [
+        inspect.Parameter(
+            name, inspect.Parameter.KEYWORD_ONLY, annotation=flag, default=False if get_args(flag)[0] is bool else None
+        )
+        for name, flag in _FLAGS.items()
+    ]
+
+    @functools.wraps(command)
+    def flagged(**given: Any) -> None:
+        command(**{name: given[name] for name in own})
+
+    flagged.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    flagged.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return flagged
 
 
 def _given(context: typer.Context) -> dict[str, Any]:

@@ -77,6 +77,9 @@ def run(arguments: list[str]) -> int:
         return error.exit_status
     except (typer.Abort, KeyboardInterrupt):
         return 130
+    except MemoryError:
+        progress("error: out of memory; what was stored is intact, so free some, or split the input")
+        return 1
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
@@ -96,4 +99,7 @@ def main() -> None:
     for channel in (sys.stdout, sys.stderr):
         if isinstance(channel, io.TextIOWrapper):
             channel.reconfigure(errors="backslashreplace")  # not every terminal can show every name
-    sys.exit(run(sys.argv[1:]))
+    status = run(sys.argv[1:])
+    if status == 130 and sys.argv[1:2] != ["serve"]:
+        progress("stopped; what was stored is kept, and the same command goes on from there")
+    sys.exit(status)

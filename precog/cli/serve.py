@@ -8,6 +8,7 @@ import typer
 from precog.cli import llm_options, output
 
 
+@llm_options.with_llm_flags
 def command(
     context: typer.Context,
     host: Annotated[
@@ -19,17 +20,8 @@ def command(
         typer.Option("--allow-host", metavar="NAME", help="A name by which others reach it, as a proxy's. Repeatable."),
     ] = None,
     llm: llm_options.Llm = None,
-    engine_settings: llm_options.EngineSettings = None,
     retrieve: llm_options.Retrieve = False,
-    show: llm_options.Show = None,
-    hits: llm_options.Hits = None,
-    samples: llm_options.Samples = None,
-    max_tokens: llm_options.MaxTokens = None,
-    max_steps: llm_options.MaxSteps = None,
-    exclude_sources: llm_options.ExcludedSources = None,
-    exclude_families: llm_options.ExcludedFamilies = None,
     dry_run: llm_options.DryRun = False,
-    max_calls: llm_options.MaxCalls = None,
     as_json: output.Json = False,
 ) -> None:
     """Serve the HTTP API and the page, until Ctrl-C."""

@@ -25,6 +25,7 @@ def categories_in(given: list[str] | None) -> list[str]:
     return [name.strip() for names in given or ["cs.CL"] for name in names.split(",")]
 
 
+@llm_options.with_llm_flags
 def command(
     context: typer.Context,
     categories: Categories = None,
@@ -40,16 +41,7 @@ def command(
     learn: Annotated[bool, typer.Option("--learn", help="Add settled records to the corpus.")] = False,
     report: Annotated[Path, typer.Option("--report", "-o", metavar="FILE", help="The page.")] = Path("stream.html"),
     forecaster: Annotated[str | None, typer.Option(metavar="NAME", help="As for `precog forecast`.")] = None,
-    llm: llm_options.Llm = None,
-    engine_settings: llm_options.EngineSettings = None,
-    retrieve: llm_options.Retrieve = False,
-    show: llm_options.Show = None,
-    hits: llm_options.Hits = None,
-    samples: llm_options.Samples = None,
-    max_tokens: llm_options.MaxTokens = None,
-    max_steps: llm_options.MaxSteps = None,
     dry_run: llm_options.DryRun = False,
-    max_calls: llm_options.MaxCalls = None,
     as_json: output.Json = False,
 ) -> None:
     """Forecast the scores in new arXiv papers from what is older, then read them and keep the track record."""

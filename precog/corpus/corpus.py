@@ -25,6 +25,11 @@ class Corpus:
         """The records that have a card. The others inform only abilities."""
         return [record for record in self.records if self.tasks[record.task].card]
 
+    @property
+    def can_be_fitted(self) -> bool:
+        """A fit learns its errors by leaving each family out."""
+        return len({*map(self.family_of, self.described)}) > 1
+
     def where(self, keep: Callable[[Record], bool]) -> "Corpus":
         """The chosen records. A task goes with its last record, so that its card teaches nothing either."""
         records = [record for record in self.records if keep(record)]

@@ -146,7 +146,7 @@ def _forecasts(unscored: dict[str, Result], choice: Choice, paper_id: str, store
         if "error" in forecast:
             continue
         group = "thin" if len(families) < FEWEST_FAMILIES else "known" if result.family in families else "new"
-        details = {"paper": paper_id, "group": group, "forecaster": choice.name, "mean": choice.fit.mean.mean}
+        details = {"paper": paper_id, "group": group, "forecaster": choice.name, "mean": choice.fit.mean_score}
         entries.append(
             Entry(
                 id=key,

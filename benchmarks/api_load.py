@@ -1,0 +1,64 @@
+"""32 clients for a minute: forecasts, committed plans, settling and reading.
+
+Targets: no error, no lost ledger entry, and flat memory, taken as under 5% of growth in the second half.
+"""
+
+import itertools
+import threading
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+import psutil
+from served import descriptions, served
+
+CLIENTS, SECONDS, MODELS = 32, 60, ["Qwen3-8B", "GPT-4o"]
+
+
+def main() -> None:
+    texts, lock = descriptions(), threading.Lock()
+    statuses, committed = [], dict[str, float | None]()
+
+    def client(number: int) -> None:
+        with httpx.Client(base_url=address, trust_env=False, timeout=120) as api:
+
+            def answer(method: str, path: str, body: object = None) -> dict:
+                response = api.request(method, path, json=body)
+                statuses.append(response.status_code)
+                return response.json()
+
+            for turn in itertools.takewhile(lambda _: time.monotonic() < end, itertools.count()):
+                with lock:
+                    question = {"description": next(texts), "models": MODELS}
+                if (number + turn) % 4:
+                    answer("POST", "/v1/forecasts", question)
+                    continue
+                plan = answer("POST", "/v1/plans?commit=true", [{"name": f"{number}-{turn}", **question}])
+                settled, left_open = (entry["id"] for entry in plan["experiments"][0]["entries"])
+                answer("POST", f"/v1/ledger/{settled}/settle", {"score": number})
+                committed.update({settled: number, left_open: None})
+                answer("GET", "/v1/ledger?limit=10")
+
+    with served() as (address, process), ThreadPoolExecutor(CLIENTS) as pool:
+        end, memory, health = time.monotonic() + SECONDS, [], []
+        clients = [pool.submit(client, number) for number in range(CLIENTS)]
+        with httpx.Client(base_url=address, trust_env=False, timeout=120) as api:
+            while time.monotonic() < end:
+                time.sleep(1)
+                memory.append(psutil.Process(process).memory_info().rss / 1e6)
+                health.append(api.get("/healthz").elapsed.total_seconds())
+            for finished in clients:
+                finished.result()
+            stored = {entry["id"]: entry["measured"] for entry in api.get("/v1/ledger?limit=10000").json()["entries"]}
+    half, last = memory[len(memory) // 2], memory[-1]
+    print(f"statuses: {dict(Counter(statuses))}; slowest /healthz: {1000 * max(health):.0f} ms")
+    print(
+        f"ledger: {len(committed):,} entries committed, {len(committed.items() & stored.items()):,} found as they were left"
+    )
+    print(f"memory: {half:.0f} MB halfway, {last:.0f} MB at the end: {last / half:.3f}")
+    raise SystemExit(set(statuses) != {200} or stored != committed or last > 1.05 * half)
+
+
+if __name__ == "__main__":
+    main()
