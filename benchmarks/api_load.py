@@ -53,9 +53,7 @@ def main() -> None:
             stored = {entry["id"]: entry["measured"] for entry in api.get("/v1/ledger?limit=10000").json()["entries"]}
     half, last = memory[len(memory) // 2], memory[-1]
     print(f"statuses: {dict(Counter(statuses))}; slowest /healthz: {1000 * max(health):.0f} ms")
-    print(
-        f"ledger: {len(committed):,} entries committed, {len(committed.items() & stored.items()):,} found as they were left"
-    )
+    print(f"ledger: {len(committed):,} entries committed, {len(committed.items() & stored.items()):,} found intact")
     print(f"memory: {half:.0f} MB halfway, {last:.0f} MB at the end: {last / half:.3f}")
     raise SystemExit(set(statuses) != {200} or stored != committed or last > 1.05 * half)
 

@@ -2,6 +2,7 @@
 judges:
   - {engine: "hf:HuggingFaceTB/SmolLM2-360M-Instruct", name: 360M}
   - {engine: "hf:HuggingFaceTB/SmolLM2-1.7B-Instruct", name: 1.7B}
+  - {engine: "hf:HuggingFaceTB/SmolLM2-360M-Instruct", name: 360M float32, precision: float32}
 datasets:
   - {path: halueval_qa/items.jsonl, name: halueval, limit: 200}
   - {path: llmbar/items.jsonl, name: llmbar}

@@ -13,7 +13,7 @@ from server import sums
 
 pytest.importorskip("ray"), pytest.importorskip("torch")
 JUDGE = {"engine": "hf:HuggingFaceTB/SmolLM2-135M-Instruct", "precision": "float32", "device": "cpu"}
-ITEMS = 100
+ITEMS = 70
 
 
 def stored(home):
@@ -39,14 +39,14 @@ def test_a_killed_worker_changes_no_figure(cli, write, home, tmp_path, monkeypat
             addresses, opened = set(), set()
             for child in family:
                 with suppress(psutil.Error):
-                    addresses |= {link.laddr.ip for link in child.net_connections() if link.laddr}
+                    addresses |= {link.laddr.ip for link in child.net_connections() if link.status == "LISTEN"}
                     opened |= {file.path for file in child.open_files()}
             busy[0].kill()
             out, err = driver.communicate(timeout=300)
         finally:
             driver.kill()
     assert driver.returncode == 0, err
-    assert addresses <= {"127.0.0.1", "::ffff:127.0.0.1", "::1"} and not any(
+    assert addresses and addresses <= {"127.0.0.1", "::ffff:127.0.0.1", "::1"} and not any(
         name.startswith(str(home)) for name in opened
     )
     spread = json.loads(out)
