@@ -8,8 +8,9 @@ TORCH := torch==2.13.0
 forecast: .venv/base.stamp
 	$(BIN)/precog forecast examples/korean-law.txt
 
+# One thread for each of the two processes, or they fight over the cores.
 test: .venv/extras.stamp
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal
 
 test-slow: .venv/extras.stamp
 	$(BIN)/pytest -m slow

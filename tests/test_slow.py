@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 
+import httpx
 import lab
 import pytest
 from conftest import LAW, ROOT
@@ -49,13 +50,13 @@ def test_as_of_on_the_shipped_corpus():
 
 
 @pytest.mark.parametrize("way", ["wheel", "git"])
-def test_an_install_works_outside_the_checkout(way, tmp_path):
-    def run(*command, **settings):
-        environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+def test_an_install_works_outside_the_checkout_and_makes_the_four_journeys(way, tmp_path):
+    def run(*command, variables=None, **settings):
+        environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"} | (variables or {})
         done = subprocess.run(
             [*map(str, command)], cwd=tmp_path, env=environment, capture_output=True, text=True, **settings
         )
-        assert done.returncode == 0, done.stderr
+        assert done.returncode == 0, done.stdout[-5000:] + done.stderr
         return done.stdout
 
     target = f"git+{ROOT.as_uri()}"
@@ -69,3 +70,25 @@ def test_an_install_works_outside_the_checkout(way, tmp_path):
     result = json.loads(run("venv/bin/python", "-m", "precog", "forecast", "-", "--json", input=LAW))
     assert result["forecasts"][0]["score"] == pytest.approx(precog.forecast(LAW).forecasts[0].score, abs=0.2)
     assert "Read as" in run("venv/bin/precog", "forecast", "-", "--forecaster", "xgboost", input=LAW)
+
+    run("venv/bin/pip", "install", f"{target}[papers]" if way == "wheel" else f"precog-eval[papers] @ {target}")
+    variables = {
+        "PRECOG_COMMAND": str(tmp_path / "venv/bin/precog"),
+        "PRECOG_JOURNEY_ROWS": "50000" if way == "wheel" else "1500",
+    }
+    assert "4 passed" in run(sys.executable, "-m", "pytest", ROOT / "tests" / "journeys", "-m", "", variables=variables)
+    with subprocess.Popen(
+        [variables["PRECOG_COMMAND"], "serve", "--port", "0", "--json"], stdout=subprocess.PIPE
+    ) as process:
+        try:
+            address = json.loads(process.stdout.readline())["address"]
+            assert httpx.get(f"{address}/page/main.js", trust_env=False).status_code == 200
+        finally:
+            process.kill()
+
+
+def test_the_advice_beats_its_base_rates():
+    """It guards the figures that `docs/planning.md` reports."""
+    done = subprocess.run([sys.executable, ROOT / "benchmarks" / "advice_backtest.py"], capture_output=True, text=True)
+    events = json.loads(done.stdout)["events"]
+    assert len(events) == 4 and all(figures["skill"] > 0 for figures in events.values())

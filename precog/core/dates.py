@@ -2,13 +2,15 @@
 
 import calendar
 import re
+from contextlib import suppress
 from datetime import date, datetime
 
 from precog.core.errors import InputError, shown
 
 _YEAR_FIRST = re.compile(r"(\d{4})(?:[-/.](\d{1,2})(?:[-/.](\d{1,2})(?:[T ].*)?)?)?")
 _YEAR_LAST = re.compile(r"(\d{1,2})([-/.])(\d{1,2})\2(\d{4})(?:[T ].*)?")
-_SPELLED = ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%d-%b-%Y", "%d-%b-%y", "%Y%m%d")
+_SPELLED = ("%d %b %Y", "%b %d %Y", "%d %b %y", "%Y %b %d", "%Y%m%d")
+_MONTH = re.compile(r"(?i)\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:[a-z]*(?:ary|ch|il|e|y|ust|t|ber))?\b")
 
 
 def parse_date(text: str, *, first_day: bool = False) -> date:
@@ -31,11 +33,14 @@ def parse_date(text: str, *, first_day: bool = False) -> date:
         raise InputError(f"{shown(text)} is no date in the calendar; write YYYY-MM-DD") from None
     if found:
         raise InputError(f"the date {shown(text)} could be day-first or month-first; write YYYY-MM-DD")
+    if re.fullmatch(r"\d{5}(?:\.\d+)?", text):
+        raise InputError(f"the date {shown(text)} looks like a spreadsheet's count of days; format the column as dates")
+    plain = re.sub(r"[\s,./-]+", " ", _MONTH.sub(r"\1", re.sub(r"(?<=\d)(?:st|nd|rd|th)\b", "", text)))
+    with suppress(ValueError):
+        return parse_date(f"{datetime.strptime(plain, '%b %Y'):%Y-%m}", first_day=first_day)
     for layout in _SPELLED:
-        try:
-            return datetime.strptime(text.replace(",", ""), layout).date()
-        except ValueError:
-            continue
+        with suppress(ValueError):
+            return datetime.strptime(plain, layout).date()
     raise InputError(f"cannot read the date {shown(text)}; write YYYY-MM-DD")
 
 

@@ -26,4 +26,4 @@ def check_description(text: object, name: str = "description") -> str:
 def read_description(path: str | Path) -> str:
     name = files.label(path)
     content = files.read_bytes(path, 8 * MAX_CHARACTERS, _ADVICE)
-    return check_description(files.decode(content, name), name)
+    return check_description(files.unfenced(files.decode(content, name)), name)

@@ -1,6 +1,7 @@
 """Read a user's YAML file into a model, with one line for whatever is wrong in it."""
 
 import difflib
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeVar
@@ -57,13 +58,24 @@ class _Loader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
+def _whole_number(loader: _Loader, node: yaml.ScalarNode) -> int | str:
+    """PyYAML would read the name `007` as 7, and `010` as 8."""
+    return str(node.value) if re.fullmatch(r"0\d+", node.value) else loader.construct_yaml_int(node)
+
+
+_Loader.add_constructor("tag:yaml.org,2002:int", _whole_number)
+
+
 def read_yaml(path: Path) -> Any:
-    text = files.decode(files.read_bytes(path, _MAX_BYTES, "name a YAML file of settings"), str(path))
+    text = files.unfenced(files.decode(files.read_bytes(path, _MAX_BYTES, "name a YAML file of settings"), str(path)))
+    # Copied from a web page, the spaces that shape it may be no-break ones.
+    text = re.sub(r"(?m)^[ \xa0-]*(?:\w+:\xa0)?", lambda found: found[0].replace("\xa0", " "), text)
     try:
         document = yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise InputError(f"{path}{line}: not valid YAML ({error.problem}); mend it there") from None
+        fix = "indent with spaces, not tabs" if "'\\t'" in str(error.problem) else "mend it there"
+        raise InputError(f"{path}{line}: not valid YAML ({error.problem}); {fix}") from None
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise InputError(f"{path}: not valid YAML ({first_line(error)}); mend it") from None
     waiting = [document]

@@ -1,0 +1,76 @@
+"""Ten times the input against the time that it takes, for each reader. Target: about ten times at most, taken as 12."""
+
+import json
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from precog.core.documents import read_yaml
+from precog.core.table_writers import write_table
+from precog.core.tables import read_table
+from precog.forecasting.service import forecast
+from precog.judging import answers_match, read_choice, read_score, read_verdict
+from precog.judging.corrections import prediction_powered
+
+PROSE = "The student first adds {} and 4, which is not wrong, and so response A may be better than B by 2 points. "
+Work = Callable[[], object]
+
+
+def prose(sentences: int) -> str:
+    return "".join(map(PROSE.format, range(sentences)))
+
+
+def table(folder: Path, suffix: str, rows: int) -> Work:
+    cells = ({"id": f"{n:07}", "response": PROSE.format(n), "score": n / 7} for n in range(rows))
+    write_table(path := folder / f"{rows}{suffix}", ["id", "response", "score"], cells)
+    return partial(read_table, path, ["id"])
+
+
+def document(folder: Path, entries: int) -> Work:
+    (path := folder / f"{entries}.yaml").write_text(json.dumps([{"name": n, "text": PROSE} for n in range(entries)]))
+    return partial(read_yaml, path)
+
+
+def replies(sentences: int) -> Work:
+    text = prose(sentences)
+    return lambda: (read_verdict(text), read_choice(text), read_score(text, 1, 5), answers_match("7", text))
+
+
+def correction(rows: int) -> Work:
+    verdicts = np.random.default_rng(0).integers(2, size=rows).astype(float)
+    return partial(prediction_powered, verdicts, np.where(np.arange(rows) % 10, np.nan, verdicts), np.arange(rows))
+
+
+def seconds(work: Work) -> float:
+    times = []
+    for _ in range(3):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as name:
+        folder, ratios = Path(name), []
+        cases: dict[str, tuple[Callable[[int], Work], int]] = {
+            **{f"rows of {kind}": (partial(table, folder, kind), 20_000) for kind in (".csv", ".jsonl", ".parquet")},
+            "rows of .xlsx": (partial(table, folder, ".xlsx"), 5000),
+            "entries of YAML": (partial(document, folder), 500),
+            "sentences of a reply": (replies, 1000),
+            "sentences of a description": (lambda size: partial(forecast, prose(size)), 45),
+            "verdicts to correct": (correction, 100_000),
+        }
+        for case, (prepared, size) in cases.items():
+            small, large = seconds(prepared(size)), seconds(prepared(10 * size))
+            ratios.append(large / small)
+            print(f"{10 * size:,} {case}: {large:.2f} s, {ratios[-1]:.1f} times a tenth of them")
+    raise SystemExit(max(ratios) > 12)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,103 @@
+import csv
+import os
+import re
+from pathlib import Path
+
+import lab
+import paper_samples as samples
+import pytest
+from guide import Guide
+from server import asked, completion, number_in, sums, verdict
+from test_cascade import sure_of
+from test_corrected import fill_in, is_right
+from test_stream import arxiv, entry, feed  # noqa: F401
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def save(name, rows):
+    """As a spreadsheet in much of Europe would."""
+    with open(name, "w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.DictWriter(file, rows[0], delimiter=";")
+        writer.writeheader()
+        writer.writerows(rows)
+
+
+def test_design_a_benchmark(server):
+    server.script = lambda body: f"\\boxed{{{number_in(body) + 100 + (number_in(body) % 5 > 1)}}}"
+    save("questions.csv", [{"question": item["question"], "reference": item["reference"]} for item in sums(50)])
+    guide = Guide("design-a-benchmark", server)
+    assert "4 options" in guide.run("forecast")
+    assert re.search(r"birds +redesign", guide.run("plan"))
+    assert "options" not in guide.run("forecast").splitlines()[0]
+    assert "20/50" in guide.run("pilot")
+    guide.run("plan")
+    assert "78.0" in guide.run("ledger settle")
+    assert "3 settled, 0 open" in guide.run("ledger") and not guide.steps
+
+
+def test_judge_your_answers(server):
+    """The large judge wrongly accepts a tenth of the rows. The small one follows it where sure, and else rejects."""
+
+    def script(body):
+        if "novel" in asked(body):
+            return completion(str(body.get("seed")), "length")
+        n = number_in(body)
+        accepts = n % 2 == 0 or n % 10 == 1
+        if body["model"] != "Qwen3-1.7B":
+            return verdict(accepts)
+        return sure_of(verdict(accepts), verdict(not accepts), 0.98) if n % 4 else sure_of("Incorrect", "Correct", 0.6)
+
+    rows, server.script = int(os.environ.get("PRECOG_JOURNEY_ROWS", 1500)), script
+    items = [
+        {"ID": f"{n:06}", "Question": i["question"], "Reference": i["reference"], "Answer": i["response"]}
+        for n, i in enumerate(sums(rows))
+    ]
+    save("answers.csv", items)
+    guide = Guide("judge-your-answers", server)
+    guide.run("judge correct")
+    fill_in(Path("sample.csv"), is_right)
+    assert "Pick for answers.csv: large" in guide.run("judge run")
+    guide.run("init gates")
+    assert "FAILED" not in guide.run("judge audit")
+    assert "found" not in guide.run("judge bias")
+    assert re.search(r"small +0\.7 ", guide.run("judge cascade"))
+    server.bodies.clear()
+    guide.run("judge run")
+    assert not server.bodies
+    guide.run("judge run")
+    assert sum(body["model"] != "Qwen3-1.7B" for body in server.bodies) < 0.26 * rows
+    guide.run("judge report")
+    with open("judged.csv", encoding="utf-8-sig") as file:
+        judged = list(csv.DictReader(file))
+    assert [row["ID"] for row in judged] == [item["ID"] for item in items]
+    assert sum(row["verdict"] == "correct" for row in judged) == 0.6 * rows
+    low, high = map(float, re.search(r"60\.0 +[\d.]+ \[(.*?), (.*?)\]", guide.run("judge correct")).groups())
+    assert low < 50 < high < 60 and not guide.steps
+
+
+@pytest.mark.slow
+def test_bring_your_results():
+    save("results.csv", lab.results(subjects=lab.SUBJECTS[:5]))
+    guide = Guide("bring-your-results")
+    assert "80" in guide.run("corpus import")
+    assert re.search(r"lower the error by [\d.]+ points \(95% interval[^)]*\)\.", guide.run("evaluate"))
+    guide.run("fit")
+    tiny, large = (int(score) for score in re.findall(r"Lab-\w+ +(\d+) +\d+ - ", guide.run("forecast")))
+    assert tiny + 20 < large and not guide.steps
+
+
+@pytest.mark.slow
+def test_follow_a_field(arxiv):  # noqa: F811
+    arxiv.feeds, arxiv.sources = (
+        [feed(entry("2503.00001v1"))],
+        {"2503.00001": samples.archive({"a.tex": samples.latex()})},
+    )
+    guide = Guide("follow-a-field")
+    assert "[papers]" in guide.run("doctor")
+    assert "MAE" in guide.run("stream") and "2503.00001" in Path("stream.html").read_text()
+    assert "4 settled" in guide.run("ledger")
+    assert "2503.00001" in guide.run("index search") and not guide.steps

@@ -1,0 +1,59 @@
+"""The guides' commands are run by `journeys/`, and those that need no model here. The rest must at least exist."""
+
+import re
+import runpy
+import shlex
+
+import pytest
+from conftest import ROOT
+
+REFERENCE = runpy.run_path(ROOT / "scripts" / "reference.py")
+COMMANDS = dict(REFERENCE["commands"]())
+PAGES = [ROOT / "README.md", *(page for page in sorted((ROOT / "docs").rglob("*.md")) if page.name != "commands.md")]
+
+
+def test_the_command_reference_is_current():
+    assert REFERENCE["PAGE"].read_text() == REFERENCE["page"](), "run: python scripts/reference.py"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_commands_flags_and_links_exist(page):
+    text = page.read_text()
+    blocks = re.findall(r"(?m)^    .*|^```sh\n(?s:.*?)^```|`precog [^`]*`", text)
+    for line in re.findall(r"\bprecog [a-z][^`#&|\n]*", "\n".join(blocks)):
+        name = max((name for name in COMMANDS if f"{line} ".startswith(f"{name} ")), key=len)
+        assert name != "precog" or line.split()[1] in ("judge", "corpus", "index"), line
+        flags = {flag for parameter in COMMANDS[name].params for flag in parameter.opts} | {"--help"}
+        assert set(re.findall(r"(?<=[ \[])--?[a-z][a-z-]*", line)) <= flags, line
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
+        linked = page.parent / target if target else page
+        assert linked.exists(), target
+        titles = re.findall(r"(?m)^#+ (.*)", linked.read_text()) if anchor else []
+        assert not anchor or anchor in [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles], (
+            anchor
+        )
+
+
+def test_the_readme_shows_real_output(cli, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    command, shown = re.search(
+        r"(?s)\n\$ (precog forecast [^\n]*)\n(.*?)```", (ROOT / "README.md").read_text()
+    ).groups()
+    printed = cli(*shlex.split(command)[1:]).out
+    assert all(line in printed.splitlines() for line in shown.splitlines() if line != "...")
+
+
+@pytest.mark.parametrize("page", ["forecasting.md", "planning.md", "pilots.md", "readers.md", "cascades.md"])
+def test_examples_that_need_no_model_run(cli, write, tmp_path, monkeypatch, page):
+    text = (ROOT / "docs" / page).read_text()
+    description = write("description.txt", (ROOT / "examples" / "korean-law.txt").read_text())
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    monkeypatch.chdir(tmp_path)
+    lines = re.findall(r"(?m)^(?:    )?precog ((?:forecast|init|plan|ledger) .*|pilot .*--dry-run.*)", text)
+    programs = re.findall(r"(?s)```python\n(.*?)```", text)
+    assert lines or programs
+    for line in lines:
+        outcome = cli(*shlex.split(line, comments=True))
+        assert outcome.status == 0, (line, outcome.err)
+    for program in programs:
+        exec(program, {"text": description.read_text()})
