@@ -35,7 +35,7 @@ def main() -> None:
                     answer("POST", "/v1/forecasts", question)
                     continue
                 plan = answer("POST", "/v1/plans?commit=true", [{"name": f"{number}-{turn}", **question}])
-                settled, left_open = (entry["id"] for entry in plan["experiments"][0]["entries"])
+                settled, left_open = plan["experiments"][0]["entries"]
                 answer("POST", f"/v1/ledger/{settled}/settle", {"score": number})
                 committed.update({settled: number, left_open: None})
                 answer("GET", "/v1/ledger?limit=10")

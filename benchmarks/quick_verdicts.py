@@ -15,8 +15,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from precog.engines.caller import open_engine
 from precog.engines.model_files import model_files
+from precog.engines.opening import open_engine
 from precog.engines.protocol import Allowance, Message, Request
 from precog.engines.spec import EngineSpec
 from precog.judging.item_sets import read_item_set

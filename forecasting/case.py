@@ -37,7 +37,7 @@ class Case:
     """Whether imported results with the same description count as evidence."""
 
     def remembering(self) -> "Case":
-        """For work that asks the same questions many times."""
+        """A pilot's hint, a variation and a plan each ask the same questions again."""
         known: dict[tuple[Reading, int], Prediction] = {}
         asked: list[Question] = []  # keeps each match alive, so that its id stays its own
 

@@ -54,7 +54,7 @@ def inquire(
         [matches[name] for name in names],
         [(matches[n], s, items) for n, s, items in evidence],
         recalls(choice.name, overrides),
-    )
+    ).remembering()
     measured = [(matches[name].model.name, matches[name].effort) for name, _, items in evidence if items is None]
     if twice := next((model for model in measured if measured.count(model) > 1), None):
         raise InputError(f"two known scores are for {twice[0]}; give one")

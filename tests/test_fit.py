@@ -118,3 +118,7 @@ def test_a_damaged_fit_names_the_way_out(cli, write, law):
     cli("forecast", law).failed(1, "forecaster.npz", "precog fit --reset")
     cli("fit", "--reset")
     assert cli("forecast", law).status == 0
+
+
+def test_the_split_by_imports_needs_imports(cli):
+    cli("evaluate", "--split", "own").failed(2, "corpus import")

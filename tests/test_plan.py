@@ -200,3 +200,17 @@ def test_what_init_writes_runs(cli, tmp_path, monkeypatch):
     assert {e["advice"] for e in cli("plan", "plan.yaml", "--json").json["experiments"]} == {"run", "pilot", "redesign"}
     (tmp_path / "items.csv").write_text("id,question,reference,response\n1,What is 2+2?,4,It is 4.\n")
     assert cli("judge", "run", "sweep.yaml", "--dry-run", "--json").json["calls"] == 1
+
+
+def test_hours_come_from_this_machines_cached_replies(planned):
+    from precog.engines.cache import ReplyCache
+    from precog.engines.protocol import Reply
+
+    cache, model = ReplyCache(), "meta-llama/Llama-3.2-1B-Instruct"
+    for n in range(10):
+        reply = Reply(prompt_tokens=1000, completion_tokens=100, seconds=2, model=model, fingerprint="transformers-5")
+        cache.keep(bytes([n]), reply)
+    cache.close()
+    experiment = law(items=3600, models=[model], costs={"prompt_tokens": 1000, "completion_tokens": 100})
+    cost = planned(experiment).json["experiments"][0]["cost"]
+    assert cost["gpu_hours"] == pytest.approx(2) and "measured speed" in cost["basis"]

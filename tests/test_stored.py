@@ -1,10 +1,16 @@
-"""The samples hold made-up data, in the formats of store 2, replies 1 and index 1. They are never rewritten."""
+"""The samples hold made-up data, and are never rewritten. `test_ledger.py` opens those of `release-1`.
+
+`release-2` has store 2, replies 1 and index 1; `release-3` has store 3, fit 2 and cascade 1.
+"""
 
 import shutil
 
 import pytest
-from conftest import ROOT
+from conftest import LAW, ROOT
+from server import sums
 
+import precog
+from precog.core import audit_ledger
 from precog.engines.caller import Caller
 from precog.engines.protocol import Message, Request
 from precog.engines.spec import EngineSpec
@@ -39,3 +45,18 @@ def test_a_reply_is_found_under_its_key():
 def test_a_weight():
     fitted, _ = trust_store.find(LlmSettings(engine=SPEC), False, "made up")
     assert fitted.trust.weight > 0.5
+
+
+def test_an_audit_and_a_fit(cli, home):
+    shutil.copytree(ROOT / "tests" / "stored" / "release-3", home, dirs_exist_ok=True)
+    (audit,) = cli("ledger", "--json").json["audits"]
+    assert audit["gates"]["gates"]["readable"] == 1 and len(audit_ledger.calls(audit["id"])) == 17
+    assert precog.forecast(LAW, ["Lab-Large"]).forecasts[0].score == pytest.approx(49.06, abs=0.1)
+
+
+def test_a_cascade(judged, write):
+    write("small.jsonl", [{"id": f"sum-{n}", "verdict": True, "confidence": 0.65 if n else 0.97} for n in range(2)])
+    write("large.jsonl", [{"id": "sum-1", "verdict": False}])
+    strategies = [{"cascade": str(ROOT / "tests" / "stored" / "release-3" / "cascade.json")}]
+    (cell,) = judged(sums(2), judges=["recorded:small.jsonl", "recorded:large.jsonl"], strategies=strategies)
+    assert [tier["decided"] for tier in cell["tiers"]] == [1, 1] and cell["accuracy"] == 100

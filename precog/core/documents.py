@@ -66,6 +66,7 @@ def _whole_number(loader: _Loader, node: yaml.ScalarNode) -> int | str:
 _Loader.add_constructor("tag:yaml.org,2002:int", _whole_number)
 
 
+@files.uncollected()
 def read_yaml(path: Path) -> Any:
     text = files.unfenced(files.decode(files.read_bytes(path, _MAX_BYTES, "name a YAML file of settings"), str(path)))
     # Copied from a web page, the spaces that shape it may be no-break ones.

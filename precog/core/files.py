@@ -1,6 +1,7 @@
 """Read a user's text in whatever encoding it was saved; write files whole or not at all."""
 
 import codecs
+import gc
 import io
 import os
 import re
@@ -139,6 +140,18 @@ def _decodes(path: Path, encoding: str) -> bool:
     except UnicodeError:
         return False
     return True
+
+
+@contextmanager
+def uncollected() -> Iterator[None]:
+    """For reading a large file: the collector would go through all that was read, again and again as it grows."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def write_whole(path: Path, content: bytes) -> None:

@@ -25,6 +25,7 @@ _UNREAD: dict[bytes | tuple[bytes, ...], str] = {
 }
 
 
+@files.uncollected()
 def read_table(path: str | Path, required: Columns) -> list[Row]:
     """The rows in order. The format is told from the content; `required` columns locate a CSV's or a sheet's header."""
     name, content = files.label(path), files.read_bytes(path)

@@ -93,7 +93,6 @@ def assess(experiment: Experiment, inquiry: Inquiry, tariff: Tariff) -> Experime
     prospect = Prospect(experiment, reading, draw_scores(inquiry.belief, reading))
     chances, costing = prospect.chances(), Costing(experiment, reading, tariff)
     # Each pilot and redesign asks about the task as it stands, and the answer doesn't change.
-    inquiry = replace(inquiry, case=inquiry.case.remembering())
     trial, is_readable = best_pilot(inquiry, prospect, costing), not scope.why_unreadable(reading)
     changes = redesigns(inquiry, prospect) if is_readable and chances.meets_goal < LIKELY else []
     informed = is_readable or bool(inquiry.case.observations(reading))
