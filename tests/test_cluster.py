@@ -46,11 +46,8 @@ def test_a_killed_worker_changes_no_figure(cli, write, home, tmp_path, monkeypat
         finally:
             driver.kill()
     assert driver.returncode == 0, err
-    assert (
-        addresses
-        and addresses <= {"127.0.0.1", "::ffff:127.0.0.1", "::1"}
-        and not any(name.startswith(str(home)) for name in opened)
-    )
+    assert addresses and addresses <= {"127.0.0.1", "::ffff:127.0.0.1", "::1"}
+    assert not any(name.startswith(str(home)) for name in opened)
     spread = json.loads(out)
     assert spread["new_calls"] > ITEMS == stored(home)  # the dead worker's chunk was asked again
     assert cli("judge", "run", path, "--json").json["new_calls"] == 0

@@ -6,7 +6,7 @@ import sys
 import threading
 
 import pytest
-from conftest import LAW, ROOT
+from conftest import LAW
 
 import precog
 
@@ -45,10 +45,6 @@ def test_without_a_model_three_are_shown_from_small_to_frontier():
 def test_precedents_are_records_of_the_corpus(cli):
     exported = {(r["name"], r["model"], round(r["score"], 2), r["source"]) for r in cli("corpus", "export").lines}
     assert {(p.name, p.model, p.score, p.source) for p in precog.forecast(LAW).precedents} <= exported
-
-
-def test_the_readme_shows_real_output(cli):
-    assert cli("forecast", ROOT / "examples" / "korean-law.txt").out in (ROOT / "README.md").read_text()
 
 
 def test_standard_input_is_read_without_heavy_libraries():

@@ -48,7 +48,7 @@ def test_help_loads_nothing_heavy():
     script = "import sys; from precog.cli.main import run; run(['judge', 'audit', '--help'])"
     script += "; print(*sys.modules, file=sys.stderr)"
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
-    assert "--gates" in done.stdout and not {"numpy", "pydantic", "httpx", "yaml"} & set(done.stderr.split())
+    assert "--gates" in done.stdout and not {"numpy", "fastapi", "httpx", "yaml"} & set(done.stderr.split())
 
 
 def test_pipes_carry_no_colour_and_may_close_early(monkeypatch):

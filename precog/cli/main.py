@@ -51,6 +51,20 @@ app.add_typer(judge.app, name="judge")
 app.add_typer(ledger.app, name="ledger")
 
 
+def _list_whole_sentences(group: typer.Typer) -> None:
+    """A list of commands would otherwise cut each summary short."""
+    for info in [*group.registered_commands, *group.registered_groups]:
+        inner = getattr(info, "typer_instance", None)
+        own = (inner.registered_callback or inner.info) if inner else info
+        summary = own.help if isinstance(own.help, str) else own.callback.__doc__ or ""
+        info.short_help = summary.split(". ")[0].rstrip(".") + "."
+        if inner:
+            _list_whole_sentences(inner)
+
+
+_list_whole_sentences(app)
+
+
 @app.callback(invoke_without_command=True)
 def _root(
     context: typer.Context,

@@ -2,9 +2,10 @@
 
 import logging
 import os
+import sys
 from collections import deque
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -33,14 +34,15 @@ def cluster(address: str, workers: int | None) -> Iterator[Opener]:
             _start(ray, address)
         return _Copies(ray, spec, files, workers)
 
-    try:
-        yield opener
-    finally:
-        ray.shutdown()
+    with redirect_stdout(sys.stderr):  # Ray prints its news of dead workers among the results
+        try:
+            yield opener
+        finally:
+            ray.shutdown()
 
 
 def _imported(address: str) -> Any:
-    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+    os.environ.update(RAY_USAGE_STATS_ENABLED="0", RAY_COLOR_PREFIX="0")
     if address == THIS_MACHINE:
         os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # on any system, this keeps Ray to 127.0.0.1
     try:
