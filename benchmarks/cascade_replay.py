@@ -22,7 +22,7 @@ def recorded(folder: Path) -> Trials:
     by_judge = [sorted((row for row in rows if row["judge"] == name), key=lambda row: row["id"]) for name in JUDGES]
     confidence = np.array([[max(row["probs"]) for row in own] for own in by_judge])
     right = np.array([[row["verdict"] == row["label"] for row in own] for own in by_judge], dtype=float)
-    return Trials(confidence, right, np.array([0.0, 0.0, 1.0]))
+    return Trials(confidence, right, np.array([0.0, 0.0, 1.0]), np.arange(right.shape[1]))
 
 
 def promise_of_loss(trials: Trials) -> dict[str, float]:

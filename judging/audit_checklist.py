@@ -71,7 +71,7 @@ def _conduct(judge: JudgeAudit) -> dict[str, str]:
         "Cap on calls": f"{health.cap:,} a day, counted before each call; a resumed run makes only the missing calls",
         "Checks fail closed": "a gate whose figure is unmeasured fails, and an unfinished audit has no result",
         "Health of the run": f"{health.failures:,} calls failed outright, and are not among the findings",
-        "Runs left out": _listed(f"{other.id} of {other.frozen:%Y-%m-%d}" for other in judge.earlier) or "none",
+        "Other attempts": _listed(f"{other.id} of {other.frozen:%Y-%m-%d}" for other in judge.earlier) or "none",
         "Attempts": f"{health.attempts:,} for {health.replies:,} replies, on {judge.items:,} items",
         "What is published": f"{_UNMEASURED}: --log writes every call, for you to publish",
         "Provenance": f"audit {judge.audit.id} in the ledger: {judge.audit.judge} on {judge.audit.dataset}",

@@ -110,7 +110,7 @@ class Rounds:
                 )
                 audit_ledger.log_call(self.audit.id, call)
                 self._study.progress.advance(1)
-                failures += [reply.error] * (reply.finish == "failed")
+                failures += [reply.error] * (reply.finish == "failed" and not reply.refused)
                 if len(failures) == _MOST_FAILURES:
                     break
             self.log = audit_ledger.calls(self.audit.id)
@@ -139,7 +139,7 @@ class Rounds:
         """A call's first answer stands. Only a call that got none is made again."""
         replies: dict[str, dict[int, Reply]] = defaultdict(dict)
         for call in self.log:
-            if (reply := reply_from(call.reply)).finish != "failed":
+            if (reply := reply_from(call.reply)).finish != "failed" or reply.refused:
                 replies[call.round].setdefault(call.position, reply)
         return replies
 

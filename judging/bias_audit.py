@@ -46,13 +46,16 @@ def audit_biases(study: Study, agents: Sequence[Agent], probes: Sequence[str], s
         for a in agents
     ]
     unread = [
-        f"{judge.judge}, {effect.probe}: {effect.unread:,} items had a reply without a verdict, and were left out"
+        f"{judge.judge}, {effect.probe}: {effect.unread:,} items lack a verdict one way or both, and were left out"
         for judge in judges
         for effect in judge.effects
         if effect.unread > 0.1 * (effect.n + effect.unread)
     ]
     items = study.items
-    calls, warnings = study.caller.allowance.used, [*items.warnings, *unread]
+    calls, warnings = (
+        study.caller.allowance.used,
+        list(dict.fromkeys([*items.warnings, *study.warnings, *unread])),
+    )
     return BiasReport(dataset=items.name, mode=items.mode.name, judges=judges, new_calls=calls, warnings=warnings)
 
 

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from precog.judging.cascade_file import Cascade, Promise, Tier, files_hash, hash
 from precog.judging.cascade_trials import Performance, Thresholds, Trials
 from precog.judging.cells import Agent
 from precog.judging.confidence import in_row_order, verdict_of
+from precog.judging.judgments import ANSWERED
 from precog.judging.rubrics import TEMPLATES
 from precog.judging.strategy_cascade import last_confidence
 from precog.judging.studies import Study
@@ -23,6 +25,8 @@ from precog.judging.tally import credit
 from precog.judging.usage import Usage
 
 _FEWEST_LABELS, _USUAL_FIT, _MOST_CONFIDENCES, _POINTS = 10, 100, 500, 40
+_MOST_STOCK_QUESTIONS = 5  # so few are the task itself, and no sample of questions
+_ABSENT = "are missing from a log, or were too long for the last judge or refused by it"
 
 
 class CascadeReport(BaseModel):
@@ -52,13 +56,13 @@ def fit_tiers(study: Study, agents: Sequence[Agent], promise: Promise, held_out:
     """`None` after a dry run. Every tier judges every labelled item."""
     items = study.items
     _check(study, agents, held_out)
-    trials, places, cost_in = _trials(study, agents, promise)
-    if study.caller.offline and study.estimate.calls:
+    trials, left_out, cost_in = _trials(study, agents, promise)
+    if study.caller.offline:
         return None
-    if len(places) < _FEWEST_LABELS:
-        raise InputError(f"{items.name}: only {len(places):,} labelled items are in every judge's log; check the ids")
-    clusters = [items.item(place).cluster for place in places]
-    fitting, held = _split(clusters, held_out, study.sweep.seed)
+    absence = f"{len(left_out):,} labelled items, such as {', '.join(left_out[:3])}, {_ABSENT}"
+    if len(trials.clusters) < max(_FEWEST_LABELS, (held_out or 0) + 1):
+        raise InputError(f"{items.name}: {absence}, which leaves too few; check the ids and the judge's context")
+    fitting, held = _split(trials.clusters, held_out, study.sweep.seed)
     fitted, unseen = trials.on(fitting), trials.on(held)
     fits = fitted.fit(promise)
     thresholds = [fit.threshold for fit in fits]
@@ -78,19 +82,24 @@ def fit_tiers(study: Study, agents: Sequence[Agent], promise: Promise, held_out:
             )
         )
     performance = unseen.performance(thresholds)
-    anyhow = Trials(np.nan_to_num(unseen.confidence), unseen.credit, unseen.cost)
+    anyhow = replace(unseen, confidence=np.nan_to_num(unseen.confidence))
     return CascadeReport(
         cascade=Cascade(promise=promise, mode=items.mode.name, dataset=items.name, fitted_on=len(fitting), tiers=tiers),
         held_out=len(held),
         performance=performance,
-        interval=_interval(unseen, thresholds, promise, np.array([hash(clusters[row]) for row in held])),
+        interval=_interval(unseen, thresholds, promise),
         alone=[
             anyhow.performance([0 if seat == one else None for seat in range(len(fits))]) for one in range(len(fits))
         ],
         curve=_curve(unseen, promise),
         cost_in=cost_in,
         new_calls=study.caller.allowance.used,
-        warnings=[*items.warnings, *_doubts(tiers, promise, performance, len(items.labelled) - len(places))],
+        warnings=[
+            *items.warnings,
+            *study.warnings,
+            *[f"{absence}; they were left out"] * bool(left_out),
+            *_doubts(tiers, promise, performance),
+        ],
     )
 
 
@@ -109,13 +118,13 @@ def _check(study: Study, agents: Sequence[Agent], held_out: int | None) -> None:
         raise InputError(f"--held-out {held_out:,} leaves none of the {len(items.labelled):,} labelled items; lower it")
 
 
-def _trials(study: Study, agents: Sequence[Agent], promise: Promise) -> tuple[Trials, list[int], str]:
-    """With the places of the items, less any that a log lacks, and what the costs are in."""
+def _trials(study: Study, agents: Sequence[Agent], promise: Promise) -> tuple[Trials, list[str], str]:
+    """With the ids of the items that are left out, and what the costs are in."""
     places, mode = list(study.items.labelled), study.items.mode
     items = [*map(study.items.item, places)]
     parts = [*map(mode.parts, items)]
     confidence, earned = np.zeros((2, len(agents), len(places)))
-    usages, recorded = [], np.ones(len(places), dtype=bool)
+    usages, usable = [], np.ones(len(places), dtype=bool)
     for seat, agent in enumerate(agents):
         study.progress.announce(f"{agent.judge.label} judges {len(places):,} labelled items")
         judgments, usage = study.judged(agent, [*itertools.chain(*parts)])
@@ -128,9 +137,16 @@ def _trials(study: Study, agents: Sequence[Agent], promise: Promise) -> tuple[Tr
                 sure = 1.0 if promise.kind == "loss" else last_confidence(verdict)
             confidence[seat, column] = np.nan if sure is None else sure
             earned[seat, column] = credit(Outcome(0, item, own, verdict.judgments), mode) or 0
-            recorded[column] &= any(judgment.status != "not recorded" for judgment in verdict.judgments)
+            # What a cheap judge can't take escalates, but there is no comparing with a last judge that had no say.
+            statuses = {judgment.status for judgment in verdict.judgments} - {"not recorded"}
+            usable[column] &= bool(statuses) and (seat < len(agents) - 1 or statuses <= {*ANSWERED})
     cost_in, cost = _costs(usages)
-    return Trials(confidence, earned, cost).on(np.flatnonzero(recorded)), np.array(places)[recorded].tolist(), cost_in
+    kept = np.flatnonzero(usable)
+    _, clusters = np.unique([hash(items[row].cluster) for row in kept], return_inverse=True)
+    if clusters.max(initial=0) < _MOST_STOCK_QUESTIONS:
+        clusters = np.arange(len(kept))
+    left_out = [items[row].id for row in np.flatnonzero(~usable)]
+    return Trials(confidence[:, kept], earned[:, kept], cost, clusters), left_out, cost_in
 
 
 def _costs(usages: Sequence[Usage]) -> tuple[str, Floats]:
@@ -141,11 +157,11 @@ def _costs(usages: Sequence[Usage]) -> tuple[str, Floats]:
     return "calls to the last judge", np.eye(len(usages))[-1]
 
 
-def _split(clusters: Sequence[str], held_out: int | None, seed: int) -> tuple[Ints, Ints]:
+def _split(clusters: Ints, held_out: int | None, seed: int) -> tuple[Ints, Ints]:
     """Half are held out, or down to a fifth where that keeps 100 to fit on. A question stays whole where it can."""
     count, random = len(clusters), np.random.default_rng(seed)
     wanted = held_out or min(count // 2, max(count // 5, count - _USUAL_FIT))
-    groups = statistics.positions_by_group(clusters)
+    groups = statistics.positions_by_group(clusters.tolist())
     if max(map(len, groups)) > min(wanted, count - wanted) / 2:
         groups = list(np.arange(count)[:, None])
     shuffled = [groups[place] for place in random.permutation(len(groups))]
@@ -153,8 +169,8 @@ def _split(clusters: Sequence[str], held_out: int | None, seed: int) -> tuple[In
     return np.concatenate(shuffled[cut:]), np.concatenate(shuffled[:cut])
 
 
-def _interval(trials: Trials, thresholds: Thresholds, promise: Promise, clusters: Ints) -> tuple[float, float] | None:
-    earned = trials.credits(thresholds)
+def _interval(trials: Trials, thresholds: Thresholds, promise: Promise) -> tuple[float, float] | None:
+    earned, clusters = trials.credits(thresholds), trials.clusters
     if not (decided := ~np.isnan(earned)).any():
         return None
     if promise.kind == "loss":
@@ -172,8 +188,8 @@ def _curve(trials: Trials, promise: Promise) -> list[Performance]:
     return [trials.performance([*[level] * (tiers - 1), 0 if promise.kind == "loss" else level]) for level in levels]
 
 
-def _doubts(tiers: Sequence[Tier], promise: Promise, performance: Performance, unrecorded: int) -> list[str]:
-    doubts = [f"{unrecorded:,} labelled items are not in every judge's log, and were left out"] * bool(unrecorded)
+def _doubts(tiers: Sequence[Tier], promise: Promise, performance: Performance) -> list[str]:
+    doubts = []
     if all(tier.threshold is None for tier in tiers):
         doubts.append("no threshold is safe for any judge, so the cascade abstains on everything")
     elif all(tier.threshold is None for tier in tiers[:-1]):

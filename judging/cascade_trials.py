@@ -35,9 +35,11 @@ class Trials:
     credit: Floats
     cost: Floats
     """Of one item, for each tier."""
+    clusters: Ints
+    """Items of one cluster may be right or wrong together."""
 
     def on(self, items: Ints) -> "Trials":
-        return Trials(self.confidence[:, items], self.credit[:, items], self.cost)
+        return Trials(self.confidence[:, items], self.credit[:, items], self.cost, self.clusters[items])
 
     def fit(self, promise: Promise) -> list[CascadeFit]:
         """Each tier is fitted on what the earlier ones pass up."""
@@ -45,10 +47,16 @@ class Trials:
         fits, reaches, settled = [], np.ones(count, dtype=bool), np.zeros(count)
         for seat, (confidence, credit) in enumerate(zip(self.confidence, self.credit, strict=True)):
             if promise.kind == "error":  # the tiers share the risk, so that the promise holds for all at once
-                fit = within_error(confidence[reaches], credit[reaches], promise.most, promise.risk / tiers)
+                fit = within_error(
+                    confidence[reaches], credit[reaches], self.clusters[reaches], promise.most, promise.risk / tiers
+                )
             elif seat < tiers - 1:
                 fit = within_loss(
-                    np.where(reaches, confidence, np.nan), credit - self.credit[-1], settled, promise.most
+                    np.where(reaches, confidence, np.nan),
+                    credit - self.credit[-1],
+                    settled,
+                    self.clusters,
+                    promise.most,
                 )
             else:
                 fit = CascadeFit(threshold=0, reason="it decides the rest", n=int(reaches.sum()), escalated=0)

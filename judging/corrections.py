@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import stdtrit
 
 from precog.core.errors import InputError
 from precog.core.statistics import Floats, Ints, standard_error
@@ -57,12 +58,14 @@ def prediction_powered(verdicts: Floats, labels: Floats, clusters: Ints) -> Corr
     spread = float(np.average((residuals - padded) ** 2, weights=weights))
 
     influences = weight * (verdicts - verdicts.mean()) / total
-    of_verdicts = standard_error(influences, clusters) ** 2
-    of_labels = standard_error((residuals[:count] - padded) / count, clusters[known]) ** 2
-    spread *= max(1.0, of_labels / max(float(np.sum((residuals[:count] - padded) ** 2)) / count**2, 1e-18))
+    of_verdicts = float(np.sum(influences**2))
+    influences[known] += (residuals[:count] - residuals[:count].mean()) / count
+    # What rows of one question add is measured on the questions alone, and more labels don't shrink it.
+    shared = max(0.0, standard_error(influences, clusters) ** 2 - float(np.sum(influences**2)))
+    shared *= float(stdtrit(max(len(np.unique(clusters)) - 1, 1), 0.975)) ** 2
 
     def width_with(labelled: int) -> float:
-        return 2 * Z * math.sqrt(of_verdicts + spread / min(labelled, total))
+        return 2 * math.sqrt(Z**2 * (of_verdicts + spread / min(labelled, total)) + shared)
 
     base = weight * float(verdicts.mean())
     return _within(base + float(residuals[:count].mean()), base + padded, width_with(count) / 2, width_with)

@@ -52,7 +52,7 @@ class AuditPlan(Section):
     band: float = Field(0, ge=0)
     """Two scores agree if they are this close, on the rubric's scale."""
     max_calls: int | None = Field(None, ge=1)
-    """For each judge and day, retries included. By default a quarter more than are planned."""
+    """For each attempt and day, retries included. By default a quarter more than are planned."""
 
     @property
     def stated(self) -> dict[str, object]:

@@ -39,6 +39,8 @@ class ItemSet:
     parts: int = 0
     digest: str = ""
     warnings: list[str] = field(default_factory=list)
+    about_labels: list[str] = field(default_factory=list)
+    """Warnings that matter only where an accuracy is wanted."""
     joined: Joined | None = None
     """Its `label_file`."""
 
@@ -93,7 +95,7 @@ def read_item_set(spec: DatasetSpec, source: Source, folder: Path) -> ItemSet:
         other = next((name for name in source.row(0).values if name != "label" and "label" in name), None)
         hint = f"; to use its {other}, add `columns: {{label: {other}}}`" if other else ""
         hint = f"; fill in {spec.label_file}" if joined else hint
-        warnings.append(f"no row has a label, so there is no accuracy{hint}")
+        items.about_labels.append(f"{items.name}: no row has a label, so there is no accuracy{hint}")
     items.digest, items.warnings = digest.hexdigest(), [f"{items.name}: {warning}" for warning in warnings]
     return items
 

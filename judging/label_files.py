@@ -1,17 +1,19 @@
 """Join a table of labels to a data set's rows, even after a spreadsheet has rewritten its ids."""
 
 import hashlib
+import itertools
 import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
 from precog.core.errors import InputError, shown
-from precog.core.tables import Row, column_key, read_table
+from precog.core.tables import SUFFIXES, Row, column_key, read_table, stream_table
 from precog.judging.items import Item, own_id, read_item, renamed
 from precog.judging.modes import Mode
 from precog.judging.sources import Source
@@ -34,6 +36,13 @@ class Joined:
     @property
     def is_drawn(self) -> bool:
         return all(row.get(KEY) for row in self.rows)
+
+
+def is_drawn_sample(path: Path) -> bool:
+    if path.suffix.lower() in SUFFIXES and path.is_file():
+        with suppress(InputError):
+            return any(row.get(KEY) for row in itertools.islice(stream_table(path, [KEY]), 1))
+    return False
 
 
 def label_columns(mode: Mode, turns: int = 2) -> list[str]:

@@ -10,6 +10,7 @@ from precog.judging.answers import Answering
 from precog.judging.cells import Cell
 from precog.judging.grid import grid
 from precog.judging.item_sets import ItemSet, read_item_set
+from precog.judging.label_files import is_drawn_sample
 from precog.judging.sources import Source, open_source
 from precog.judging.sweep_file import DatasetSpec, Sweep, located, read_sweep
 
@@ -33,7 +34,7 @@ def lay_out(path: Path, answering: Answering) -> Layout:
         raise InputError(f"{path}, strategies: {error}") from None
     if not cells:
         raise InputError(f"{path}: no cell is left, as {notes[0]}; add a reasoned budget")
-    warnings = [*(warning for items in item_sets for warning in items.warnings), *notes]
+    warnings = [*(warning for items in item_sets for warning in items.warnings + items.about_labels), *notes]
     return Layout(item_sets, cells, sweep.seed, warnings, files_read(sweep, path, item_sets))
 
 
@@ -65,6 +66,13 @@ def files_read(sweep: Sweep, path: Path, item_sets: list[ItemSet]) -> list[Path]
     return [path, *(items.source.path for items in item_sets), *(located(n, path.parent) for n in named if n), *logs]
 
 
-def check_destination(destination: Path | None, read: Iterable[Path]) -> None:
-    if destination and destination.resolve() in map(Path.resolve, read):
-        raise InputError(f"{destination}: the sweep reads this file; write to another")
+def check_destinations(destinations: Iterable[Path | None], read: Iterable[Path]) -> None:
+    inputs, seen = {*map(Path.resolve, read)}, set[Path]()
+    for destination in filter(None, destinations):
+        if destination.resolve() in inputs:
+            raise InputError(f"{destination}: the sweep reads this file; write to another")
+        if destination.resolve() in seen:
+            raise InputError(f"{destination}: it is named for two outputs; give each its own file")
+        if is_drawn_sample(destination):
+            raise InputError(f"{destination}: this is a sample of labels, and was left as it is; write to another")
+        seen.add(destination.resolve())

@@ -55,7 +55,8 @@ def audit_judges(study: Study, agents: Sequence[Agent], plan: AuditPlan, fresh: 
         judges=judges,
         new_calls=study.caller.allowance.used,
         warnings=[
-            *(w for w in study.items.warnings if "no row has a label" not in w),
+            *study.items.warnings,
+            *study.warnings,
             *itertools.chain(*map(_doubts, judges)),
         ],
     )
@@ -93,10 +94,18 @@ def _audit(study: Study, agent: Agent, rounds: Rounds, plan: AuditPlan, yardstic
     exchanges = [pair for r, replies in answered.items() for pair in zip(rounds.requests_of(r), replies, strict=True)]
     identity = identity_of(agent.judge, exchanges, answered.pop(Round(PARAMETERS, "1"), []))
     repeats = {round_: _repeat(replies, study, agent) for round_, replies in answered.items()}
-    # A log may lack an order of each pair, or some items. What it never asked is no disagreement.
-    asked = np.all([[reply.finish != "not recorded" for reply in replies] for replies in answered.values()], axis=0)
+    # What a log never asked, or the judge could never take, is no disagreement.
+    finishes = np.array([[reply.finish for reply in replies] for replies in answered.values()])
+    untaken = np.isin(finishes, ("too long", "failed")).all(axis=0)
+    asked = (finishes != "not recorded").all(axis=0) & ~untaken
+    cause = next((reply.error for replies in answered.values() for reply in replies if reply.error), None)
     if asked.sum() < 2:
-        raise InputError(f"{agent.judge.label}: its log repeats fewer than two of the drawn items; lower `repeats`")
+        cause = cause or "its log has fewer repeats than `repeats`"
+        raise InputError(f"{agent.judge.label}: fewer than two items were answered each time ({cause}); mend that")
+    if untaken.any():
+        study.warnings.append(
+            f"{agent.judge.label}: {untaken.sum():,} prompts were too long or refused, and left out ({cause})"
+        )
     readings = Readings.of(yardstick, repeats, asked, study.items.parts)
     gates, usage = readings.gate_results(plan.gates, identity), Usage()
     usage.add(agent.judge, exchanges)

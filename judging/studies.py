@@ -36,6 +36,7 @@ class Study:
     caller: Caller
     progress: Progress
     estimate: CallEstimate = field(default_factory=CallEstimate)
+    warnings: list[str] = field(default_factory=list)
 
     @property
     def files(self) -> list[Path]:
@@ -77,8 +78,11 @@ class Study:
             judgments += bench.alone(agent, parts[start : start + _PARTS_AT_ONCE])
         self.progress.expect(sum(arrivals) - unit * len(parts))
         usage = bench.usage
-        if not self.caller.offline and (cause := why_unfinished(bench.cell, usage, self.caller)):
+        only_refusals = usage.calls and usage.unanswered == usage.refused
+        if not (self.caller.offline or only_refusals) and (cause := why_unfinished(bench.cell, usage, self.caller)):
             raise PrecogError(f"{cause}. Replies so far are kept; the same command goes on from here")
+        if usage.refused:
+            self.warnings.append(f"{agent.judge.label}: the server refused some items ({usage.first_error})")
         self.expect(usage.unanswered, usage.unanswered_characters, agent.budget.tokens)
         self.estimate.cached += usage.calls
         return judgments, usage

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from precog.core.errors import InputError, shown
-from precog.core.statistics import Floats
+from precog.core.statistics import Floats, Ints, effective_count, standard_error
 
 GRID = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99, 0.999, 0.9999)
 """JEV's, and two more for judges that are nearly always over 0.99."""
@@ -48,7 +48,7 @@ def fit_cascade(
     for name, missing in (("strong_right", np.isnan(strong)), ("cheap_right", np.isnan(cheap) & ~np.isnan(sure))):
         if missing.any():
             raise InputError(f"{name}[{missing.argmax()}] is missing; write true or false, or leave the item out")
-    return within_loss(sure, cheap - strong, np.zeros(len(sure)), tolerance)
+    return within_loss(sure, cheap - strong, np.zeros(len(sure)), np.arange(len(sure)), tolerance)
 
 
 def check_share(value: object, name: str) -> None:
@@ -68,11 +68,11 @@ def _shares(values: Iterable[float | None], name: str) -> Floats:
     return figures.astype(float)
 
 
-def within_loss(confidence: Floats, gain: Floats, settled: Floats, tolerance: float) -> CascadeFit:
+def within_loss(confidence: Floats, gain: Floats, settled: Floats, clusters: Ints, tolerance: float) -> CascadeFit:
     """JEV's rule (arXiv 2609.26550). `gain` is this judge's credit less the strong one's; `settled`, earlier tiers'."""
     count = len(confidence)
     kept = {level: keeps for level in GRID if (keeps := confidence >= level).sum() >= _FEWEST_KEPT}
-    bounds = {level: _most_loss(np.where(keeps, gain, settled)) for level, keeps in kept.items()}
+    bounds = {level: _most_loss(np.where(keeps, gain, settled), clusters) for level, keeps in kept.items()}
     for level, bound in bounds.items():
         if bound <= tolerance:
             reason = f"at {level:g} the loss is at most {100 * max(bound, 0):.1f} points, with 95% confidence"
@@ -91,14 +91,13 @@ def within_loss(confidence: Floats, gain: Floats, settled: Floats, tolerance: fl
     return CascadeFit(threshold=None, reason=reason, n=count, escalated=1)
 
 
-def _most_loss(differences: Floats) -> float:
+def _most_loss(differences: Floats, clusters: Ints) -> float:
     """Judges that never differed on a few items would have no variance, so it is at least one difference's."""
-    count = len(differences)
-    variance = max(float(differences.var(ddof=1)), 1 / count)
-    return _ONE_SIDED_95 * math.sqrt(variance / count) - float(differences.mean())
+    count, mean = len(differences), float(differences.mean())
+    return _ONE_SIDED_95 * max(standard_error((differences - mean) / count, clusters), 1 / count) - mean
 
 
-def within_error(confidence: Floats, right: Floats, most: float, risk: float) -> CascadeFit:
+def within_error(confidence: Floats, right: Floats, clusters: Ints, most: float, risk: float) -> CascadeFit:
     """Trust or Escalate's rule (arXiv 2407.18370): lower the threshold until the binomial bound first fails."""
     from scipy.special import betaincinv
 
@@ -113,7 +112,8 @@ def within_error(confidence: Floats, right: Floats, most: float, risk: float) ->
     for size in _sizes(fewest, len(ranked)):
         keeps = confidence >= (level := float(ranked[size - 1]))
         kept, errors = int(keeps.sum()), float((1 - right[keeps]).sum())
-        bound = float(betaincinv(errors + 1, kept - errors, 1 - risk)) if errors < kept else 1.0
+        worth = effective_count(right[keeps] == 1, clusters[keeps]) / kept
+        bound = float(betaincinv(worth * errors + 1, worth * (kept - errors), 1 - risk)) if errors < kept else 1.0
         found = f"it got {errors:g} of its {kept:,} surest verdicts wrong, so its error rate"
         if bound > most:
             reason = f"{found} could be {bound:.1%}, and {100 * most:g}% is allowed"

@@ -21,6 +21,8 @@ class Usage:
     dropped: set[str] = field(default_factory=set)
     models: set[str] = field(default_factory=set)
     unanswered: int = 0
+    refused: int = 0
+    """Among the unanswered."""
     unanswered_characters: int = 0
     first_error: str | None = None
 
@@ -29,6 +31,7 @@ class Usage:
         for request, reply in exchanges:
             if reply is None or reply.finish == "failed":
                 self.unanswered += 1
+                self.refused += bool(reply and reply.refused)
                 self.unanswered_characters += request.characters
                 self.first_error = self.first_error or (reply.error if reply else None)
                 continue

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from precog.core.errors import InputError, shown
-from precog.core.statistics import Floats, Ints
+from precog.core.statistics import Flags, Floats, Ints
 from precog.core.tables import Row, column_key, stream_table
 from precog.core.verdict_words import NO, SIDES, YES
 from precog.engines.caller import Caller
@@ -27,7 +27,7 @@ from precog.judging.studies import one_dataset
 from precog.judging.sweep_file import Sweep, read_sweep
 from precog.judging.tally import as_verdicts
 
-_MOST_PENDING = 0.01
+_MOST_PENDING = 0.1
 
 
 @dataclass(frozen=True)
@@ -69,15 +69,15 @@ def from_sweep(path: Path, dataset: str | None, caller: Caller, labels: Path | N
         cells, _ = grid(sweep, [items], path.parent, caller)
     except InputError as error:
         raise InputError(f"{path}, strategies: {error}") from None
-    by_cell = {cell: _judged(cell, caller) for cell in cells}
-    if not (done := {cell: verdicts for cell, verdicts in by_cell.items() if verdicts is not None}):
-        raise InputError(f"{path}: no judge has been through all of {items.name}; run `precog judge run {path}` first")
-    warnings = [w for w in items.warnings if "no row has a label" not in w]
-    warnings += [f"{cell.label} is unfinished, and was left out" for cell in cells if cell not in done]
     rows = map(items.item, range(len(items)))
     figures = [(_mean([p.target for p in items.mode.parts(item)], items.mode), hash(item.cluster)) for item in rows]
     truth, clusters = np.array([label for label, _ in figures]), np.array([cluster for _, cluster in figures])
     truth, authors = _only_drawn(truth, items.joined), [*map(author, items.source)]
+    by_cell = {cell: _judged(cell, caller, ~np.isnan(truth)) for cell in cells}
+    if not (done := {cell: verdicts for cell, verdicts in by_cell.items() if verdicts is not None}):
+        raise InputError(f"{path}: no judge has been through all of {items.name}; run `precog judge run {path}` first")
+    warnings = list(items.warnings)
+    warnings += [f"{cell.label} is unfinished, and was left out" for cell in cells if cell not in done]
     return [
         VerdictTable(_name(cell, cells), items.mode, verdicts, truth, clusters, authors, warnings)
         for cell, verdicts in done.items()
@@ -89,13 +89,16 @@ def _name(cell: Cell, cells: list[Cell]) -> str:
     return ", ".join([cell.judge, *budget, *[cell.strategy_label] * (cell.strategy != "single")])
 
 
-def _judged(cell: Cell, caller: Caller) -> Floats | None:
-    verdicts, pending = [], 0
+def _judged(cell: Cell, caller: Caller, labelled: Flags) -> Floats | None:
+    """A few calls may always fail. But a race judges only labelled rows, which then stand for no others."""
+    verdicts, pending, count = [], np.zeros(len(labelled), dtype=bool), 0
     for outcome in Bench(cell, caller).outcomes(range(len(cell.items))):
         verdicts.append(_mean([judgment.value for judgment in outcome.judgments], cell.items.mode))
-        if (pending := pending + any(j.status in PENDING for j in outcome.judgments)) > _MOST_PENDING * len(cell.items):
+        pending[outcome.place] = any(judgment.status in PENDING for judgment in outcome.judgments)
+        if (count := count + int(pending[outcome.place])) > _MOST_PENDING * len(cell.items):
             return None
-    return np.array(verdicts)
+    expected = pending.mean() * labelled.sum()
+    return None if pending[labelled].sum() < expected - 2.5 * np.sqrt(expected) else np.array(verdicts)
 
 
 def _mean(values: list[float | None], mode: Mode) -> float:
@@ -145,7 +148,7 @@ def from_table(path: Path, columns: dict[str, str], labels: Path | None) -> Verd
         clusters.append(hash(item.cluster))
         authors.append(author(row))
     if all(verdict is None for verdict in verdicts):
-        raise InputError(f"{path}: no row has a verdict; name its column with --column verdict=NAME")
+        raise InputError(f"{path}: no row has a verdict; name its column with --column verdict=NAME, or give the sweep")
     said, known = np.array(verdicts, dtype=float), _only_drawn(np.array(truth, dtype=float), joined)
     return VerdictTable(path.name, mode, said, known, np.array(clusters), authors, joined.warnings if joined else [])
 

@@ -5,7 +5,7 @@ import runpy
 import numpy as np
 import pytest
 from conftest import ROOT, recorded_log
-from server import asked, completion, number_in, sums, truthful, verdict
+from server import asked, completion, error, number_in, sums, truthful, verdict
 
 from precog import InputError
 from precog.judging import fit_cascade
@@ -84,7 +84,9 @@ def test_a_promise_holds_through_three_tiers(promise):
     random = np.random.default_rng(0)
     confidence = 1 - 0.5 * random.random((3, 50_000)) ** np.array([[2], [3], [5]])
     right = (random.random(confidence.shape) < confidence).astype(float)
-    world = Trials(np.vstack([confidence[:2], confidence[2] ** (promise.kind == "error")]), right, np.ones(3))
+    world = Trials(
+        np.vstack([confidence[:2], confidence[2] ** (promise.kind == "error")]), right, np.ones(3), np.arange(50_000)
+    )
     least = 100 * (right[2].mean() if promise.kind == "loss" else 1) - 100 * promise.most
     fits = (world.on(random.choice(50_000, 300)).fit(promise) for _ in range(100))
     results = [world.performance([fit.threshold for fit in own]) for own in fits]
@@ -177,3 +179,40 @@ def test_what_cannot_be_fitted(fit):
     fit("--max-loss", 0.02).failed(2, "points of 100")
     fit("--max-loss", 2, "--max-error", 5).failed(2, "choose one")
     fit(items=sums(20, label=3), dataset={"rubric": {"dimensions": ["worth"]}}).failed(2, "scores")
+
+
+@pytest.mark.parametrize("complaint", ["maximum context length exceeded", "content filtered"])
+def test_what_the_last_judge_cannot_take_is_no_miss_and_stops_nothing(fit, cli, server, tmp_path, write, complaint):
+    def script(body):
+        if "novel" in asked(body) or (body["model"] == "large" and number_in(body) % 10 == 3):
+            return error(400, complaint)
+        return tiers(body)
+
+    server.script = script
+    outcome = fit()
+    assert outcome.json["alone"][1]["accuracy"] == 100 and "20 labelled items, such as sum-3" in outcome.err
+    gates, flags = (
+        write("gates.yaml", {"gates": {"verdict_agreement": 1}, "repeats": 2}),
+        ["--judge", "large", "--json"],
+    )
+    audited = cli("judge", "audit", tmp_path / "sweep.yaml", "--gates", gates, *flags)
+    assert audited.json["passed"] and complaint in audited.err
+    (effect,) = cli("judge", "bias", tmp_path / "sweep.yaml", "--probe", "persona", *flags).json["judges"][0]["effects"]
+    assert effect["unread"] == 20
+
+
+def test_answers_to_one_question_count_for_less():
+    random, promise, accepted = np.random.default_rng(0), Promise(kind="error", most=0.11, risk=0.1), 0
+    for _ in range(300):
+        right = random.random(300) > np.repeat(random.beta(0.24, 1.76, 30), 10)  # 12% are wrong
+        trials = Trials(np.ones((2, 300)), np.array([right, right], dtype=float), np.ones(2), np.arange(300) // 10)
+        accepted += trials.fit(promise)[0].threshold is not None
+    assert accepted / 300 <= 0.1
+
+
+def test_no_output_replaces_another_file(fit, cli, two, tmp_path, write):
+    cli("judge", "correct", two(), "--draw", 5, "-o", tmp_path / "sample.csv")
+    fit("--report", tmp_path / "sample.csv").failed(2, "sample of labels")
+    fit("--report", tmp_path / "c.json").failed(2, "two outputs")
+    write("c.json", "my notes")
+    fit().failed(2, "no cascade")

@@ -2,7 +2,7 @@ import csv
 
 import numpy as np
 import pytest
-from server import number_in, sums, truthful
+from server import error, number_in, sums, truthful
 
 from precog.judging.corrections import Count, labels_needed, prediction_powered, rogan_gladen
 
@@ -132,3 +132,20 @@ def test_labels_by_id_in_a_workbook(cli, judged, tmp_path):
     items = [item | {"id": f"{n:03}"} for n, item in enumerate(sums(10, label=None))]
     (cell,) = judged(items, {"label_file": "labels.xlsx"})
     assert (cell["scored"], cell["accuracy"]) == (6, 100)
+
+
+@pytest.mark.parametrize(("questions", "answers"), [(100, 16), (40, 50)])
+def test_intervals_cover_where_questions_differ_in_difficulty(questions, answers):
+    random, held, rows = np.random.default_rng(0), 0, questions * answers
+    for _ in range(DRAWS):
+        truth = random.random(rows) < np.repeat(random.beta(1.2, 0.8, questions), answers)
+        known = np.where(random.random(rows) < 400 / rows, truth, np.nan)
+        found = prediction_powered(judged_by(random, truth, 0.85, 0.8), known, np.arange(rows) // answers)
+        held += found.low <= 0.6 <= found.high
+    assert 0.93 <= held / DRAWS <= 0.97
+
+
+def test_rows_that_the_server_refuses_are_counted(cli, sweep, server):
+    server.script = lambda body: error(400, "content filtered") if number_in(body) % 25 == 0 else truthful(body)
+    assert cli("judge", "run", path := sweep(sums(200))).status == 1
+    assert cli("judge", "correct", path, "--json").json["scores"][0]["unread"] == 8

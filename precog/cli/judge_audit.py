@@ -34,13 +34,11 @@ def command(
     from precog.core.documents import read_document
     from precog.core.table_writers import check_table_path
     from precog.judging.gates import AuditPlan
-    from precog.judging.layout import check_destination
     from precog.judging.reliability_audit import audit_judges, write_log
 
     if not gates.exists():
         raise InputError(f"{gates}: no such file; `precog init gates` writes one to edit, and --gates names another")
     plan = read_document(AuditPlan, gates)
-    check_destination(report, [gates])
     if log:
         check_table_path(log)
     with study_for(context, report, log) as (study, agents):

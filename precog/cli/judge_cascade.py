@@ -46,9 +46,14 @@ def command(
     as_json: output.Json = False,
 ) -> None:
     """Fit on labelled items when a cheap judge may keep its verdict, and freeze that for sweeps to use."""
+    from precog.judging.cascade_file import FORMAT
     from precog.judging.cascade_fitting import fit_tiers
 
     promise = _promise(max_loss, max_error, risk)
+    if destination.is_file() and FORMAT.encode() not in destination.read_bytes()[:100]:
+        raise InputError(
+            f"{destination}: it exists and is no cascade, so it was left as it is; give --output another name"
+        )
     with study_for(context, destination, report) as (study, agents):
         result = fit_tiers(study, agents, promise, held_out)
     if result is None or dry_run:

@@ -56,7 +56,9 @@ def show_result(result: SweepResult) -> None:
         for cell in (cell for cell in cells if cell.tiers):
             shares = [f"{tier.judge} decided {tier.decided:,}" for tier in cell.tiers]
             undecided = cell.n - sum(tier.decided for tier in cell.tiers)
-            output.say(f"In {cell.strategy_label}, {', '.join(shares)}{f'; {undecided:,} are open' * bool(undecided)}.")
+            output.say(
+                f"In {cell.strategy_label}, {', '.join(shares)}{f'; {undecided:,} got no verdict' * bool(undecided)}."
+            )
         output.say()
     output.say("Brackets hold 95% intervals for accuracies, and 80% ones for forecasts.")
     if result.mae is not None:

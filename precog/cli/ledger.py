@@ -86,7 +86,7 @@ def settle(
         for model, score in output.pairs(scores, "the result", "GPT-4o=61.5", last=True).items()
     ] or read_measurements(subject)
     entries = settle_results([m.model_copy(update={"items": m.items or items}) for m in measurements])
-    if len(measurements) > 1 and max(measurement.score for measurement in measurements) <= 1:
+    if 0 < max(measurement.score for measurement in measurements) <= 1:
         output.warn(["every score is 1 or less, and was taken as points of 100; if they are shares, settle them again"])
     if as_json:
         output.print_json({"entries": [entry.model_dump(mode="json") for entry in entries]})

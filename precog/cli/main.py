@@ -3,7 +3,7 @@
 import io
 import os
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -53,7 +53,7 @@ app.add_typer(ledger.app, name="ledger")
 
 def _list_whole_sentences(group: typer.Typer) -> None:
     """A list of commands would otherwise cut each summary short."""
-    for info in [*group.registered_commands, *group.registered_groups]:
+    for info in list[Any]([*group.registered_commands, *group.registered_groups]):
         inner = getattr(info, "typer_instance", None)
         own = (inner.registered_callback or inner.info) if inner else info
         summary = own.help if isinstance(own.help, str) else own.callback.__doc__ or ""

@@ -30,15 +30,14 @@ def study_for(context: typer.Context, *destinations: Path | None) -> Iterator[tu
     """From the command's flags. After a dry run it prints the estimate."""
     from precog.cli.progress_bar import progress_bar
     from precog.engines.caller import Caller
-    from precog.judging.layout import check_destination
+    from precog.judging.layout import check_destinations
     from precog.judging.studies import open_study
 
     flags = context.params
     budgets = output.pairs(flags["budgets"], "--budget", "large=8192", last=True)
     with Caller(max_calls=flags["max_calls"], offline=flags["dry_run"]) as caller, progress_bar() as progress:
         study = open_study(Path(flags["sweep"]), flags["dataset"], caller, progress)
-        for destination in destinations:
-            check_destination(destination, study.files)
+        check_destinations(destinations, [*study.files, *map(Path, filter(None, [flags.get("gates")]))])
         yield study, study.agents(flags["judges"] or (), budgets)
     if flags["dry_run"]:
         llm_options.show_estimate(study.estimate, flags["as_json"])

@@ -15,8 +15,10 @@ from precog.core.setups import read_setup
 _BLANK = {"", "null", "none", "nan", "n/a", "na", "<na>", "nat", "#n/a", "-", "–", "—", "\\n"}
 _PLAIN_SIGNS = str.maketrans(",．，−－％", "...--%")
 # A spreadsheet saves true and false in its own language.
-YES = frozenset({"true", "t", "yes", "y", "1", "1.0", "1,0", "wahr", "vrai", "verdadero", "vero", "verdadeiro", "waar"})
-NO = frozenset({"false", "f", "no", "n", "0", "0.0", "0,0", "falsch", "faux", "falso", "onwaar"})
+TRUE = frozenset(
+    {"true", "t", "yes", "y", "1", "1.0", "1,0", "wahr", "vrai", "verdadero", "vero", "verdadeiro", "waar"}
+)
+FALSE = frozenset({"false", "f", "no", "n", "0", "0.0", "0,0", "falsch", "faux", "falso", "onwaar"})
 
 Columns = Sequence[str | tuple[str, ...]]
 """A tuple holds other names for one column, the usual one first."""
@@ -85,9 +87,9 @@ class Row:
 
     def flag(self, column: str) -> bool | None:
         value = self.text(column)
-        if value is not None and value.lower() not in YES | NO:
+        if value is not None and value.lower() not in TRUE | FALSE:
             raise InputError(f"{column} is {shown(value)}; write true or false")
-        return None if value is None else value.lower() in YES
+        return None if value is None else value.lower() in TRUE
 
 
 def parse_number(text: str, what: str) -> float:

@@ -179,7 +179,7 @@ class ServerEngine:
             if request.characters < request.max_tokens:  # with so short a prompt, no other will fit either
                 self._too_large.add(request.max_tokens)
         elif too_long or not parameter:
-            return Reply(finish="too long" if too_long else "failed", error=cause)
+            return Reply(finish="too long" if too_long else "failed", error=cause, refused=not too_long)
         else:
             self._refused |= {parameter}
         return None

@@ -111,6 +111,8 @@ class Reply:
     """A recording's own reading of the text: a score, or 1 to accept or to prefer the response that was shown first."""
     probability: float | None = None
     """A recording's probability that the value is 1."""
+    refused: bool = False
+    """It failed because the server won't take this request, as under a content filter. Asking again won't help."""
 
     @property
     def said(self) -> str:

@@ -10,7 +10,7 @@ from precog.engines.caller import Caller
 from precog.judging.answers import Answering
 from precog.judging.exports import export
 from precog.judging.item_sets import ItemSet
-from precog.judging.layout import check_destination, lay_out
+from precog.judging.layout import check_destinations, lay_out
 from precog.judging.progress import Silent
 from precog.judging.report import Examples, page
 from precog.judging.results import SweepResult
@@ -28,8 +28,7 @@ def report_sweep(path: Path, output: Path, table: Path | None, shown: int | None
     with Caller(offline=True) as caller:
         layout, book = lay_out(path, Answering(caller, Silent())), CellLedger(caller)
         tables = _table_paths(table, layout.item_sets) if table else {}
-        for destination in [output, *tables.values()]:
-            check_destination(destination, layout.files)
+        check_destinations([output, *tables.values()], layout.files)
         if shown is None:
             shown = max(_FEWEST_EXAMPLES, min(_MOST_EXAMPLES, _EXAMPLES_A_PAGE // len(layout.cells)))
         results, examples = [], [Examples(cell.items.mode, shown) for cell in layout.cells]
@@ -37,7 +36,7 @@ def report_sweep(path: Path, output: Path, table: Path | None, shown: int | None
             run = CellRun(cell, caller, Silent(), len(cell.items))
             run.judge(range(len(cell.items)), kept.add)
             results.append(with_forecast(run.finish(), book.standing(cell)))
-        if not any(result.calls for result in results):
+        if not any(result.calls or (result.tiers and not result.error) for result in results):
             raise InputError(f"{path}: none of its replies is stored; run `precog judge run {path}` first")
         unfinished = sum(bool(result.error) for result in results)
         note = f"{unfinished:,} cells are unfinished; `precog judge run` without --race completes them"

@@ -2,7 +2,7 @@
 items: 50           # drawn at random; answers to one question come together
 repeats: 3          # idle, and as many again under load
 # band: 1           # two scores agree if they are this close
-# max_calls: 1000   # a hard cap for each judge and day
+# max_calls: 1000   # a hard cap a day, for each judge's audit
 
 gates:                          # shares from 0 to 1, each the least that is allowed
   verdict_agreement: 0.95       # two repeats give the same verdict
