@@ -2,18 +2,19 @@ PYTHON ?= python3
 BIN := .venv/bin
 # pip prefers a CPU build of this release where its indexes or links offer one.
 TORCH := torch==2.13.0
+# One thread for each of the two processes, or they fight over the cores.
+PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal
 
 .PHONY: forecast test test-slow lint data
 
 forecast: .venv/base.stamp
 	$(BIN)/precog forecast examples/korean-law.txt
 
-# One thread for each of the two processes, or they fight over the cores.
 test: .venv/extras.stamp
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal
+	$(PYTEST)
 
 test-slow: .venv/extras.stamp
-	$(BIN)/pytest -m slow
+	$(PYTEST) -m slow
 
 lint: .venv/extras.stamp
 	$(BIN)/ruff check .

@@ -20,6 +20,9 @@ def test_the_figures_on_held_out_families(cli):
     """These guard the figures that `docs/evaluation.md` reports. Three of its targets are missed."""
     report = cli("evaluate", "--json").json
     rows = {(row["forecaster"], row["split"]): row for row in report["results"] + report["conditions"]}
+    print(
+        *((*key, row["mae"], row["mae_ratio"], row["pearson"], row["coverage"]) for key, row in rows.items()), sep="\n"
+    )
     folds, by_date = rows["default", "folds"], rows["default", "date"]
     assert folds["mae"] < rows["xgboost", "folds"]["mae"] < rows["mean", "folds"]["mae"]
     assert folds["mae_ratio"] <= 0.74 and folds["pearson"] >= 0.595 and by_date["mae_ratio"] <= 0.91
@@ -90,5 +93,6 @@ def test_an_install_works_outside_the_checkout_and_makes_the_four_journeys(way, 
 def test_the_advice_beats_its_base_rates():
     """It guards the figures that `docs/planning.md` reports."""
     done = subprocess.run([sys.executable, ROOT / "benchmarks" / "advice_backtest.py"], capture_output=True, text=True)
+    print(done.stdout, done.stderr)
     events = json.loads(done.stdout)["events"]
     assert len(events) == 4 and all(figures["skill"] > 0 for figures in events.values())
