@@ -22,6 +22,7 @@ def stored(home):
     return 0
 
 
+@pytest.mark.slow
 def test_a_killed_worker_changes_no_figure(cli, write, home, tmp_path, monkeypatch):
     monkeypatch.setenv("RAY_worker_niceness", "0")  # or other tests would starve the workers
     write("items.jsonl", sums(ITEMS))

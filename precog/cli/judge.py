@@ -94,9 +94,11 @@ def report(
     as_json: output.Json = False,
 ) -> None:
     """Write one HTML page about a sweep that has run. It makes no calls."""
+    from precog.cli.progress_bar import progress_bar
     from precog.planning.sweep_reports import report_sweep
 
-    result, written = report_sweep(sweep, destination or Path(f"{sweep.stem}.html"), export, items)
+    with progress_bar("reading the stored replies"):
+        result, written = report_sweep(sweep, destination or Path(f"{sweep.stem}.html"), export, items)
     output.warn(result.warnings)
     if as_json:
         output.print_json(result.model_dump(mode="json") | {"files": [*map(str, written)]})

@@ -43,6 +43,7 @@ def command(
     as_json: output.Json = False,
 ) -> None:
     """Give a model's real score, from a judge's verdicts on many rows and true labels on a few. It makes no calls."""
+    from precog.cli.progress_bar import progress_bar
     from precog.engines.caller import Caller
     from precog.judging import verdict_tables
     from precog.judging.corrected_scores import corrected_scores
@@ -61,7 +62,7 @@ def command(
         output.print_json(sample.model_dump()) if as_json else _show_sample(sample, file, width)
         return
     if verdict_tables.is_sweep(file):
-        with Caller(offline=True) as caller:
+        with Caller(offline=True) as caller, progress_bar("reading the stored replies"):
             tables = verdict_tables.from_sweep(file, dataset, caller, labels)
     else:
         tables = [verdict_tables.from_table(file, mapping, labels)]
