@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -7,6 +8,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
+import lab
 import pytest
 from server import Server, sums
 
@@ -71,6 +73,22 @@ def write(tmp_path):
         return path
 
     return call
+
+
+@pytest.fixture(scope="session")
+def lab_home(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("lab")
+    (folder / "lab.jsonl").write_text("".join(json.dumps(row) + "\n" for row in lab.results()))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PRECOG_HOME", str(folder / "home"))
+        assert run(["corpus", "import", str(folder / "lab.jsonl")]) == run(["fit", "--own-only"]) == 0
+    return folder / "home"
+
+
+@pytest.fixture
+def lab_fit(lab_home, home):
+    """A home with the lab's results imported and fitted on. It is a copy, because a fit takes seconds."""
+    shutil.copytree(lab_home, home, dirs_exist_ok=True)
 
 
 @pytest.fixture

@@ -8,14 +8,8 @@ from precog.corpus.corpus import shipped_corpus
 from precog.forecasting import splits
 
 
-def evaluated(cli, write, rows, *arguments):
-    cli("corpus", "import", write("lab.jsonl", rows))
-    cli("fit", "--own-only")
-    return cli("evaluate", *arguments, "--json").json
-
-
-def test_intervals_hold_and_the_default_wins_where_the_law_is_known(cli, write, tmp_path):
-    report = evaluated(cli, write, lab.results(), "--plot", tmp_path / "plot.png")
+def test_intervals_hold_and_the_default_wins_where_the_law_is_known(cli, lab_fit, tmp_path):
+    report = cli("evaluate", "--plot", tmp_path / "plot.png", "--json").json
     results = {(row["forecaster"], row["split"]): row for row in report["results"]}
     assert len(results) == 8
     default, mean = results["default", "folds"], results["mean", "folds"]
@@ -28,11 +22,14 @@ def test_intervals_hold_and_the_default_wins_where_the_law_is_known(cli, write, 
     assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
 
 
+@pytest.mark.slow
 def test_nothing_is_learned_from_noise(cli, write):
     """Each task's models share one random score, so any leak of a held-out task would show as skill."""
     rows, random = lab.results(), np.random.default_rng(1)
     noise = {row["task"]: random.uniform(5, 95) for row in rows}
-    report = evaluated(cli, write, [row | {"score": noise[row["task"]]} for row in rows], "--split", "folds")
+    cli("corpus", "import", write("lab.jsonl", [row | {"score": noise[row["task"]]} for row in rows]))
+    cli("fit", "--own-only")
+    report = cli("evaluate", "--split", "folds", "--json").json
     assert all(row["mae_ratio"] > 0.9 for row in report["results"])
 
 
@@ -82,9 +79,8 @@ def test_one_row_gives_nulls_not_nans(cli, write):
     assert [row["pearson"] for row in report["results"]] == [None] * 4
 
 
-def test_rows_that_were_fitted_on_are_left_out_first(cli, write):
-    rows = lab.results()
-    report = evaluated(cli, write, rows, write("seen.jsonl", rows[:8]), "--forecaster", "default")
+def test_rows_that_were_fitted_on_are_left_out_first(cli, write, lab_fit):
+    report = cli("evaluate", write("seen.jsonl", lab.results()[:8]), "--forecaster", "default", "--json").json
     assert "refitted without them" in report["warnings"][0]
 
 

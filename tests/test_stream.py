@@ -67,16 +67,9 @@ def arxiv(monkeypatch, tmp_path):
 
 
 @pytest.fixture
-def streamed(cli, write, tmp_path):
+def streamed(cli, lab_fit, tmp_path):
     """On a lab's small corpus, which is quick to refit."""
-
-    def call(*arguments):
-        if not cli("corpus", "imports", "--json").lines:
-            cli("corpus", "import", write("lab.jsonl", lab.results()))
-            cli("fit", "--own-only")
-        return cli("stream", "--report", tmp_path / "stream.html", *arguments)
-
-    return call
+    return lambda *arguments: cli("stream", "--report", tmp_path / "stream.html", *arguments)
 
 
 def paper(scores=LAB_SCORES):

@@ -119,9 +119,7 @@ def knowing(body):
 
 
 @pytest.fixture
-def with_llm(cli, write, server):
-    cli("corpus", "import", write("lab.jsonl", RESULTS))
-    cli("fit", "--own-only")
+def with_llm(cli, lab_fit, server):
     server.script = knowing
     return lambda *arguments: cli(*arguments, "--llm", server.engine("lab-model"))
 
