@@ -13,6 +13,7 @@ import pytest
 from server import Server, sums
 
 from precog.cli.main import run
+from precog.forecasting.forest import Forest
 
 ROOT = Path(__file__).parent.parent
 LAW = (ROOT / "examples" / "korean-law.txt").read_text()
@@ -89,6 +90,13 @@ def lab_home(tmp_path_factory):
 def lab_fit(lab_home, home):
     """A home with the lab's results imported and fitted on. It is a copy, because a fit takes seconds."""
     shutil.copytree(lab_home, home, dirs_exist_ok=True)
+
+
+@pytest.fixture
+def few_trees(monkeypatch):
+    """For tests that refit often, and ask what a fit may see, not how good it is."""
+    fit = Forest.fit
+    monkeypatch.setattr(Forest, "fit", lambda *arrays, trees, leaf: fit(*arrays, trees=trees // 10, leaf=leaf))
 
 
 @pytest.fixture

@@ -112,7 +112,7 @@ def test_steps_and_tokens_are_capped(ask, server):
 
 
 @pytest.mark.parametrize("native", [True, False])
-def test_no_arguments_lift_the_limits(cli, write, ask, server, native):
+def test_no_arguments_lift_the_limits(cli, write, ask, server, few_trees, native):
     rows = [row | {"task": f"SECRET {row['task']}"} if row["date"] >= LIMIT else row for row in lab.results()]
     cli("corpus", "import", write("lab.jsonl", rows))
     cli("fit", "--own-only")

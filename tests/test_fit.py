@@ -83,7 +83,7 @@ def test_too_little_to_fit_on(cli, write):
     assert outcome.status == 2 and "two families" in outcome.err
 
 
-def test_as_of_is_blind_to_later_and_undated_results(cli, fitted, write, home):
+def test_as_of_is_blind_to_later_and_undated_results(cli, fitted, write, home, few_trees):
     rows = lab.results()
     fitted([row for row in rows if row["date"] < "2024-09-15"])
     then = precog.forecast(EASY, "Lab-Small")

@@ -67,7 +67,7 @@ def arxiv(monkeypatch, tmp_path):
 
 
 @pytest.fixture
-def streamed(cli, lab_fit, tmp_path):
+def streamed(cli, lab_fit, few_trees, tmp_path):
     """On a lab's small corpus, which is quick to refit."""
     return lambda *arguments: cli("stream", "--report", tmp_path / "stream.html", *arguments)
 

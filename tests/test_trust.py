@@ -119,7 +119,7 @@ def knowing(body):
 
 
 @pytest.fixture
-def with_llm(cli, lab_fit, server):
+def with_llm(cli, lab_fit, few_trees, server):
     server.script = knowing
     return lambda *arguments: cli(*arguments, "--llm", server.engine("lab-model"))
 
