@@ -63,6 +63,7 @@ def test_a_planted_bias_is_found(write, probe):
     assert sum(found(write, probe, seed) == [probe] for seed in range(RUNS)) >= at_least(0.9, RUNS)
 
 
+@pytest.mark.slow
 def test_a_fair_but_noisy_judge_is_seldom_accused_of_anything(write):
     assert sum(bool(found(write, None, seed)) for seed in range(2 * RUNS)) <= 0.1 * 2 * RUNS
 

@@ -109,6 +109,7 @@ def test_a_rebuild_scales_by_source_and_counts_what_it_leaves_out(write, tmp_pat
     assert sorted(tally.left_out.values()) == [1, 1, 1]
 
 
+@pytest.mark.slow
 def test_the_shipped_corpus_is_what_the_scores_give(published_scores, tmp_path):
     shutil.copytree(shipped_data() / "curation", tmp_path / "curation")
     build(published_scores, tmp_path, tmp_path)

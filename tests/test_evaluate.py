@@ -8,7 +8,7 @@ from precog.corpus.corpus import shipped_corpus
 from precog.forecasting import splits
 
 
-def test_intervals_hold_and_the_default_wins_where_the_law_is_known(cli, lab_fit, tmp_path):
+def test_intervals_hold_and_the_default_wins_where_the_law_is_known(cli, lab_fit, few_trees, tmp_path):
     report = cli("evaluate", "--plot", tmp_path / "plot.png", "--json").json
     results = {(row["forecaster"], row["split"]): row for row in report["results"]}
     assert len(results) == 8

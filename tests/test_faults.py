@@ -46,7 +46,7 @@ WRITERS = {
     "stream": [IMPORT, FIT, "stream --from papers --learn --report stream.html"],
     "init": ["init plan -o out/plan.yaml"],
 }
-QUICK = ("import", "settle", "run")
+QUICK = ("import", "settle")  # `test_resume.py` kills a sweep
 # Calls that were under way are counted though they never came back.
 _COUNTERS = {"audit_attempts", "stream_polls"}
 

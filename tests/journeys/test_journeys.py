@@ -39,6 +39,7 @@ def test_design_a_benchmark(server):
     assert "3 settled, 0 open" in guide.run("ledger") and not guide.steps
 
 
+@pytest.mark.slow
 def test_judge_your_answers(server):
     """The large judge wrongly accepts a tenth of the rows. The small one follows it where sure, and else rejects."""
 
