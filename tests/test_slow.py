@@ -62,7 +62,7 @@ def test_an_install_works_outside_the_checkout_and_makes_the_four_journeys(way, 
         assert done.returncode == 0, done.stdout[-5000:] + done.stderr
         return done.stdout
 
-    target = f"git+{ROOT.as_uri()}"
+    target = f"git+file://localhost{ROOT.as_posix()}"  # older pips want a host in `name @ URL`
     if way == "wheel":
         run("git", "clone", ROOT, "clone")
         run(sys.executable, "-m", "build", "--outdir", "dist", "clone")  # by way of an sdist
