@@ -62,7 +62,8 @@ def prediction_powered(verdicts: Floats, labels: Floats, clusters: Ints) -> Corr
     influences[known] += (residuals[:count] - residuals[:count].mean()) / count
     # What rows of one question add is measured on the questions alone, and more labels don't shrink it.
     shared = max(0.0, standard_error(influences, clusters) ** 2 - float(np.sum(influences**2)))
-    shared *= float(stdtrit(max(len(np.unique(clusters)) - 1, 1), 0.975)) ** 2
+    _, sizes = np.unique(clusters, return_counts=True)  # counting makes NumPy sort; its hashing scales worse
+    shared *= float(stdtrit(max(len(sizes) - 1, 1), 0.975)) ** 2
 
     def width_with(labelled: int) -> float:
         return 2 * math.sqrt(Z**2 * (of_verdicts + spread / min(labelled, total)) + shared)
