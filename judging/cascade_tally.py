@@ -10,6 +10,7 @@ from precog.judging.cascade_file import Cascade, Tier
 from precog.judging.cells import Cell
 from precog.judging.judgments import ANSWERED, PENDING, Judgment
 from precog.judging.results import TierFigures
+from precog.judging.usage import Usage
 
 _MISSING = -1.0
 _ONE_IN_A_HUNDRED = 1.63  # Kolmogorov and Smirnov's critical value
@@ -45,8 +46,9 @@ class CascadeTally:
             for agent, tier, confidences, decided in seats
         ]
 
-    def warnings(self) -> list[str]:
-        return [
+    def warnings(self, usage: Usage) -> list[str]:
+        refusals = f"{self._cell.items.name}: {usage.passed_up:,} calls were refused, and their items escalated"
+        return [f"{refusals} ({usage.first_refusal})"] * bool(usage.passed_up) + [
             f"{self._cell.items.name}: the confidences of {figures.judge} have drifted, from"
             f" {_described(_fitted(tier), tier)} when fitted to {_described(np.array(confidences), tier)};"
             " the cascade's promise may not hold, so label some of these items and fit it again"

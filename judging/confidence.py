@@ -20,6 +20,14 @@ class Verdict(NamedTuple):
         return any(judgment.status in PENDING for judgment in self.judgments)
 
     @property
+    def refusals(self) -> int:
+        return sum(judgment.refused for judgment in self.judgments)
+
+    @property
+    def is_only_refused(self) -> bool:
+        return self.is_pending and all(j.refused for j in self.judgments if j.status in PENDING)
+
+    @property
     def is_read(self) -> bool:
         return {judgment.status for judgment in self.judgments} - {"not recorded"} == {"read"}
 

@@ -33,6 +33,8 @@ class Judgment(NamedTuple):
     """A score's mean under the judge's own probabilities, which is finer than the score that it stated."""
     trail: tuple[float | None, ...] = ()
     """In a cascade, the confidence of each tier that the item reached."""
+    refused: bool = False
+    """It failed because the server won't take this item."""
 
     def unswapped(self) -> "Judgment":
         value, probability = (None if figure is None else 1 - figure for figure in (self.value, self.probability))
@@ -43,7 +45,7 @@ def judgment_of(reply: Reply | None, mode: Mode, quick: bool) -> Judgment:
     if reply is None:
         return Judgment("not run")
     if reply.finish == "failed" or reply.finish == "too long" or reply.finish == "not recorded":
-        return Judgment(reply.finish, reason=reply.error or "")
+        return Judgment(reply.finish, reason=reply.error or "", refused=reply.refused)
     text = without_thinking(reply.said)
     if reply.value is not None or (reply.probability is not None and not mode.rubric):
         return _as_recorded(reply, text, mode)

@@ -64,6 +64,8 @@ def judge(bench: Bench, items: Sequence[Sequence[Part]]) -> list[Judgment]:
             trails[row].append(verdict and verdict.confidence)
             if verdict and _ends_at(cascade, seat, verdict):
                 decided[row] = in_row_order(items[row], verdict.judgments)
+            elif verdict:
+                bench.usage.pass_up(verdict.refusals)
     unsure = Judgment("abstained", reason="No judge was sure enough.")
     return [
         judgment._replace(trail=tuple(trails[row]))
@@ -79,9 +81,10 @@ def _verdicts(bench: Bench, agent: Agent, items: Sequence[Sequence[Part]]) -> li
 
 def _ends_at(cascade: Cascade, seat: int, verdict: Verdict) -> bool:
     """A call that is still to be made holds its item back, or a stop would send the rest to the dearest judge."""
+    is_last = seat == len(cascade.tiers) - 1
     if verdict.is_pending:
-        return True
-    if seat < len(cascade.tiers) - 1:
+        return is_last or not verdict.is_only_refused
+    if not is_last:
         return cascade.tiers[seat].keeps(verdict.confidence)
     return cascade.promise.kind == "loss" or cascade.tiers[seat].keeps(last_confidence(verdict))
 

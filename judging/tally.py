@@ -127,7 +127,7 @@ class Tally:
             dropped=sorted(usage.dropped),
             models=sorted(usage.models),
             tiers=self._cascade.tiers() if self._cascade else [],
-            warnings=self._cascade.warnings() if self._cascade else [],
+            warnings=self._cascade.warnings(usage) if self._cascade else [],
         )
 
 

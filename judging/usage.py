@@ -23,17 +23,32 @@ class Usage:
     unanswered: int = 0
     refused: int = 0
     """Among the unanswered."""
+    passed_up: int = 0
+    """Refusals that left an item to a cascade's next tier. They are not among the unanswered."""
     unanswered_characters: int = 0
-    first_error: str | None = None
+    first_failure: str | None = None
+    first_refusal: str | None = None
+
+    @property
+    def first_error(self) -> str | None:
+        return self.first_failure or (self.first_refusal if self.refused else None)
+
+    def pass_up(self, refusals: int) -> None:
+        self.unanswered -= refusals
+        self.refused -= refusals
+        self.passed_up += refusals
 
     def add(self, judge: EngineSpec, exchanges: Iterable[tuple[Request, Reply | None]]) -> None:
         prompt_tokens, completion_tokens, seconds = 0, 0, 0.0
         for request, reply in exchanges:
             if reply is None or reply.finish == "failed":
                 self.unanswered += 1
-                self.refused += bool(reply and reply.refused)
                 self.unanswered_characters += request.characters
-                self.first_error = self.first_error or (reply.error if reply else None)
+                if reply and reply.refused:
+                    self.refused += 1
+                    self.first_refusal = self.first_refusal or reply.error
+                elif reply:
+                    self.first_failure = self.first_failure or reply.error
                 continue
             if reply.finish == "not recorded":
                 continue

@@ -131,6 +131,23 @@ def test_a_missing_probability_escalates_and_drift_is_reported(frozen, server):
     assert outcome.json["cells"][0]["tiers"][1]["decided"] == 100 and "confidences of small have drifted" in outcome.err
 
 
+def test_what_a_cheap_tier_refuses_escalates_and_what_fails_waits(frozen, server, exported):
+    def script(body):
+        status = body["model"] == "small" and faults.get(number_in(body))
+        return error(status, "content filtered") if status else tiers(body)
+
+    server.script, faults, items = script, {201: 400, 202: 500}, sums(204)[200:]
+    assert frozen(items=items).status == 1
+    assert sorted(number_in(body) for body in server.bodies[400:] if body["model"] == "large") == [200, 201]
+    del faults[202]
+    outcome = frozen(items=items)
+    assert outcome.json["cells"][0]["statuses"] == {"read": 4} and "1 calls were refused" in outcome.err
+    assert [row["decided_by"] for row in exported()] == ["large", "large", "small", "small"]
+    faults.clear()
+    assert "refused" not in frozen(items=items).err
+    assert [row["decided_by"] for row in exported()] == ["large", "small", "small", "small"]
+
+
 def test_other_judges_or_prompts_are_refused(frozen, write, tmp_path):
     frozen(small={"revision": "new"}).failed(2, "small", "settings differ")
     frozen(dataset={"prompt": str(write("p.txt", "{question} {response} {reference}"))}).failed(2, "another prompt")

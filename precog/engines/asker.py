@@ -41,6 +41,8 @@ class Asker:
             self._report(f"{label}: {arrivals:,} new replies, of {len(requests):,} in this step")
 
         replies = self._caller.ask(self.spec, requests, arrived) if requests else []
+        if self.is_dry_run:  # what was refused will be asked again
+            replies = [None if reply and reply.refused else reply for reply in replies]
         missing = [request for request, reply in zip(requests, replies, strict=True) if reply is None]
         if missing and not self.is_dry_run:
             cause = self._caller.down.get(label, "--max-calls was reached")

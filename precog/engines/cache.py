@@ -59,7 +59,7 @@ class ReplyCache:
         with plain_errors(self.path):
             changed = self._database.execute(
                 "INSERT INTO replies VALUES (?, ?, ?) ON CONFLICT (key) DO UPDATE"
-                " SET finish = excluded.finish, reply = excluded.reply WHERE finish = 'too long'",
+                " SET finish = excluded.finish, reply = excluded.reply WHERE finish IN ('too long', 'failed')",
                 (key, reply.finish, json.dumps(stated(reply))),
             ).rowcount
         return reply if changed else self.find([key])[key]

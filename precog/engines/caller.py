@@ -62,6 +62,8 @@ class Caller:
         identity = self.identity(spec)
         keys = [key_of(identity, request) for request in requests]
         replies = self._cache.find(keys)
+        if not self.offline:  # a refusal is stored for reports alone: the server's rules may have changed since
+            replies = {key: reply for key, reply in replies.items() if not reply.refused}
         if self._retry_too_long:
             again = {key for key, reply in replies.items() if reply.finish == "too long"} - self._retried
             replies = {key: reply for key, reply in replies.items() if key not in again}
@@ -75,7 +77,8 @@ class Caller:
             try:
                 for place, reply in self._engine(spec).replies(list(wanted.values()), self.allowance):
                     key = order[place]
-                    replies[key] = reply if reply.finish == "failed" else self._cache.keep(key, reply)
+                    is_transient = reply.finish == "failed" and not reply.refused
+                    replies[key] = reply if is_transient else self._cache.keep(key, reply)
                     arrived()
                     failures = failures + 1 if reply.finish == "failed" else 0
                     if failures == _MOST_FAILURES_IN_A_ROW and not patient:
