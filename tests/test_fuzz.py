@@ -115,15 +115,16 @@ def test_a_date_is_read_or_refused(text):
 
 
 def test_the_masker_lets_no_name_or_score_through(write):
-    masker = Masker(open_paper(write("paper.tex", samples.latex())), ["RiverQuiz", "GPT-4o"])
+    masker = Masker(open_paper(write("paper.tex", samples.latex())), ["RiverQuiz", "SeaQA", "GPT-4o"])
     plain = "the questions ask about rivers and are written by pilots with four options , . ( ) ; We".split()
     secrets = ["RiverQuiz", "River-Quiz", "RIVERQUIZ's", "GPT-4o", "Okonkwo", "61.2%", "accuracy of 61.2"]
+    secrets += ["seaqa", "seaqa_hard"]
 
     @fuzzed(300)
     @given(st.lists(st.sampled_from(plain * 3 + secrets), max_size=30).map(" ".join), st.text(max_size=20))
     def check(text, noise):
         kept = " ".join(masker.text(f"{text}. {noise}", "RiverQuiz"))
-        assert not re.search(r"(?i)river.?quiz|gpt|okonkwo|61\.2", kept)
+        assert not re.search(r"(?i)river.?quiz|seaqa|gpt|okonkwo|61\.2", kept)
 
     check()
     assert masker.text("The questions ask about rivers and are written by pilots with four options.", "RiverQuiz")

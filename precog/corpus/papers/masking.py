@@ -52,8 +52,8 @@ class Masker:
         head, colon, _ = paper.title.partition(":")
         own = {*names, paper.title, *([head] if colon else [])}
         self._patterns = [spelling(name) for name in sorted(own, key=len, reverse=True) if len(name_key(name)) > 1]
-        # `math` gives MATH away no less than the capitals do.
-        self._words = {name.lower() for name in own if name.isalpha() and name.isupper() and len(name) > 3}
+        # `math` gives MATH away no less than the capitals do, and `medqa_hard` MedQA.
+        self._words = {name.lower() for name in own if name.isalnum() and is_coined(name) and len(name) > 3}
         self._lower = {word for word in WORD.findall(paper.text) if word.islower()}
         self._authors = {word for word in WORD.findall(paper.authors) if word.istitle() and not self._is_word(word)}
 
