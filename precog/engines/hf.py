@@ -15,7 +15,8 @@ from precog.core.errors import first_line
 from precog.engines.chat_format import ChatFormat, Prompt
 from precog.engines.hf_batches import Limits, batches
 from precog.engines.hf_cpu import pack_linear_layers
-from precog.engines.hf_decoder import Decoder, Draft
+from precog.engines.hf_decoder import Decoder
+from precog.engines.hf_drafts import Draft
 from precog.engines.labels import Token, label_begun_by, label_probabilities
 from precog.engines.model_files import ModelFiles
 from precog.engines.protocol import Allowance, EngineError, Reply, Request

@@ -2,45 +2,18 @@
 
 import inspect
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
 from typing import Any
 
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from transformers import DynamicCache
 
-from precog.engines.chat_format import Prompt
 from precog.engines.hf_batches import shared_length
-from precog.engines.labels import ALTERNATIVES
-from precog.engines.protocol import EngineError, Request
+from precog.engines.hf_drafts import Draft, extend
+from precog.engines.protocol import EngineError
 
-
-@dataclass
-class Draft:
-    """A reply as it grows."""
-
-    place: int
-    request: Request
-    prompt: Prompt
-    tokens: list[int] = field(default_factory=list)
-    alternatives: list[list[tuple[int, float]]] = field(default_factory=list)
-    stopped: bool = False
-    sampler: Any = None
-
-    def extend(self, logits: Any) -> None:
-        request = self.request
-        if request.labels:
-            likeliest = logits.log_softmax(-1).topk(min(ALTERNATIVES, len(logits)))
-            self.alternatives.append(list(zip(likeliest.indices.tolist(), likeliest.values.tolist(), strict=True)))
-        self.tokens.append(self._sampled(logits) if request.temperature else int(logits.argmax()))
-
-    def _sampled(self, logits: Any) -> int:
-        """Each reply has its own generator, so it doesn't depend on what else is in the batch."""
-        request = self.request
-        self.sampler = self.sampler or torch.Generator().manual_seed(request.seed or 0)
-        shares, tokens = (logits / request.temperature).softmax(-1).topk(min(request.top_k or 2000, len(logits)))
-        totals = shares[shares.cumsum(0) - shares < request.top_p * shares.sum()].cumsum(0)
-        drawn = torch.rand(1, generator=self.sampler) * totals[-1]
-        return int(tokens[torch.searchsorted(totals, drawn).clamp(max=len(totals) - 1)])
+# Not cuDNN's: it builds a plan for each new length, and every step has one.
+_ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 class Decoder:
@@ -72,9 +45,8 @@ class Decoder:
         live = list(range(len(drafts)))
         while True:
             logits, cache = self._step(tokens, mask, cache)
-            for row in list(live):
-                draft = drafts[row]
-                draft.extend(logits[row])
+            extend(drafts, logits)
+            for row, draft in enumerate(drafts):
                 draft.stopped = draft.tokens[-1] in self._stop_tokens or is_settled(draft)
                 if draft.stopped or len(draft.tokens) >= draft.prompt.room:
                     live.remove(row)
@@ -98,11 +70,11 @@ class Decoder:
             options["position_ids"] = (mask.cumsum(1) - 1).clamp(min=0)[:, -tokens.shape[1] :]
         if self._is_recurrent:  # Mamba multiplies its input by the mask, which must not cover the past
             mask = mask[:, -tokens.shape[1] :]
-        with torch.no_grad():
+        with torch.no_grad(), sdpa_kernel(_ATTENTION_KERNELS):
             output = self._model(input_ids=tokens, attention_mask=mask, use_cache=True, **options)
         if (cache := output.get("cache", output.get("past_key_values"))) is None:
             raise EngineError("its architecture keeps no standard cache; serve it, and name it as openai:MODEL@URL")
-        logits = output.logits[:, -1].float().cpu()
+        logits = output.logits[:, -1].float()
         if logits.isnan().any():
             raise ArithmeticError("the model gave NaN; set `precision` to bfloat16 or float32")
         return logits, cache
