@@ -1,5 +1,6 @@
 """Extra trees, fitted by scikit-learn and kept as plain arrays."""
 
+import warnings
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,7 +27,9 @@ class Forest:
         from sklearn.ensemble import ExtraTreesRegressor
 
         model = ExtraTreesRegressor(trees, min_samples_leaf=leaf, max_features=0.6, n_jobs=-1, random_state=0)
-        grown = [tree.tree_ for tree in model.fit(inputs, targets, sample_weight=weights).estimators_]
+        # Its threads race over the warning filters, can leave them empty, and then warn about that for every tree.
+        with warnings.catch_warnings(record=True):
+            grown = [tree.tree_ for tree in model.fit(inputs, targets, sample_weight=weights).estimators_]
         to_right = np.concatenate([np.maximum(t.children_right - np.arange(t.node_count), 0) for t in grown])
         values = np.concatenate([np.where(t.feature < 0, t.value[:, 0, 0], t.threshold) for t in grown])
         return cls(

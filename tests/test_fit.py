@@ -1,3 +1,6 @@
+import warnings
+from functools import partial
+
 import lab
 import numpy as np
 import pytest
@@ -8,6 +11,7 @@ from precog.core.settings import shipped_data
 from precog.corpus.corpus import shipped_corpus
 from precog.forecasting import fit_store
 from precog.forecasting.fit import Origin
+from precog.forecasting.forest import Forest
 from precog.retrieval.embedders import get_embedder
 
 EASY, _, _, HARD = (template.format("parking tickets") for template in lab.KINDS)
@@ -74,6 +78,14 @@ def test_a_tiny_corpus_gives_wide_intervals(fitted, forecaster):
     fitted([rows[0], rows[5]])
     forecasts = precog.forecast(LAW, forecaster=forecaster, known={"Lab-Other": 50} if forecaster == "mean" else None)
     assert all(forecast.high - forecast.low > 25 for forecast in forecasts.forecasts)
+
+
+def test_trees_grow_in_silence_when_threads_have_emptied_the_warning_filters(recwarn):
+    grow = partial(Forest.fit, np.eye(4), np.arange(4.0), np.ones(4), trees=4, leaf=1)
+    grow()  # its imports add filters
+    warnings.resetwarnings()
+    grow()
+    assert not recwarn.list
 
 
 def test_too_little_to_fit_on(cli, write):
