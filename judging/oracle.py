@@ -1,6 +1,7 @@
 """Decide, without a model, whether a response gives the reference answer."""
 
 import re
+from collections.abc import Sequence
 
 from precog.judging.equivalence import NUMBER, are_equivalent, as_number
 from precog.judging.markup import boxes, fields, reply_of, sentences, unstyled
@@ -24,6 +25,14 @@ _CHOSEN = re.compile(
     r"(?i:\b(?:choose|pick|select|go with))\s+(?=(.{1,20}))"
     r"|\b([A-J]|[Oo]ption ?\d)\)? is (?:the )?(?:correct|right|best)"
 )
+
+
+def check_answer(
+    reference: str | Sequence[str], response: str | None, *, options: Sequence[str] = (), question: str = ""
+) -> bool | None:
+    """Say whether the final answer in `response` is `reference`, or any of a list of references."""
+    references = [reference] if isinstance(reference, str) else reference
+    return any(answers_match(one, response) for one in references)
 
 
 def answers_match(reference: str, response: str | None) -> bool:
