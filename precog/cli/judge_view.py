@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from precog.cli import output
-from precog.judging.answer_files import AnswerSummary
 from precog.judging.results import CellName, CellResult, Pick, SweepEstimate, SweepResult
 
 _NAME_COLUMNS = ["judge", "budget", "strategy"]
@@ -109,17 +108,3 @@ def show_estimate(estimate: SweepEstimate) -> None:
         output.say(
             f"Later rounds of debates and tiers of cascades may add {estimate.debate_calls:,} calls, and their prompts."
         )
-
-
-def show_answers(summary: AnswerSummary) -> None:
-    if summary.path is None:
-        output.say(
-            f"{summary.rows:,} answers: {summary.calls:,} calls, about {summary.prompt_tokens:,} prompt tokens"
-            f" and at most {summary.most_completion_tokens:,} reply tokens."
-        )
-        return
-    output.say(f"Wrote {summary.rows:,} answers to {summary.path}; new calls: {summary.calls:,}.")
-    if summary.labelled:
-        output.say(f"The oracle finds {summary.right:,} of {summary.labelled:,} right.")
-    if summary.cut_off or summary.too_long:
-        output.say(f"Cut off: {summary.cut_off:,}. Too long to ask: {summary.too_long:,}. They have no label.")

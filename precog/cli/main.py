@@ -16,6 +16,7 @@ from precog.cli import (
     index,
     init,
     judge,
+    judge_answer,
     judge_audit,
     judge_bias,
     judge_cascade,
@@ -41,6 +42,7 @@ app.command("fit")(fit.command)
 app.command("models")(models.command)
 app.command("stream")(stream.command)
 app.command("doctor")(doctor.command)
+judge.app.command("answer")(judge_answer.command)
 judge.app.command("cascade")(judge_cascade.command)
 judge.app.command("audit")(judge_audit.command)
 judge.app.command("bias")(judge_bias.command)
