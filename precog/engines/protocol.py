@@ -80,6 +80,8 @@ class Request:
     """They follow the messages. Only servers take these two."""
     about: Subject | None = None
     """Set only for a recording, so that items with the same prompt share a model's reply."""
+    effort: str | None = None
+    """How hard a model that is `thinking` is asked to think, such as `low` or `high`. By default it isn't told."""
 
     @property
     def characters(self) -> int:
