@@ -8,12 +8,12 @@ from precog.core.errors import InputError, shown
 from precog.core.tables import parse_number
 from precog.core.verdict_words import NO, SIDES, YES
 from precog.engines.protocol import Subject
-from precog.judging.choices import read_choice
 from precog.judging.items import Item
+from precog.judging.replies.choices import read_choice
+from precog.judging.replies.scores import read_score
+from precog.judging.replies.verdicts import read_verdict
 from precog.judging.rubrics import Rubric
-from precog.judging.scores import read_score
 from precog.judging.sweep_file import ModeName
-from precog.judging.verdicts import read_verdict
 
 _OWN_WORDS = {
     "criteria": (r"pass(?:es|ed)?", r"fail(?:s|ed)?(?! to\b)"),

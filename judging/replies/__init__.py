@@ -1,0 +1,1 @@
+"""Read what a judge concluded: a verdict, a score or a choice."""
