@@ -13,6 +13,7 @@ from precog.api.errors import documented
 from precog.api.examples import EXAMPLES
 from precog.api.questions import BatchRequest
 from precog.core.documents import as_list
+from precog.forecasting.arguments import PILOT_PATTERN
 from precog.planning.plan_file import Budget, Costs, Goal, Pilot, Plan
 
 _REFERENCE = "#/components/schemas/{model}"
@@ -68,7 +69,7 @@ def _short_forms(kind: type, fields: dict[str, Any]) -> list[JsonSchemaValue]:
     if kind in (Budget, Costs):
         return [fields["money"]["anyOf"][0], _NUMBER_AS_TEXT]
     if kind is Pilot:
-        return [{"type": "string", "pattern": r"^\s*\d{1,10}\s*/\s*\d{1,10}\s*$", "examples": ["17/50"]}]
+        return [{"type": "string", "pattern": PILOT_PATTERN, "examples": ["17/50", "17-20/50"]}]
     if kind is Goal:
         named = [
             {

@@ -1,16 +1,40 @@
 """Check what a caller passes to a forecast."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime
 from numbers import Integral, Real
+from typing import NamedTuple
 
 from precog.core.dates import parse_date
 from precog.core.errors import InputError, shown
 
-Pilot = tuple[int, int]
-"""How many items were right, of how many. Where lower is better, it counts the unwanted outcomes."""
+Pilot = tuple[int | tuple[int, int], int]
+"""How many items were right, of how many. Where lower is better, it counts the unwanted outcomes.
+
+Where some answers were cut off or could not be scored, the count is a pair: the least and the most that it could be.
+"""
+PILOT_PATTERN = r"^\s*(\d{1,11})\s*(?:-\s*(\d{1,11})\s*)?/\s*(\d{1,11})\s*$"
 _MAX_NAME, _MAX_MODELS = 300, 1000
+_MAX_ITEMS = 10**12
+
+
+class Evidence(NamedTuple):
+    """A model's score on the very task. A pilot has `items`, and one with a range of counts scores up to `most`."""
+
+    model: str
+    score: float
+    items: int | None = None
+    most: float | None = None
+
+
+def read_pilot(text: str) -> Pilot | None:
+    """Read `17/50`, or a range of counts such as `17-20/50`. Any other text gives `None`."""
+    if not (found := re.fullmatch(PILOT_PATTERN, text)):
+        return None
+    least, most, items = found.groups()
+    return (int(least) if most is None else (int(least), int(most))), int(items)
 
 
 def check_name(name: object) -> str:
@@ -42,20 +66,27 @@ def check_limit(as_of: date | str) -> date:
 
 def check_evidence(
     models: Sequence[str], known: Mapping[str, float], pilot: Mapping[str, Pilot] | Pilot
-) -> list[tuple[str, float, int | None]]:
-    """Each piece of evidence as a model, a score and, for a pilot, its number of items."""
+) -> list[Evidence]:
+    """Check the known scores and the pilots, and give them in one list."""
     if not isinstance(pilot, Mapping):
         if len(models) != 1:
             raise InputError(f"say which model the pilot ran on, as in --pilot {models[0]}=17/50")
         pilot = {models[0]: pilot}
-    evidence: list[tuple[str, float, int | None]] = []
+    evidence: list[Evidence] = []
     for name, score in known.items():
         if not isinstance(score, Real) or not math.isfinite(score) or not 0 <= float(score) <= 100:
             raise InputError(f"the known score of {name} is {shown(score)}; give a number from 0 to 100")
-        evidence.append((check_name(name), float(score), None))
-    for name, counts in pilot.items():
-        whole = isinstance(counts, Sequence) and len(counts) == 2 and all(isinstance(n, Integral) for n in counts)
-        if not whole or not 0 <= counts[0] <= counts[1] or not 0 < counts[1] < 10**12:
-            raise InputError(f"the pilot of {name} is {shown(counts)}; give K right of N items, with K from 0 to N")
-        evidence.append((check_name(name), 100 * counts[0] / counts[1], int(counts[1])))
-    return evidence
+        evidence.append(Evidence(check_name(name), float(score)))
+    return evidence + [_pilot_evidence(name, counts) for name, counts in pilot.items()]
+
+
+def _pilot_evidence(name: str, counts: object) -> Evidence:
+    match counts:
+        case [[least, most], items] | [least as most, items] if (
+            all(isinstance(count, Integral) for count in (least, most, items))
+            and 0 <= least <= most <= items
+            and 0 < items < _MAX_ITEMS
+        ):
+            highest = 100 * most / items if most > least else None
+            return Evidence(check_name(name), 100 * least / items, int(items), highest)
+    raise InputError(f"the pilot of {name} is {shown(counts)}; give K right of N items, with K from 0 to N")

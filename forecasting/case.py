@@ -32,7 +32,8 @@ class Case:
     fit: Fit
     predict: Predict
     matches: list[Match]
-    evidence: Sequence[tuple[Match, float, int | None]]
+    evidence: Sequence[tuple[Match, float, int | None] | tuple[Match, float, int | None, float | None]]
+    """A model, then the fields of its `Observation`."""
     recall: bool
     """Whether imported results with the same description count as evidence."""
 
@@ -51,7 +52,7 @@ class Case:
 
     def observations(self, reading: Reading) -> list[Observation]:
         recalled = self.fit.precedents.own_results(reading) if self.recall else []
-        return [Observation(Question(reading, match), score, items) for match, score, items in self.evidence] + [
+        return [Observation(Question(reading, given[0]), *given[1:]) for given in self.evidence] + [
             Observation(Question(reading.run_as(None, setup), Match(self.fit.catalogue.models[model])), score, _RERUN)
             for model, setup, score in recalled
         ]

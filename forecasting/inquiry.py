@@ -47,15 +47,15 @@ def inquire(
     fit, overrides = choice.fit, asked.overrides
     names = arguments.check_models([] if models is None else models) or _usual_models(fit)
     evidence = arguments.check_evidence(names, known, pilot)
-    matches = {name: fit.catalogue.resolve(name) for name in [*names, *(name for name, _, _ in evidence)]}
+    matches = {name: fit.catalogue.resolve(name) for name in [*names, *(given.model for given in evidence)]}
     case = Case(
         fit,
         choice.predict,
         [matches[name] for name in names],
-        [(matches[n], s, items) for n, s, items in evidence],
+        [(matches[given.model], given.score, given.items, given.most) for given in evidence],
         recalls(choice.name, overrides),
     ).remembering()
-    measured = [(matches[name].model.name, matches[name].effort) for name, _, items in evidence if items is None]
+    measured = [(matches[name].model.name, matches[name].effort) for name in map(arguments.check_name, known)]
     if twice := next((model for model in measured if measured.count(model) > 1), None):
         raise InputError(f"two known scores are for {twice[0]}; give one")
 
@@ -63,7 +63,8 @@ def inquire(
     metric = next((str(value) for key, value in overrides.items() if check_key(key) == "metric"), asked.metric)
     warnings = cautions.about_text(reading, choice.name) + cautions.about_run(metric, asked.setup)
     warnings += [warning for name, match in matches.items() for warning in cautions.about_model(name, match, fit)]
-    return Inquiry(names, case, reading, case.belief(reading), warnings + cautions.about_evidence(evidence))
+    warnings += cautions.about_evidence([(given.model, given.score, given.items) for given in evidence])
+    return Inquiry(names, case, reading, case.belief(reading), warnings)
 
 
 def _usual_models(fit: Fit) -> list[str]:

@@ -1,11 +1,12 @@
 """How the errors of several models on one task go together, and so what one model's score says of the others."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from precog.core.statistics import Floats, positions_by_group, weighted_quantiles
+from precog.forecasting import count_ranges
 from precog.forecasting.abilities import SKILLS
 from precog.forecasting.calibration import NORMAL, directions, floors
 from precog.forecasting.default import Parts, Standing
@@ -26,6 +27,16 @@ class Observation:
     question: Question
     score: float
     items: int | None = None
+    most: float | None = None
+    """Where some of a pilot's answers are open, its score lies between `score` and this."""
+
+    def possibilities(self, expected: Prediction) -> list["Observation"]:
+        """Give the exact observations that stand for this one's range, in the order of their weights."""
+        assert self.items is not None
+        assert self.most is not None
+        lower_is_better = self.question.reading.facts.lower_is_better
+        scores = count_ranges.possible_scores(self.score, self.most, self.items, expected, lower_is_better)
+        return [replace(self, score=score, most=None) for score in scores.tolist()]
 
     def as_logit(self, floor: float) -> tuple[float, float]:
         """With its sampling variance. A pilot gets half a success and half a failure, so 0/50 isn't certain."""
@@ -108,7 +119,37 @@ class Joint:
         predictions: Sequence[Prediction],
         observations: Sequence[Observation],
     ) -> Belief:
-        """Gaussian conditioning in logits. `predictions` are for `questions`, then for the observations' own."""
+        """Update the forecasts by the observations. `predictions` are for `questions`, then for the observations."""
+        ranged = [place for place, observation in enumerate(observations) if observation.most is not None]
+        if not ranged:
+            return self._conditioned(standing, questions, predictions, observations)
+
+        # What is expected of a pilot with a range depends on the evidence that has none.
+        exact = [place for place in range(len(observations)) if place not in ranged]
+        expected = self._conditioned(
+            standing,
+            [observations[place].question for place in ranged],
+            [predictions[len(questions) + place] for place in (*ranged, *exact)],
+            [observations[place] for place in exact],
+        )
+        possible = [[observation] * len(count_ranges.WEIGHTS) for observation in observations]
+        for place, prediction in zip(ranged, expected.predictions, strict=True):
+            possible[place] = observations[place].possibilities(prediction)
+        # Several pilots move through their ranges together, as they would if the limit were raised for all.
+        beliefs = [self._conditioned(standing, questions, predictions, each) for each in zip(*possible, strict=True)]
+        outcomes = [belief.predictions for belief in beliefs]
+        covariance = count_ranges.mixed_covariance(outcomes, [belief.correlations for belief in beliefs])
+        mixed = [count_ranges.mixed_prediction(of_model) for of_model in zip(*outcomes, strict=True)]
+        return Belief(mixed, _correlations(covariance))
+
+    def _conditioned(
+        self,
+        standing: Standing,
+        questions: Sequence[Question],
+        predictions: Sequence[Prediction],
+        observations: Sequence[Observation],
+    ) -> Belief:
+        """Gaussian conditioning in logits, on observations that have no range."""
         everyone = [*questions, *(observation.question for observation in observations)]
         asked, seen = slice(0, len(questions)), slice(len(questions), None)
         lower, parts = directions(everyone)[0], standing.parts(everyone)

@@ -1,12 +1,14 @@
 """`precog forecast`."""
 
-import re
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from precog.cli import llm_options, output
 from precog.core.errors import InputError, shown
+
+if TYPE_CHECKING:
+    from precog.forecasting.arguments import Pilot
 
 
 def _option(flag: str, metavar: str, text: str) -> object:
@@ -37,7 +39,8 @@ def command(
         list[str] | None, _option("--known", "MODEL=SCORE", "A score, 0-100, on this very task. Repeatable.")
     ] = None,
     pilot: Annotated[
-        list[str] | None, _option("--pilot", "[MODEL=]K/N", "A trial run: K right of N items. Repeatable.")
+        list[str] | None,
+        _option("--pilot", "[MODEL=]K/N", "A trial run: K right of N items. K may be a range, as 17-20. Repeatable."),
     ] = None,
     forecaster: Annotated[
         str | None, _option("--forecaster", "NAME", "default, mean, knn, xgboost, llm or blend.")
@@ -98,11 +101,13 @@ def command(
         forecast_view.show(result, explain)
 
 
-def _pilots(arguments: list[str]) -> dict[str, tuple[int, int]] | tuple[int, int]:
-    def counts(text: str) -> tuple[int, int]:
-        if not (found := re.fullmatch(r"\s*(\d{1,11})\s*/\s*(\d{1,11})\s*", text)):
-            raise InputError(f"--pilot {shown(text)} is no count; write K right of N items as 17/50")
-        return int(found[1]), int(found[2])
+def _pilots(arguments: list[str]) -> "dict[str, Pilot] | Pilot":
+    from precog.forecasting.arguments import read_pilot
+
+    def counts(text: str) -> "Pilot":
+        if (pilot := read_pilot(text)) is None:
+            raise InputError(f"--pilot {shown(text)} is no count; write K right of N items as 17/50, or as 17-20/50")
+        return pilot
 
     if len(arguments) == 1 and "=" not in arguments[0]:
         return counts(arguments[0])

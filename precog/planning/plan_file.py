@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from precog.core.documents import Section, as_list
 from precog.core.errors import shown
 from precog.core.tables import parse_number
+from precog.forecasting.arguments import read_pilot
 
 MOST_EXPERIMENTS, MOST_MODELS = 200, 50
 Name = Annotated[str, Field(min_length=1, max_length=300)]
@@ -56,23 +57,28 @@ class Goal(Section):
 
 
 class Pilot(Section):
-    """Written `17/50`, or as `{right: 17, items: 50}`."""
+    """Written `17/50`, or as `{right: 17, items: 50}`. A range of counts is `17-20/50`, or `right: [17, 20]`."""
 
-    right: int = Field(ge=0)
+    right: int | tuple[int, int]
     items: int = Field(ge=1, le=10**9)
 
     @classmethod
     def expanded(cls, value: Any) -> Any:
         if not isinstance(value, str):
             return value
-        if not (found := re.fullmatch(r"\s*(\d{1,10})\s*/\s*(\d{1,10})\s*", value)):
-            raise ValueError(f"{shown(value)} is no count; write K right of N items as 17/50")
-        return {"right": found[1], "items": found[2]}
+        if (counts := read_pilot(value)) is None:
+            raise ValueError(f"{shown(value)} is no count; write K right of N items as 17/50, or as 17-20/50")
+        return {"right": counts[0], "items": counts[1]}
 
     @model_validator(mode="after")
     def _is_a_share(self) -> "Pilot":
-        if self.right > self.items:
-            raise ValueError(f"{self.right} right of {self.items} is too many; give K right of N items")
+        least, most = self.right if isinstance(self.right, tuple) else (self.right, self.right)
+        if most > self.items:
+            raise ValueError(f"{most} right of {self.items} is too many; give K right of N items")
+        if least < 0:
+            raise ValueError(f"{least} right is too few; give K right of N items, with K from 0 to N")
+        if least > most:
+            raise ValueError(f"the range {least}-{most} runs backwards; write the smaller count first")
         return self
 
 
