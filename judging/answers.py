@@ -7,7 +7,7 @@ from typing import Any
 from precog.core.errors import InputError
 from precog.core.tables import Row, column_key
 from precog.engines.caller import Caller
-from precog.engines.protocol import CHARACTERS_A_TOKEN, Message, Reply, Request, defused, seed_for
+from precog.engines.protocol import CHARACTERS_A_TOKEN, Finish, Message, Reply, Request, defused, seed_for
 from precog.engines.spec import EngineSpec
 from precog.engines.thinking import without_thinking
 from precog.judging.item_sets import oracle_label
@@ -16,7 +16,10 @@ from precog.judging.progress import Progress, work_a_call
 from precog.judging.sources import Source
 from precog.judging.spool import Spool
 
-_ROWS_AT_ONCE, _USUAL_ANSWER_TOKENS = 2048, 250
+_ROWS_AT_ONCE = 2048
+_USUAL_ANSWER_TOKENS = 250
+PLACEHOLDER = " ".join(["..."] * _USUAL_ANSWER_TOKENS)
+"""In a dry run, it stands for an answer that is still to be asked for."""
 # These were about another response, if the row had one.
 _STALE = {"id", "response", "response_2", "student", "label", "derived_label", "final_answer", "ratings", "ratings_2"}
 
@@ -114,7 +117,7 @@ class Answering:
                 self.missing_calls += 1
                 self.missing_tokens += request.characters // CHARACTERS_A_TOKEN
                 self.errors += [reply.error] if reply and reply.error and not self.errors else []
-                replies[row] = Reply("... " * _USUAL_ANSWER_TOKENS) if self.placeholders else None
+                replies[row] = Reply(PLACEHOLDER) if self.placeholders else None
         return replies
 
     def why_unfinished(self) -> str | None:
@@ -156,13 +159,21 @@ def _with_answer(
     }
     kept = {name: cell for name, cell in row.original.items() if column_key(name) not in source.columns}
     kept |= {name: row.values[column_key(name)] for name in source.columns}
-    # An answer that was cut off, or never asked for, is not a wrong one.
-    gradable = item.text("reference") and replies[0].finish == "stop"
+    finish = next((reply.finish for reply in replies if reply.finish != "stop"), "stop")
     return {
         "id": f"{item.id}-{student.name or student.model}" if pooled else item.id,
         **{name: cell for name, cell in kept.items() if column_key(name) not in _STALE},
         **texts,
         "student": student.name or student.model,
-        "finish": next((reply.finish for reply in replies if reply.finish != "stop"), "stop"),
-        "label": oracle_label(item._replace(texts=item.texts | texts)) if gradable else None,
+        "finish": finish,
+        "label": _label(item._replace(texts=item.texts | texts), finish),
     }
+
+
+def _label(answered: Item, finish: Finish) -> bool | None:
+    """An answer that is cut off or empty is a miss. One that the oracle can't decide, or never came, has no label."""
+    if not answered.text("reference") or finish not in ("stop", "length"):
+        return None
+    if finish == "length" or answered.text("response").strip() in ("", PLACEHOLDER):
+        return False
+    return oracle_label(answered)

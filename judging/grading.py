@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from precog.core.tables import Row, column_key
+from precog.engines.caller import Caller
+from precog.engines.protocol import CHARACTERS_A_TOKEN
 from precog.engines.spec import EngineSpec
-from precog.judging.answers import Answering
+from precog.judging.answers import PLACEHOLDER, Answering
 from precog.judging.bench import Outcome
 from precog.judging.cells import Agent, Cell
 from precog.judging.item_sets import read_item_set
-from precog.judging.items import Item
+from precog.judging.items import Item, read_item
 from precog.judging.runs import CellRun
 from precog.judging.samples import Sample
 from precog.judging.sources import Source
@@ -19,7 +21,12 @@ from precog.judging.spool import Spool
 from precog.judging.sweep_file import Budget, DatasetSpec, ModeName
 from precog.judging.usage import Usage
 
-_UNFINISHED = {"length": "cut off", "too long": "too long"}
+ORACLE = "oracle"
+TOKEN_LIMIT = "token limit"
+"""What graded an answer that was cut off. It is a miss, as it would be in a real run with that limit."""
+UNDECIDED = "undecided"
+THINKING_TOKENS = 8192
+_QUICK_TOKENS = 10
 GRADE_COLUMNS = ("passed", "graded_by", "unscored", "reason")
 
 
@@ -40,12 +47,15 @@ class Grade:
 
 @dataclass
 class Grader:
-    """Without a `judge`, the oracle grades, and a question that has no reference isn't asked."""
+    """The oracle grades what it can by the reference, and the `judge` the rest, or all where there are criteria.
+
+    Without a judge, a question that has no reference isn't asked.
+    """
 
     answering: Answering
     judge: EngineSpec | None = None
     criteria: str | None = None
-    tokens: int = 10
+    tokens: int = _QUICK_TOKENS
     usages: list[Usage] = field(default_factory=list)
     """The judge's, for each mode."""
 
@@ -56,26 +66,73 @@ class Grader:
         return "reference" if item.text("reference") else "evidence" if item.text("evidence") else None
 
     def grades(self, sample: Sample, student: EngineSpec) -> list[Grade]:
+        """Have the student answer the sample, and give a grade for each of its questions."""
         rows = list(sample.source)
-        asked = [row for row, item in zip(rows, sample.items, strict=True) if self.judge or item.text("reference")]
+        asked = [row for row, item in zip(rows, sample.items, strict=True) if self.asks(item)]
         answers = {row.place: row for row in self.answering.answered(_only(asked, sample.source), [student])}
-        grades, for_judge = [], dict[ModeName, list[tuple[Row, Grade]]]()
+        grades = []
+        for_judge: dict[ModeName, list[tuple[Row, Grade]]] = {}
         for row, item in zip(rows, sample.items, strict=True):
-            answer, mode = answers.get(row.place), self.mode_of(item) or "criteria"
-            grades.append(grade := Grade(dict(answer.original) if answer else _unanswered(row)))
-            if answer is None:
-                grade.unscored = "failed" if self.judge or item.text("reference") else "no reference"
-            elif (finish := answer.original["finish"]) != "stop":
-                grade.unscored = _UNFINISHED.get(finish, finish)
-            elif not self.judge or (mode == "reference" and not answer.original["response"].strip()):
-                grade.passed, grade.graded_by = bool(answer.original["label"]), "oracle"
-            elif not answer.original["response"].strip():
-                grade.unscored = "empty"
-            else:
+            if (answer := answers.get(row.place)) is None:
+                grades.append(Grade(_unanswered(row), unscored="failed" if self.asks(item) else "no reference"))
+                continue
+            mode = (self.mode_of(item) or "criteria") if self.judge else "reference"
+            grade = self._without_judge(answer, mode)
+            grades.append(grade)
+            if self.judge and grade.unscored == UNDECIDED:
                 for_judge.setdefault(mode, []).append((answer, grade))
-        for mode, waiting in for_judge.items() if self.judge else ():
+        for mode, waiting in for_judge.items():
             self._judge(mode, waiting, sample.source)
         return grades
+
+    def asks(self, item: Item) -> bool:
+        """Whether there would be a way to grade its answer."""
+        return bool(self.judge or item.text("reference"))
+
+    def second_opinions(self, answers: Source) -> dict[int, Grade]:
+        """Have the judge grade the answers that the oracle left undecided, and give the grades by place."""
+        waiting = {}
+        for place, answer in enumerate(answers):
+            has_reference = read_item(answer, place + 1, (), ()).text("reference")
+            if has_reference and (grade := self._without_judge(answer, "reference")).unscored == UNDECIDED:
+                waiting[place] = (answer, grade)
+        if self.judge and waiting:
+            self._judge("reference", list(waiting.values()), answers)
+        return {place: grade for place, (_, grade) in waiting.items()}
+
+    def why_missing(self) -> str:
+        """Give the first cause of the calls that got no reply, the student's or the judge's."""
+        caller = self.answering.caller
+        if caller.allowance.exhausted:
+            return "--max-calls was reached"
+        down = [f"{label}: {cause}" for label, cause in caller.down.items()]
+        causes = [*down, *self.answering.errors, *(usage.first_error for usage in self.usages)]
+        return next(filter(None, causes), "no reason")
+
+    @property
+    def missing_calls(self) -> int:
+        """The judge's calls that failed or, in a dry run, may still have to be made."""
+        return sum(usage.unanswered for usage in self.usages)
+
+    @property
+    def missing_tokens(self) -> int:
+        """About how many tokens the prompts of those calls hold."""
+        return sum(usage.unanswered_characters for usage in self.usages) // CHARACTERS_A_TOKEN
+
+    @property
+    def most_missing_reply_tokens(self) -> int:
+        """The most that the student and the judge could write in the calls that are missing."""
+        return self.answering.missing_calls * self.answering.max_tokens + self.missing_calls * self.tokens
+
+    def _without_judge(self, answer: Row, mode: ModeName) -> Grade:
+        row = dict(answer.original)
+        if row["finish"] == "length":
+            return Grade(row, passed=False, graded_by=TOKEN_LIMIT)
+        if row["finish"] != "stop":
+            return Grade(row, unscored=row["finish"])
+        if mode == "reference" and row["label"] is not None and row["response"] != PLACEHOLDER:
+            return Grade(row, passed=row["label"], graded_by=ORACLE)
+        return Grade(row, unscored=UNDECIDED if row["response"].strip() else "empty")
 
     def _judge(self, mode: ModeName, waiting: Sequence[tuple[Row, Grade]], origin: Source) -> None:
         assert self.judge
@@ -91,11 +148,20 @@ class Grader:
                 grade.unscored = f"judge: {judgment.status}"
             else:
                 grade.passed = bool(judgment.value)
+                grade.unscored = None
 
         self.answering.progress.announce(f"{cell.judge} grades {len(items):,} answers")
         run = CellRun(cell, self.answering.caller, self.answering.progress, len(items))
         run.judge(range(len(items)), note)
         self.usages.append(run.usage)
+        for _, grade in waiting:
+            if grade.unscored == UNDECIDED:
+                grade.unscored = "judge: failed"
+
+
+def verdict_tokens(caller: Caller, judge: EngineSpec | None) -> int:
+    """Give the usual budget for a verdict: a quick one, unless the judge can't be kept from thinking."""
+    return THINKING_TOKENS if judge and caller.thinks(judge) == "always" else _QUICK_TOKENS
 
 
 def _only(rows: Sequence[Row], origin: Source) -> Source:

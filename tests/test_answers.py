@@ -72,10 +72,25 @@ def test_options_mapped_columns_and_cut_off_answers(cli, server, judged, write, 
     summary = cli(
         "judge", "answer", tmp_path / "q.csv", "--model", server.engine(), *columns, "-o", tmp_path / "a.csv", "--json"
     ).json
-    assert (summary["labelled"], summary["right"], summary["cut_off"]) == (3, 2, 1)
+    assert (summary["labelled"], summary["right"], summary["cut_off"]) == (4, 2, 1)
     server.script = lambda body: "Correct"
     judged(dataset={"path": "a.csv"})
     assert any("response: - The answer is Paris.\nReference answer: B) Paris" in asked(body) for body in server.bodies)
+
+
+def test_a_limit_draws_a_sample_that_grows_unless_the_first_rows_are_asked_for(cli, server, write, tmp_path):
+    questions = write("q.jsonl", [{"question": row["question"], "reference": row["reference"]} for row in sums(40)])
+    server.script = lambda body: f"\\boxed{{{number_in(body) + 100}}}"
+
+    def drawn(name, *flags):
+        assert cli("judge", "answer", questions, "--model", server.engine(), "-o", tmp_path / name, *flags).status == 0
+        return {int(row["reference"]) - 100 for row in lines(tmp_path / name)}
+
+    five = drawn("five.jsonl", "--limit", 5)
+    assert five < drawn("ten.jsonl", "--limit", 10)
+    assert len(server.bodies) == 10
+    assert five != drawn("other.jsonl", "--limit", 5, "--seed", 1)
+    assert five != drawn("first.jsonl", "--limit", 5, "--no-shuffle") == set(range(5))
 
 
 def test_a_sweeps_students_answer_first(server, judged):

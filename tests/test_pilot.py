@@ -4,6 +4,7 @@ import pytest
 import yaml
 from server import asked, completion, error, number_in, sums
 
+import precog
 from precog.core import ledger
 from precog.planning.plan_file import Experiment
 
@@ -94,23 +95,87 @@ def test_what_cannot_be_scored_is_counted_and_written(pilot, server, tmp_path):
     outcome = pilot(*flags, items=items)
     result = json.loads(outcome.out)
     assert outcome.status == 1 and "tries them again" in outcome.err
-    assert result["unscored"] == {"no reference": 1, "cut off": 1, "failed": 1}
-    assert (result["count"], result["scored"], result["bounds"]) == (3, 9, [25, 50])
+    assert result["unscored"] == {"no reference": 1, "failed": 1}
+    assert (result["count"], result["scored"], result["cut_off"], result["bounds"]) == (3, 10, 1, [25, 50])
+    assert result["plan_line"] == "pilot: {gpt-4o: 3-6/12}"
+    assert result["entry"]["measured"] is None
     rows = [json.loads(line) for line in (tmp_path / "graded.jsonl").read_text().splitlines()]
-    assert [(row["id"], row["passed"], row["unscored"]) for row in rows[:3]] == [
-        ("1", True, None),
-        ("2", None, "no reference"),
-        ("3", None, "cut off"),
+    assert [(row["id"], row["passed"], row["graded_by"], row["unscored"]) for row in rows[:3]] == [
+        ("1", True, "oracle", None),
+        ("2", None, None, "no reference"),
+        ("3", False, "token limit", None),
     ]
     del troubles[3]
     again = pilot(*flags, items=items).json
-    assert (again["new_calls"], again["entry"]["items"], len(ledger.entries())) == (1, 10, 1)
+    assert (again["new_calls"], again["scored"], len(ledger.entries())) == (1, 11, 1)
 
 
-def test_a_pilot_that_is_mostly_unscored_settles_nothing(pilot, server):
-    server.script = lambda body: completion("Let me", "length") if number_in(body) else student(body)
-    assert pilot("--json", items=questions(4, "reference")).json["entry"]["measured"] is None
-    pilot(items=questions(4, "reference")[1:]).failed(1, "no answer could be scored", "--max-tokens")
+def right_or_cut_off(body):
+    """Of 50 questions, it gets 26 right and never finishes the others."""
+    return f"\\boxed{{{number_in(body) + 100}}}" if number_in(body) < 26 else completion("Let me", "length")
+
+
+def test_cut_off_answers_are_misses_and_the_forecast_allows_for_a_higher_limit(pilot, server, cli, write, tmp_path):
+    server.script = right_or_cut_off
+    result = pilot("--json", "--also", "Qwen3-8B", items=questions(50, "reference")).json
+    assert (result["score"], result["cut_off"], result["bounds"]) == (52, 24, [52, 100])
+    assert (result["entry"]["measured"], result["entry"]["items"]) == (52, 50)
+    assert result["plan_line"] == "pilot: {gpt-4o: 26-50/50}"
+    assert result["forecasts"][0]["low"] < 52
+    assert result["forecasts"][0]["high"] > 85
+
+    models = ["--model", "gpt-4o", "--model", "Qwen3-8B"]
+    forecast = cli("forecast", tmp_path / "task.txt", *models, "--pilot", "gpt-4o=26-50/50", "--json").json
+    assert forecast["forecasts"] == result["forecasts"]
+    experiment = {"name": "sums", "description": SUMS, "models": ["gpt-4o", "Qwen3-8B"]}
+    plan = write("plan.yaml", yaml.safe_dump({"experiments": [experiment | yaml.safe_load(result["plan_line"])]}))
+    assert cli("plan", plan, "--json").json["experiments"][0]["forecasts"] == result["forecasts"]
+
+
+def test_where_lower_is_better_a_cut_off_answer_counts_against_the_model(pilot, server):
+    server.script = right_or_cut_off
+    result = pilot("--json", "--metric", "error rate", items=questions(50, "reference")).json
+    assert (result["score"], result["bounds"], result["entry"]["measured"]) == (48, [0, 48], 48)
+    assert result["plan_line"] == "pilot: {gpt-4o: 0-24/50}"
+    assert result["forecasts"][0]["low"] < 15
+    assert result["forecasts"][0]["high"] > 48
+
+
+@pytest.mark.parametrize("least, most", [(0, 10), (10, 14), (20, 45), (45, 50)])
+def test_a_range_of_counts_is_forecast_between_its_ends(least, most):
+    def after(count):
+        return precog.forecast(SUMS, ["Qwen3-8B", "GPT-4o"], pilot={"Qwen3-8B": (count, 50)}).forecasts
+
+    for worst, ranged, best in zip(after(least), after((least, most)), after(most), strict=True):
+        assert worst.score <= ranged.score <= best.score
+        assert worst.low <= ranged.low <= best.low
+        assert worst.high <= ranged.high <= best.high
+    assert after((least, most))[0].low <= after(least)[0].score
+    assert after((least, least)) == after(least)
+
+
+def test_ranges_go_together_with_other_evidence():
+    pilots = {"Qwen3-8B": ((10, 30), 50), "Qwen3-0.6B": ((2, 20), 50)}
+    known, ranged = precog.forecast(SUMS, ["GPT-4o", "Qwen3-8B"], known={"GPT-4o": 61.5}, pilot=pilots).forecasts
+    assert (known.low, known.score, known.high) == (61.5, 61.5, 61.5)
+    assert 10 < ranged.low < 25
+    assert 45 < ranged.high < 70
+
+
+@pytest.mark.parametrize("counts", ["30-20/50", "20-60/50", "20-/50"])
+def test_a_range_that_cannot_be_is_refused(cli, write, counts):
+    cli("forecast", write("task.txt", SUMS), "--model", "gpt-4o", "--pilot", counts).failed(2, "pilot")
+    experiment = {"name": "sums", "description": SUMS, "models": ["gpt-4o"], "pilot": {"gpt-4o": counts}}
+    cli("plan", write("plan.yaml", yaml.safe_dump({"experiments": [experiment]}))).failed(2, "pilot")
+
+
+@pytest.mark.parametrize("too_long, settles", [(2, True), (6, False)])
+def test_the_ledger_is_settled_only_where_the_unscored_cannot_move_the_score_much(pilot, server, too_long, settles):
+    refusal = error(400, "This model's maximum context length is 8 tokens")
+    server.script = lambda body: refusal if number_in(body) < too_long else student(body)
+    result = pilot("-n", 60, "--json").json
+    assert result["unscored"] == {"too long": too_long}
+    assert result["entry"]["measured"] == (result["score"] if settles else None)
 
 
 def test_a_judge_grades_by_criteria_and_its_silence_is_no_miss(pilot, server):

@@ -27,7 +27,7 @@ def command(
     ] = None,
     forecast_as: Annotated[str | None, _option("--forecast-as", "NAME", "The model's name in the catalogue.")] = None,
     engine_settings: EngineSettings = None,
-    judge: Annotated[str | None, _option("--judge", "ENGINE", "It grades the answers, not the oracle.")] = None,
+    judge: Annotated[str | None, _option("--judge", "ENGINE", "It grades what the oracle can't decide.")] = None,
     criteria: Annotated[
         list[str] | None, _option("--criteria", "TEXT", "What a good answer does, for the judge. Repeatable.")
     ] = None,

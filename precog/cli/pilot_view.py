@@ -2,6 +2,7 @@
 
 from precog.cli.output import say, table
 from precog.forecasting.results import Forecast
+from precog.judging.grading import ORACLE, TOKEN_LIMIT
 from precog.planning.pilot_results import PilotEstimate, PilotResult
 
 
@@ -9,15 +10,18 @@ def show(result: PilotResult) -> None:
     say(f"Read as: {result.read_as.summary}")
     say()
     counted = "wrong or failing" if result.read_as.lower_is_better else "right"
-    grader = "the oracle" if result.graded_by == "oracle" else result.graded_by
     low, high = result.interval
     say(
-        f"{result.model}: {result.count:,} of {result.scored:,} {counted} by {grader},"
+        f"{result.model}: {result.count:,} of {result.scored:,} {counted}{_by_whom(result.graders)},"
         f" a score of {result.score:.0f} (95%: {low:.0f} - {high:.0f})."
     )
+    if result.cut_off:
+        say(f"Cut off at the token limit, and counted as misses: {result.cut_off:,}.")
     if result.unscored:
         causes = ", ".join(f"{count:,} ({cause})" for cause, count in result.unscored.items())
         say(f"Could not be scored, of {result.drawn:,}: {causes}.")
+    if result.cut_off or result.unscored:
+        say(f"The forecasts allow for any score from {result.bounds[0]:.0f} to {result.bounds[1]:.0f} on this sample.")
     say()
     rows = [
         [_name(after), *_figures(before), *_figures(after), f"{after.confidence:.2f}"]
@@ -36,11 +40,18 @@ def show(result: PilotResult) -> None:
 def show_estimate(estimate: PilotEstimate) -> None:
     table(["model", "forecast", "80% interval"], [[_name(f), *_figures(f)] for f in estimate.before], "<>>")
     say()
-    judged = f" ({estimate.judge_calls:,} to the judge)" if estimate.judge_calls else ""
+    judged = f" (up to {estimate.judge_calls:,} to the judge)" if estimate.judge_calls else ""
     say(
         f"{estimate.drawn:,} questions: {estimate.calls:,} calls{judged}, about {estimate.prompt_tokens:,} prompt"
         f" tokens and at most {estimate.most_completion_tokens:,} reply tokens."
     )
+
+
+def _by_whom(graders: dict[str, int]) -> str:
+    names = {"the oracle" if name == ORACLE else name: count for name, count in graders.items() if name != TOKEN_LIMIT}
+    if len(names) > 1:
+        return " by " + " and ".join(f"{name} ({count:,} graded)" for name, count in names.items())
+    return "".join(f" by {name}" for name in names)
 
 
 def _name(forecast: Forecast) -> str:

@@ -11,16 +11,22 @@ class PilotResult(BaseModel):
     """The name under which it is forecast."""
     engine: str
     graded_by: str
+    """The judge, where one was named, and otherwise `oracle`."""
+    graders: dict[str, int]
+    """How many of the `scored` each decided: `oracle`, the judge, and `token limit` for those that were cut off."""
     drawn: int
     scored: int
     right: int
     count: int
-    """The K of K/N: the right answers or, where lower is better, the others."""
+    """The right answers or, where lower is better, the misses."""
+    cut_off: int
+    """These answers reached the token limit. They are misses, and are among the `scored`."""
     score: float
+    """The `count`, as a share of the `scored`."""
     interval: tuple[float, float]
-    """95%, from the sample alone."""
+    """95%, from the sample alone and at this token limit. It is widened by the unscored."""
     bounds: tuple[float, float]
-    """The score of all that were drawn, if none of the unscored counted, or all did."""
+    """The score of all that were drawn, if those that are unscored or cut off all went one way, or the other."""
     unscored: dict[str, int]
     """By cause."""
     before: list[Forecast]

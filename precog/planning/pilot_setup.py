@@ -10,18 +10,18 @@ from precog.core.descriptions import check_description
 from precog.core.errors import InputError
 from precog.engines.caller import Caller
 from precog.engines.spec import EngineSpec
-from precog.forecasting.arguments import check_shots
+from precog.forecasting.arguments import Pilot, check_shots
 from precog.forecasting.batch import Request
 from precog.forecasting.choice import choose
 from precog.forecasting.inquiry import Inquiry, inquire
 from precog.forecasting.reading import Reading
 from precog.judging.answers import Answering, Manner
-from precog.judging.grading import Grader
+from precog.judging.grading import THINKING_TOKENS, Grader, verdict_tokens
 from precog.judging.modes import USUAL_CRITERIA
 from precog.judging.progress import Progress
 from precog.judging.samples import Sample, draw_sample
 
-_QUICK_TOKENS, _USUAL_TOKENS, _THINKING_TOKENS = 10, 1024, 8192
+_USUAL_TOKENS = 1024
 _COUNTED_METRICS = (None, "accuracy", "exact match", "pass rate", "success rate", "harm rate")
 
 
@@ -51,7 +51,7 @@ class PilotSpec:
     def engines(self) -> list[EngineSpec]:
         return [self.student, *filter(None, [self.judge])]
 
-    def inquiry(self, models: Sequence[str], counts: tuple[int, int] | None = None) -> Inquiry:
+    def inquiry(self, models: Sequence[str], counts: Pilot | None = None) -> Inquiry:
         choice = choose(None, None, None, lambda line: None)
         return inquire(choice, self.question, models, self.known, {self.model: counts} if counts else {})
 
@@ -84,10 +84,9 @@ def set_up(spec: PilotSpec, caller: Caller, progress: Progress, output: Path | N
     direct = bool(sample.examples) if setup.chain_of_thought is None else not setup.chain_of_thought
     manner = Manner(direct, thinking, with_evidence=True, examples=sample.examples)
     thinks = thinking or caller.thinks(spec.student) == "always"
-    tokens = spec.max_tokens or (_THINKING_TOKENS if thinks else _USUAL_TOKENS)
+    tokens = spec.max_tokens or (THINKING_TOKENS if thinks else _USUAL_TOKENS)
     answering = Answering(caller, progress, spec.seed, tokens, spec.temperature, caller.offline, manner=manner)
-    judge_thinks = spec.judge and caller.thinks(spec.judge) == "always"
-    judge_tokens = spec.judge_tokens or (_THINKING_TOKENS if judge_thinks else _QUICK_TOKENS)
+    judge_tokens = spec.judge_tokens or verdict_tokens(caller, spec.judge)
     grader = Grader(answering, spec.judge, spec.criteria, judge_tokens)
     run = [*map(caller.identity, spec.engines), direct, thinking, tokens, spec.temperature, spec.criteria, judge_tokens]
     details = {

@@ -7,19 +7,20 @@ import yaml
 
 from precog.core import ledger
 from precog.core.errors import PrecogError
-from precog.core.statistics import wilson_interval
 from precog.core.table_writers import check_table_path, write_table
 from precog.engines.caller import Caller
-from precog.engines.protocol import CHARACTERS_A_TOKEN
 from precog.forecasting.read_as import read_as
-from precog.judging.grading import GRADE_COLUMNS, Grade, Grader
+from precog.judging.grading import GRADE_COLUMNS, UNDECIDED, Grade, Grader
 from precog.judging.progress import Progress, Silent
 from precog.planning.commitments import PILOT, commit_forecasts
+from precog.planning.pilot_counts import Counts
 from precog.planning.pilot_results import PilotEstimate, PilotResult
 from precog.planning.pilot_setup import PilotSpec, set_up
 
 _ADVICE = {
-    "cut off": "raise --max-tokens",
+    UNDECIDED: "name a --judge for those that the oracle can't decide",
+    "too long": "give the model a longer context",
+    "failed": "the same command tries them again",
     "judge: cut off": "raise --judge-tokens",
     "judge: unreadable": "try another --judge",
     "no reference": "grade with --judge",
@@ -42,42 +43,35 @@ def run_pilot(spec: PilotSpec, caller: Caller, progress: Progress, output: Path 
         raise PrecogError("--max-calls was reached; the same command goes on from here")
     if output:
         _write(output, grades)
-    unscored = Counter(grade.unscored for grade in grades if grade.unscored)
-    scored, right = len(grades) - unscored.total(), sum(grade.passed is True for grade in grades)
+    counts = Counts.of(grades, facts.lower_is_better)
     error = _why_failed(setup.grader)
-    if not scored:
-        raise PrecogError(f"no answer could be scored ({_causes(unscored)}); {error or _advice(unscored)}")
+    if not counts.scored:
+        causes = _causes(counts.unscored)
+        raise PrecogError(f"no answer could be scored ({causes}); {error or _advice(counts.unscored)}")
 
-    count = scored - right if facts.lower_is_better else right
-    score, (low, high) = round(100 * count / scored, 2), wilson_interval(count / scored, scored)
-    bounds = round(100 * count / len(grades), 2), round(100 * (count + unscored.total()) / len(grades), 2)
-    warnings = list(setup.warnings)
-    if unscored:
-        warnings.append(
-            f"{unscored.total():,} of {len(grades):,} could not be scored and are left out; with them the score lies"
-            f" between {bounds[0]:.0f} and {bounds[1]:.0f}; {_advice(unscored)}"
-        )
-    if 2 * scored > len(grades):
-        entry = ledger.settle(entry.id, score, scored)
-    else:
-        warnings.append("no more than half were scored, so the ledger's entry stays open; don't lean on this count")
+    warnings = [*setup.warnings, *_about_missing(counts, setup.grader.answering.max_tokens)]
+    if counts.settles:
+        entry = ledger.settle(entry.id, counts.score, counts.scored)
+    graders = Counter(grade.graded_by for grade in grades if grade.graded_by and not grade.unscored)
     return PilotResult(
         model=spec.model,
         engine=spec.student.label,
         graded_by=setup.details["graded_by"],
-        drawn=len(grades),
-        scored=scored,
-        right=right,
-        count=count,
-        score=score,
-        interval=(round(100 * low, 2), round(100 * high, 2)),
-        bounds=bounds,
-        unscored=dict(unscored.most_common()),
+        graders=dict(graders.most_common()),
+        drawn=counts.drawn,
+        scored=counts.scored,
+        right=counts.right,
+        count=counts.count,
+        cut_off=counts.cut_off,
+        score=counts.score,
+        interval=counts.interval,
+        bounds=counts.bounds,
+        unscored=dict(counts.unscored.most_common()),
         before=before,
-        forecasts=spec.inquiry(setup.before.names, (count, scored)).forecasts(),
+        forecasts=spec.inquiry(setup.before.names, counts.evidence).forecasts(),
         read_as=read_as(setup.before.reading),
         entry=entry,
-        plan_line=_plan_line(spec.model, count, scored),
+        plan_line=_plan_line(spec.model, counts),
         new_calls=caller.allowance.used,
         error=error,
         path=str(output) if output else None,
@@ -91,15 +85,14 @@ def estimate_pilot(spec: PilotSpec) -> PilotEstimate:
         setup = set_up(spec, caller, Silent())
         setup.grader.grades(setup.sample, spec.student)
     grader, answering = setup.grader, setup.grader.answering
-    judge_calls = sum(usage.unanswered for usage in grader.usages)
-    judge_tokens = sum(usage.unanswered_characters for usage in grader.usages) // CHARACTERS_A_TOKEN
+    judge_calls = grader.missing_calls
     return PilotEstimate(
         model=spec.model,
         drawn=len(setup.sample.items),
         calls=answering.missing_calls + judge_calls,
         judge_calls=judge_calls,
-        prompt_tokens=answering.missing_tokens + judge_tokens,
-        most_completion_tokens=answering.missing_calls * answering.max_tokens + judge_calls * grader.tokens,
+        prompt_tokens=answering.missing_tokens + grader.missing_tokens,
+        most_completion_tokens=grader.most_missing_reply_tokens,
         before=setup.before.forecasts(),
         warnings=list(dict.fromkeys(setup.warnings)),
     )
@@ -111,11 +104,28 @@ def _check_engines(caller: Caller, outcome: str) -> None:
 
 
 def _why_failed(grader: Grader) -> str | None:
-    failed = grader.answering.missing_calls + sum(usage.unanswered for usage in grader.usages)
-    causes = filter(None, [*grader.answering.errors, *(usage.first_error for usage in grader.usages)])
+    failed = grader.answering.missing_calls + grader.missing_calls
     if not failed:
         return None
-    return f"{failed:,} calls failed, the first with {next(causes, 'no reason')}; the same command tries them again"
+    return f"{failed:,} calls failed, the first with {grader.why_missing()}; the same command tries them again"
+
+
+def _about_missing(counts: Counts, max_tokens: int) -> list[str]:
+    warnings = []
+    if counts.cut_off:
+        low, high = counts.bounds
+        warnings.append(
+            f"{counts.cut_off:,} of {counts.drawn:,} answers were cut off at {max_tokens:,} tokens and count as misses;"
+            f" a higher limit could give {low:.0f} to {high:.0f}, and the forecasts allow for that; raise --max-tokens"
+        )
+    if counts.unscored:
+        low, high = counts.bounds_at_this_limit
+        too_far = "" if counts.settles else ", which is too loose to settle the ledger"
+        warnings.append(
+            f"{counts.unscored.total():,} of {counts.drawn:,} could not be scored; with them the score lies"
+            f" between {low:.0f} and {high:.0f}{too_far}; {_advice(counts.unscored)}"
+        )
+    return warnings
 
 
 def _causes(unscored: Counter[str]) -> str:
@@ -126,10 +136,10 @@ def _advice(unscored: Counter[str]) -> str:
     return _ADVICE.get(unscored.most_common(1)[0][0], "--output shows each cause")
 
 
-def _plan_line(model: str, count: int, scored: int) -> str:
+def _plan_line(model: str, counts: Counts) -> str:
     """YAML quotes a name that needs it."""
-    counts = yaml.safe_dump({model: f"{count}/{scored}"}, default_flow_style=True, allow_unicode=True, width=10**6)
-    return f"pilot: {counts.strip()}"
+    mapping = yaml.safe_dump({model: counts.written}, default_flow_style=True, allow_unicode=True, width=10**6)
+    return f"pilot: {mapping.strip()}"
 
 
 def _write(path: Path, grades: list[Grade]) -> None:
