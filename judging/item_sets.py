@@ -2,7 +2,6 @@
 
 import hashlib
 import itertools
-import re
 from array import array
 from collections import Counter
 from dataclasses import dataclass, field
@@ -11,11 +10,13 @@ from pathlib import Path
 import numpy as np
 
 from precog.core.errors import InputError, shown
-from precog.core.names import mentions, name_key
-from precog.judging.items import AUTHORS, LETTERS, TEXTS, Item, read_item
+from precog.judging.columns import AUTHORS, TEXTS
+from precog.judging.items import Item, read_item
 from precog.judging.label_files import Joined, join_labels
+from precog.judging.literals import structured, verbatim
 from precog.judging.modes import USUAL_CRITERIA, Mode, Part, mode_named
-from precog.judging.oracle import answers_match
+from precog.judging.options import letters_of
+from precog.judging.oracle import check_answer
 from precog.judging.prompts import PromptFile, Prompts, check_placeholders, read_prompt_file
 from precog.judging.rubrics import rubric_for
 from precog.judging.sources import Source
@@ -23,7 +24,6 @@ from precog.judging.spool import Spool
 from precog.judging.sweep_file import DatasetSpec, ModeName, located
 
 _ROWS_TO_INFER_FROM = 2000
-_DENIAL = re.compile(r"(?i)\b(?:not|never|neither|cannot)\b|n't\b")
 
 
 @dataclass(eq=False)
@@ -48,7 +48,7 @@ class ItemSet:
         return len(self.spool)
 
     def item(self, place: int) -> Item:
-        return Item(*self.spool[place])
+        return Item.restored(self.spool[place])
 
     def can_judge(self, item: Item) -> bool:
         return all(item.text(name) for name in self.mode.needs)
@@ -72,7 +72,8 @@ def read_item_set(spec: DatasetSpec, source: Source, folder: Path) -> ItemSet:
         item = read_item(row, place + 1, mode.rubric.dimensions if mode.rubric else (), extras)
         with row.blamed():
             if spec.labels == "oracle" and item.text("reference") and place not in source.labels:
-                item = item._replace(label=str(oracle_label(item)))
+                label = oracle_label(item)
+                item = item._replace(label=None if label is None else str(label))
             parts = mode.parts(item)
         wanted = (*mode.needs, *mode.judged, *asks, *["response_2"] * bool(mode.rubric and item.text("question_2")))
         gaps.update(name for name in wanted if not item.text(name))
@@ -81,7 +82,7 @@ def read_item_set(spec: DatasetSpec, source: Source, folder: Path) -> ItemSet:
             items.labelled.append(place)
         items.parts += len(parts)
         ids.append(hash(item.id))
-        digest.update(items.spool.append(item))
+        digest.update(items.spool.append(item.stored()))
     _check_ids(items, np.frombuffer(ids, dtype=np.int64))
     for name, count in gaps.items():
         if count == len(items) and name != "question":
@@ -107,24 +108,27 @@ def _content(part: Part) -> tuple[str | None, ...]:
     return tuple(map(part.fields.get, ("question", "response", "response_a", "evidence")))
 
 
-def oracle_label(item: Item) -> bool:
-    """An option may be answered by its letter or, where no letter is given, by its text."""
-    reference, response, letters = item.text("reference"), item.text("response"), list(LETTERS[: len(item.choices)])
-    if not letters:
-        return answers_match(reference, response)
-    if reference not in letters:
-        raise InputError(f"the reference {shown(reference)} is none of the choices; give its letter or its text")
-    chosen = next((letter for letter in letters if answers_match(letter, response)), None)
-    last_line = response.rpartition("\n")[2]
-    named = [letter for letter, text in zip(letters, item.choices, strict=True) if _is_named(text, last_line)]
-    if not chosen and len(named) == 1 and not _DENIAL.search(last_line):
-        chosen = named[0]
-    return chosen == reference if chosen else answers_match(item.choices[letters.index(reference)], response)
+def oracle_label(item: Item) -> bool | None:
+    """Say whether the item's response gives one of its references. `None` means that the oracle can't tell."""
+    references = item.references
+    if item.choices and (stray := next((r for r in references if not letters_of(r, len(item.choices))), None)):
+        raise InputError(f"the reference {shown(stray)} is none of the choices; give its letter or its text")
+
+    def gives(wanted: str | list[str]) -> bool | None:
+        return check_answer(wanted, item.text("response"), options=item.choices, question=item.text("question"))
+
+    label = gives(references)
+    if label is False and (other := _read_otherwise(item)) and gives(other):
+        return None
+    return label
 
 
-def _is_named(choice: str, text: str) -> bool:
-    """Words only: the key of `-1.5` is that of `15`."""
-    return not re.search(r"\d", choice) and len(key := name_key(choice)) > 2 and mentions(text, {key})
+def _read_otherwise(item: Item) -> str | list[str]:
+    """A list may have been meant as one answer, and a text such as `[1, 2]` as several."""
+    if item.other_references:
+        return ", ".join(item.references) if item.choices else f"[{', '.join(item.references)}]"
+    members = structured(item.text("reference"))
+    return [*map(verbatim, members)] if isinstance(members, list) else []
 
 
 def _check_ids(items: ItemSet, hashes: np.ndarray) -> None:

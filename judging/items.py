@@ -1,29 +1,29 @@
 """One thing to be judged, read from a row of the user's table."""
 
-import ast
-import json
-import math
-import re
-from collections.abc import Collection, Mapping
-from contextlib import suppress
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
-from precog.core.errors import InputError, shown, unknown_choice
 from precog.core.tables import Row, column_key, parse_number
+from precog.engines.protocol import Message
+from precog.judging.chats import content_text, read_chat, reply_text, transcript
+from precog.judging.columns import TEXTS, UNSPLIT_OPTIONS, check_columns, renamed
+from precog.judging.literals import passages, structured, verbatim
+from precog.judging.options import INDEX_FIELDS, LETTERS, Options, letter_at, letters_of, read_options, read_references
 
-TEXTS = (
-    "question", "response", "reference", "evidence", "criteria", "response_a", "response_b", "question_2", "response_2",
-)  # fmt: skip
-AUTHORS = ("student", "student_a", "student_b")
-FIELDS = ("id", *TEXTS, "choices", "label", "ratings", "ratings_2", "group", "domain", *AUTHORS)
+__all__ = ["LETTERS", "ROW_NUMBER", "Item", "author", "check_columns", "own_id", "read_item", "renamed"]
+
+ROW_NUMBER = "row number"
+"""Where a sampled row keeps its number in the file. No column can have this key, because it has a space."""
 _DOMAIN_COLUMNS = ("domain", "subset", "category")
-_QUOTED = "|".join(rf"{quote}(?:[^{quote}\\]|\\.)*{quote}" for quote in "'\"")
-LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+_RESPONSES = ("response", "response_a", "response_b", "response_2")
 
 
 class Item(NamedTuple):
+    """A row's fields, whatever the row called them."""
+
     id: str
     texts: dict[str, str]
+    """Here `question` is the user's last turn, and `reference` is the first of the references."""
     choices: list[str]
     label: str | None
     """As it was written; the mode says what it means."""
@@ -31,14 +31,32 @@ class Item(NamedTuple):
     """For each turn, by dimension."""
     group: str | None
     domain: str | None
+    turns: Sequence[Message] = ()
+    """What was said before the question, where the row is a conversation."""
+    other_references: Sequence[str] = ()
+
+    def stored(self) -> tuple[Any, ...]:
+        """Give the item as a spool keeps it. The ledger's ids hash this, so unused fields are left off its end."""
+        return self if self.turns or self.other_references else self[: self._fields.index("turns")]
+
+    @classmethod
+    def restored(cls, stored: Sequence[Any]) -> "Item":
+        item = cls(*stored)
+        return item._replace(turns=[Message(*turn) for turn in item.turns]) if item.turns else item
 
     def text(self, name: str) -> str:
         return self.texts.get(name, "")
 
     @property
-    def question(self) -> str:
+    def last_turn(self) -> str:
+        """The question with its options, as a student is asked it after `turns`."""
         options = "  ".join(f"{letter}) {choice}" for letter, choice in zip(LETTERS, self.choices, strict=False))
         return f"{self.text('question')}\n{options}" if options else self.text("question")
+
+    @property
+    def question(self) -> str:
+        """All that was asked, as one text: the earlier turns, the question and its options."""
+        return transcript([*self.turns, Message("user", self.last_turn)]) if self.turns else self.last_turn
 
     @property
     def cluster(self) -> str:
@@ -46,100 +64,95 @@ class Item(NamedTuple):
         return self.group or (self.question + self.text("evidence")) or self.id
 
     @property
+    def references(self) -> list[str]:
+        """Any one of these is right. An option is given by its letter, and a set of options as `B, C`."""
+        return [self.text("reference"), *self.other_references] if self.text("reference") else []
+
+    @property
     def reference(self) -> str:
+        """The references as a judge reads them."""
+        shown = [self._with_options(reference) for reference in self.references]
+        if len(shown) > 1:
+            return "any one of these is right:" + "".join(f"\n- {reference}" for reference in shown)
+        return "".join(shown)
+
+    def _with_options(self, reference: str) -> str:
         """A letter comes with its option, because a student may give either."""
-        reference = self.text("reference")
-        place = LETTERS.find(reference) if len(reference) == 1 else -1
-        return f"{reference}) {self.choices[place]}" if 0 <= place < len(self.choices) else reference
-
-
-def check_columns(columns: Mapping[str, str | None], dimensions: Collection[str] = ()) -> None:
-    if unknown := next((field for field in columns if field not in FIELDS and field not in dimensions), None):
-        raise InputError(f"{unknown_choice('field', unknown, FIELDS)}. Under `columns`, precog's name comes first")
-
-
-def renamed(row: Row, columns: Mapping[str, str | None]) -> Row:
-    """With precog's names for the user's columns. A field that is mapped to nothing is hidden."""
-    if not columns:
-        return row
-    mapped = {column_key(field): row.values.get(column_key(name)) if name else None for field, name in columns.items()}
-    return Row(row.place, {**row.values, **mapped}, row.error, row.original)
+        letters = letters_of(reference, len(self.choices))
+        options = [f"{letter}) {self.choices[LETTERS.index(letter)]}" for letter in letters]
+        if len(options) > 1:
+            return f"all of these options, and no other: {'  '.join(options)}"
+        return options[0] if options else reference
 
 
 def read_item(row: Row, number: int, dimensions: Collection[str], extras: Collection[str]) -> Item:
-    """`dimensions` may have columns of their own. `extras` are other columns that the prompt shows."""
+    """Read a row that was `renamed`. `dimensions` may have columns of their own; a prompt shows the `extras` too."""
     with row.blamed():
-        # Not `row.text`: `None` and `N/A` are real references and real responses.
-        texts = {name: _verbatim(row.values.get(name)) for name in (*TEXTS, *extras)}
+        texts = {name: _text(name, row.values.get(name)) for name in (*TEXTS, *extras)}
+        turns, texts["question"] = _conversation(row)
+        options = read_options(row.get("choices"))
+        references = _references(row, options)
+        texts["reference"] = references[0] if references else ""
         ratings = [_ratings(row, "ratings", dimensions), _ratings(row, "ratings_2", dimensions)]
         for name in dimensions:
             if name not in ratings[0] and column_key(name) not in TEXTS and (rating := row.number(name)) is not None:
                 ratings[0][name] = rating
-        choices = _choices(row.get("choices"))
-        texts["reference"] = _as_letter(texts["reference"], choices)
         return Item(
-            own_id(row) or str(number),
+            own_id(row) or str(row.values.get(ROW_NUMBER, number)),
             {name: text for name, text in texts.items() if text},
-            choices,
+            options.texts,
             row.text("label"),
             ratings,
-            _verbatim(row.get("group")) or None,
-            next((_verbatim(domain) for name in _DOMAIN_COLUMNS if (domain := row.get(name)) is not None), None),
+            verbatim(row.get("group")) or None,
+            next((verbatim(domain) for name in _DOMAIN_COLUMNS if (domain := row.get(name)) is not None), None),
+            turns or (),
+            references[1:] or (),
         )
 
 
+def _text(name: str, value: Any) -> str:
+    if value is None:
+        return ""
+    if name in _RESPONSES:
+        return reply_text(value)
+    return passages(value) if name in ("evidence", "criteria") else verbatim(value)
+
+
+def _conversation(row: Row) -> tuple[list[Message], str]:
+    """Give the earlier turns and the question. Without a question, a response may hold the whole conversation."""
+    asked = row.values.get("question")
+    chat = read_chat(asked)
+    if asked is None:
+        chat = read_chat(row.values.get("response")) or read_chat(row.values.get("response_a"))
+    question = chat.question if chat else content_text(asked)
+    if unsplit := verbatim(row.values.get(UNSPLIT_OPTIONS)):
+        question = f"{question}\nOptions: {unsplit}"
+    return chat.earlier if chat else [], question
+
+
+def _references(row: Row, options: Options) -> list[str]:
+    for first, name in enumerate(INDEX_FIELDS):
+        if verbatim(index := row.values.get(name)):
+            return [letter_at(index, first, options)]
+    return read_references(row.values.get("reference"), options)
+
+
 def own_id(row: Row) -> str:
-    return _verbatim(row.values.get("id"))
+    return verbatim(row.values.get("id"))
 
 
 def author(row: Row, side: str = "") -> str | None:
     """The model that wrote the response or, with `_a` or `_b`, that side of a pair."""
     columns = (name + side for name in ("student", "model", "system"))
     # A mapping to nothing turns the guessing off, and a long `system` is a prompt.
-    name = _verbatim(row.get(next((column for column in columns if column in row.values), "student")))
+    name = verbatim(row.get(next((column for column in columns if column in row.values), "student")))
     return name if 0 < len(name) <= 100 else None
 
 
-def _as_letter(reference: str, choices: list[str]) -> str:
-    """A reference may give an option's letter in either case, or its text."""
-    letters, texts = list(LETTERS[: len(choices)]), [choice.casefold() for choice in choices]
-    if reference not in letters and reference and reference.casefold() in texts:
-        return letters[texts.index(reference.casefold())]
-    return letter if (letter := reference.strip("().").upper()) in letters else reference
-
-
-def _verbatim(value: Any) -> str:
-    if value is None or (isinstance(value, float) and math.isnan(value)):
-        return ""
-    if isinstance(value, list) and all(isinstance(part, str) for part in value):
-        value = "\n".join(value)
-    text = json.dumps(value, ensure_ascii=False, default=str) if isinstance(value, list | dict) else str(value)
-    return text.strip() if text.isascii() else text.strip().encode("utf-8", "replace").decode()
-
-
-def _structured(value: Any) -> Any:
-    """In a CSV, a list or a mapping is written as JSON, or as pandas prints it."""
-    if isinstance(value, str) and re.match(r"[\[{]", value) and len(value) < 100_000:
-        if re.fullmatch(rf"\[(?:(?:{_QUOTED})\s+)+(?:{_QUOTED})\]", value):  # numpy leaves out the commas
-            value = f"[{', '.join(re.findall(_QUOTED, value))}]"
-        for parse in (json.loads, ast.literal_eval):
-            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-                return parse(value)
-    return value
-
-
-def _choices(value: Any) -> list[str]:
-    choices = _structured(value)
-    choices = choices.get("text", list(choices.values())) if isinstance(choices, dict) else choices
-    if choices is not None and not (isinstance(choices, list) and len(choices) <= len(LETTERS)):
-        raise InputError(f'choices is {shown(value)}; write a list of up to 26, such as ["red", "blue"]')
-    return [_verbatim(choice) for choice in choices or []]
-
-
 def _ratings(row: Row, column: str, dimensions: Collection[str]) -> dict[str, float]:
-    ratings = _structured(row.get(column))
+    ratings = structured(row.get(column))
     if not isinstance(ratings, dict):
         ratings = {next(iter(dimensions)) if len(dimensions) == 1 else "overall": ratings}
     spelled = {column_key(name): name for name in dimensions}
-    given = {spelled.get(column_key(name), str(name)): _verbatim(rating) for name, rating in ratings.items()}
+    given = {spelled.get(column_key(name), str(name)): verbatim(rating) for name, rating in ratings.items()}
     return {name: parse_number(rating, f"the rating of {name}") for name, rating in given.items() if rating}

@@ -13,7 +13,8 @@ from precog.core.documents import Section, read_document, read_yaml
 from precog.core.errors import InputError, unknown_choice
 from precog.core.tables import column_key, read_table
 from precog.engines.protocol import Message, defused
-from precog.judging.items import TEXTS, read_item, renamed
+from precog.judging.columns import TEXTS, renamed
+from precog.judging.items import read_item
 from precog.judging.modes import Mode, Part
 from precog.judging.rubrics import TEMPLATES
 from precog.judging.sweep_file import DatasetSpec, located
