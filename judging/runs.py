@@ -41,7 +41,8 @@ class CellRun:
     def finish(self) -> CellResult:
         self._progress.finish()
         result, self._tally = self._tally.result(self.usage), Tally(self.cell)
-        return result.model_copy(update={"error": why_unfinished(self.cell, self.usage, self.caller)})
+        error = why_unfinished(self.cell, self.usage, self.caller)
+        return result.model_copy(update={"error": error, "warnings": [*result.warnings, *sorted(self.usage.notes)]})
 
 
 def why_unfinished(cell: Cell, usage: Usage, caller: Caller) -> str | None:

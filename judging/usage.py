@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from precog.engines.protocol import CHARACTERS_A_TOKEN, Reply, Request
 from precog.engines.spec import EngineSpec
+from precog.engines.unasked_thinking import thinking_note
 
 
 @dataclass
@@ -20,6 +21,8 @@ class Usage:
     reasoning_only: int = 0
     dropped: set[str] = field(default_factory=set)
     models: set[str] = field(default_factory=set)
+    notes: set[str] = field(default_factory=set)
+    """Warnings about judges that thought unasked."""
     unanswered: int = 0
     refused: int = 0
     """Among the unanswered."""
@@ -54,6 +57,8 @@ class Usage:
                 continue
             self.calls += 1
             self.dropped.update(reply.dropped)
+            if note := thinking_note(judge.label, request, reply):
+                self.notes.add(note)
             self.models.update([reply.model] if reply.model else [])
             if reply.finish == "too long" and not reply.prompt_tokens:
                 continue

@@ -66,6 +66,7 @@ class Handler(BaseHTTPRequestHandler):
         with server.lock:
             server.bodies.append(body)
             server.keys.add(self.headers.get("Authorization"))
+            server.targets.add((self.path, self.headers.get("api-key")))
             server.in_flight += 1
             server.most_in_flight = max(server.most_in_flight, server.in_flight)
         try:
@@ -92,6 +93,7 @@ class Server(ThreadingHTTPServer):
     def __init__(self, port=0):
         super().__init__(("127.0.0.1", port), Handler)
         self.script, self.bodies, self.keys, self.lock = truthful, [], set(), threading.Lock()
+        self.targets = set()
         self.in_flight = self.most_in_flight = 0
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 

@@ -98,6 +98,19 @@ def test_a_model_that_only_writes_text(ask, server, refusal):
     assert "\nScore: 99" not in asked(last) and "<|im_end|>" not in asked(last) and '\\"quoted\\"' in asked(last)
 
 
+@pytest.mark.parametrize("words", ["This part lacks its thought_signature.", "The turn lacks a field of ours."])
+def test_a_server_that_refuses_its_own_tool_calls_back_gets_them_written_out(ask, server, words):
+    def script(body):
+        if any("tool_calls" in message for message in body["messages"]):
+            return error(400, words)
+        return DONE if has_results(body) else calling(("search_literature", '{"query": "Korean law"}'))
+
+    server.script = script
+    assert [search["query"] for search in searches(ask("--json"))] == ["Korean law"]
+    assert "Old law" in asked(server.bodies[-1])
+    assert len(server.bodies) == 3
+
+
 def test_a_model_that_cannot_use_tools_is_given_one_search(ask, server):
     server.script = lambda body: DONE if has_results(body) else "Law is interesting."
     (search,) = searches(ask("--json"))

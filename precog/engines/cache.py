@@ -54,13 +54,16 @@ class ReplyCache:
                     found[key] = reply_from(json.loads(stored))
         return found
 
-    def keep(self, key: bytes, reply: Reply) -> Reply:
-        """The reply that stands. Of two runs that make one call, the first wins, so both report the same figures."""
+    def keep(self, key: bytes, reply: Reply, outdated: bool = False) -> Reply:
+        """The reply that stands. Of two runs that make one call, the first wins, so both report the same figures.
+
+        With `outdated`, the stored reply is known to be of no use, and gives way.
+        """
         with plain_errors(self.path):
             changed = self._database.execute(
                 "INSERT INTO replies VALUES (?, ?, ?) ON CONFLICT (key) DO UPDATE"
-                " SET finish = excluded.finish, reply = excluded.reply WHERE finish IN ('too long', 'failed')",
-                (key, reply.finish, json.dumps(stated(reply))),
+                " SET finish = excluded.finish, reply = excluded.reply WHERE ? OR finish IN ('too long', 'failed')",
+                (key, reply.finish, json.dumps(stated(reply)), outdated),
             ).rowcount
         return reply if changed else self.find([key])[key]
 

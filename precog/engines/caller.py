@@ -9,8 +9,9 @@ from types import TracebackType
 from precog.engines.cache import ReplyCache, key_of
 from precog.engines.model_files import ModelFiles, how_it_thinks, model_files
 from precog.engines.opening import Opener, open_engine
-from precog.engines.protocol import Allowance, Engine, EngineError, Reply, Request
+from precog.engines.protocol import NO_EFFORT, Allowance, Engine, EngineError, Reply, Request
 from precog.engines.spec import EngineSpec
+from precog.engines.unasked_thinking import spent_on_thinking, thinking_note
 
 _MOST_FAILURES_IN_A_ROW = 48
 
@@ -29,6 +30,7 @@ class Caller:
         self.allowance, self.offline = Allowance(max_calls), offline
         self.down: dict[str, str] = {}
         """Why each engine that can answer nothing more stopped, by its label."""
+        self._warnings: set[str] = set()
         self._retry_too_long, self._opener = retry_too_long, opener
         self._retried: set[bytes] = set()
         self._files: dict[str, ModelFiles] = {}
@@ -49,6 +51,19 @@ class Caller:
     def thinks(self, spec: EngineSpec) -> str:
         return how_it_thinks(spec, self._files_of(spec).template)
 
+    def effort_for(self, spec: EngineSpec, stated: str | None) -> str | None:
+        """The `effort` of a request whose setup states this one. It is `None` where the engine can't be told."""
+        effort = {"off": NO_EFFORT, "on": "medium"}.get(stated or "", stated)
+        if not spec.is_local:
+            return effort
+        takes_effort = "reasoning_effort" in (self._files_of(spec).template or "")
+        return effort if takes_effort and effort != NO_EFFORT else None
+
+    @property
+    def warnings(self) -> list[str]:
+        """Where a model has thought otherwise than it was asked to, in new replies or in cached ones."""
+        return sorted(self._warnings)
+
     def can_call(self, spec: EngineSpec) -> bool:
         self._files_of(spec)
         return spec.is_recorded or not (self.offline or self.allowance.exhausted or spec.label in self.down)
@@ -64,6 +79,8 @@ class Caller:
         replies = self._cache.find(keys)
         if not self.offline:  # a refusal is stored for reports alone: the server's rules may have changed since
             replies = {key: reply for key, reply in replies.items() if not reply.refused}
+        outdated = set() if spec.is_local else _never_remedied(keys, requests, replies)
+        replies = {key: reply for key, reply in replies.items() if key not in outdated}
         if self._retry_too_long:
             again = {key for key, reply in replies.items() if reply.finish == "too long"} - self._retried
             replies = {key: reply for key, reply in replies.items() if key not in again}
@@ -78,7 +95,7 @@ class Caller:
                 for place, reply in self._engine(spec).replies(list(wanted.values()), self.allowance):
                     key = order[place]
                     is_transient = reply.finish == "failed" and not reply.refused
-                    replies[key] = reply if is_transient else self._cache.keep(key, reply)
+                    replies[key] = reply if is_transient else self._cache.keep(key, reply, key in outdated)
                     arrived()
                     failures = failures + 1 if reply.finish == "failed" else 0
                     if failures == _MOST_FAILURES_IN_A_ROW and not patient:
@@ -86,6 +103,9 @@ class Caller:
             except EngineError as error:
                 self.down[spec.label] = str(error)
                 self._close(spec.label)
+        for key, request in zip(keys, requests, strict=True):
+            if key in replies:
+                self._note(spec, request, replies[key])
         return [replies.get(key) for key in keys]
 
     def afresh(
@@ -95,10 +115,18 @@ class Caller:
         if not self.can_call(spec):
             return
         try:
-            yield from self._engine(spec).replies(requests, allowance)
+            for place, reply in self._engine(spec).replies(requests, allowance):
+                self._note(spec, requests[place], reply)
+                yield place, reply
         except EngineError as error:
             self.down[spec.label] = str(error)
             self._close(spec.label)
+
+    def _note(self, spec: EngineSpec, request: Request, reply: Reply) -> None:
+        if note := thinking_note(spec.label, request, reply):
+            self._warnings.add(note)
+        if request.effort and any(name.startswith("reasoning_effort") for name in reply.dropped):
+            self._warnings.add(f"{spec.label}: the server refused the effort `{request.effort}`, so it ran without it")
 
     def _files_of(self, spec: EngineSpec) -> ModelFiles:
         if spec.label not in self._files:
@@ -122,3 +150,12 @@ class Caller:
     def _close(self, label: str) -> None:
         with suppress(Exception):  # an engine that has crashed may not close cleanly either
             self._open.pop(label)[1].close()
+
+
+def _never_remedied(keys: Sequence[bytes], requests: Sequence[Request], stored: dict[bytes, Reply]) -> set[bytes]:
+    """Stored replies that went wholly on thinking, and for which no remedy was tried. They say nothing of the model."""
+    return {
+        key
+        for key, request in zip(keys, requests, strict=True)
+        if key in stored and stored[key].remedy is None and spent_on_thinking(request, stored[key])
+    }

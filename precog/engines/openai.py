@@ -4,24 +4,30 @@ import json
 import os
 import queue
 import random
+import re
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from urllib.parse import quote, unquote, urlsplit
 
 import httpx
 
+from precog.core.address_keys import keys_in, without_keys
 from precog.core.errors import first_line
 from precog.core.network import is_this_machine, seconds_to_wait
 from precog.engines import openai_refusals as refusals
 from precog.engines import openai_wire as wire
 from precog.engines.model_files import ModelFiles
-from precog.engines.protocol import Allowance, EngineError, Reply, Request
+from precog.engines.protocol import NO_EFFORT, Allowance, EngineError, Reply, Request
 from precog.engines.spec import EngineSpec
+from precog.engines.unasked_thinking import Remedies, remedied
 
 _FIRST_PAUSE, _LONGEST_PAUSE, _LONGEST_WAIT = 0.5, 30.0, 600.0
 _MOST_RATE_LIMITS = 20
 _CAPS = {"max_tokens", "max_completion_tokens"}
+_AT_AZURE = re.compile(r"\.azure(?:-api)?\.\w+(?:[:/]|$)|/openai/(?:deployments/|v1)|[?&]api-version=")
+_SIGNED_TOKEN = "eyJ"
 
 
 @dataclass(frozen=True)
@@ -45,19 +51,40 @@ def _key_for(spec: EngineSpec) -> str | None:
     return key
 
 
+def _completions_url(address: str) -> str:
+    """The path grows, and a query such as Azure's `api-version` stays at the end."""
+    parts = urlsplit(address)
+    base = parts.path.rstrip("/").removesuffix("/chat/completions")
+    return parts._replace(path=f"{base}/chat/completions", fragment="").geturl()
+
+
+def _headers(address: str, key: str | None) -> dict[str, str]:
+    headers = {"Content-Type": "application/json"}
+    if key:
+        headers["Authorization"] = f"Bearer {key}"
+        # Azure takes a resource's key in a header of its own, and only a signed token as a bearer's.
+        if _AT_AZURE.search(address) and not key.startswith(_SIGNED_TOKEN):
+            headers["api-key"] = key
+    return headers
+
+
 class ServerEngine:
+    """Calls a server from several threads, and adapts its requests to what the server turns out to take."""
+
     def __init__(self, spec: EngineSpec, files: ModelFiles) -> None:
         self._spec, self._key = spec, _key_for(spec)
-        self._url = f"{spec.address}/chat/completions"
+        self._url = _completions_url(spec.address_to_call)
         self._client = httpx.Client(
-            headers={"Content-Type": "application/json"}
-            | ({"Authorization": f"Bearer {self._key}"} if self._key else {}),
+            headers=_headers(spec.address, self._key),
             timeout=httpx.Timeout(spec.timeout, connect=min(spec.timeout, 15)),
             limits=httpx.Limits(max_connections=None, max_keepalive_connections=spec.concurrency),
             trust_env=not is_this_machine(spec.address),
         )
         self._refused: frozenset[str] = frozenset()
         self._too_large: set[int] = set()
+        self._least_budget = 0
+        self._remedies = Remedies()
+        self._took_the_switch = False
         self._answered = threading.Event()
         self._paused_until, self._replies = 0.0, 0
 
@@ -108,6 +135,27 @@ class ServerEngine:
 
     def _answer(self, request: Request, allowance: Allowance, stop: threading.Event) -> Reply | None:
         """`None` if the run stopped, or the allowance ran out, before there was an answer."""
+        remedy = self._remedies.first(request)
+        while reply := self._call(remedied(request, remedy), allowance, stop):
+            if remedy and reply.refused and self._gives_up_the_switch(remedied(request, remedy), reply):
+                continue
+            next_remedy = self._remedies.after(request, remedy, reply)
+            if next_remedy is None:
+                return replace(reply, remedy=remedy)
+            remedy = next_remedy
+        return None
+
+    def _gives_up_the_switch(self, sent: Request, refusal: Reply) -> bool:
+        """The server took requests until the switch for thinking was added, so an unexplained refusal is of that."""
+        if sent.effort != NO_EFFORT or "reasoning_effort" in refusal.dropped or self._took_the_switch:
+            return False
+        if refusals.says_filtered(refusal.error or ""):
+            return False
+        self._refused |= {"reasoning_effort"}
+        return True
+
+    def _call(self, request: Request, allowance: Allowance, stop: threading.Event) -> Reply | None:
+        """One reply, after as many attempts as it takes. Each attempt counts against the allowance."""
         failures, rate_limits, replies = 0, 0, self._replies
         left_out = set(_CAPS) if request.max_tokens in self._too_large else set()
         while True:
@@ -144,16 +192,23 @@ class ServerEngine:
     def _attempt(self, request: Request, left_out: set[str]) -> Reply | _Setback | None:
         """`None` means that the request has been adapted, and is to be sent again at once."""
         refused = self._refused | left_out
-        (body, dropped), started = wire.body_of(self._spec, request, refused), time.monotonic()
+        budget = max(request.max_tokens, self._least_budget)
+        body, dropped = wire.body_of(self._spec, replace(request, max_tokens=budget), refused)
+        if budget > request.max_tokens:
+            dropped.append(f"max_tokens={request.max_tokens}")
+        started = time.monotonic()
         try:
             status, wait, content = self._post(body, started + self._spec.timeout)
         except (httpx.ConnectError, httpx.ConnectTimeout) as error:
-            return _Setback(first_line(error), unreachable=True)
+            return _Setback(self._scrubbed(first_line(error)), unreachable=True)
         except httpx.TimeoutException:
             return _Setback(f"no reply within {self._spec.timeout:g} s")
         except httpx.HTTPError as error:
             return _Setback(self._scrubbed(first_line(error)))
         if status == 200:
+            status = refusals.status_in(content) or status
+        if status == 200:
+            self._took_the_switch |= request.effort == NO_EFFORT
             try:
                 return wire.reply_in(json.loads(content), request, dropped, time.monotonic() - started)
             except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
@@ -161,7 +216,11 @@ class ServerEngine:
         complaint = refusals.complaint_in(content)
         cause = f"HTTP {status}: {self._scrubbed(complaint)}"
         parameter = refusals.refused_parameter(complaint, body, refused)
-        if status in (401, 402) or (status == 403 and parameter != "logprobs") or "insufficient_quota" in content:
+        if status in (400, 403, 422, 451) and refusals.says_filtered(complaint):
+            return Reply(finish="failed", error=cause, refused=True)
+        # Once other calls have been answered, a 403 is about this one input unless it says otherwise.
+        is_locked_out = status == 403 and (not self._replies or refusals.blames_the_account(complaint))
+        if status in (401, 402) or (is_locked_out and parameter != "logprobs") or "insufficient_quota" in content:
             raise EngineError(f"{cause}; check the account, and name the key's variable in api_key_env")
         if status in (404, 405) or 300 <= status < 400:
             raise EngineError(f"{cause}; check the model's name and the address, which usually ends in /v1")
@@ -172,6 +231,9 @@ class ServerEngine:
         # llama.cpp refuses tools with a 500.
         if status not in (400, 403, 413, 422, 501) and (status, parameter) != (500, "tools"):
             return _Setback(cause, wait, rate_limit=status == 429)
+        if (least := refusals.least_budget(complaint)) > budget:
+            self._least_budget = max(least, self._least_budget)
+            return None
         too_long = status == 413 or refusals.says_too_long(complaint)
         # The prompt may fit though the whole budget doesn't. The server then caps the reply at what it can give.
         if (too_long or refusals.says_budget_too_large(complaint)) and request.max_tokens > 32 and not left_out:
@@ -179,7 +241,9 @@ class ServerEngine:
             if request.characters < request.max_tokens:  # with so short a prompt, no other will fit either
                 self._too_large.add(request.max_tokens)
         elif too_long or not parameter:
-            return Reply(finish="too long" if too_long else "failed", error=cause, refused=not too_long)
+            return Reply(
+                finish="too long" if too_long else "failed", error=cause, refused=not too_long, dropped=dropped
+            )
         else:
             self._refused |= {parameter}
         return None
@@ -195,5 +259,8 @@ class ServerEngine:
             return response.status_code, seconds_to_wait(response.headers), b"".join(pieces).decode(errors="replace")
 
     def _scrubbed(self, text: str) -> str:
-        """Some servers repeat the key in their errors."""
-        return " ".join((text.replace(self._key, "[key]") if self._key else text).split())[:200]
+        """Some servers repeat the key in their errors, or the address that holds one."""
+        for key in filter(None, [self._key, *keys_in(self._spec.address_to_call)]):
+            for spelling in (key, unquote(key), quote(key, safe="")):
+                text = text.replace(spelling, "[key]")
+        return " ".join(without_keys(text).split())[:200]

@@ -6,8 +6,8 @@ from collections.abc import Collection
 from contextlib import suppress
 from typing import Any
 
-EFFORTS = ("none", "minimal", "low")
-"""Of reasoning, least first. Each model takes only some."""
+NEAREST_EFFORT = {"none": "minimal", "minimal": "low", "max": "xhigh", "xhigh": "high"}
+"""Each model takes only some efforts. In place of one that it refuses, it is asked for the next."""
 # In the order in which they are given up, where an error names several.
 _REFUSABLE = {
     "max_tokens": r"max_tokens",
@@ -18,40 +18,87 @@ _REFUSABLE = {
     "top_p": r"top_p",
     "top_k": r"top_k",
     "seed": r"\bseed\b",
-    "reasoning_effort": r"reasoning.?effort|\bthink",
-    "chat_template_kwargs": r"chat_template_kwargs|enable_thinking",
-    "tools": r"\btools?\b|tool.?(?:choice|call|use)|function.?call",
+    "reasoning_effort": r"reasoning.?effort|\bthink|reasoning (?:is|cannot|can.t)",
+    "chat_template_kwargs": r"chat_template|enable_thinking|chat template.*not supported",
+    "tools": r"\btools?\b|tool.?(?:choice|call|use)|function.?call|thought.?signature",
     "system role": r"(?:system|developer)\W+(?:role|messages?|instructions?|prompt)|role.*\bsystem\b|must alternate",
 }
 _TOO_LONG = re.compile(
     r"(?i)context.(?:length|size|window)|maximum (?:model|prompt) length|max_model_len|too many (?:input )?tokens"
     r"|(?:prompt|input)\w* (?:is |are )?too (?:long|large)|input.token count"
 )
-_BUDGET_TOO_LARGE = re.compile(
-    r"(?i)max_(?:completion_)?tokens.*(?:too large|at most|<=|less than|exceed|maximum|range)"
+_BUDGET = r"max[_ ]?(?:completion|output|new)?[_ ]?tokens"
+_BUDGET_TOO_LARGE = re.compile(rf"(?i){_BUDGET}.*(?:too large|at most|<=|less than|exceed|maximum|range)")
+_LEAST_BUDGET = re.compile(
+    rf"(?i){_BUDGET}.*?(?:>=|at least|greater than or equal to|minimum(?: value)?(?: of| is|:)?) ?(\d{{1,3}})\b"
 )
+_FILTERED = re.compile(
+    r"(?i)flagged|moderation|guardrail|content.?(?:filter|policy|management)|usage polic|prohibited.content"
+)
+_ABOUT_THE_ACCOUNT = re.compile(r"(?i)\bkey\b|token|credit|billing|quota|limit|account|permission|authori[sz]|expired")
+_UNKNOWN_FIELD = re.compile(r"(?i)(?:extra|unknown|unrecogni[sz]ed|unexpected) (?:\w+ )?(?:input|field|param|arg|key)")
+_LEAST_ERROR_STATUS = 400
 
 
 def complaint_in(content: str) -> str:
     """An error's own words. Some servers echo the whole request beside them, which names every parameter."""
     with suppress(ValueError, AttributeError, TypeError, RecursionError):
-        error = json.loads(content)
-        error = error.get("error") or error.get("detail") or error
-        parts = error if isinstance(error, list) else [error if isinstance(error, dict) else {"message": error}]
-        keys = ("message", "msg", "loc", "param", "code", "type")
-        words = " ".join(str(part[key]) for part in parts for key in keys if isinstance(part.get(key), str | list))
-        content = words or content
+        content = _words_of(json.loads(content)) or content
     return re.split(r"""["']input["']: ?\{""", content)[0]
 
 
+def _words_of(error: Any) -> str:
+    if isinstance(error, list):
+        return " ".join(map(_words_of, error))
+    if not isinstance(error, dict):
+        return error if isinstance(error, str) else ""
+    if inner := error.get("error") or error.get("detail"):
+        return _words_of(inner)
+    keys = ("message", "msg", "loc", "param", "code", "type")
+    words = [str(error[key]) for key in keys if isinstance(error.get(key), str | list)]
+    # A router such as OpenRouter passes on the provider's own error, which is the one that names the cause.
+    metadata = error.get("metadata")
+    if isinstance(metadata, dict) and (raw := metadata.get("raw")):
+        words.append(complaint_in(raw) if isinstance(raw, str) else _words_of(raw))
+    return " ".join(words)
+
+
+def status_in(content: str) -> int | None:
+    """The status of an error that a router has sent as the body of a 200."""
+    with suppress(ValueError, LookupError, TypeError, RecursionError):
+        status = int(json.loads(content)["error"]["code"])
+        return status if status >= _LEAST_ERROR_STATUS else None
+    return None
+
+
 def refused_parameter(complaint: str, body: dict[str, Any], refused: Collection[str]) -> str | None:
+    """What to leave out of the next attempt, if anything in this body may be at fault."""
     sent = {*body, "system role"} if body["messages"][0]["role"] == "system" else set(body)
-    named = (name for name, pattern in _REFUSABLE.items() if name in sent and re.search(pattern, complaint, re.I))
-    parameter = next((name for name in named if name not in refused), None)
-    if parameter == "reasoning_effort" and body[parameter] in EFFORTS[:-1] and re.search(r"\blow\b", complaint):
+    suspects = [name for name, pattern in _REFUSABLE.items() if re.search(pattern, complaint, re.IGNORECASE)]
+    if body["messages"][-1]["role"] == "tool" and not says_too_long(complaint):
+        suspects.append("tools")  # many servers want their own tool calls back with fields that are theirs alone
+    if _UNKNOWN_FIELD.search(complaint):
+        suspects += ["chat_template_kwargs", "top_k"]  # these two are not OpenAI's
+    parameter = next((name for name in suspects if name in sent and name not in refused), None)
+    if parameter == "reasoning_effort" and body[parameter] in NEAREST_EFFORT and re.search(r"\blow\b", complaint):
         # Only this value is refused. Without any, the model would think for longer than a small budget allows.
         return value if (value := f"{parameter}={body[parameter]}") not in refused else parameter
     return parameter
+
+
+def says_filtered(complaint: str) -> bool:
+    """Whether this one input was turned away for what it says."""
+    return bool(_FILTERED.search(complaint))
+
+
+def blames_the_account(complaint: str) -> bool:
+    return bool(_ABOUT_THE_ACCOUNT.search(complaint))
+
+
+def least_budget(complaint: str) -> int:
+    """The smallest cap on tokens that the server says it takes, or 0."""
+    found = _LEAST_BUDGET.search(complaint)
+    return int(found[1]) if found else 0
 
 
 def says_too_long(complaint: str) -> bool:

@@ -7,20 +7,23 @@ from collections.abc import Collection
 from typing import Any
 
 from precog.engines.labels import ALTERNATIVES, Token, label_probabilities
-from precog.engines.openai_refusals import EFFORTS
-from precog.engines.protocol import Reply, Request
+from precog.engines.openai_refusals import NEAREST_EFFORT
+from precog.engines.protocol import NO_EFFORT, Reply, Request
 from precog.engines.spec import EngineSpec
+from precog.engines.thinking import without_thinking
 
-# These think unless they are told not to, and Ollama and OpenAI ignore the chat template's switch.
+# These are known to think unless they are told not to, which saves a call. Others are found out from their replies.
 _NEEDS_NO_EFFORT = re.compile(r"(?i)qwen3[\w.-]*:|^qwen3[\d.]*$|gpt-5")
 _ONE_QUERY = {"type": "object", "properties": {"query": {"type": "string"}}, "required": ["query"]}
 _FEWER_ALTERNATIVES = 5
 _SHORTEST_CONTEXT = 505
+_MOST_TOKENS_READ = 200
 
 
 def body_of(spec: EngineSpec, request: Request, refused: Collection[str]) -> tuple[dict[str, Any], list[str]]:
     """What to send, and which of the `refused` parameters this request would have used."""
-    messages = [message._asdict() for message in request.messages] + _tool_turns(request)
+    messages = [message._asdict() for message in request.messages]
+    messages += _written_turns(request) if "tools" in refused else _tool_turns(request)
     wanted: dict[str, Any] = {"max_tokens": request.max_tokens, "temperature": request.temperature}
     if "max_tokens" in refused:
         wanted["max_completion_tokens"] = request.max_tokens
@@ -37,11 +40,12 @@ def body_of(spec: EngineSpec, request: Request, refused: Collection[str]) -> tup
         ]
     if not spec.address.startswith("https://api.openai.com/"):
         wanted["chat_template_kwargs"] = {"enable_thinking": request.thinking}
-    if not request.thinking and _NEEDS_NO_EFFORT.search(spec.model):
-        wanted["reasoning_effort"] = next(effort for effort in EFFORTS if f"reasoning_effort={effort}" not in refused)
+    effort = request.effort or (NO_EFFORT if not request.thinking and _NEEDS_NO_EFFORT.search(spec.model) else None)
+    if effort:
+        wanted["reasoning_effort"] = _nearest_taken(effort, refused)
     dropped = [name for name in wanted if name in refused]
-    if wanted.get("reasoning_effort", "none") != "none":
-        dropped.append("reasoning_effort=none")
+    if wanted.get("reasoning_effort") != effort:
+        dropped.append(f"reasoning_effort={effort}")
     body = {name: value for name, value in wanted.items() if name not in refused}
     if "logprobs" in body:
         body["top_logprobs"] = _FEWER_ALTERNATIVES if "top_logprobs" in refused else ALTERNATIVES
@@ -49,6 +53,22 @@ def body_of(spec: EngineSpec, request: Request, refused: Collection[str]) -> tup
         messages[:2] = [{"role": "user", "content": f"{messages[0]['content']}\n\n{messages[1]['content']}"}]
         dropped.append("system role")
     return {**body, **spec.options, "model": spec.model, "messages": messages}, dropped
+
+
+def _nearest_taken(effort: str, refused: Collection[str]) -> str:
+    while f"reasoning_effort={effort}" in refused:
+        effort = NEAREST_EFFORT[effort]
+    return effort
+
+
+def _written_turns(request: Request) -> list[dict[str, Any]]:
+    """The calls of tools and their results as plain turns, for a server that refuses tools."""
+    turns: list[dict[str, Any]] = []
+    for said, calls, results in request.exchanges:
+        actions = [f"Action: {call.name}\nAction Input: {call.arguments}" for call in calls]
+        turns.append({"role": "assistant", "content": "\n".join([said, *actions]).strip()})
+        turns.append({"role": "user", "content": "\n\n".join(results)})
+    return turns
 
 
 def _tool_turns(request: Request) -> list[dict[str, Any]]:
@@ -65,17 +85,24 @@ def _tool_turns(request: Request) -> list[dict[str, Any]]:
 def reply_in(completion: Any, request: Request, dropped: list[str], seconds: float) -> Reply:
     """Raises `LookupError`, `TypeError` or `AttributeError` if this is no chat completion."""
     choice = completion["choices"][0]
-    message, usage = choice["message"], completion.get("usage")
+    ending = _text(choice.get("finish_reason")).lower()
+    if ending.startswith(("content_filter", "safety", "prohibited", "recitation", "guardrail")):
+        return Reply(finish="failed", error="the server's content filter stopped the reply", refused=True)
+    cut_off = ending in ("length", "max_tokens", "model_length", "repetition")
+    # A budget that went wholly on hidden thinking may leave no message at all.
+    message = (choice.get("message") or {}) if cut_off else choice["message"]
+    usage = completion.get("usage")
     prompt_tokens, completion_tokens = (_count(usage, name) for name in ("prompt_tokens", "completion_tokens"))
-    if choice.get("finish_reason") in ("error", "abort"):
+    if ending in ("error", "abort"):
         raise LookupError("the server gave up on the reply")
     shortened = _was_shortened(request, prompt_tokens)
-    cut_off = choice.get("finish_reason") in ("length", "max_tokens", "content_filter", "repetition")
+    text = _text(message.get("content")) or _text(message.get("refusal"))
+    reasoning = _text(message.get("reasoning_content") or message.get("reasoning"))
     return Reply(
-        text=_text(message.get("content")) or _text(message.get("refusal")),
+        text=text,
         finish="too long" if shortened else "length" if cut_off else "stop",
-        reasoning=_text(message.get("reasoning_content") or message.get("reasoning")),
-        probabilities=_probabilities(choice.get("logprobs"), request),
+        reasoning=reasoning,
+        probabilities=_probabilities(choice.get("logprobs"), request, text, reasoning),
         prompt_tokens=prompt_tokens,
         completion_tokens=completion_tokens,
         seconds=round(seconds, 4),
@@ -118,13 +145,24 @@ def _was_shortened(request: Request, prompt_tokens: int | None) -> bool:
     return request.characters > most and sum(squeezed) > most
 
 
-def _probabilities(logprobs: Any, request: Request) -> dict[str, float] | None:
+def _probabilities(logprobs: Any, request: Request, text: str, reasoning: str) -> dict[str, float] | None:
     """Missing or malformed log-probabilities leave the reply standing."""
     try:
         tokens = [
             Token(step["token"], [(other["token"], other["logprob"]) for other in step.get("top_logprobs") or [step]])
-            for step in logprobs["content"][:200]
+            for step in logprobs["content"]
         ]
-        return label_probabilities(tokens, request.labels) if request.labels else None
+        said = without_thinking(text)
+        if said and (reasoning or said != text.strip()):
+            tokens = _last_that_spell(said, tokens[-_MOST_TOKENS_READ:])
+        return label_probabilities(tokens[:_MOST_TOKENS_READ], request.labels) if request.labels else None
     except (LookupError, TypeError, AttributeError):
         return None
+
+
+def _last_that_spell(said: str, tokens: list[Token]) -> list[Token]:
+    """The tokens of the reply alone. Those of the thinking come before them, and may name a label too."""
+    for start in reversed(range(len(tokens))):
+        if said in "".join(token.text for token in tokens[start:]):
+            return tokens[start:]
+    return []

@@ -10,6 +10,9 @@ from typing import Literal, NamedTuple, Protocol
 from precog.core.errors import PrecogError
 
 Finish = Literal["stop", "length", "too long", "failed", "not recorded"]
+Remedy = Literal["off", "room", "off and room"]
+"""For a model that thinks unasked: its thinking is switched off, it is given more tokens, or both."""
+NO_EFFORT = "none"
 CHARACTERS_A_TOKEN = 4
 """For estimates, where no tokenizer is at hand."""
 _CONTROL_TOKEN = re.compile(r"<(?=[|｜][\w▁]+[|｜]>|/?think>|(?:start|end)_of_turn>)")
@@ -81,7 +84,7 @@ class Request:
     about: Subject | None = None
     """Set only for a recording, so that items with the same prompt share a model's reply."""
     effort: str | None = None
-    """How hard a model that is `thinking` is asked to think, such as `low` or `high`. By default it isn't told."""
+    """How hard the model is asked to think, such as `none`, `low` or `high`. By default it isn't told."""
 
     @property
     def characters(self) -> int:
@@ -115,6 +118,8 @@ class Reply:
     """A recording's probability that the value is 1."""
     refused: bool = False
     """It failed because the server won't take this request, as under a content filter. Asking again won't help."""
+    remedy: Remedy | None = None
+    """How the request was changed, because the model had spent its whole budget on thinking."""
 
     @property
     def said(self) -> str:

@@ -6,14 +6,16 @@ from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
+from pydantic import ConfigDict, Field, NonNegativeFloat, PositiveFloat, PositiveInt, PrivateAttr, model_validator
 
+from precog.core.address_keys import without_keys
 from precog.core.documents import Section
 from precog.core.errors import shown
 from precog.engines.kinds import KINDS
 
 OPENAI_ADDRESS = "https://api.openai.com/v1"
 _NAME = re.compile(rf"({'|'.join(KINDS)}):\s*(\S.*?)(?:@(https?://\S+))?")
+_LIKE_AN_ADDRESS = re.compile(r"@[\w.-]+(?::\d|/|\?)|@.*@|://")
 # These can't change a reply. Every other setting is part of the cache's key, so a new one is safe by default.
 _HARMLESS = {
     "engine", "name", "forecast_as", "memory_share", "batch", "concurrency", "timeout", "retries", "api_key_env",
@@ -30,6 +32,10 @@ _ONLY_FOR = {
 
 
 class EngineSpec(Section):
+    """An engine and its settings. A key in its address is taken out at once, and only `address_to_call` gives it."""
+
+    model_config = ConfigDict(hide_input_in_errors=True)
+
     engine: str
     name: str | None = None
     forecast_as: str | None = None
@@ -55,27 +61,36 @@ class EngineSpec(Section):
     hourly_price: NonNegativeFloat | None = None
     columns: dict[str, str | None] = Field(default_factory=dict)
     """A recording's own names for its columns."""
+    _written_address: str = PrivateAttr("")
 
     @classmethod
     def expanded(cls, value: Any) -> Any:
         return {"engine": value} if isinstance(value, str) else value
 
+    def model_post_init(self, context: Any) -> None:
+        if found := _NAME.fullmatch(self.engine.strip()):
+            self._written_address = found[3] or ""
+        # The model is frozen, so its fields can be written only in this way.
+        vars(self).update(engine=without_keys(self.engine), name=self.name and without_keys(self.name))
+
     @model_validator(mode="after")
     def _is_usable(self) -> "EngineSpec":
         found = _NAME.fullmatch(self.engine.strip())
+        # An address that is written wrongly may hold a key in any place, so messages leave all of it out.
+        quoted = shown(re.sub(r"(?s)(@|://).*", r"\1...", self.engine))
         if not found or (found[3] and found[1] not in _SERVERS):
             forms = ", ".join(kind.form for kind in KINDS.values())
-            raise ValueError(f"{shown(self.engine)} is no engine; write one of {forms}")
-        if not found[3] and not self.is_recorded and re.search(r"@[\w.-]+(?::\d|/)", found[2]):
-            raise ValueError(f"the address in {shown(self.engine)} has no scheme; start it with http:// or https://")
+            raise ValueError(f"{quoted} is no engine; write one of {forms}")
+        if not found[3] and not self.is_recorded and _LIKE_AN_ADDRESS.search(found[2]):
+            raise ValueError(f"the address in {quoted} has no scheme; write it after an @, with http:// or https://")
         if misplaced := [key for key in self.model_fields_set if self.kind not in _ONLY_FOR.get(key, {self.kind})]:
             raise ValueError(f"{min(misplaced)} doesn't apply to {self.kind}: engines; remove it")
         if self.api_key_env and not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]{0,63}", self.api_key_env):
             raise ValueError("api_key_env takes the name of an environment variable, never the key itself")
-        if self.kind in _SERVERS:
-            address = urlsplit(self.address)
-            if address.username or address.password or not address.hostname or address.port == 0:
-                raise ValueError("the address needs a host, and no password; name the key's variable in api_key_env")
+        if self.kind in _SERVERS and not _can_be_called(self.address_to_call):
+            raise ValueError(
+                "the address needs a host, a valid port, and no password; name the key's variable in api_key_env"
+            )
         return self
 
     @property
@@ -102,9 +117,15 @@ class EngineSpec(Section):
 
     @property
     def address(self) -> str:
+        """The server's address as it is shown and stored, without any key."""
+        return without_keys(self.address_to_call)
+
+    @property
+    def address_to_call(self) -> str:
+        """The address as it was written. It may hold a key, so it is never shown or stored."""
         if self.kind not in _SERVERS:
             return ""
-        address = (self._parts[2] or os.environ.get("OPENAI_BASE_URL") or OPENAI_ADDRESS).rstrip("/")
+        address = (self._written_address or os.environ.get("OPENAI_BASE_URL") or OPENAI_ADDRESS).rstrip("/")
         return address.removesuffix("/chat/completions")
 
     @property
@@ -133,3 +154,11 @@ class EngineSpec(Section):
     def wall_seconds(self, seconds: float) -> float:
         """At best: a server's calls overlap."""
         return seconds / self.concurrency if self.kind in _SERVERS else seconds
+
+
+def _can_be_called(address: str) -> bool:
+    try:
+        parts = urlsplit(address)
+        return bool(parts.hostname) and parts.port != 0 and "@" not in parts.netloc
+    except ValueError:  # its message would quote a piece of the address
+        return False
