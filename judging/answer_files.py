@@ -12,8 +12,11 @@ from precog.core.errors import InputError, PrecogError
 from precog.core.table_writers import check_table_path, write_table
 from precog.engines.spec import EngineSpec
 from precog.judging.grading import ORACLE, TOKEN_LIMIT, Grade, Grader
+from precog.judging.items import read_item
+from precog.judging.question_checks import SHOWN_TO_STUDENTS, about_unshown, check_options_are_shown
 from precog.judging.sources import Source, open_source
 from precog.judging.sweep_file import DatasetSpec
+from precog.judging.unshown import unshown_columns
 
 
 class AnswerSummary(BaseModel):
@@ -33,6 +36,10 @@ class AnswerSummary(BaseModel):
     """The labels that the judge gave."""
     prompt_tokens: int | None = None
     most_completion_tokens: int | None = None
+    prompt: list[dict[str, str]] | None = None
+    """After a dry run, the first that a student would get: the `role` and the `content` of each turn."""
+    unshown_columns: list[str] | None = None
+    warnings: list[str] = []
 
 
 @dataclass(frozen=True)
@@ -56,9 +63,14 @@ def write_answers(asked: Questions, students: Sequence[EngineSpec], grader: Grad
     check_table_path(path)
     answering = grader.answering
     spec = DatasetSpec(path=asked.dataset, columns=dict(asked.columns))
-    questions = open_source(spec, Path(), asked.limit, asked.shuffle, answering.seed)
+    questions = open_source(spec, Path(), asked.limit, None if asked.shuffle else False, answering.seed)
     if path.resolve() == questions.path.resolve():
         raise InputError(f"{path}: this is the file of questions; give --output another name")
+    items = [read_item(questions.row(place), place + 1, (), ()) for place in questions.spread()]
+    check_options_are_shown(questions, items)
+    shown = [*SHOWN_TO_STUDENTS, "question_2", *(["reference"] if grader.judge else [])]
+    warnings = about_unshown(questions, shown)
+
     answers = answering.answered(questions, students)
     if not answering.placeholders and (reason := answering.why_unfinished()):
         raise PrecogError(f"{reason}; {path} was not written, and the same command goes on from here")
@@ -70,12 +82,15 @@ def write_answers(asked: Questions, students: Sequence[EngineSpec], grader: Grad
             calls=answering.missing_calls + grader.missing_calls,
             prompt_tokens=answering.missing_tokens + grader.missing_tokens,
             most_completion_tokens=grader.most_missing_reply_tokens,
+            prompt=answering.first_prompt(questions, items[0]),
+            unshown_columns=unshown_columns(questions, shown),
+            warnings=warnings,
         )
     if grader.missing_calls:
         reason = f"{grader.missing_calls:,} of the judge's verdicts are missing ({grader.why_missing()})"
         raise PrecogError(f"{reason}; {path} was not written, and the same command goes on from here")
 
-    summary = AnswerSummary(path=str(path), rows=len(answers), calls=answering.caller.allowance.used)
+    summary = AnswerSummary(path=str(path), rows=len(answers), calls=answering.caller.allowance.used, warnings=warnings)
     summary.undecided = sum(grade.passed is None for grade in opinions.values())
     summary.judged = len(opinions) - summary.undecided
     names: dict[str, None] = {}

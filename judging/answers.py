@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 from typing import Any
 
 from precog.core.errors import InputError
@@ -12,6 +13,7 @@ from precog.engines.spec import EngineSpec
 from precog.engines.thinking import without_thinking
 from precog.judging.item_sets import oracle_label
 from precog.judging.items import Item, read_item
+from precog.judging.options import letters_of
 from precog.judging.progress import Progress, work_a_call
 from precog.judging.sources import Source
 from precog.judging.spool import Spool
@@ -30,21 +32,38 @@ class Manner:
 
     direct: bool = False
     thinking: bool = False
-    with_evidence: bool = False
     examples: tuple[Item, ...] = ()
-    """They are shown with their references, as earlier turns."""
+    """They are shown with their first references, as earlier turns."""
+    several_options: bool = False
+    """Whether any question has several right options. All are told so, or the wording would give away which."""
+
+    def suited_to(self, source: Source) -> "Manner":
+        """Give this manner with the instruction that the data set's options call for."""
+        items = (read_item(source.row(place), place + 1, (), ()) for place in source.spread())
+        return replace(self, several_options=self.several_options or any(map(_has_several_options, items)))
 
     def chat(self, item: Item) -> tuple[Message, ...]:
-        turns = []
+        """Give the turns that ask the question: the row's system prompt, the examples, and the row's own turns."""
+        turns = [turn for turn in item.turns if turn.role == "system"]
         for example in self.examples:
-            reference = defused(example.text("reference"))
+            # An example's own system prompt can't stand in the middle of a chat, so the user says it.
+            earlier = [turn for turn in example.turns if turn.role != "system" or turn not in item.turns]
+            turns += [turn._replace(role="user") if turn.role == "system" else turn for turn in earlier]
+            reference = example.text("reference")
             answer = f"The answer is {reference}." if example.choices else f"\\boxed{{{reference}}}"
             turns += [self._asking(example, direct=True), Message("assistant", answer)]
-        return (*turns, self._asking(item, self.direct))
+        turns += [turn for turn in item.turns if turn.role != "system"]
+        turns.append(self._asking(item, self.direct))
+        # Many chat templates refuse two turns of one role in a row.
+        return tuple(
+            Message(role, defused("\n\n".join(turn.content for turn in run)))
+            for role, run in groupby(turns, key=lambda turn: turn.role)
+        )
 
     def _asking(self, item: Item, direct: bool) -> Message:
-        passage = f"{item.text('evidence')}\n\n" if self.with_evidence and item.text("evidence") else ""
-        return Message("user", defused(passage + item.question) + _instruction(item, direct))
+        passage = f"{item.text('evidence')}\n\n" if item.text("evidence") else ""
+        several = self.several_options or _has_several_options(item)
+        return Message("user", passage + item.last_turn + _instruction(item, direct, several))
 
 
 @dataclass
@@ -65,6 +84,7 @@ class Answering:
     def answered(self, source: Source, students: Sequence[EngineSpec]) -> Source:
         """A row for each question and student. Those whose call is still to be made are left out, and counted."""
         spool = Spool()
+        manner = self.manner.suited_to(source)
         for student in students:
             self.progress.announce(f"{student.label} answers {len(source):,} questions")
             for start in range(0, len(source), _ROWS_AT_ONCE):
@@ -73,14 +93,18 @@ class Answering:
                 items = [read_item(row, place + 1, (), ()) for place, row in zip(places, rows, strict=True)]
                 for row, item in zip(rows, items, strict=True):
                     check_question(row, item)
-                for row, item, replies in zip(rows, items, self._replies(student, items), strict=True):
+                for row, item, replies in zip(rows, items, self._replies(student, items, manner), strict=True):
                     if replies:
                         spool.append([row.place, _with_answer(row, source, item, replies, student, len(students) > 1)])
         return replace(source, spool=spool, columns={}, total=source.total * len(students))
 
-    def _replies(self, student: EngineSpec, items: list[Item]) -> list[list[Reply]]:
+    def first_prompt(self, source: Source, item: Item) -> list[dict[str, str]]:
+        """Give the turns that `answered` sends for this item of the source."""
+        return [turn._asdict() for turn in self.manner.suited_to(source).chat(item)]
+
+    def _replies(self, student: EngineSpec, items: list[Item], manner: Manner) -> list[list[Reply]]:
         """For each item, a reply to each of its turns, or none at all."""
-        chats = [*map(self.manner.chat, items)]
+        chats = [*map(manner.chat, items)]
         replies = [[reply] if reply else [] for reply in self._ask(student, chats)]
         going_on = [row for row, item in enumerate(items) if replies[row] and item.text("question_2")]
         follow_ups = [
@@ -134,13 +158,20 @@ class Answering:
 
 def check_question(row: Row, item: Item) -> None:
     with row.blamed():
-        if not item.question:
+        if not item.last_turn:
             raise InputError("no question; fill it in, or name its column")
         if item.text("reference"):
             oracle_label(item._replace(texts={"reference": item.text("reference")}))  # fails now, if it would later
 
 
-def _instruction(item: Item, direct: bool) -> str:
+def _has_several_options(item: Item) -> bool:
+    return any(len(letters_of(reference, len(item.choices))) > 1 for reference in item.references)
+
+
+def _instruction(item: Item, direct: bool, several_options: bool) -> str:
+    if item.choices and several_options:
+        reply = "Reply with only" if direct else "Think it through, then end with"
+        return f'\n\nOne or more options are right. {reply} "The answer is" and the letters of all of them.'
     if direct and item.choices:
         return '\n\nReply with only "The answer is" and the letter of your choice.'
     if direct and item.text("reference"):
@@ -159,6 +190,11 @@ def _with_answer(
     }
     kept = {name: cell for name, cell in row.original.items() if column_key(name) not in source.columns}
     kept |= {name: row.values[column_key(name)] for name in source.columns}
+    if source.first_option is not None and item.choices and item.references:
+        # A few rows of indices may not tell where the counting starts.
+        kept["reference"] = item.references if item.other_references else item.text("reference")
+    if row.values.get("question") is None:  # it was part of the response that is about to be replaced
+        kept["question"] = [turn._asdict() for turn in (*item.turns, Message("user", item.text("question")))]
     finish = next((reply.finish for reply in replies if reply.finish != "stop"), "stop")
     return {
         "id": f"{item.id}-{student.name or student.model}" if pooled else item.id,

@@ -74,7 +74,8 @@ class Grader:
         for_judge: dict[ModeName, list[tuple[Row, Grade]]] = {}
         for row, item in zip(rows, sample.items, strict=True):
             if (answer := answers.get(row.place)) is None:
-                grades.append(Grade(_unanswered(row), unscored="failed" if self.asks(item) else "no reference"))
+                cause = "failed" if self.asks(item) else "no reference"
+                grades.append(Grade(_unanswered(row, sample.source), unscored=cause))
                 continue
             mode = (self.mode_of(item) or "criteria") if self.judge else "reference"
             grade = self._without_judge(answer, mode)
@@ -171,8 +172,8 @@ def _only(rows: Sequence[Row], origin: Source) -> Source:
     return replace(origin, spool=spool)
 
 
-def _unanswered(row: Row) -> dict[str, Any]:
+def _unanswered(row: Row, source: Source) -> dict[str, Any]:
     """The row may hold another model's answer."""
-    return {
-        name: cell for name, cell in row.original.items() if column_key(name) not in ("response", "student", "label")
-    }
+    mapped = {name: row.values[column_key(name)] for name in source.columns}
+    cells = {**row.original, **mapped}
+    return {name: cell for name, cell in cells.items() if column_key(name) not in ("response", "student", "label")}

@@ -20,11 +20,15 @@ _SECOND_TURN = "question_2"
 
 @dataclass(frozen=True)
 class Sample:
+    """The questions that were drawn, in the file's order, both as rows and as items."""
+
     source: Source
     items: list[Item]
     examples: tuple[Item, ...]
     """Other questions, which have references."""
     warnings: list[str]
+    whole: Source
+    """The data set that they were drawn from."""
 
     @property
     def digest(self) -> str:
@@ -54,15 +58,16 @@ def draw_sample(dataset: str, columns: Mapping[str, str], size: int, seed: int, 
         row = everything.row(place)
         # Stated, so that a row without an id keeps its number in the file.
         own = {name: cell for name, cell in row.original.items() if column_key(name) not in ("id", _SECOND_TURN)}
-        spool.append([row.place, {"id": item.id} | own | {name: row.values[column_key(name)] for name in columns}])
+        spool.append([row.place, {"id": item.id} | own])
     if len(drawn) < size:
         warnings.append(f"{dataset} has only {len(drawn):,} distinct questions to ask, so all of them were taken")
     if len(shots) < examples:
         warnings.append(f"{dataset} has {len(shots):,} spare rows with a reference to show, not {examples:,}")
     if any(item.text(_SECOND_TURN) for item in drawn.values()):
         warnings.append(f"{dataset}: only the first turn of a conversation is asked and graded")
-    source = replace(everything, spool=spool, columns={_SECOND_TURN: None} if _SECOND_TURN in columns else {})
-    return Sample(source, [drawn[place] for place in sorted(drawn)], tuple(shots), warnings)
+    mapping = {name: None if name == _SECOND_TURN else column for name, column in columns.items() if name != "id"}
+    source = replace(everything, spool=spool, columns=mapping)
+    return Sample(source, [drawn[place] for place in sorted(drawn)], tuple(shots), warnings, everything)
 
 
 def _asked(item: Item) -> tuple[str, str]:

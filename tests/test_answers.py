@@ -93,6 +93,33 @@ def test_a_limit_draws_a_sample_that_grows_unless_the_first_rows_are_asked_for(c
     assert five != drawn("first.jsonl", "--limit", 5, "--no-shuffle") == set(range(5))
 
 
+def test_undecided_labels_stay_empty_unless_a_judge_gives_them(cli, server, write, tmp_path):
+    replies = ["\\boxed{100}", "It could be 101, or maybe 7.", completion("Let me", "length")]
+    server.script = lambda body: "Correct" if body["model"] == "grader" else replies[number_in(body)]
+    arguments = ["judge", "answer", write("q.jsonl", sums(3)), "--model", server.engine(), "--json", "-o"]
+    summary = cli(*arguments, tmp_path / "alone.jsonl").json
+    assert (summary["labelled"], summary["undecided"], summary["cut_off"]) == (2, 1, 1)
+    assert [row["label"] for row in lines(tmp_path / "alone.jsonl")] == [True, None, False]
+
+    summary = cli(*arguments, tmp_path / "judged.jsonl", "--judge", server.engine("grader")).json
+    assert (summary["calls"], summary["undecided"], summary["judged"]) == (1, 0, 1)
+    first, second, third = lines(tmp_path / "judged.jsonl")
+    assert (first["labelled_by"], third["labelled_by"]) == ("oracle", "token limit")
+    assert second["label"] is True
+    assert "grader" in second["labelled_by"]
+
+
+def test_a_passage_is_shown_and_a_dry_run_prints_the_prompt(cli, server, write, tmp_path):
+    rows = [{"context": "The pond has 12 carp.", "question": "How many carp?", "answer": "12", "batch": "spring"}]
+    arguments = ["judge", "answer", write("q.jsonl", rows), "--model", server.engine(), "-o", tmp_path / "a.jsonl"]
+    estimate = cli(*arguments, "--dry-run", "--json").json
+    assert estimate["unshown_columns"] == ["answer", "batch"]
+    assert "    The pond has 12 carp." in cli(*arguments, "--dry-run").out
+    server.script = lambda body: "\\boxed{12}" if "12 carp" in asked(body) else "\\boxed{0}"
+    assert cli(*arguments, "--json").json["right"] == 1
+    assert server.bodies[0]["messages"] == estimate["prompt"]
+
+
 def test_a_sweeps_students_answer_first(server, judged):
     server.script = lambda body: {"a": f"{number_in(body) + 100}", "b": "No idea."}.get(body["model"], "Correct")
     (cell,) = judged(sums(3, response=None, label=None), students=[server.engine("a"), server.engine("b")])

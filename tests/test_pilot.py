@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 import yaml
@@ -232,3 +233,107 @@ def test_bad_input_commits_and_calls_nothing(pilot, server, tmp_path):
     pilot("-n", 0).failed(2, "-n")
     pilot(items=[{"question": "Which?", "choices": ["x", "y"], "reference": "z"}]).failed(2, "row 1", "choices")
     assert not server.bodies and not ledger.entries()
+
+
+BIRDS = "Each item is a multiple-choice question with three options about birds. We report accuracy."
+OPTION_LAYOUTS = {
+    "a list": lambda options: {"options": options},
+    "a column each": lambda options: dict(zip("ABC", options, strict=True)),
+    "named columns": lambda options: dict(zip(["option_a", "option_b", "option_c"], options, strict=True)),
+}
+
+
+def bird_questions(layout):
+    """The wren is always the right option, and it moves."""
+    birds = ["wren", "crow", "swan"]
+    orders = [birds[n % 3 :] + birds[: n % 3] for n in range(6)]
+    return [
+        {"question": f"Smallest bird of pond {n}?", **layout(order), "reference": "ABC"[order.index("wren")]}
+        for n, order in enumerate(orders)
+    ]
+
+
+@pytest.mark.parametrize("layout", OPTION_LAYOUTS)
+def test_options_reach_the_prompt_under_their_usual_names(pilot, server, layout):
+    server.script = lambda body: "The answer is " + re.search(r"(\w)\) wren", asked(body))[1]
+    result = pilot("--json", items=bird_questions(OPTION_LAYOUTS[layout]), description=BIRDS).json
+    assert (result["count"], result["scored"]) == (6, 6)
+
+
+def test_letters_without_their_options_are_refused(pilot, server):
+    hidden = bird_questions(lambda options: {"note": "checked", "line_up": options})
+    pilot(items=hidden).failed(2, "--column choices=line_up")
+    pilot(items=bird_questions(lambda options: {}), description=BIRDS).failed(2, "no option is shown", "choices")
+    assert not server.bodies
+    assert not ledger.entries()
+    assert pilot("--column", "choices=line_up", "--dry-run", items=hidden).status == 0
+
+
+def test_letters_need_no_column_where_the_question_has_its_options_or_asks_for_a_letter(pilot):
+    inline = [{"question": f"Pond {n}? (a) wren (b) crow", "reference": "B", "note": "checked"} for n in range(4)]
+    assert pilot("--dry-run", items=inline, description=BIRDS).status == 0
+    vitamins = [{"question": f"Which vitamin is {name}?", "reference": name[0].upper()} for name in ("ax", "bx", "cx")]
+    assert pilot("--dry-run", items=vitamins).status == 0
+
+
+def test_a_dry_run_shows_the_first_real_prompt_and_names_what_no_prompt_shows(pilot, server):
+    items = [row | {"passage": "Sums are easy.", "hint": "Carry the one."} for row in questions(1, "reference")]
+    estimate = pilot("--dry-run", "--json", items=items).json
+    assert estimate["unshown_columns"] == ["reference", "hint"]
+    out = pilot("--dry-run", items=items).out
+    assert "    Sums are easy.\n\n    What is 0 plus 100?" in out
+    assert "No prompt shows: reference, hint." in out
+    assert "no prompt shows the column hint" in pilot(items=items).err
+    assert server.bodies[0]["messages"] == estimate["prompt"]
+
+
+def test_a_conversation_is_sent_as_turns_after_the_examples(pilot, server):
+    def conversation(row):
+        turns = [("system", "Be brief."), ("user", "Hello."), ("assistant", "Hi."), ("user", row["question"])]
+        messages = [{"role": role, "content": text} for role, text in [*turns, ("assistant", "An old reply.")]]
+        return {"messages": messages, "ground_truth": [row["reference"], "plenty"]}
+
+    server.script = lambda body: f"\\boxed{{{number_in(body) + 100}}}"
+    result = pilot("-n", 3, "--shots", 1, "--json", items=[conversation(row) for row in sums(6)]).json
+    assert (result["count"], result["scored"]) == (3, 3)
+    sent = server.bodies[0]["messages"]
+    assert [turn["role"] for turn in sent] == ["system", *["user", "assistant"] * 3, "user"]
+    assert re.fullmatch(r"\\boxed\{10\d\}", sent[4]["content"])
+    assert sent[-1]["content"].startswith("What is")
+    assert "An old reply." not in json.dumps(sent)
+
+
+def test_where_several_options_may_be_right_every_question_says_so(pilot, server):
+    keys = ["A, C", "B"]
+    items = [
+        {"question": f"Pond {key[0].lower()}1?", "choices": ["wren", "carp", "swan"], "reference": key} for key in keys
+    ]
+    server.script = lambda body: "The answer is A and C."
+    result = pilot("--json", items=items, description=BIRDS).json
+    assert (result["count"], result["scored"]) == (1, 2)
+    assert ["One or more options are right." in asked(body) for body in server.bodies] == [True, True]
+
+
+def vague_on_two(body):
+    """The student gets ten questions right, but gives two of its answers in a way that no rule can read."""
+    if body["model"] == "grader":
+        return "Correct"
+    if number_in(body) < 2:
+        return f"It could be {number_in(body) + 100}, or maybe 7."
+    return f"\\boxed{{{number_in(body) + 100}}}"
+
+
+def test_what_the_oracle_cannot_decide_widens_the_result_and_is_no_miss(pilot, server):
+    server.script = vague_on_two
+    result = pilot("--json", items=questions(10, "reference")).json
+    assert (result["score"], result["unscored"], result["bounds"]) == (100, {"undecided": 2}, [80, 100])
+    assert result["interval"] == pytest.approx([49.02, 100], abs=0.01)
+    assert result["plan_line"] == "pilot: {gpt-4o: 8-10/10}"
+    assert result["entry"]["measured"] is None
+
+
+def test_the_judge_gets_only_what_the_oracle_cannot_decide(pilot, server):
+    server.script = vague_on_two
+    result = pilot("--json", "--judge", server.engine("grader"), items=questions(10, "reference")).json
+    assert sorted(number_in(body) for body in server.bodies if body["model"] == "grader") == [0, 1]
+    assert (result["count"], result["graders"]["oracle"], result["entry"]["measured"]) == (10, 8, 100)

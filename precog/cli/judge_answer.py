@@ -7,6 +7,7 @@ import typer
 
 from precog.cli import output
 from precog.cli.llm_options import DryRun, MaxCalls
+from precog.cli.prompt_preview import show_preview
 
 if TYPE_CHECKING:
     from precog.judging.answer_files import AnswerSummary
@@ -55,11 +56,13 @@ def command(
         answering = Answering(caller, progress, seed, max_tokens, temperature, placeholders=dry_run)
         grader = Grader(answering, judging, tokens=verdict_tokens(caller, judging))
         summary = write_answers(questions, students, grader, destination)
+    output.warn(summary.warnings)
     output.print_json(summary.model_dump(mode="json")) if as_json else _show(summary)
 
 
 def _show(summary: "AnswerSummary") -> None:
     if summary.path is None:
+        show_preview(summary.prompt or [], summary.unshown_columns or [])
         output.say(
             f"{summary.rows:,} answers: {summary.calls:,} calls, about {summary.prompt_tokens:,} prompt tokens"
             f" and at most {summary.most_completion_tokens:,} reply tokens."

@@ -1,6 +1,7 @@
 """A pilot, for a person to read."""
 
 from precog.cli.output import say, table
+from precog.cli.prompt_preview import show_preview
 from precog.forecasting.results import Forecast
 from precog.judging.grading import ORACLE, TOKEN_LIMIT
 from precog.planning.pilot_results import PilotEstimate, PilotResult
@@ -38,6 +39,7 @@ def show(result: PilotResult) -> None:
 
 
 def show_estimate(estimate: PilotEstimate) -> None:
+    show_preview(estimate.prompt, estimate.unshown_columns)
     table(["model", "forecast", "80% interval"], [[_name(f), *_figures(f)] for f in estimate.before], "<>>")
     say()
     judged = f" (up to {estimate.judge_calls:,} to the judge)" if estimate.judge_calls else ""

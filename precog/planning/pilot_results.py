@@ -52,5 +52,8 @@ class PilotEstimate(BaseModel):
     """They are among the `calls`."""
     prompt_tokens: int
     most_completion_tokens: int
+    prompt: list[dict[str, str]]
+    """The first that the model would get: the `role` and the `content` of each turn."""
+    unshown_columns: list[str]
     before: list[Forecast]
     warnings: list[str]

@@ -19,6 +19,7 @@ from precog.judging.answers import Answering, Manner
 from precog.judging.grading import THINKING_TOKENS, Grader, verdict_tokens
 from precog.judging.modes import USUAL_CRITERIA
 from precog.judging.progress import Progress
+from precog.judging.question_checks import SHOWN_TO_STUDENTS, about_unshown, check_options_are_shown
 from precog.judging.samples import Sample, draw_sample
 
 _USUAL_TOKENS = 1024
@@ -79,10 +80,11 @@ def set_up(spec: PilotSpec, caller: Caller, progress: Progress, output: Path | N
     sample = draw_sample(spec.dataset, spec.columns, spec.size, spec.seed, setup.shots or 0)
     if output and output.resolve() == sample.source.path.resolve():
         raise InputError(f"{output}: this is the file of questions; give --output another name")
+    check_options_are_shown(sample.whole, sample.items, before.reading.facts.multiple_choice)
     thinking = setup.effort not in (None, "off")
     # Examples that show only their answers would be at odds with a request for reasons.
     direct = bool(sample.examples) if setup.chain_of_thought is None else not setup.chain_of_thought
-    manner = Manner(direct, thinking, with_evidence=True, examples=sample.examples)
+    manner = Manner(direct, thinking, sample.examples).suited_to(sample.whole)
     thinks = thinking or caller.thinks(spec.student) == "always"
     tokens = spec.max_tokens or (THINKING_TOKENS if thinks else _USUAL_TOKENS)
     answering = Answering(caller, progress, spec.seed, tokens, spec.temperature, caller.offline, manner=manner)
@@ -102,6 +104,7 @@ def set_up(spec: PilotSpec, caller: Caller, progress: Progress, output: Path | N
         "lower_is_better": before.reading.facts.lower_is_better,
     }
     warnings = [*sample.warnings, *_about_grading(spec, sample, grader, before.reading), *_about_run(before.reading)]
+    warnings += about_unshown(sample.whole, [*SHOWN_TO_STUDENTS, "question_2"])  # the sample warns of second turns
     return PilotSetup(before, sample, grader, details, [*before.warnings, *warnings])
 
 

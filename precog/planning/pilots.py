@@ -12,6 +12,8 @@ from precog.engines.caller import Caller
 from precog.forecasting.read_as import read_as
 from precog.judging.grading import GRADE_COLUMNS, UNDECIDED, Grade, Grader
 from precog.judging.progress import Progress, Silent
+from precog.judging.question_checks import SHOWN_TO_STUDENTS
+from precog.judging.unshown import unshown_columns
 from precog.planning.commitments import PILOT, commit_forecasts
 from precog.planning.pilot_counts import Counts
 from precog.planning.pilot_results import PilotEstimate, PilotResult
@@ -86,6 +88,8 @@ def estimate_pilot(spec: PilotSpec) -> PilotEstimate:
         setup.grader.grades(setup.sample, spec.student)
     grader, answering = setup.grader, setup.grader.answering
     judge_calls = grader.missing_calls
+    first = next(filter(grader.asks, setup.sample.items))
+    shown_to_judge = ["reference", *([] if spec.criteria else ["criteria"])] if spec.judge else []
     return PilotEstimate(
         model=spec.model,
         drawn=len(setup.sample.items),
@@ -93,6 +97,8 @@ def estimate_pilot(spec: PilotSpec) -> PilotEstimate:
         judge_calls=judge_calls,
         prompt_tokens=answering.missing_tokens + grader.missing_tokens,
         most_completion_tokens=grader.most_missing_reply_tokens,
+        prompt=answering.first_prompt(setup.sample.source, first),
+        unshown_columns=unshown_columns(setup.sample.whole, [*SHOWN_TO_STUDENTS, *shown_to_judge]),
         before=setup.before.forecasts(),
         warnings=list(dict.fromkeys(setup.warnings)),
     )
