@@ -82,7 +82,9 @@ class Date:
             return Finding.RIGHT
         if len(self.readings) > 1 and len(given.readings) > 1:
             # Both are in figures, and presumably in the same order.
-            return Finding.of([*map(int, re.findall(r"\d+", self.written))] == [*map(int, re.findall(r"\d+", given.written))])
+            return Finding.of(
+                [*map(int, re.findall(r"\d+", self.written))] == [*map(int, re.findall(r"\d+", given.written))]
+            )
         findings = {_compare_parts(one, other) for one in self.readings for other in given.readings}
         return findings.pop() if len(findings) == 1 else Finding.UNSURE
 

@@ -98,7 +98,9 @@ def likeliest(mentions: list[Mention], statement: Statement, context: Context) -
     """Narrow a sentence's numbers down to those that could be its answer. One is left if the sentence is clear."""
     if statement.form is not Form.PROSE and not re.search(r"\w{2}.*\w{2}.*\w{2}", mentions[0].before):
         return mentions[:1]
-    emphasised = {value for text in re.findall(r"\*\*([^*\n]{1,40})\*\*", context.reply)[-1:] for value in _values(text)}
+    emphasised = {
+        value for text in re.findall(r"\*\*([^*\n]{1,40})\*\*", context.reply)[-1:] for value in _values(text)
+    }
     results = _EQUALS.split(_NOT_AN_AMOUNT.sub("", context.reply))[1:]
     last_result = set(_values(results[-1])[:1]) if results else set()
     given = set(_values(context.question))

@@ -29,8 +29,12 @@ _ENDORSED = re.compile(
     rf"(?i)[^,;.]{{0,40}}?(?:\b(?:is|are) (?:\w+ly )?(?:both )?(?:the )?(?:only )?(?:correct|right|best|true|answer)"
     r"|\bfits\b|正确|が正解|가 정답)"
 )
-_REJECTED = re.compile(r"(?i)[^,;.]{0,40}?(?:\b(?:wrong|incorrect|false|trap|out|not|fails?|eliminated)\b|n't\b|错误|不对)")
-_CHOOSING = re.compile(rf"(?i)(?:{words.IS}|{words.THEREFORE}|\b(?:leaves|leaving|go with|say|choose|pick|select)|选)\W*$")
+_REJECTED = re.compile(
+    r"(?i)[^,;.]{0,40}?(?:\b(?:wrong|incorrect|false|trap|out|not|fails?|eliminated)\b|n't\b|错误|不对)"
+)
+_CHOOSING = re.compile(
+    rf"(?i)(?:{words.IS}|{words.THEREFORE}|\b(?:leaves|leaving|go with|say|choose|pick|select)|选)\W*$"
+)
 
 
 @dataclass(frozen=True)
@@ -73,10 +77,14 @@ class Options:
                 return letters | self._listed_with_texts(after, letters)
             if _REJECTED.match(after) and not re.match(r"[.:)]", text[end - 1 :].lstrip(string.ascii_letters + "12")):
                 continue
-            is_heading = opens and re.match(r"\W*$|\s?[.:)\n-]", text[end - 1 :].lstrip(string.ascii_letters + "123456789"))
+            is_heading = opens and re.match(
+                r"\W*$|\s?[.:)\n-]", text[end - 1 :].lstrip(string.ascii_letters + "123456789")
+            )
             if is_heading and not _goes_through_options(context.reply):
                 return letters
-            if _ENDORSED.match(after) or (_CHOOSING.search(before) and re.match(rf"\W*$|[,:;(]| ?[(-]| {words.BECAUSE}|[^\x00-\u2fff]", after)):
+            if _ENDORSED.match(after) or (
+                _CHOOSING.search(before) and re.match(rf"\W*$|[,:;(]| ?[(-]| {words.BECAUSE}|[^\x00-\u2fff]", after)
+            ):
                 return letters
         return frozenset()
 

@@ -85,7 +85,9 @@ class Quantity:
     def _of_this_dimension(self, mentions: list[Mention]) -> list[Mention]:
         if self.unit is None or len(mentions) == 1:
             return mentions
-        measured = [mention for mention in mentions if (unit := _unit_of(mention)) and unit.is_compatible_with(self.unit)]
+        measured = [
+            mention for mention in mentions if (unit := _unit_of(mention)) and unit.is_compatible_with(self.unit)
+        ]
         return measured or mentions
 
     def _compare_several(self, first: Mention, second: Mention, statement: Statement, context: Context) -> Finding:

@@ -43,7 +43,11 @@ def _parsed(latex: str) -> Any:
     from math_verify import LatexExtractionConfig, parse
 
     # As fractions, decimals are compared exactly.
-    latex = re.sub(r"(?<![\d.])(\d*)\.(\d+)", lambda found: f"(\\frac{{{int(found[1] + found[2])}}}{{1{'0' * len(found[2])}}})", latex)
+    latex = re.sub(
+        r"(?<![\d.])(\d*)\.(\d+)",
+        lambda found: f"(\\frac{{{int(found[1] + found[2])}}}{{1{'0' * len(found[2])}}})",
+        latex,
+    )
     config = [LatexExtractionConfig()]
     return parse(f"${latex}$", config, fallback_mode="no_fallback", parsing_timeout=_time_limit())[0]
 

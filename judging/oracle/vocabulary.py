@@ -46,7 +46,9 @@ THEREFORE = any_word(
     " значит",
     "所以 因此 一共 したがって よって 따라서",
 )
-DOUBT = any_word("maybe perhaps possibly might could either unsure not_sure whether if peut-être vielleicht quizás", "可能")
+DOUBT = any_word(
+    "maybe perhaps possibly might could either unsure not_sure whether if peut-être vielleicht quizás", "可能"
+)
 SECOND_THOUGHTS = any_word(
     "wait actually correction oops scratch_that on_second_thought on_reflection my_mistake a_mistake i_was_wrong",
     "等等 不对 更正",

@@ -10,7 +10,9 @@ from precog.judging.oracle.statements import Form, Statement
 _YES = words.any_word("yes yep yeah true oui vrai ja wahr sí sì sim да evet", "是的 ^是 ^对 はい ^네 ^예")
 _NO = words.any_word("no nope false non faux nein falsch falso não нет hayır", "^不是 ^否 いいえ 아니요 아니오")
 # The word must end its clause: `no doubt` and `the true cause` answer nothing.
-_WORD = re.compile(rf"(?:(?P<yes>{_YES})|{_NO})(?=\W*$|\s*[,.;:!。(—-]| {words.BECAUSE}| {words.OR}| (?:it|there|they)\b)")
+_WORD = re.compile(
+    rf"(?:(?P<yes>{_YES})|{_NO})(?=\W*$|\s*[,.;:!。(—-]| {words.BECAUSE}| {words.OR}| (?:it|there|they)\b)"
+)
 _OPENS_CLAUSE = re.compile(rf"(?:^|[,:;—]|{words.IS}|{words.THEREFORE}|{words.NOT}|{words.OR}|\bsay|ly)\W*$")
 _UNANSWERABLE = re.compile(
     r"""(?ix)
