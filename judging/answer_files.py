@@ -90,6 +90,7 @@ def write_answers(asked: Questions, students: Sequence[EngineSpec], grader: Grad
         reason = f"{grader.missing_calls:,} of the judge's verdicts are missing ({grader.why_missing()})"
         raise PrecogError(f"{reason}; {path} was not written, and the same command goes on from here")
 
+    warnings += answering.caller.warnings
     summary = AnswerSummary(path=str(path), rows=len(answers), calls=answering.caller.allowance.used, warnings=warnings)
     summary.undecided = sum(grade.passed is None for grade in opinions.values())
     summary.judged = len(opinions) - summary.undecided

@@ -36,6 +36,8 @@ class Manner:
     """They are shown with their first references, as earlier turns."""
     several_options: bool = False
     """Whether any question has several right options. All are told so, or the wording would give away which."""
+    effort: str | None = None
+    """How hard the model is asked to think, as a request takes it."""
 
     def suited_to(self, source: Source) -> "Manner":
         """Give this manner with the instruction that the data set's options call for."""
@@ -126,7 +128,7 @@ class Answering:
             else Request(chat, self.max_tokens)
             for chat in chats
         ]
-        requests = [replace(request, thinking=self.manner.thinking) for request in requests]
+        requests = [replace(request, thinking=self.manner.thinking, effort=self.manner.effort) for request in requests]
         unit, arrivals = work_a_call(self.max_tokens), []
 
         def arrived() -> None:

@@ -337,3 +337,8 @@ def test_the_judge_gets_only_what_the_oracle_cannot_decide(pilot, server):
     result = pilot("--json", "--judge", server.engine("grader"), items=questions(10, "reference")).json
     assert sorted(number_in(body) for body in server.bodies if body["model"] == "grader") == [0, 1]
     assert (result["count"], result["graders"]["oracle"], result["entry"]["measured"]) == (10, 8, 100)
+
+
+def test_the_effort_of_the_setup_is_asked_for(pilot, server):
+    assert pilot("-n", 2, "--setup", "thinking=high").status == 0
+    assert [body["reasoning_effort"] for body in server.bodies] == ["high", "high"]

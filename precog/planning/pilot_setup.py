@@ -84,7 +84,8 @@ def set_up(spec: PilotSpec, caller: Caller, progress: Progress, output: Path | N
     thinking = setup.effort not in (None, "off")
     # Examples that show only their answers would be at odds with a request for reasons.
     direct = bool(sample.examples) if setup.chain_of_thought is None else not setup.chain_of_thought
-    manner = Manner(direct, thinking, sample.examples).suited_to(sample.whole)
+    effort = caller.effort_for(spec.student, setup.effort)
+    manner = Manner(direct, thinking, sample.examples, effort=effort).suited_to(sample.whole)
     thinks = thinking or caller.thinks(spec.student) == "always"
     tokens = spec.max_tokens or (THINKING_TOKENS if thinks else _USUAL_TOKENS)
     answering = Answering(caller, progress, spec.seed, tokens, spec.temperature, caller.offline, manner=manner)

@@ -51,7 +51,7 @@ def run_pilot(spec: PilotSpec, caller: Caller, progress: Progress, output: Path 
         causes = _causes(counts.unscored)
         raise PrecogError(f"no answer could be scored ({causes}); {error or _advice(counts.unscored)}")
 
-    warnings = [*setup.warnings, *_about_missing(counts, setup.grader.answering.max_tokens)]
+    warnings = [*setup.warnings, *caller.warnings, *_about_missing(counts)]
     if counts.settles:
         entry = ledger.settle(entry.id, counts.score, counts.scored)
     graders = Counter(grade.graded_by for grade in grades if grade.graded_by and not grade.unscored)
@@ -116,12 +116,12 @@ def _why_failed(grader: Grader) -> str | None:
     return f"{failed:,} calls failed, the first with {grader.why_missing()}; the same command tries them again"
 
 
-def _about_missing(counts: Counts, max_tokens: int) -> list[str]:
+def _about_missing(counts: Counts) -> list[str]:
     warnings = []
     if counts.cut_off:
         low, high = counts.bounds
         warnings.append(
-            f"{counts.cut_off:,} of {counts.drawn:,} answers were cut off at {max_tokens:,} tokens and count as misses;"
+            f"{counts.cut_off:,} of {counts.drawn:,} answers were cut off at the token limit and count as misses;"
             f" a higher limit could give {low:.0f} to {high:.0f}, and the forecasts allow for that; raise --max-tokens"
         )
     if counts.unscored:
