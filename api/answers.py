@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from precog.core.records import Model
 from precog.forecasting.results import Forecast, LlmForecast, Precedent
-from precog.planning.scoring import Scoring
+from precog.planning.scoring import LedgerScoring
 
 
 class Health(BaseModel):
@@ -60,8 +60,10 @@ class SweepCell(BaseModel):
     accuracy: float | None
     scored: int | None
     """Both are `None` until the cell has finished."""
+    rerun: bool
+    """Most of its replies were already stored when it was forecast, so it is in none of the figures."""
 
 
-class SweepRecord(Scoring):
+class SweepRecord(LedgerScoring):
     total: int
     cells: list[SweepCell]

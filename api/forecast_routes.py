@@ -91,7 +91,9 @@ def forecast_routes(lanes: Lanes, llm: LanguageModel | None) -> APIRouter:
 
 def _forecast(asked: ForecastRequest, consultant: "Consultant | None") -> ForecastResult:
     return forecast(
-        **asked.model_dump(exclude={"pilot"}),
+        **asked.model_dump(exclude={"known", "pilot"}),
+        # These have been checked as percentages already, and the sign says so.
+        known={model: f"{score}%" for model, score in (asked.known or {}).items()},
         pilot={model: (pilot.right, pilot.items) for model, pilot in (asked.pilot or {}).items()},
         llm=consultant,
     )

@@ -19,7 +19,7 @@ from precog.core.ledger import Entry
 from precog.forecasting.judge_cells import JudgeCell
 from precog.planning import cell_ledger
 from precog.planning.commitments import Measurement, settle_results
-from precog.planning.scoring import scoring
+from precog.planning.scoring import score_entries
 from precog.planning.stream_record import StreamRecord, settled_entries, stream_record
 from precog.planning.track_record import TrackRecord, track_record
 
@@ -34,7 +34,7 @@ def ledger_routes(lanes: Lanes) -> APIRouter:
 
     @router.get("/ledger", response_model=TrackRecord)
     async def read_the_ledger(request: Request, limit: Limit = _USUAL_LIMIT, offset: Offset = 0) -> Response:
-        """Forecasts that were written down before their results. The figures and counts cover every entry."""
+        """Forecasts that were written down before their results. The figures cover every page, but no rerun."""
         return await lanes.store.answer(request, partial(_ledger, limit, offset))
 
     @router.post("/ledger/{id}/settle", response_model=Entry, **takes(Settlement, documented(404)))
@@ -68,13 +68,13 @@ def _ledger(limit: int, offset: int) -> TrackRecord:
 def _settle(entry_id: str, result: Settlement) -> Entry:
     if ledger.find(entry_id) is None:
         raise HTTPException(404, f"the ledger has no entry {shown(entry_id)}; GET /v1/ledger lists them")
-    (entry,) = settle_results([Measurement(id=entry_id, score=result.score, items=result.items)])
-    return entry
+    settled = settle_results([Measurement(id=entry_id, score=result.score, items=result.items)])
+    return next(entry for entry in settled if entry.id == entry_id)
 
 
 def _sweeps(limit: int, offset: int) -> SweepRecord:
     entries = [entry for entry in ledger.entries() if entry.kind == cell_ledger.KIND]
-    figures = scoring([(entry.score, entry.low, entry.high, entry.measured) for entry in entries])
+    figures = score_entries(entries)
     return SweepRecord(**figures.model_dump(), total=len(entries), cells=[*map(_cell, _newest(entries, limit, offset))])
 
 
@@ -93,6 +93,7 @@ def _cell(entry: Entry) -> SweepCell:
         forecast_high=entry.high,
         accuracy=entry.measured,
         scored=entry.items,
+        rerun=entry.rerun,
     )
 
 

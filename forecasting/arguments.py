@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from precog.core.dates import parse_date
 from precog.core.errors import InputError, shown
+from precog.core.score_scales import read_percentage
 
 Pilot = tuple[int | tuple[int, int], int]
 """How many items were right, of how many. Where lower is better, it counts the unwanted outcomes.
@@ -64,6 +65,23 @@ def check_limit(as_of: date | str) -> date:
     return as_of if isinstance(as_of, date) else parse_date(str(as_of), first_day=True)
 
 
+def read_known(known: Mapping[str, float | str]) -> dict[str, float]:
+    """Read known scores as a user wrote them. One that may be a fraction is refused, unless it has a percent sign."""
+    scores = {}
+    for name, written in known.items():
+        if not isinstance(written, str):
+            _check_range(name, written)
+        scores[name] = read_percentage(
+            written if isinstance(written, str) else float(written), f"the known score of {name}"
+        )
+    return scores
+
+
+def _check_range(name: str, score: object) -> None:
+    if not isinstance(score, Real) or not math.isfinite(score) or not 0 <= float(score) <= 100:
+        raise InputError(f"the known score of {name} is {shown(score)}; give a number from 0 to 100")
+
+
 def check_evidence(
     models: Sequence[str], known: Mapping[str, float], pilot: Mapping[str, Pilot] | Pilot
 ) -> list[Evidence]:
@@ -74,8 +92,7 @@ def check_evidence(
         pilot = {models[0]: pilot}
     evidence: list[Evidence] = []
     for name, score in known.items():
-        if not isinstance(score, Real) or not math.isfinite(score) or not 0 <= float(score) <= 100:
-            raise InputError(f"the known score of {name} is {shown(score)}; give a number from 0 to 100")
+        _check_range(name, score)
         evidence.append(Evidence(check_name(name), float(score)))
     return evidence + [_pilot_evidence(name, counts) for name, counts in pilot.items()]
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from precog.core.setups import Setup
 from precog.corpus.catalogue import Match
 from precog.forecasting.fit import Fit
 from precog.forecasting.joint import Belief, Observation
@@ -50,8 +51,12 @@ class Case:
 
         return replace(self, predict=predict)
 
+    def imported_results(self, reading: Reading) -> list[tuple[str, Setup, float]]:
+        """Return the model, setup and score of each imported result that counts as evidence on this task."""
+        return self.fit.precedents.own_results(reading) if self.recall else []
+
     def observations(self, reading: Reading) -> list[Observation]:
-        recalled = self.fit.precedents.own_results(reading) if self.recall else []
+        recalled = self.imported_results(reading)
         return [Observation(Question(reading, given[0]), *given[1:]) for given in self.evidence] + [
             Observation(Question(reading.run_as(None, setup), Match(self.fit.catalogue.models[model])), score, _RERUN)
             for model, setup, score in recalled

@@ -1,7 +1,5 @@
 """Warnings about what precog had to guess."""
 
-from collections.abc import Sequence
-
 from precog.core.errors import shown
 from precog.core.metrics import is_recognised, why_unusable
 from precog.core.setups import Setup, read_setup
@@ -58,11 +56,3 @@ def about_model(name: str, match: Match, fit: Fit) -> list[str]:
     if model.vague:
         return [f"the model {shown(name)} could be several; results published under that name were used. Try: {close}"]
     return []
-
-
-def about_evidence(evidence: Sequence[tuple[str, float, int | None]]) -> list[str]:
-    return [
-        f"the known score of {shown(name)} was read as {score:g} out of 100; for a fraction, give {100 * score:g}"
-        for name, score, items in evidence
-        if items is None and 0 < score < 1
-    ]

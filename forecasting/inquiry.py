@@ -63,7 +63,6 @@ def inquire(
     metric = next((str(value) for key, value in overrides.items() if check_key(key) == "metric"), asked.metric)
     warnings = cautions.about_text(reading, choice.name) + cautions.about_run(metric, asked.setup)
     warnings += [warning for name, match in matches.items() for warning in cautions.about_model(name, match, fit)]
-    warnings += cautions.about_evidence([(given.model, given.score, given.items) for given in evidence])
     return Inquiry(names, case, reading, case.belief(reading), warnings)
 
 

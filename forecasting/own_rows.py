@@ -8,6 +8,7 @@ from pathlib import Path
 from precog.core.dates import parse_date
 from precog.core.errors import InputError
 from precog.core.names import name_key
+from precog.core.score_scales import GivenScore, check_percentages, given_score
 from precog.core.tables import Row, read_table
 from precog.corpus.corpus import Corpus
 from precog.corpus.importers.cards import TaskMatcher
@@ -17,16 +18,22 @@ from precog.forecasting.fit import Fit
 from precog.forecasting.texts import Report
 from precog.retrieval.embedders import get_embedder
 
+_FAR_ABOVE_ONE = 25
+
 
 @dataclass(frozen=True)
 class OwnRow:
     request: Request
-    measured: float
+    score: GivenScore
     family: str
     names: tuple[str, ...]
     papers: tuple[str, ...]
     date: datetime.date | None
     """The earliest that its family has, in the file or in the corpus."""
+
+    @property
+    def measured(self) -> float:
+        return self.score.value
 
     @property
     def column(self) -> tuple[str, str]:
@@ -53,9 +60,9 @@ def read_own_rows(path: str | Path, report: Report, dated: bool = False) -> OwnR
             errors.append(str(error))
     if not rows:
         raise InputError(f"{errors[0]}; no row could be scored")
+    rows, refusals = _without_fractions(rows)
+    errors += refusals
     warnings = [f"could not score {error}" for error in errors]
-    if all(row.measured <= 1 for row in rows):
-        warnings.append("no score is above 1; they were read as 0-100, so multiply fractions by 100")
     fit = fit_store.current()
     corpus = fit_store.corpus_for(fit.origin.scope)
     families, releases = _families_in(corpus, rows), corpus.first_releases()
@@ -85,10 +92,34 @@ def _own_row(row: Row, dated: bool) -> OwnRow:
         score, day = row.number("score"), row.text("date") if dated else None
         if score is None or not 0 <= score <= 100:
             raise InputError(f"the score is {'missing' if score is None else score}; give a number from 0 to 100")
+        given = given_score(row.required("score"), row.place)
         names = tuple(str(name) for column in ("family", "task", "name") if (name := row.get(column)))
         family = name_key(str(row.get("family") or "")) or request.description
         papers = tuple(str(name) for column in ("address", "paper") if (name := row.get(column)))
-        return OwnRow(request, score, family, names, papers, parse_date(day) if day else None)
+        return OwnRow(request, given, family, names, papers, parse_date(day) if day else None)
+
+
+def _without_fractions(rows: list[OwnRow]) -> tuple[list[OwnRow], list[str]]:
+    """Refuse a file of fractions. Where a task mixes them with percentages, leave them out and say why.
+
+    Real tables have scores under one point, so these are believed where the task's other scores are low too.
+    """
+    if all(row.score.looks_like_fraction or not row.measured for row in rows):
+        check_percentages(row.score for row in rows)
+    lowest: dict[tuple[str, str], float] = {}
+    for row in rows:
+        if row.measured and not row.score.looks_like_fraction:
+            lowest[row.column] = min(row.measured, lowest.get(row.column, row.measured))
+    kept = []
+    refusals = []
+    for row in rows:
+        try:
+            if lowest.get(row.column, 0) >= _FAR_ABOVE_ONE:
+                check_percentages([row.score])
+            kept.append(row)
+        except InputError as error:
+            refusals.append(str(error))
+    return kept, refusals
 
 
 def _families_in(corpus: Corpus, rows: Sequence[OwnRow]) -> list[set[str]]:

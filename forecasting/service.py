@@ -35,7 +35,7 @@ def forecast(
     setup: str | None = None,
     overrides: Mapping[str, object] | None = None,
     vary: Mapping[str, Sequence[object]] | None = None,
-    known: Mapping[str, float] | None = None,
+    known: Mapping[str, float | str] | None = None,
     pilot: Mapping[str, Pilot] | Pilot | None = None,
     forecaster: str | None = None,
     llm: "str | Mapping[str, object] | Consultant | None" = None,
@@ -52,7 +52,8 @@ def forecast(
         metric, shots, setup: How the models are scored and run. These overrule the description.
         overrides: Corrections to what was read, such as `{"options": 5, "language": "Korean"}`.
         vary: Values to compare, such as `{"options": [5, 20]}`.
-        known: Scores already measured on this very task, by model.
+        known: Scores already measured on this very task, by model. A number above 0 and up to 1 may be a fraction,
+            and is refused; write `"0.5%"` for half a point.
         pilot: `(right, items)` of a trial run, by model; the model may be left out if there is only one.
         forecaster: `default`, `mean`, `knn`, `xgboost`, `llm` or `blend`. Left out, it is `default`, or the blend
             where `llm` has a fitted weight.
@@ -67,12 +68,13 @@ def forecast(
         PrecogError: The embedder or the fit could not be loaded, or the engine gave out.
     """
     description, shots = check_description(description), arguments.check_shots(shots)
+    scores = arguments.read_known(known or {})
     if forecaster in BASELINES and explain:
         raise InputError(f"only the default forecaster explains itself; leave out --explain or {forecaster}")
     with _consultant(llm, retrieve, progress) as consultant:
         choice = choose(forecaster, as_of, consultant, progress)
         asked = Request(description, None, metric, shots, setup, overrides or {})
-        return _result(inquire(choice, asked, models, known or {}, pilot or {}), choice, vary or {}, explain)
+        return _result(inquire(choice, asked, models, scores, pilot or {}), choice, vary or {}, explain)
 
 
 def _consultant(

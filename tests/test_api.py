@@ -60,8 +60,8 @@ def test_commit_settle_and_read_the_records(api, cli, judged):
     assert api.get("/v1/ledger").json() == cli("ledger", "--json").json
     assert api.get("/v1/ledger?limit=1&offset=1").json()["entries"][0]["measured"] == 40
     assert api.get("/v1/sweeps").json()["cells"][0]["accuracy"] == 100 and api.get("/v1/streams").json()["papers"] == []
-    refused(api.post(f"/v1/ledger/{cell['id']}/settle", json={"score": 1}), 422, "the run that made it")
-    refused(api.post("/v1/ledger/nothing/settle", json={"score": 1}), 404, "nothing")
+    refused(api.post(f"/v1/ledger/{cell['id']}/settle", json={"score": 10}), 422, "the run that made it")
+    refused(api.post("/v1/ledger/nothing/settle", json={"score": 10}), 404, "nothing")
 
 
 def test_every_example_of_the_schema_works(api):

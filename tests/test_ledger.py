@@ -85,3 +85,53 @@ def test_what_the_first_release_stored_still_opens(cli, judged, home):
     assert judged(sums(1))[0]["forecast"] is not None and cli("ledger", "--json").json["settled"] == 1
     scores = [record["score"] for record in cli("corpus", "export", "--own-only").lines]
     assert sorted(scores) == sorted(row["score"] for row in lab.results(subjects=["menus"]))
+
+
+def test_reruns_on_a_few_more_rows_are_shown_apart(cli, sweep, judged, serving):
+    first, *_ = [judged(sums(30), limit=limit, shuffle=False)[0] for limit in (20, 25, 30)]
+    record = cli("ledger", "--json").json
+    assert [entry["rerun"] for entry in record["entries"]] == [False, True, True]
+    assert (record["settled"], record["reruns"], record["open"]) == (1, 2, 0)
+    assert record["mae"] == pytest.approx(100 - first["forecast"])
+    assert record["pearson"] is None
+    assert "left out of the figures: 2" in cli("ledger").out
+
+    sweeps = serving().get("/v1/sweeps").json()
+    assert (sweeps["mae"], sweeps["reruns"]) == (record["mae"], 2)
+    assert cli("ledger", "to-corpus", "--json").json["added"] == 1
+
+
+@pytest.mark.parametrize(
+    ("items", "keys", "is_rerun"),
+    [
+        ([row | {"label": True} for row in sums(10)], {}, True),
+        ([row | {"id": f"new-{row['id']}"} for row in sums(10)], {"dataset": {"name": "renamed"}}, True),
+        (sums(19), {}, True),
+        (sums(20), {}, False),
+        (sums(10), {"budgets": [256]}, False),
+    ],
+)
+def test_a_rerun_is_told_by_the_replies_that_are_stored(judged, items, keys, is_rerun):
+    judged(sums(10))
+    judged(items, **keys)
+    assert [entry.rerun for entry in ledger.entries()] == [False, is_rerun]
+
+
+def test_a_vote_of_judges_that_have_run_is_a_rerun(server, judged):
+    judges = [server.engine(name) for name in ("gpt-4o", "phi-4", "Qwen2.5-7B-Instruct")]
+    judged(judges=judges, strategies=["single", "vote"])
+    assert [entry.rerun for entry in ledger.entries()] == [False, False, False, True]
+
+
+def test_a_run_that_was_stopped_near_its_end_is_no_rerun(cli, sweep):
+    cli("judge", "run", sweep(), "--max-calls", 9)
+    cli("judge", "run", sweep())
+    assert [(entry.rerun, entry.measured) for entry in ledger.entries()] == [(False, 100)]
+
+
+def test_edited_labels_correct_the_record_in_the_corpus(cli, judged):
+    judged(sums(20))
+    cli("ledger", "to-corpus")
+    judged([row | {"label": True} for row in sums(20)])
+    cli("ledger", "to-corpus")
+    assert [record["score"] for record in cli("corpus", "export", "--own-only").lines] == [50]

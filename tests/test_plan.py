@@ -173,7 +173,7 @@ def test_commit_then_settle(planned, cli, write):
         (experiment,) = planned(law(known={"GPT-4o": 60}, models=LARGE), flags=["--commit"]).json["experiments"]
     (entry,) = cli("ledger", "--json").json["entries"]  # once, and not the score that was known
     assert (entry["id"], entry["score"]) == (*experiment["entries"], experiment["forecasts"][1]["score"])
-    cli("ledger", "settle", "law", "GPT-5.5=80", "GPT-3=1").failed(2, "GPT-3", "GPT-5.5")
+    cli("ledger", "settle", "law", "GPT-5.5=80", "GPT-3=10").failed(2, "GPT-3", "GPT-5.5")
     cli("ledger", "settle", "lwa", "GPT-5.5=80").failed(2, "did you mean 'law'")
     cli("ledger", "settle", "law", "GPT-5.5=180").failed(2, "180")
     assert cli("ledger", "--json").json["settled"] == 0

@@ -1,9 +1,12 @@
 """The samples hold made-up data, and are never rewritten. `test_ledger.py` opens those of `release-1`.
 
 `release-2` has store 2, replies 1 and index 1; `release-3` has store 3, fit 2 and cascade 1.
+`release-3-open` has store 3 with open entries, which `test_ledger_ids.py` settles.
 """
 
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 from conftest import LAW, ROOT
@@ -52,6 +55,20 @@ def test_an_audit_and_a_fit(cli, home):
     (audit,) = cli("ledger", "--json").json["audits"]
     assert audit["gates"]["gates"]["readable"] == 1 and len(audit_ledger.calls(audit["id"])) == 17
     assert precog.forecast(LAW, ["Lab-Large"]).forecasts[0].score == pytest.approx(49.06, abs=0.1)
+
+
+@pytest.mark.parametrize("sample", ["release-3", "release-3-open"])
+def test_store_3_keeps_every_row_when_it_is_upgraded(cli, home, sample):
+    def rows_of(tables):
+        with closing(sqlite3.connect(home / "store.sqlite")) as database:
+            return {table: database.execute(f"SELECT * FROM {table}").fetchall() for table in tables}
+
+    shutil.copytree(ROOT / "tests" / "stored" / sample, home, dirs_exist_ok=True)
+    tables = [name for kind, name, *_ in rows_of(["sqlite_master"])["sqlite_master"] if kind == "table"]
+    before = rows_of(tables)
+    assert len(cli("ledger", "--json").json["entries"]) == len(before["forecasts"])
+    assert rows_of(tables) == before
+    assert rows_of(["commitments"])["commitments"] == [(entry, made) for entry, made, _ in before["forecasts"]]
 
 
 def test_a_cascade(judged, write):

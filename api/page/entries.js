@@ -7,7 +7,11 @@ import { axis, bar, mark, track } from "./track.js";
 
 const PAGE = 25;
 
-const outcome = (entry) => (entry.measured === null ? "open" : held(entry) ? "held" : "missed");
+function outcome(entry) {
+  if (entry.measured === null) return "open";
+  if (entry.rerun) return "rerun";
+  return held(entry) ? "held" : "missed";
+}
 
 /** A sweep spells out its defaults, which tell nothing apart. */
 const shortSetup = (setup) => setup.replace("; persona=none", "").replace("; strategy=single", "");

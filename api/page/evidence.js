@@ -1,16 +1,18 @@
 // The form for known scores and pilots.
 
 import { byId, chip, complain, fill, html } from "./dom.js";
-import { results } from "./question.js";
+import { isPilot, results } from "./question.js";
 
 const [model, result, error] = ["evidence-model", "evidence-result", "evidence-error"].map(byId);
 
-/** A score as a number, a pilot as `"17/50"`, or `null` for neither. */
+/** A score as a number or as `"0.5%"`, a pilot as `"17/50"`, or `null` for neither. */
 function parsed(text) {
   const pilot = text.match(/^(\d{1,9})\s*(?:\/|of|out of)\s*(\d{1,9})$/);
   if (pilot) return Number(pilot[1]) <= Number(pilot[2]) && Number(pilot[2]) > 0 ? `${pilot[1]}/${pilot[2]}` : null;
   const score = /^\d*[.,]?\d+\s*%?$/.test(text) ? parseFloat(text.replace(",", ".")) : null;
-  return score > 100 ? null : score;
+  if (score === null || score > 100) return null;
+  // The sign tells the server that a low score is no fraction.
+  return text.endsWith("%") ? `${score}%` : score;
 }
 
 /** Returns the function that offers the models of a forecast. */
@@ -21,7 +23,7 @@ export function startEvidence({ changed, attempt }) {
       showResults();
       changed();
     };
-    const words = (name, value) => (typeof value === "number" ? `${name} scored ${value}` : `${name} got ${value} in a pilot`);
+    const words = (name, value) => (isPilot(value) ? `${name} got ${value} in a pilot` : `${name} scored ${value}`);
     fill(byId("results"), [...results].map(([name, value]) => chip(words(name, value), remove(name), result)));
   }
 

@@ -12,8 +12,9 @@ const texts = [byId("description-a"), byId("description-b")];
 const [goal, pass, items] = ["goal", "pass", "items"].map(byId);
 let models = [];
 
-/** By model: a known score as a number, or a pilot as `"17/50"`. */
+/** By model: a known score as a number or as `"0.5%"`, or a pilot as `"17/50"`. */
 export const results = new Map();
+export const isPilot = (result) => String(result).includes("/");
 /** For each wording, its overrides. */
 export const corrections = WORDINGS.map(() => new Map());
 
@@ -21,7 +22,7 @@ const wordings = () => texts.slice(0, byId("wording-b").hidden ? 1 : 2);
 
 /** One for each wording, as a plan takes it. */
 export function experiments() {
-  const ofType = (type) => Object.fromEntries([...results].filter(([, result]) => typeof result === type));
+  const resultsThat = (hold) => Object.fromEntries([...results].filter(([, result]) => hold(result)));
   return wordings().map((text, place) => ({
     name: WORDINGS[place],
     description: text.value.trim(),
@@ -29,8 +30,8 @@ export function experiments() {
     items: items.value ? items.valueAsNumber : null,
     goal: goal.value ? { kind: goal.value, score: pass.disabled ? null : pass.valueAsNumber } : null,
     overrides: Object.fromEntries(corrections[place]),
-    known: ofType("number"),
-    pilot: ofType("string"),
+    known: resultsThat((result) => !isPilot(result)),
+    pilot: resultsThat(isPilot),
   }));
 }
 

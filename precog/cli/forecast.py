@@ -57,7 +57,6 @@ def command(
     """Forecast scores, with 80% intervals, for the evaluation that FILE describes."""
     from precog.cli import forecast_batch, forecast_view
     from precog.core.descriptions import read_description
-    from precog.core.tables import parse_number
     from precog.forecasting.arguments import check_shots
     from precog.forecasting.batch import Request
     from precog.forecasting.service import forecast
@@ -84,7 +83,7 @@ def command(
             vary={
                 key: [*map(str.strip, v.split(","))] for key, v in output.pairs(vary, "--vary", "options=5,20").items()
             },
-            known={model: parse_number(score, f"the known score of {model}") for model, score in scores.items()},
+            known=scores,
             pilot=_pilots(pilot or []),
             forecaster=forecaster,
             llm=consultant,

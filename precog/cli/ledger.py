@@ -30,8 +30,13 @@ def show(
     if as_json:
         output.print_json(record.model_dump(mode="json"))
         return
-    if listed := record.entries[max(0, len(record.entries) - last) :]:
-        _show_entries(listed)
+    listed = record.entries[max(0, len(record.entries) - last) :]
+    if forecasts := [entry for entry in listed if not entry.rerun]:
+        _show_entries(forecasts)
+        output.say()
+    if reruns := [entry for entry in listed if entry.rerun]:
+        output.say("Reruns, forecast when most of the result was already stored:")
+        _show_entries(reruns)
         output.say()
     if frozen := record.audits[max(0, len(record.audits) - last) :]:
         rows = [[f"{a.frozen:%Y-%m-%d %H:%M}", a.id, a.judge, a.dataset, a.gates_hash[:16]] for a in frozen]
@@ -39,9 +44,13 @@ def show(
         output.say()
     hint = " `precog plan --commit` and `precog judge run` add some." * (not record.entries)
     output.say(f"{record.settled:,} settled, {record.open:,} open.{hint}")
+    if record.reruns:
+        output.say(f"Reruns, which are left out of the figures: {record.reruns:,}.")
     if record.mae is not None:
         pearson = "undefined" if record.pearson is None else f"{record.pearson:.2f}"
         output.say(f"MAE {record.mae:.1f}, Pearson {pearson}, coverage of the 80% intervals {record.coverage:.0%}.")
+    if record.constant_mae is not None:
+        output.say(f"The best constant, the median of these results, has an MAE of {record.constant_mae:.1f}.")
 
 
 def _show_entries(entries: "Sequence[Entry]") -> None:
@@ -76,18 +85,16 @@ def settle(
 ) -> None:
     """Give the results of experiments whose forecasts were committed. A later result corrects an earlier one."""
     from precog.core.documents import validated
-    from precog.core.tables import parse_number
+    from precog.core.score_scales import read_percentage
     from precog.planning.commitments import Measurement, read_measurements, settle_results
 
     if not scores and subject != "-" and not os.path.exists(subject):
         raise InputError(f"{shown(subject)} is no file, and no score follows it; write EXPERIMENT GPT-4o=61.5")
     measurements = [
-        validated(Measurement, {"name": subject, "model": model, "score": parse_number(score, model)}, model)
+        validated(Measurement, {"name": subject, "model": model, "score": read_percentage(score, model)}, model)
         for model, score in output.pairs(scores, "the result", "GPT-4o=61.5", last=True).items()
     ] or read_measurements(subject)
     entries = settle_results([m.model_copy(update={"items": m.items or items}) for m in measurements])
-    if 0 < max(measurement.score for measurement in measurements) <= 1:
-        output.warn(["every score is 1 or less, and was taken as points of 100; if they are shares, settle them again"])
     if as_json:
         output.print_json({"entries": [entry.model_dump(mode="json") for entry in entries]})
     else:

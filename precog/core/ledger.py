@@ -33,10 +33,17 @@ class Entry(BaseModel):
     confidence: float
     details: dict[str, Any] = {}
     """Whatever the maker of the forecast wants to know again when it is settled."""
+    rerun: bool = False
+    """Most of its result was already stored when it was made, so it is no test of the forecaster."""
     made: datetime | None = None
     measured: float | None = None
     items: int | None = None
     settled: datetime | None = None
+
+
+def is_mostly_stored(stored: int, needed: int) -> bool:
+    """Say whether a forecast is a rerun, given how many of the replies or items that it needs are already stored."""
+    return 2 * stored > needed
 
 
 def commit(entry: Entry) -> Entry:
@@ -48,6 +55,7 @@ def commit_all(new: Sequence[Entry]) -> list[Entry]:
     with transaction() as database:
         rows = [(entry.id, now(), entry.model_dump_json(exclude=_OWN_COLUMNS)) for entry in new]
         database.executemany("INSERT OR IGNORE INTO forecasts VALUES (?, ?, ?)", rows)
+        database.executemany("INSERT INTO commitments VALUES (?, ?)", [(entry.id, now()) for entry in new])
         return [_stored(database, entry.id) for entry in new]
 
 
@@ -74,11 +82,20 @@ def find(entry_id: str) -> Entry | None:
 
 
 def entries() -> list[Entry]:
-    """Oldest first."""
+    """Return every entry, the oldest first."""
+    return _entries_by("forecasts.rowid")
+
+
+def entries_as_committed() -> list[Entry]:
+    """Return every entry, ending with the one whose question was last committed, for the first time or again."""
+    return _entries_by("(SELECT max(rowid) FROM commitments WHERE commitments.forecast = id)")
+
+
+def _entries_by(order: str) -> list[Entry]:
     if not store_path().exists():
         return []
     with transaction() as database:
-        return [_entry(*row) for row in database.execute(_ENTRIES + "ORDER BY forecasts.rowid")]
+        return [_entry(*row) for row in database.execute(f"{_ENTRIES} ORDER BY {order}")]
 
 
 def _stored(database: sqlite3.Connection, entry_id: str) -> Entry:

@@ -73,8 +73,7 @@ class Row:
         return None if value is None else parse_number(value, column)
 
     def count(self, column: str) -> int | None:
-        if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text := self.text(column) or ""):
-            raise InputError(f"{column} is {shown(text)}, whose comma may mark thousands or decimals; leave it out")
+        check_plain_count(self.text(column) or "", column)
         value = self.number(column)
         if value is not None and (value < 0 or value != int(value)):
             raise InputError(f"{column} is {value:g}; give a whole number from 0 up")
@@ -90,6 +89,13 @@ class Row:
         if value is not None and value.lower() not in TRUE | FALSE:
             raise InputError(f"{column} is {shown(value)}; write true or false")
         return None if value is None else value.lower() in TRUE
+
+
+def check_plain_count(text: str, what: str) -> None:
+    """Refuse a count such as `2.000` or `1,500`, which is a thousand times larger in some countries than in others."""
+    if re.fullmatch(r"\+?[1-9]\d{0,2}[.,]\d{3}", plain := unicodedata.normalize("NFKC", text).strip()):
+        mark = "comma" if "," in plain else "point"
+        raise InputError(f"{what} is {shown(text)}, whose {mark} may mark thousands or decimals; leave it out")
 
 
 def parse_number(text: str, what: str) -> float:

@@ -50,6 +50,14 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         "CREATE INDEX calls_by_audit ON audit_calls (audit)",
         *_append_only("audits", "audit_attempts", "audit_calls"),
     ),
+    (
+        # A forecast is written once, but its question may be committed again after another design.
+        "CREATE TABLE commitments (forecast TEXT NOT NULL REFERENCES forecasts, committed TEXT NOT NULL)",
+        "INSERT INTO commitments SELECT id, made FROM forecasts ORDER BY rowid",
+        "CREATE INDEX commitments_by_forecast ON commitments (forecast)",
+        *_append_only("commitments"),
+        "CREATE TABLE written_files (path BLOB NOT NULL, digest TEXT NOT NULL, PRIMARY KEY (path, digest))",
+    ),
 )
 _PATIENCE_SECONDS = 60
 

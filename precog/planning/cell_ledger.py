@@ -1,5 +1,7 @@
 """Each cell's forecast goes into the ledger before it runs, and its result settles it."""
 
+import random
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TypeVar
 
@@ -9,14 +11,17 @@ from precog.core.ledger import Entry
 from precog.engines.caller import Caller
 from precog.forecasting import cautions, fit_store
 from precog.forecasting.judge_cells import CellForecaster, JudgeCell
+from precog.judging.bench import Bench
 from precog.judging.cells import Cell
 from precog.judging.judgments import PENDING
 from precog.judging.results import CellName, CellResult
 from precog.planning.cell_cards import card_of, judge_cell, setup_of
+from precog.planning.standing_results import standing_results
 
 KIND = "judge cell"
 Named = TypeVar("Named", bound=CellName)
 _RECENT_CELLS = 2000
+_MOST_REPLAYED = 1000  # this many items tell the share that is cached to within about three points
 _MOST_PENDING = 0.01  # a few calls that always fail mustn't keep a large cell open for ever
 
 
@@ -46,7 +51,7 @@ class CellLedger:
         if cell.items.name not in self._cards:
             self._cards[cell.items.name] = card_of(cell.items)
         asked = judge_cell(cell, self._cards[cell.items.name], self._caller)
-        settled = list(self._settled.values())[-_RECENT_CELLS:]
+        settled = [self._settled[entry.id] for entry in standing_results(self._entries.values())[-_RECENT_CELLS:]]
         try:
             prediction, fit = self._forecaster.predict(asked, settled), fit_store.current()
         except PrecogError as error:
@@ -74,7 +79,7 @@ class CellLedger:
         """A cell that can't run now is forecast when it can, and more will be known."""
         can_run = all(self._caller.can_call(agent.judge) for agent in cell.agents)
         if can_run and not self.standing(cell) and (entry := self.forecast(cell)):
-            self._entries[entry.id] = ledger.commit(entry)
+            self._entries[entry.id] = ledger.commit(entry.model_copy(update={"rerun": _is_mostly_cached(cell)}))
 
     def settle(self, cell: Cell, result: CellResult) -> None:
         if (entry := self.standing(cell)) and result.accuracy is not None and settles(cell, result):
@@ -84,6 +89,18 @@ class CellLedger:
     def _remember(self, entry: Entry) -> None:
         if entry.measured is not None:
             self._settled[entry.id] = JudgeCell.model_validate(entry.details | {"items": entry.items}), entry.measured
+
+
+def _is_mostly_cached(cell: Cell) -> bool:
+    """Replay the items that will be scored from the cache alone. It doesn't matter which run left the replies there."""
+    places: Sequence[int] = cell.items.labelled or range(len(cell.items))
+    if len(places) > _MOST_REPLAYED:
+        places = sorted(random.Random(0).sample(places, _MOST_REPLAYED))
+    with Caller(offline=True) as cache:
+        bench = Bench(cell, cache)
+        for _ in bench.outcomes(places):
+            pass
+    return ledger.is_mostly_stored(bench.usage.calls, bench.usage.calls + bench.usage.unanswered)
 
 
 def settles(cell: Cell, result: CellResult) -> bool:

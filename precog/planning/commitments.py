@@ -12,6 +12,7 @@ from precog.core import ledger
 from precog.core.documents import validated
 from precog.core.errors import InputError, shown, unknown_choice
 from precog.core.ledger import Entry
+from precog.core.score_scales import read_percentage
 from precog.core.tables import read_table
 from precog.forecasting.results import Forecast
 
@@ -40,14 +41,19 @@ def entries_for(
     metric: str | None = None,
     setup: str | None = None,
     details: Mapping[str, Any] | None = None,
+    rerun: bool = False,
 ) -> list[Entry]:
-    """An id is a hash of the question, so asking it again finds the first forecast."""
+    """An id is a hash of the question, so asking it again finds the first forecast.
+
+    `rerun` says that most of the result is already stored. It is no part of the id.
+    """
     question = {"kind": kind, "name": name, "description": description, "details": dict(details or {})}
     question |= {"metric": metric or "accuracy", "setup": setup or ""}
     return [
         Entry.model_validate(
             question
             | forecast.model_dump(exclude={"resolved"})
+            | {"rerun": rerun}
             | {"id": hashlib.sha256(json.dumps([question, forecast.model], sort_keys=True).encode()).hexdigest()[:16]}
         )
         for forecast in forecasts
@@ -59,16 +65,20 @@ def commit_forecasts(name: str, description: str, forecasts: Sequence[Forecast],
 
 
 def settle_results(measurements: Sequence[Measurement]) -> list[Entry]:
-    """All of them are stored, or none is."""
+    """Store all of the results, or none. A correction that gives no count of items keeps the earlier count."""
     planned: dict[str, list[Entry]] = {}
-    for entry in ledger.entries() if any(not measurement.id for measurement in measurements) else ():
+    for entry in ledger.entries_as_committed():
         if entry.kind == PLAN:
             planned.setdefault(entry.name, []).append(entry)
     results: dict[str, tuple[str, float, int | None]] = {}
     for measurement in measurements:
         try:
-            for entry in [_by_id(measurement.id)] if measurement.id else _by_name(measurement, planned):
-                result = entry.id, measurement.score, measurement.items
+            named = _by_id(measurement.id) if measurement.id else _by_name(measurement, planned)
+            # Forecasts with and without a pilot are of one run, so they can't have different results.
+            same_run = [entry for entry in planned[named.name] if is_same_run(entry, named)]
+            items = measurement.items or next((entry.items for entry in same_run if entry.items), None)
+            for entry in same_run:
+                result = entry.id, measurement.score, items
                 if results.setdefault(entry.id, result) != result:
                     raise InputError(f"{shown(entry.model)} has a second result on {shown(entry.name)}; give one")
         except InputError as error:
@@ -84,20 +94,36 @@ def _by_id(entry_id: str) -> Entry:
     return entry
 
 
-def _by_name(measurement: Measurement, planned: Mapping[str, list[Entry]]) -> list[Entry]:
-    """A result is for the experiment as it was last committed. Forecasts from before a redesign stay open."""
+def _by_name(measurement: Measurement, planned: Mapping[str, list[Entry]]) -> Entry:
+    """A result is for the experiment as it was last committed. Forecasts of its other designs stay open."""
     if not planned:
         raise InputError("no plan has been committed; run `precog plan PLAN.yaml --commit` before the experiment")
     if measurement.name not in planned:
         raise unknown_choice("experiment", measurement.name or "", list(planned)[-20:])
     entries = planned[measurement.name or ""]
-    ours = [entry for entry in entries if entry.model.casefold() == (measurement.model or "").casefold()]
-    if not ours:
+    of_model = [entry for entry in entries if entry.model.casefold() == (measurement.model or "").casefold()]
+    if not of_model:
         raise unknown_choice("model", measurement.model or "", dict.fromkeys(entry.model for entry in entries))
-    return [entry for entry in ours if _task_of(entry) == _task_of(ours[-1])]
+    of_last_design = [entry for entry in of_model if _design_of(entry) == _design_of(entries[-1])]
+    if not of_last_design:
+        raise InputError(
+            f"the design of {shown(measurement.name)} that was last committed has no forecast for"
+            f" {shown(measurement.model)}; if the result is of an earlier design, commit that plan again first"
+        )
+    return of_last_design[-1]
 
 
-def _task_of(entry: Entry) -> object:
+def is_same_run(entry: Entry, other: Entry) -> bool:
+    """Say whether two entries of a plan forecast one model on one design of one experiment."""
+    return entry.name == other.name and run_of(entry) == run_of(other)
+
+
+def run_of(entry: Entry) -> str:
+    """Return a key for the model and the design that a plan's entry forecasts, whatever the experiment is called."""
+    return json.dumps([entry.model.casefold(), _design_of(entry)], sort_keys=True)
+
+
+def _design_of(entry: Entry) -> object:
     return entry.description, entry.metric, entry.setup, entry.details.get("shots"), entry.details.get("overrides")
 
 
@@ -109,7 +135,9 @@ def read_measurements(path: str | Path) -> list[Measurement]:
             values: dict[str, Any] = (
                 {"name": name, "model": row.required("model")} if name else {"id": row.required("id")}
             )
-            values |= {"score": row.number("score"), "items": row.count("items"), "place": row.place}
+            written = row.text("score")
+            score = None if written is None else read_percentage(written, "score")
+            values |= {"score": score, "items": row.count("items"), "place": row.place}
         if values["score"] is not None:  # not yet measured
             measurements.append(validated(Measurement, values, row.place))
     if not measurements:

@@ -7,7 +7,8 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from precog.core.documents import Section, as_list
 from precog.core.errors import shown
-from precog.core.tables import parse_number
+from precog.core.rows import check_plain_count
+from precog.core.score_scales import check_percentages, fractions_among, given_score
 from precog.forecasting.arguments import read_pilot
 
 MOST_EXPERIMENTS, MOST_MODELS = 200, 50
@@ -16,11 +17,24 @@ Amount = Annotated[float, Field(ge=0, le=1e15)]
 _GOAL_WORDS = {"unsaturated": r"saturat|headroom", "separate": r"separat|apart|distinguish|discriminat|\brank"}
 
 
-def _as_number(value: Any) -> Any:
-    return parse_number(value, "the score") if isinstance(value, str) else value
+def _as_percentage(value: Any) -> Any:
+    if not isinstance(value, str | int | float):
+        return value
+    score = given_score(value, "the score")
+    check_percentages(fractions_among([score]))
+    return score.value
 
 
-Score = Annotated[float, Field(ge=0, le=100), BeforeValidator(_as_number)]
+def _as_count(value: Any) -> Any:
+    if isinstance(value, str):
+        check_plain_count(value, "the count")
+    return value
+
+
+_Points = Annotated[float, Field(ge=0, le=100)]
+Score = Annotated[_Points, BeforeValidator(_as_percentage, json_schema_input_type=_Points | str)]
+"""From 0 to 100. A score above 0 and up to 1 is written as a text with a percent sign, as in `"0.5%"`."""
+Count = Annotated[int, BeforeValidator(_as_count)]
 
 
 class Goal(Section):
@@ -35,7 +49,7 @@ class Goal(Section):
     @classmethod
     def expanded(cls, value: Any) -> Any:
         if isinstance(value, str):
-            numbers = re.findall(r"\d+(?:\.\d+)?", value[:200])
+            numbers = re.findall(r"\d*\.?\d+(?: ?%)?", value[:200])
             kind = next((kind for kind, words in _GOAL_WORDS.items() if re.search(words, value.lower())), "pass")
             if len(numbers) > 1 or (kind == "pass" and not numbers) or (kind == "separate" and numbers):
                 raise ValueError(f"{shown(value)} is no goal; write separate, unsaturated or pass 70")
@@ -59,8 +73,8 @@ class Goal(Section):
 class Pilot(Section):
     """Written `17/50`, or as `{right: 17, items: 50}`. A range of counts is `17-20/50`, or `right: [17, 20]`."""
 
-    right: int | tuple[int, int]
-    items: int = Field(ge=1, le=10**9)
+    right: Count | tuple[int, int]
+    items: Count = Field(ge=1, le=10**9)
 
     @classmethod
     def expanded(cls, value: Any) -> Any:
@@ -122,7 +136,7 @@ class Experiment(Section):
     name: Name
     description: str
     models: Annotated[list[Name], BeforeValidator(as_list)] = Field(min_length=1, max_length=MOST_MODELS)
-    items: int | None = Field(default=None, ge=1, le=10**9)
+    items: Count | None = Field(default=None, ge=1, le=10**9)
     metric: Name | None = None
     shots: int | None = Field(default=None, ge=0, le=10**6)
     setup: Name | None = None

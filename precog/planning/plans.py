@@ -20,7 +20,7 @@ from precog.forecasting.read_as import read_as
 from precog.forecasting.texts import Report, quietly
 from precog.planning.advice import LIKELY, decide
 from precog.planning.budgets import spend
-from precog.planning.commitments import entries_for
+from precog.planning.commitments import PLAN, entries_for, run_of
 from precog.planning.costs import Costing, Tariff
 from precog.planning.goals import Prospect
 from precog.planning.pilot_choice import best_pilot
@@ -67,6 +67,7 @@ def plan(
 def advise(proposed: Plan, *, commit: bool = False, progress: Report = quietly) -> PlanResult:
     choice = choose(None, None, None, progress)
     tariff, plans, warnings = Tariff(proposed.prices, choice.fit.catalogue), [], []
+    measured: dict[str, set[str]] = {}
     for number, experiment in enumerate(proposed.experiments, 1):
         progress(f"experiment {number} of {len(proposed.experiments)}")
         try:
@@ -74,10 +75,11 @@ def advise(proposed: Plan, *, commit: bool = False, progress: Report = quietly) 
         except InputError as error:
             raise InputError(f"experiment {shown(experiment.name)}: {error}") from None
         plans.append(assess(experiment, inquiry, tariff))
+        measured[experiment.name] = _mostly_measured(experiment, inquiry)
         warnings += [f"{experiment.name}: {warning}" for warning in inquiry.warnings]
     plans, spending = spend(plans, proposed.budget) if proposed.budget else (plans, [])
     if commit:
-        warnings += _commit(proposed.experiments, plans)
+        warnings += _commit(proposed.experiments, plans, measured)
     return PlanResult(experiments=best_first(plans), budget=spending, warnings=list(dict.fromkeys(warnings)))
 
 
@@ -120,8 +122,24 @@ def assess(experiment: Experiment, inquiry: Inquiry, tariff: Tariff) -> Experime
     )
 
 
-def _commit(experiments: Sequence[Experiment], plans: Sequence[ExperimentPlan]) -> list[str]:
-    """Notes the entries' ids in the plans, and gives warnings."""
+def _mostly_measured(experiment: Experiment, inquiry: Inquiry) -> set[str]:
+    """The models whose forecast rests on an imported score of this very run, or on a pilot of most of its items."""
+    reading = inquiry.reading
+    imported = inquiry.case.imported_results(reading)
+    recalled = {model for model, setup, _ in imported if reading.run_as(None, setup).facts == reading.facts}
+    matches = zip(inquiry.names, inquiry.case.matches, strict=True)
+    models = {name for name, match in matches if match.model.name in recalled}
+    for name, pilot in experiment.pilot.items():
+        if experiment.items and ledger.is_mostly_stored(pilot.items, experiment.items):
+            models.add(name)
+    return models
+
+
+def _commit(
+    experiments: Sequence[Experiment], plans: Sequence[ExperimentPlan], measured: Mapping[str, set[str]]
+) -> list[str]:
+    """Note the entries' ids in the plans, and give warnings. `measured` has models by experiment."""
+    settled = {run_of(entry) for entry in ledger.entries() if entry.kind == PLAN and entry.measured is not None}
     new: list[Entry] = []
     for experiment, assessed in zip(experiments, plans, strict=True):
         details = experiment.model_dump(mode="json", include={"shots", "overrides", "known", "pilot"})
@@ -135,6 +153,8 @@ def _commit(experiments: Sequence[Experiment], plans: Sequence[ExperimentPlan]) 
             setup=experiment.setup,
             details=details | {"lower_is_better": bool(assessed.read_as and assessed.read_as.lower_is_better)},
         )
+        for entry in entries:
+            entry.rerun = entry.model in measured[experiment.name] or run_of(entry) in settled
         assessed.entries = [entry.id for entry in entries]
         new += entries
     return [

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from pydantic import BaseModel
 
+from precog.core.ledger import Entry
 from precog.core.statistics import pearson
 
 
@@ -13,6 +14,39 @@ class Scoring(BaseModel):
     pearson: float | None
     coverage: float | None
     """Of the 80% intervals, from 0 to 1."""
+
+
+class LedgerScoring(Scoring):
+    """How the forecasts among some entries have fared. Reruns are counted, and are in none of the figures."""
+
+    constant_mae: float | None
+    """The error of always guessing the median of the same results, which is the best that one number can do."""
+    settled: int
+    """The forecasts that the figures rest on."""
+    reruns: int
+    """The settled forecasts that were made when most of their result was already stored."""
+    open: int
+
+
+def score_entries(entries: Sequence[Entry]) -> LedgerScoring:
+    """Score the entries that were forecast before their results existed, and count the others."""
+    settled = [entry for entry in entries if entry.measured is not None]
+    counted = [entry for entry in settled if not entry.rerun]
+    figures = scoring([(entry.score, entry.low, entry.high, entry.measured) for entry in counted])
+    return LedgerScoring(
+        **figures.model_dump(),
+        constant_mae=_error_of_median([entry.measured for entry in counted]),
+        settled=len(counted),
+        reruns=len(settled) - len(counted),
+        open=len(entries) - len(settled),
+    )
+
+
+def _error_of_median(results: Sequence[float | None]) -> float | None:
+    if len(results) < 2:  # one result is its own median
+        return None
+    measured = np.array(results, dtype=float)
+    return round(float(np.abs(measured - np.median(measured)).mean()), 4)
 
 
 def scoring(rows: Sequence[Sequence[float | None]]) -> Scoring:

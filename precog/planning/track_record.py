@@ -5,33 +5,34 @@ from precog.core.audit_ledger import FrozenAudit, audits
 from precog.core.errors import InputError
 from precog.core.ledger import Entry
 from precog.corpus.importers.results import Found, Result
-from precog.corpus.imports import ImportReport, store_results
+from precog.corpus.imports import ImportReport, list_imports, store_results
 from precog.planning import stream_record
 from precog.planning.commitments import PILOT, PLAN
-from precog.planning.scoring import Scoring, scoring
+from precog.planning.scoring import LedgerScoring, score_entries
+from precog.planning.standing_results import standing_results
 
 _FEWEST_ITEMS = 20
+_ORIGIN = "ledger"
 
 
-class TrackRecord(Scoring):
-    settled: int
-    open: int
+class TrackRecord(LedgerScoring):
     entries: list[Entry]
     audits: list[FrozenAudit]
 
 
 def track_record() -> TrackRecord:
     entries = ledger.entries()
-    settled = sum(entry.measured is not None for entry in entries)
-    figures = scoring([(entry.score, entry.low, entry.high, entry.measured) for entry in entries])
-    counts = {"settled": settled, "open": len(entries) - settled}
-    return TrackRecord(**figures.model_dump(), **counts, entries=entries, audits=audits())
+    return TrackRecord(**score_entries(entries).model_dump(), entries=entries, audits=audits())
 
 
 def join_corpus() -> ImportReport:
-    """As an import called `ledger`, so joining twice adds nothing and it can be removed."""
+    """Write the import called `ledger` anew, so that a corrected result takes the place of the old one."""
     found = Found()
-    for entry in ledger.entries():
+    settled = [entry for entry in ledger.entries() if entry.measured is not None]
+    standing = standing_results(settled)
+    if repeated := len(settled) - len(standing):
+        found.left_out["another entry has the same run's result"] = repeated
+    for entry in standing:
         if entry.measured is None or entry.settled is None:
             continue
         if entry.kind == stream_record.KIND:
@@ -52,13 +53,14 @@ def join_corpus() -> ImportReport:
                     lower_is_better=entry.details.get("lower_is_better", False),
                 )
             )
-    if not found.results:
+    has_joined_before = any(earlier.origin == _ORIGIN for earlier in list_imports())
+    if not found.results and not has_joined_before:
         causes = f" (left out: {'; '.join(found.left_out)})" * bool(found.left_out)
         raise InputError(
             f"the ledger has no settled result on {_FEWEST_ITEMS} items or more{causes};"
             " settle a plan, or run a sweep or a stream"
         )
-    return store_results(found, "ledger")
+    return store_results(found, _ORIGIN, replacing=True)
 
 
 def _why_left_out(entry: Entry) -> str | None:
