@@ -14,7 +14,21 @@ from precog.engines.protocol import Reply, Request
 _OPEN_BLOCK = re.compile(r"<think>\s*$")
 _MARKS_THINKING = re.compile(r"(?i)think|channel|<\|message")
 # Templates would put in today's date, and so change the prompt under its key.
-_FIXED_DATE = {"date_string": "26 Jul 2024", "strftime_now": datetime(2024, 7, 26).strftime}
+_FIXED_DATE = datetime(2024, 7, 26)
+_DATE_STRING = "26 Jul 2024"
+_DATE_FIELDS = {f"%{letter}": _FIXED_DATE.strftime(f"%{letter}") for letter in "aAbBcdHIjmMpSwxXyYzZ"} | {
+    "%-d": "26",
+    "%e": "26",
+    "%-m": "7",
+    "%F": "2024-07-26",
+    "%T": "00:00:00",
+}
+# transformers passes only plain data to a template, so its clock is replaced inside the template's own text.
+_FIXED_CLOCK = (
+    "{% macro strftime_now(format) %}{{ format"
+    + "".join(f" | replace('{field}', '{value}')" for field, value in _DATE_FIELDS.items())
+    + " }}{% endmacro %}\n"
+)
 
 
 @dataclass(frozen=True)
@@ -33,6 +47,8 @@ class Prompt:
 
 
 class ChatFormat:
+    """Turns a request into a model's tokens by its chat template, and the tokens of its reply back into text."""
+
     def __init__(self, tokenizer: Any, context: int) -> None:
         self._tokenizer, self._context = tokenizer, context
         self._has_template = bool(getattr(tokenizer, "chat_template", None))
@@ -45,7 +61,7 @@ class ChatFormat:
     def prompt(self, request: Request) -> Prompt:
         messages = [{"role": role, "content": self._defused(content)} for role, content in request.messages]
         if self._has_template:
-            text = self._templated(messages, request.thinking)
+            text = self._templated(messages, self._options(request))
             tokens = list(self._tokenizer.encode(text, add_special_tokens=False))
         elif self._formats_in_code:
             text, tokens = "", self._formatted_in_code(messages)
@@ -93,8 +109,19 @@ class ChatFormat:
         """Text that spells a control token stays text, and can't end its turn."""
         return self._special.sub(lambda found: f"{found[0][0]}\u200b{found[0][1:]}", content)
 
-    def _templated(self, messages: list[dict[str, str]], thinking: bool) -> str:
-        options = {"tokenize": False, "add_generation_prompt": True, "enable_thinking": thinking, **_FIXED_DATE}
+    def _options(self, request: Request) -> dict[str, Any]:
+        options = {
+            "chat_template": _FIXED_CLOCK + self._tokenizer.get_chat_template(),
+            "tokenize": False,
+            "add_generation_prompt": True,
+            "enable_thinking": request.thinking,
+            "date_string": _DATE_STRING,
+        }
+        if request.effort:
+            options["reasoning_effort"] = request.effort
+        return options
+
+    def _templated(self, messages: list[dict[str, str]], options: dict[str, Any]) -> str:
         if messages[0]["role"] != "system":
             return str(self._tokenizer.apply_chat_template(messages, **options))
         with suppress(TemplateError):
@@ -103,4 +130,4 @@ class ChatFormat:
                 return text
         # Some templates refuse a system turn, and some put their own in its place.
         joined = {"role": "user", "content": f"{messages[0]['content']}\n\n{messages[1]['content']}"}
-        return self._templated([joined, *messages[2:]], thinking)
+        return self._templated([joined, *messages[2:]], options)

@@ -1,5 +1,6 @@
 """The `hf:` engine: transformers, on a CPU, CUDA or Apple's GPU."""
 
+import copy
 import gc
 import math
 import os
@@ -7,12 +8,15 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
+from typing import Any
 
+import psutil
 import torch
 import transformers
 
 from precog.core.errors import first_line
 from precog.engines.chat_format import ChatFormat, Prompt
+from precog.engines.close_calls import is_close_call
 from precog.engines.hf_batches import Limits, batches
 from precog.engines.hf_cpu import pack_linear_layers
 from precog.engines.hf_decoder import Decoder
@@ -26,6 +30,10 @@ _ON_CPU, _ON_GPU = Limits(16, 12_000, 12_000), Limits(64, 48_000, 24_000)
 # Where there is nothing to decode, a CPU is fastest on batches that stay in its cache.
 _ONE_PASS_ON_CPU = 600
 _SURELY_A_LABEL = 0.8
+# Within these shares, rounding could decide whether a reply is taken to end at its label.
+_BARELY_A_LABEL = 0.7
+_CLEARLY_A_LABEL = 0.88
+_MEMORY_FOR_WEIGHTS = 0.45
 
 
 def best_device() -> str:
@@ -33,7 +41,7 @@ def best_device() -> str:
 
 
 def best_precision(device: str) -> str:
-    """bfloat16 where the hardware computes in it. Elsewhere it is emulated, and slower than float32."""
+    """The fastest: bfloat16 where the hardware computes in it. Elsewhere it is emulated, and slower than float32."""
     if device.startswith("cuda"):
         return "bfloat16" if torch.cuda.is_bf16_supported(including_emulation=False) else "float16"
     if device == "mps":
@@ -41,18 +49,46 @@ def best_precision(device: str) -> str:
     return "bfloat16" if getattr(torch.cpu, "_is_avx512_bf16_supported", bool)() else "float32"
 
 
+def _default_precision(device: str, config: Any, trust_remote_code: bool) -> str:
+    """Only in float32 does no reply depend on its batch, so a CPU or Apple's GPU uses it where the weights fit."""
+    fastest = best_precision(device)
+    if fastest == "float32" or device.startswith("cuda"):
+        return fastest
+    return "float32" if _fits_in_float32(config, trust_remote_code) else fastest
+
+
+def _loader_for(config: Any) -> Any:
+    """Some models that also take images, such as Mistral 3, are not listed among the causal ones."""
+    is_causal = type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING
+    if not is_causal and type(config) in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING:
+        return transformers.AutoModelForImageTextToText
+    return transformers.AutoModelForCausalLM
+
+
+def _fits_in_float32(config: Any, trust_remote_code: bool) -> bool:
+    """The weights are counted on a model that holds none. It gets a copy of the settings, which it may change."""
+    with torch.device("meta"):
+        outline = _loader_for(config).from_config(copy.deepcopy(config), trust_remote_code=trust_remote_code)
+    size = outline.num_parameters() * torch.float32.itemsize
+    return bool(size <= _MEMORY_FOR_WEIGHTS * psutil.virtual_memory().total)
+
+
 class TransformersEngine:
+    """Runs one model in this process, in batches whose common opening is computed once."""
+
     def __init__(self, spec: EngineSpec, files: ModelFiles) -> None:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         name, device = os.path.expanduser(spec.model), spec.device or best_device()
         source = {"revision": files.commit or spec.revision, "trust_remote_code": spec.trust_remote_code}
-        precision = best_precision(device) if spec.precision == "auto" else spec.precision
         config = transformers.AutoConfig.from_pretrained(name, **source)
         if config.is_encoder_decoder:
             raise EngineError("it is an encoder-decoder model; choose a causal one, such as a chat model")
+        precision: str = spec.precision
+        if precision == "auto":
+            precision = _default_precision(device, config, spec.trust_remote_code)
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, **source)
-        model = transformers.AutoModelForCausalLM.from_pretrained(name, dtype=getattr(torch, precision), **source)
+        model = _loader_for(config).from_pretrained(name, dtype=getattr(torch, precision), **source)
         model = model.to(device).eval()
         if (device, precision) == ("cpu", "float32"):
             pack_linear_layers(model)
@@ -70,6 +106,7 @@ class TransformersEngine:
         self._limits = replace(usual, rows=spec.batch or usual.rows)
         self._running: list[int] = []
         self._name = spec.model
+        self._rounds_coarsely = precision != "float32"
         self._fingerprint = f"transformers-{transformers.__version__}-{device}-{precision}"
 
     def replies(self, requests: Sequence[Request], allowance: Allowance) -> Iterator[tuple[int, Reply]]:
@@ -104,24 +141,49 @@ class TransformersEngine:
             drafts = [Draft(place, requests[place], prompts[place]) for place in batch.places]
             self._running = batch.places
             clock, share = time.monotonic(), 0.0
-            for done, draft in enumerate(
-                self.decoder.run(drafts, batch.shared, lambda d: bool(self._evident_label(d)))
-            ):
+            close_calls = []
+            for done, draft in enumerate(self.decoder.run(drafts, batch.shared, self._is_settled)):
                 share += (time.monotonic() - clock) / (len(drafts) - done)
-                yield draft.place, self._reply(draft, share)
+                if self._rounds_coarsely and self._is_close(draft):
+                    close_calls.append((draft, share))
+                else:
+                    yield draft.place, self._reply(draft, share)
                 clock = time.monotonic()
+            for draft, seconds in close_calls:
+                yield draft.place, self._computed_alone(draft, seconds)
+
+    def _computed_alone(self, close: Draft, seconds_so_far: float) -> Reply:
+        """No prefix is reused either, as the rounding in a kept one depends on what was asked before."""
+        self._running = [close.place]
+        started = time.monotonic()
+        (draft,) = self.decoder.run([Draft(close.place, close.request, close.prompt)], 0, self._is_settled)
+        return self._reply(draft, seconds_so_far + time.monotonic() - started)
+
+    def _is_close(self, draft: Draft) -> bool:
+        steps = ([logarithm for _, logarithm in step] for step in draft.alternatives)
+        if is_close_call(draft.request, steps):
+            return True
+        return _shows_one_word_replies(draft.request) and _BARELY_A_LABEL < self._on_labels(draft) < _CLEARLY_A_LABEL
+
+    def _is_settled(self, draft: Draft) -> bool:
+        return self._evident_label(draft) is not None
 
     def _evident_label(self, draft: Draft) -> str | None:
         """After examples that were answered in one word, the first token tells the word, so one pass is enough."""
         request = draft.request
         if len(draft.tokens) != 1 or not _shows_one_word_replies(request):
             return None
-        on_labels = sum(
+        if self._on_labels(draft) < _SURELY_A_LABEL:
+            return None
+        return label_begun_by(self._spelled(draft.tokens[0]), request.labels)
+
+    def _on_labels(self, draft: Draft) -> float:
+        """The probability that the first token begins a label."""
+        return sum(
             math.exp(logarithm)
             for token, logarithm in draft.alternatives[0]
-            if label_begun_by(self._spelled(token), request.labels)
+            if label_begun_by(self._spelled(token), draft.request.labels)
         )
-        return label_begun_by(self._spelled(draft.tokens[0]), request.labels) if on_labels >= _SURELY_A_LABEL else None
 
     def _reply(self, draft: Draft, seconds: float) -> Reply:
         label, labels = self._evident_label(draft), draft.request.labels

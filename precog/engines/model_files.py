@@ -83,6 +83,7 @@ def how_it_thinks(spec: EngineSpec, template: str | None) -> str:
     if template and "enable_thinking" in template:
         return "on request"
     opens_block = template and re.search(r"add_generation_prompt(?!.*</think>).*<think>", template, re.DOTALL)
-    if opens_block or _ALWAYS_THINKS.search(spec.model):
+    has_analysis_channel = template and "<|channel|>analysis" in template
+    if opens_block or has_analysis_channel or _ALWAYS_THINKS.search(spec.model):
         return "always"
     return "on request" if not template and _THINKS_ON_REQUEST.search(spec.model) else "never"

@@ -19,7 +19,7 @@ def open_engine(spec: EngineSpec, files: ModelFiles) -> Engine:
     except Exception as error:  # weights, drivers and memory each fail in their own way
         if isinstance(error, EngineError) or (isinstance(error, PrecogError) and spec.is_recorded):
             raise
-        if isinstance(error, ModuleNotFoundError) and error.name in ("torch", "transformers", "vllm"):
+        if isinstance(error, ModuleNotFoundError) and error.name in ("psutil", "torch", "transformers", "vllm"):
             raise EngineError(str(missing_extra(f"an engine of the kind {spec.kind}:", kind.extra))) from None
         raise EngineError(f"cannot be loaded ({first_line(error)}); check its name and settings") from None
     return engine

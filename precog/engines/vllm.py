@@ -4,12 +4,14 @@ import gc
 import os
 import sys
 import time
+import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from typing import Any
 
 from precog.core.errors import first_line
 from precog.engines.chat_format import ChatFormat, Prompt
+from precog.engines.close_calls import is_close_call
 from precog.engines.labels import ALTERNATIVES, Token, label_probabilities
 from precog.engines.model_files import ModelFiles
 from precog.engines.protocol import Allowance, EngineError, Reply, Request
@@ -32,7 +34,13 @@ def _chatter_to_stderr() -> Iterator[None]:
         os.close(kept)
 
 
+def _log_probabilities(result: Any) -> list[list[float]]:
+    return [[other.logprob for other in step.values()] for step in result.outputs[0].logprobs or []]
+
+
 class VllmEngine:
+    """Hands vLLM the tokens of many prompts at a time."""
+
     def __init__(self, spec: EngineSpec, files: ModelFiles) -> None:
         os.environ.setdefault("VLLM_NO_USAGE_STATS", "1")
         os.environ.setdefault("VLLM_LOGGING_LEVEL", "WARNING")
@@ -58,6 +66,7 @@ class VllmEngine:
         self._sampling, self._batch = vllm.SamplingParams, spec.batch or _BATCH
         self._name, self._fingerprint = spec.model, f"vllm-{vllm.__version__}"
         self._format = ChatFormat(self._llm.get_tokenizer(), self._llm.llm_engine.model_config.max_model_len)
+        self._rounds_coarsely = spec.precision != "float32"
 
     def replies(self, requests: Sequence[Request], allowance: Allowance) -> Iterator[tuple[int, Reply]]:
         for start in range(0, len(requests), self._batch):
@@ -88,6 +97,11 @@ class VllmEngine:
         started = time.monotonic()
         with _chatter_to_stderr():
             outputs = self._llm.generate([{"prompt_token_ids": p.tokens} for p in prompts], sampling, use_tqdm=False)
+            for row, request in enumerate(requests):
+                if self._rounds_coarsely and is_close_call(request, _log_probabilities(outputs[row])):
+                    # A salt that is new keeps vLLM from reusing a prefix that was computed in some batch.
+                    alone = {"prompt_token_ids": prompts[row].tokens, "cache_salt": uuid.uuid4().hex}
+                    (outputs[row],) = self._llm.generate([alone], [sampling[row]], use_tqdm=False)
         seconds = round((time.monotonic() - started) / len(prompts), 4)
         return [self._reply(*row, seconds) for row in zip(requests, prompts, outputs, strict=True)]
 

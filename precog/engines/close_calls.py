@@ -1,0 +1,23 @@
+"""Which verdicts rounding could overturn.
+
+In half precision a model's logits vary with the other prompts in its batch, and with the prefix that was reused.
+A close verdict is therefore computed again, alone and from its first token, which always gives the same result.
+"""
+
+import heapq
+from collections.abc import Iterable
+
+from precog.engines.protocol import Request
+
+SAFE_LEAD = 1.0
+"""In log-probability. It is several times what a batch was seen to move a lead by; see docs/reliability.md."""
+
+
+def is_close_call(request: Request, steps: Iterable[Iterable[float]]) -> bool:
+    """`steps` holds, for each token of a reply, the log-probabilities of the likeliest tokens at that place."""
+    if not request.labels:
+        return False
+    if request.temperature:  # a draw may fall on the edge between any two tokens
+        return True
+    leaders = (heapq.nlargest(2, step) for step in steps)
+    return any(best[0] - best[1] < SAFE_LEAD for best in leaders if len(best) > 1)
