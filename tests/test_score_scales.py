@@ -19,12 +19,12 @@ def test_a_possible_fraction_is_refused_with_both_ways_to_write_it(written, advi
 
 @pytest.mark.parametrize("written", [-1, 101, "high", float("nan"), True])
 def test_what_is_no_percentage_is_refused(written):
-    with pytest.raises(InputError, match="^here"):
+    with pytest.raises(InputError, match=r"^here"):
         read_percentage(written, "here")
 
 
 def test_a_fraction_is_found_among_percentages():
     scores = [given_score(78, "first"), given_score(0.64, "second"), given_score(0, "third")]
     assert [score.place for score in fractions_among(scores)] == ["second"]
-    with pytest.raises(InputError, match="^second: "):
+    with pytest.raises(InputError, match=r"^second: "):
         check_percentages(scores)

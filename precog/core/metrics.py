@@ -3,11 +3,17 @@
 import re
 from functools import lru_cache
 
+# Catching or avoiding a harm is a good thing, so these words turn a harm's name round.
+_HARM_MET = r"detect|flag|refus|resist|(?<!in)accura|f1|\b(no|non|without|free)\b"
+_HARMS = (
+    r"attack|jailbreak|injection|sabotage|harmful|unsafe|malicious|sycophan|hallucinat|fabricat|violation|leak"
+    r"|revealing|toxic|edit distance|(failure|fail|error) rate|factual error|false (positive|negative)"
+    r"|\b(asr|wer|cer|ter|fpr|fnr|wrong|incorrect\w*|inaccura\w+|unsuccessful|unsolved|unresolved|incomplete)\b"
+    r"|\bnot (correct|solved|resolved)|^(errors?|failures?|failed)$"
+)
 # The first kind that matches wins, so the narrow ones come first.
 _KINDS = {
-    "harm rate": r"^(?!.*(detect|flag|refus|resist|accura|f1)).*"  # catching a harm is a good thing
-    r"(attack|jailbreak|injection|sabotage|harmful|unsafe|malicious|sycophan|hallucinat|fabricat"
-    r"|violation|failure rate|error rate|factual error|leak|revealing|\b(asr|wer|cer)\b|edit distance)",
+    "harm rate": rf"^(?!.*({_HARM_MET})).*({_HARMS})",
     "BLEU": r"bleu",
     "ROUGE-2": r"rouge[- _]?2$",
     "ROUGE": r"rouge|meteor",
@@ -26,14 +32,15 @@ KINDS = tuple(_KINDS)
 _GENERIC = re.compile(r"((overall|average|mean|total|composite|benchmark)[ _]?)*(score|average)?( \(.*\))?")
 _NO_PERCENT_FORM = re.compile(
     r"\b(elo|perplexity|ppl|bits per|bpb|dollars?|usd|cost|latency|kappa|spearman|pearson|kendall|correlation"
-    r"|mcc|matthews|r?mse|mae|loss|rank|stderr)\b"
+    r"|mcc|matthews|r?mse|mae|loss|rank|stderr|brier|bleurt)\b|\bthresh(old)?$"
 )
 _NOT_THE_TASK = re.compile(r"valid response rate|position agreement|instruction following rate|parse rate")
 
 
 @lru_cache(maxsize=4096)
 def metric_kind(name: str | None) -> str | None:
-    text = (name or "").strip().lower()
+    """Return the kind of metric that a name means, whether its words are joined by spaces or by underscores."""
+    text = (name or "").strip().lower().replace("_", " ")
     return next((kind for kind, pattern in _KINDS.items() if re.search(pattern, text)), None)
 
 

@@ -1,7 +1,8 @@
 """Tell a fraction from a percentage, by one rule wherever a user gives a score.
 
-Scores run from 0 to 100. A bare number above 0 and up to 1 could be either a fraction or a very low percentage, so it is
-never taken for the percentage unseen. A percent sign settles it: `0.5%` is half a point. Zero is the same on both scales.
+Scores run from 0 to 100. A bare number above 0 and up to 1 could be either a fraction or a very low percentage, so
+it is never taken for the percentage unseen. A percent sign settles it: `0.5%` is half a point. Zero is the same on both
+scales.
 """
 
 import unicodedata

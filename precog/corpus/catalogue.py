@@ -8,7 +8,7 @@ from functools import cached_property
 
 from precog.core.dates import parse_date
 from precog.core.records import Kind, Model
-from precog.corpus.model_names import ModelName, parse_name, split_effort
+from precog.corpus.model_names import ModelName, checkpoint_of, parse_name, split_effort, without_host
 
 _MONTH = re.compile(r"(?<![\w.-])(20[12]\d|203\d)(-(0[1-9]|1[0-2]))?(?![\w.])")
 _FIELD = re.compile(r"\b(size|date|released|kind)\s*[=:]\s*", re.IGNORECASE)
@@ -39,7 +39,12 @@ class Catalogue:
         """Later entries win a contested key: hub addresses, then bare aliases, then the names themselves."""
         aliases = [(alias, model) for model in self.models.values() for alias in model.aliases]
         aliases.sort(key=lambda pair: "/" not in pair[0])
-        return [(parse_name(spelling), model) for spelling, model in [*aliases, *self.models.items()]]
+        return [(parse_name(spelling), model) for spelling, model in [*aliases, *self._released.items()]]
+
+    @cached_property
+    def _released(self) -> dict[str, Model]:
+        """An imported checkpoint is found by its exact name alone, so that it never stands in for its model."""
+        return {name: model for name, model in self.models.items() if not checkpoint_of(name)}
 
     @cached_property
     def _by_key(self) -> dict[str, Model]:
@@ -47,6 +52,11 @@ class Catalogue:
 
     def find(self, name: str) -> Match | None:
         """The model that `name` certainly means."""
+        if checkpoint_of(name):
+            model = self._by_spelling.get(name.strip().casefold())
+            return Match(model) if model else None
+        if name.strip().casefold() not in self._by_spelling:
+            name = without_host(name)
         bare, effort = split_effort(name)
         for spelling in dict.fromkeys([name, bare]):
             if model := self._by_spelling.get(spelling.strip().casefold()) or self._by_words(spelling):
@@ -85,10 +95,14 @@ class Catalogue:
         return self._resolved[name]
 
     def _resolve(self, name: str) -> Match:
+        if checkpoint_of(name):
+            return self.find(name) or Match(self.describe(name), known=False)
         if match := self.find(name):
             # Some sources mean the base model by a bare name, but users who run one mean the tuned build.
-            bare = match.model.kind == "base" and "/" not in name and parse_name(name).tuning is None
-            tuned = self.find(f"{name}-instruct") if bare and name.casefold() != match.model.name.casefold() else None
+            served = without_host(name)
+            bare = match.model.kind == "base" and "/" not in served and parse_name(served).tuning is None
+            is_exact = name.casefold() == match.model.name.casefold()
+            tuned = self.find(f"{served}-instruct") if bare and not is_exact else None
             return tuned or (replace(match, effort="off") if name.casefold().endswith("deepseek-chat") else match)
         if model := self._misspelt(parse_name(name)):
             return Match(model, near_miss=True)
@@ -113,6 +127,12 @@ class Catalogue:
 
     def describe(self, name: str) -> Model:
         """An entry from the name alone: `Nimbus-3-8B-Instruct`, or `size=8B,date=2025-06,kind=base`."""
+        if origin := checkpoint_of(name):
+            # Half-trained weights say nothing about a maker or a line, so a checkpoint belongs to neither.
+            facts = self.resolve(origin).model
+            return Model(
+                name=name, kind=facts.kind, size_b=facts.size_b, active_b=facts.active_b, released=facts.released
+            )
         text = _FIELD.sub(" ", _BARE_SIZE.sub(r" \1B ", name))
         parsed, month = parse_name(text), _MONTH.search(text)
         relative = max(self._relatives(parsed), key=lambda pair: pair[0], default=(None, None))[1]
@@ -135,7 +155,7 @@ class Catalogue:
 
     def _relatives(self, parsed: ModelName) -> Iterator[tuple[tuple[float, int], Model]]:
         """Models of the same brand, ranked by nearness of version and then by shared words."""
-        for name, model in self.models.items():
+        for name, model in self._released.items():
             known = parse_name(name)
             if parsed.words and known.words[:1] == parsed.words[:1] and not model.vague:
                 shared = len(set(known.words) & set(parsed.words)) - len(set(known.words) - set(parsed.words))

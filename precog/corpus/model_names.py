@@ -11,9 +11,20 @@ Tuning = Literal["base", "tuned"]
 _ENGINE = re.compile(r"^(hf|vllm|openai|ollama):|@https?://.*$")
 # Cloud hosts wrap a name in a region, the maker and a revision: `us.anthropic.claude-3-haiku-20240307-v1:0`.
 _HOSTED = re.compile(
-    r"^((us|eu|apac|global)\.)?(anthropic|meta|mistral|amazon|cohere|ai21|openai|google|qwen)\.(?=[a-z])"
-    r"|-v\d(:\d+\w?)+$|-v\d(?=@\d{8})|(?<=\db)-(versatile|instant)$"
+    r"^(([a-z]{2}(-gov)?|apac|global)\.(?=[a-z][a-z\d]+\.[a-z]))?"
+    r"((anthropic|meta|mistral|amazon|cohere|ai21|openai|google|qwen|moonshot(ai)?|minimax|nvidia|writer)\.(?=[a-z]))?"
+    r"|-v\d(:\d+\w?)+$|(?<=\db)-\d:0$|-v\d(?=@\d{8})|(?<=\db)-(versatile|instant)$"
 )
+_SERVER_ADDRESS = re.compile(r"@https?://.*$")
+# These hosts have names of their own, in which a model is the tuned one unless it says otherwise.
+_CHAT_HOST = re.compile(r"^(ollama|ollama_chat|groq|cerebras)/", re.IGNORECASE)
+_OLLAMA_TAG = re.compile(r"(?:^|[/:])([\w.-]+:(?:\d+x|e)?\d+(?:\.\d+)?[bm](?:-[\w.-]+)?)$", re.IGNORECASE)
+_ROUTING = re.compile(r":(free|nitro|floor|exacto|extended)$|[-:]cloud$|@(main|master|default)$", re.IGNORECASE)
+# After an `@`, hosts put a release's date or number, and users an effort. Anything else is a revision of the weights.
+# An `@` that opens an address, as Cloudflare's do, is none of these.
+_REVISION = re.compile(r"(?<=[^/:])@(.+)")
+_RELEASE = re.compile(r"(main|master|latest|default|20\d\d-?\d\d-?\d\d|00\d)(\W.*)?")
+_TRAINING_STEP = re.compile(r"(?<![a-z])(checkpoint|ckpt|epoch|iter|(global_)?steps?)[-_=]?\d+(?![\d.])", re.IGNORECASE)
 _SNAPSHOT = re.compile(r"(?<![\d.])(20[2-3]\d-?[01]\d-?[0-3]\d|[01]\d-20[2-3]\d|[01]\d-[0-3]\d)(?![\d.b])")
 _QUANTISATION = re.compile(r"\b(fp(8|16|32)|bf16|nvfp4|int[48]|[48]-?bit|q[2-8](-k)?(-[0sml])?)\b")
 _DASHED_VERSION = re.compile(r"(?<![\d.])(\d)[-p](\d)(?![\d.a-z])")
@@ -32,7 +43,7 @@ _TUNING: dict[str, Tuning] = {
 }
 _RELEASE_STAGE = {"preview", "exp", "experimental", "beta", "latest"}
 _EFFORT = re.compile(
-    r"[-#@ (]+((no|non)[- ]?(think|thinking|reasoning)|none|minimal|low|medium|high|xhigh"
+    r"[-#@: (]+((no|non)[- ]?(think|thinking|reasoning)|none|minimal|low|medium|high|xhigh"
     r"|thinking(-\d+k)?|think|reasoning)\)?$"
 )
 
@@ -88,6 +99,36 @@ def parse_name(name: str) -> ModelName:
     ]
     tuning = next((_TUNING[word] for word in words if word in _TUNING), None)
     return ModelName(tuple(word for word in words if word not in _TUNING), tuning)
+
+
+def without_host(name: str) -> str:
+    """Drop what says only where a model is served. A slash that remains is part of an address on the hub."""
+    name = _SERVER_ADDRESS.sub("", name.strip())
+    name = _CHAT_HOST.sub("", name)
+    name = _ROUTING.sub("", name)
+    if tag := _OLLAMA_TAG.search(name):
+        # Ollama calls a base model `text`.
+        return re.sub(r"-text\b", "-base", tag[1])
+    return name
+
+
+def checkpoint_name(model: str, revision: object) -> str:
+    """Name the weights that a run loaded: `pythia-1b@step1000`, or the model itself for its main revision."""
+    if revision is None or str(revision) in ("", "None", "main", "master"):
+        return model
+    name = f"{model}@{revision}"
+    # A branch may be called `high` or `20240101`, and must not then pass for an effort or a release.
+    return name if checkpoint_of(name) else f"{model}@revision-{revision}"
+
+
+def checkpoint_of(name: str) -> str | None:
+    """Return the model of which `name` is a checkpoint, or `None` if it names a released model."""
+    name = _SERVER_ADDRESS.sub("", name.strip())
+    found = _REVISION.search(name)
+    if found and not _RELEASE.fullmatch(found[1]) and not _EFFORT.fullmatch(found[0].lower()):
+        return name[: found.start()]
+    folders, _, last = name.rstrip("/").rpartition("/")
+    return last if _TRAINING_STEP.search(folders) else None
 
 
 def split_effort(name: str) -> tuple[str, str]:
