@@ -41,7 +41,7 @@ def html(rows):
     )
 
 
-def pdf(with_text=True):
+def pdf(with_text=True, deviation_gap=None):
     import matplotlib
     from matplotlib.figure import Figure
 
@@ -52,6 +52,10 @@ def pdf(with_text=True):
     for row, cells in enumerate(lines if with_text else []):
         for column, text in enumerate(cells):
             figure.text(0.05 + 0.25 * column, 0.9 - 0.018 * row, text, size=8 if row else 12)
+            if deviation_gap is not None and text.replace(".", "").isdigit():
+                # Helvetica's digits are 0.556 of its size wide, and its point half that; the page has 612 points.
+                width = (len(text) - text.count(".") / 2) * 0.556 * 8 / 612
+                figure.text(0.05 + 0.25 * column + width + deviation_gap, 0.9 - 0.018 * row, "1.4", size=5)
     with matplotlib.rc_context({"pdf.use14corefonts": True}):
         figure.savefig(content, format="pdf")
     return content.getvalue()

@@ -267,3 +267,41 @@ def test_a_language_model_helps_but_is_not_believed(cli, read, server, write):
     assert record["description"].startswith("Task: The benchmark gives") and "900" in record["description"]
     assert not re.search("7777|GPT|Subset", record["description"]) and "33.3" not in asked(server.bodies[1])
     assert read(paper, *flags) == [record] and len(server.bodies) == 2
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        r"61.2 {\tiny 0.4}",
+        r"61.2{\scriptsize 0.4}",
+        r"\textbf{61.2} \textcolor{gray}{\small 1.1}",
+        r"$61.2\scriptstyle 0.4$",
+        r"\small 61.2\scalebox{0.7}{2}",
+        r"61{\small .2}",
+    ],
+)
+def test_a_deviation_in_small_type_is_no_part_of_the_score(read, written):
+    rows = ["Model & Rules & Signals", f"GPT-4o & {written} & 70{{\\tiny 1.1}}", "Qwen3-8B & 40.5 & 30.5"]
+    assert [record["score"] for record in read(latex(table(*rows)))] == [61.2, 70, 40.5, 30.5]
+
+
+def test_a_deviation_in_small_type_in_html(read):
+    rows = [
+        [cell("Model"), cell("Rules"), cell("Signals")],
+        [cell("GPT-4o"), cell('61.2<span style="font-size:70%;">0.4</span>'), cell("70<small>1.1</small>")],
+        [cell("Qwen3-8B"), cell("40.5"), cell("30.5")],
+    ]
+    page = samples.html("".join(f'<span class="ltx_tr">{"".join(row)}</span>' for row in rows))
+    assert [record["score"] for record in read(page, name="paper.html")] == [61.2, 70, 40.5, 30.5]
+
+
+@pytest.mark.parametrize("gap", [0, 0.003])
+def test_a_deviation_in_small_type_in_a_pdf(read, gap):
+    assert picked(read(samples.pdf(deviation_gap=gap), name="paper.pdf"), "model", "subset", "score") == CELLS
+
+
+def test_scores_that_were_not_read_are_counted(cli, write):
+    rows = ["Model & Rules & Signals", "GPT-4o & 61.2 or 63.0 & 70.1", "Qwen3-8B & 40.5 & 30.5"]
+    outcome = cli("corpus", "extract", write("paper.tex", latex(table(*rows))), "--json")
+    assert len(outcome.lines) == 3
+    assert "were not read (1, such as '61.2 or 63.0')" in outcome.err

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from precog.core.errors import shown
 from precog.core.metrics import metric_kind
 from precog.core.names import name_key
 from precog.core.setups import SHOTS, read_setup
@@ -17,7 +18,7 @@ from precog.corpus.papers.masking import Masker
 from precog.corpus.papers.paper import MOST_TABLES, Paper, Table
 from precog.corpus.papers.scales import scales_of
 from precog.corpus.papers.table_reader import TableReader
-from precog.corpus.papers.values import number_of
+from precog.corpus.papers.values import number_of, values_in
 
 if TYPE_CHECKING:
     from precog.corpus.papers.assistant import Assistant
@@ -41,6 +42,11 @@ def extract(paper: Paper, lookup: Lookup, assistant: "Assistant | None" = None) 
         found = assistant.settled(paper, readers, found, result.warnings)
     for table, own in zip(tables, found, strict=True):
         result.records += _records(own, table)
+        if unread := _unread_cells(own, table):
+            result.warnings.append(
+                f"{paper.id}: {table.name} has cells that look like scores but were not read ({len(unread)}, such as"
+                f" {shown(unread[0])}); import those from a table of your own"
+            )
     printed = {(name_key(record.dataset), number_of(record.printed)) for record in result.records}
     stated = [
         f for f in findings_in_abstract(paper, benchmarks) if (name_key(f.dataset), number_of(f.printed)) not in printed
@@ -48,6 +54,13 @@ def extract(paper: Paper, lookup: Lookup, assistant: "Assistant | None" = None) 
     result.records += _records(stated, Table("abstract", "", []))
     _describe(result, benchmarks, lookup, assistant)
     return result
+
+
+def _unread_cells(findings: Sequence[Finding], table: Table) -> list[str]:
+    """Return the cells that begin with a decimal, and stand in a column of scores, but hold no value."""
+    columns = {finding.place[1] - 1 for finding in findings if finding.place}
+    cells = dict.fromkeys(cell for row in table.grid for column, cell in enumerate(row) if column in columns)
+    return [cell.text for cell in cells if re.match(r"\d+\.\d+(?![\dA-Za-z])", cell.text) and not values_in(cell.text)]
 
 
 def _records(findings: Sequence[Finding], table: Table) -> list[PaperRecord]:

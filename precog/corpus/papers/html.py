@@ -10,9 +10,11 @@ from lxml import etree
 from precog.core.errors import InputError, first_line
 from precog.corpus.papers.paper import Paper, Passage, Span, Table, grid_of, subscript, superscript, tidy
 from precog.corpus.papers.tex import plain
+from precog.corpus.papers.values import with_deviation
 
 _UNREAD_TAGS = {"script", "style", "button", "nav", "annotation", "svg"}
 _UNREAD_CLASSES = {"ltx_note", "ltx_ERROR", "ltx_tag_item", "ltx_equation", "ltx_listing", "sr-only"}
+_SMALLER_OR_PALER = re.compile(r"font-size|(?<!background-)color|\\(?:tiny|script|footnotesize|small)")
 _NUMBERED = re.compile(r"((?:Table|Figure) [\w.]*\w)\s*[:.|]?\s*")
 
 
@@ -49,9 +51,18 @@ def _text(element: Any) -> str:
     pieces = [element.text or ""]
     for child in element:
         if isinstance(child.tag, str):
-            pieces.append(_piece(child, pieces[-1]))
+            piece = _piece(child, pieces[-1])
+            if _changes_type(child) and (joined := with_deviation("".join(pieces), piece)):
+                pieces = [joined]
+            else:
+                pieces.append(piece)
         pieces.append(child.tail or "")
     return "".join(pieces)
+
+
+def _changes_type(element: Any) -> bool:
+    style = element.get("style") or element.get("alttext") or ""
+    return element.tag == "small" or bool(_SMALLER_OR_PALER.search(style))
 
 
 def _piece(element: Any, before: str) -> str:

@@ -1,16 +1,23 @@
 """Read a paper's LaTeX."""
 
 import bisect
+import itertools
 import re
 from collections.abc import Mapping
 
 from precog.corpus.papers.latex_source import whole_source
 from precog.corpus.papers.paper import MOST_TABLES, Paper, Passage, Span, Table, grid_of
 from precog.corpus.papers.tex import Environment, Tex, plain
+from precog.corpus.papers.values import with_deviation
 
 _TABULARS = "tabular|tabularx|tabulary|longtable|xltabular|NiceTabular|tblr|supertabular|tabu"
 _FLOATS = "table|wraptable|sidewaystable|figure|wrapfigure|longtable|xltabular"
 _NO_PROSE = f"{_FLOATS}|{_TABULARS}|abstract|equation|align|gather|algorithm|thebibliography|tcolorbox|promptbox"
+_CHANGE_OF_TYPE = re.compile(
+    r"\\(?:tiny|scriptsize|footnotesize|small|smaller|textsmaller|(?:script){1,2}style|fontsize|scalebox|(?:text)?color)"
+    r"(?![a-zA-Z])"
+)
+_MOST_CHANGES_OF_TYPE = 6
 _ROW_END = r"\\\\\*?(?:\s*\[[^\]]{0,20}\])?|\\tabularnewline"
 _FULL_RULE = re.compile(r"\\(?:hline|midrule|toprule|Xhline|specialrule|hdashline)(?![a-zA-Z])")
 _RULE_TRIM = re.compile(
@@ -129,4 +136,12 @@ def _rows(tex: Tex, name: str) -> tuple[list[list[Span]], set[int]]:
 
 def _span(cell: str) -> Span:
     counts = {kind: int(braced or bare) for kind, braced, bare in _SPANNING.findall(cell)}
-    return Span(plain(cell), counts.get("column", 1), counts.get("row", 1))
+    return Span(_cell_text(cell), counts.get("column", 1), counts.get("row", 1))
+
+
+def _cell_text(cell: str) -> str:
+    """A change of type is all that parts a score from its deviation in `85.1{\\tiny 0.4}`."""
+    for change in itertools.islice(_CHANGE_OF_TYPE.finditer(cell), _MOST_CHANGES_OF_TYPE):
+        if text := with_deviation(plain(cell[: change.start()]), plain(cell[change.start() :])):
+            return text
+    return plain(cell)

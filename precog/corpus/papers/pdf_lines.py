@@ -9,6 +9,7 @@ import pypdfium2.raw as pdfium
 
 _GAP = 0.5  # of the font's height: wider than a space, and narrower than the gap between a table's columns
 _NUMBER = re.compile(r"[-–—−]|[-−]?\d*\.?\d+%?\*?")
+_SMALLER = 0.85  # of the font's height: the type in which a deviation follows its score
 _MOST_CHARACTERS = 40_000
 
 
@@ -32,6 +33,10 @@ def text_of(line: Line) -> str:
     return " ".join(phrase.text for phrase in line)
 
 
+def _is_smaller_number(new: Phrase, last: Phrase) -> bool:
+    return new.text[0].isdigit() and bool(_NUMBER.fullmatch(last.text)) and new.height < _SMALLER * last.height
+
+
 def _words(page: Any) -> list[Phrase]:
     words: list[Phrase] = []
     box, x, y, apart = pdfium.FS_RECTF(), ctypes.c_double(), ctypes.c_double(), True
@@ -49,6 +54,8 @@ def _words(page: Any) -> list[Phrase]:
         rise = (new.baseline - last.baseline) / last.height
         if touches and 0.2 < rise < 0.7:  # a footnote's mark
             last.text, last.right = last.text.rstrip("*") + "*", new.right
+        elif _is_smaller_number(new, last):
+            words.append(new)
         elif touches and abs(rise) < 0.08 and (not apart or new.left - last.right < 0.05 * last.height):
             last.text, last.right = last.text + letter, max(last.right, new.right)
         else:
@@ -71,7 +78,10 @@ def lines_of(page: Any) -> list[Line]:
         else:
             gap = (word.left - last.right) / max(last.height, word.height)
             both_numbers = _NUMBER.fullmatch(word.text) and _NUMBER.fullmatch(previous) and previous == last.text
-            if gap > _GAP or (both_numbers and gap > 0.15):
+            if both_numbers and gap <= _GAP and _is_smaller_number(word, last):
+                last.text += f" ({word.text})"
+                last.right = word.right
+            elif gap > _GAP or (both_numbers and gap > 0.15):
                 lines[-1].append(word)
             else:
                 previous, last.text, last.right = word.text, f"{last.text} {word.text}", word.right

@@ -31,6 +31,18 @@ def values_in(text: str) -> tuple[str, ...]:
     return values if any(values) else ()
 
 
+def with_deviation(score: str, smaller: str) -> str | None:
+    """Bracket a number that follows a score in smaller or paler type. Return `None` if the two are no such pair."""
+    score = score.strip()
+    smaller = smaller.strip()
+    # Some authors set only a number's decimals in small type.
+    if score.isdigit() and re.fullmatch(r"\.\d+", smaller):
+        return score + smaller
+    if values_in(score) and _VALUE.fullmatch(smaller):
+        return f"{score} ({smaller})"
+    return None
+
+
 def number_of(printed: str) -> float:
     return float(re.sub(r",(?=\d{3})", "", printed).replace(",", ".").rstrip("%"))
 
