@@ -10,7 +10,7 @@ import pytest
 CARD = "Route our support tickets to one of six teams; accuracy."
 ROWS = [
     {"task": "tickets", "description": CARD, "model": "gpt-4o", "score": 81.5, "date": "2026-01-05"},
-    {"task": "tickets", "description": CARD, "model": "Lab-7B", "score": 0.8, "date": "2026-01-05"},
+    {"task": "tickets", "description": CARD, "model": "Lab-7B", "score": 1.8, "date": "2026-01-05"},
 ]
 
 
@@ -35,7 +35,7 @@ def test_each_kind_of_table(cli, write, tmp_path, kind):
     else:
         pytest.importorskip("datasets").Dataset.from_list(ROWS).save_to_disk(path)
     assert cli("corpus", "import", path, "--json").json["added"] == 2
-    assert scores(cli) == [("tickets", "GPT-4o", "score", 81.5), ("tickets", "Lab-7B", "score", 0.8)]
+    assert scores(cli) == [("tickets", "GPT-4o", "score", 81.5), ("tickets", "Lab-7B", "score", 1.8)]
 
 
 def test_a_data_set_in_precogs_columns(cli, write, tmp_path):
@@ -78,7 +78,7 @@ def test_the_scale_is_decided_for_a_metric_not_for_a_value(cli, write):
         "--json",
     ).json
     assert report["left_out"] == {"no 0-100 form": 1, "no score": 1}
-    assert sorted(record["score"] for record in own(cli)) == [0.8, 50, 81.5]
+    assert sorted(record["score"] for record in own(cli)) == [1.8, 50, 81.5]
 
 
 def test_importing_twice_adds_nothing_and_an_import_can_be_removed(cli, write):

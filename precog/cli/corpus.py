@@ -84,6 +84,8 @@ def import_(
         output.print_json(report.model_dump())
         return
     output.say(f"Imported as {report.name}: {report.added:,} new records, {report.already_there:,} already there.")
+    if report.corrected:
+        output.say(f"Corrected: {report.corrected:,} records that an earlier import read differently.")
     for reason, count in report.left_out.items():
         output.say(f"Left out: {count:,} ({reason})")
     for task, twin in list(report.matched.items())[:_MOST_MATCHES]:

@@ -16,12 +16,16 @@ from precog.corpus.corpus import Corpus, shipped_corpus
 from precog.corpus.importers.cards import TaskMatcher, card_in, read_cards_file
 from precog.corpus.importers.detect import read_source
 from precog.corpus.importers.results import Found, Result
+from precog.corpus.importers.tabular import TableOptions
+from precog.corpus.rereading import READER_VERSION, StoredResult, earlier_readings
 
 
 class ImportReport(BaseModel):
     name: str
     added: int
     already_there: int
+    corrected: int = 0
+    """How many records took the place of an earlier reading of the same figure."""
     without_card: int
     tasks_without_card: list[str]
     matched: dict[str, str]
@@ -46,47 +50,68 @@ def import_results(
     scale: str = "auto",
     split: str | None = None,
 ) -> ImportReport:
-    found = read_source(source, columns or {}, scale, split)
+    """Store the results in a table, a log, a folder of logs or a data set, and say what was left out."""
+    own_cards = read_cards_file(cards) if cards else {}
+    found = read_source(source, TableOptions(columns or {}, scale, split, own_cards))
     if not found.results:
         reasons = "; ".join(f"{count} with {reason}" for reason, count in found.left_out.items())
-        raise InputError(f"{source}: no usable score ({reasons or 'it is empty'}); nothing was imported")
+        advice = f". {found.notes[0]}" if found.notes else ""
+        raise InputError(f"{source}: no usable score ({reasons or 'it is empty'}); nothing was imported{advice}")
     origin = source if source.startswith("hf:") or source == "-" else str(Path(source).resolve())
-    return store_results(found, origin, name, cards)
+    return _store(found, origin, name, own_cards, replacing=False)
 
 
-def store_results(
-    found: Found, origin: str, name: str | None = None, cards: str | Path | None = None, *, replacing: bool = False
-) -> ImportReport:
-    matcher, own_cards = TaskMatcher(shipped_corpus().tasks.values()), read_cards_file(cards) if cards else {}
+def store_results(found: Found, origin: str, name: str | None = None, *, replacing: bool = False) -> ImportReport:
+    """Store results as one import. With `replacing`, they take the place of all that the import held."""
+    return _store(found, origin, name, {}, replacing)
+
+
+def _store(found: Found, origin: str, name: str | None, cards: Mapping[str, str], replacing: bool) -> ImportReport:
+    matcher = TaskMatcher(shipped_corpus().tasks.values())
+    incoming = {result.fingerprint(): result for result in found.results}
     with transaction() as database:
         name = name or _free_name(origin, dict(database.execute("SELECT name, origin FROM imports")))
-        stored = dict(database.execute("SELECT fingerprint, result FROM imported_records"))
+        rows = database.execute("SELECT import, fingerprint, result FROM imported_records ORDER BY rowid")
+        stored = [StoredResult(owner, key, Result.model_validate_json(result)) for owner, key, result in rows]
         database.execute("INSERT OR IGNORE INTO imports VALUES (?, ?, ?)", (name, origin, str(date.today())))
         if replacing:
             database.execute("DELETE FROM imported_records WHERE import = ?", (name,))
-        results = {}
-        for result in found.results:
-            key = result.fingerprint()
-            if key in stored and not result.description and not card_in(own_cards, result):
-                # A card given earlier outlives an import without one.
-                result.description = Result.model_validate_json(stored[key]).description
-            results[key] = matcher.complete(result, own_cards)
+        misread = [] if replacing else earlier_readings(stored, incoming, name)
+        earlier = {key: old.result for old, key in misread} | {old.fingerprint: old.result for old in stored}
+        results = {key: _completed(result, earlier.get(key), matcher, cards) for key, result in incoming.items()}
+        database.executemany(
+            "UPDATE OR REPLACE imported_records SET fingerprint = ?, result = ? WHERE import = ? AND fingerprint = ?",
+            [(key, results[key].model_dump_json(), old.import_name, old.fingerprint) for old, key in misread],
+        )
         database.executemany(
             "INSERT OR REPLACE INTO imported_records VALUES (?, ?, ?)",
             [(name, key, result.model_dump_json()) for key, result in results.items()],
         )
+    left_out = dict(found.left_out)
+    if repeats := len(found.results) - len(results):
+        left_out["a repeat within this import"] = repeats
     bare = [result.task for result in results.values() if not result.description]
-    added = len(results.keys() - stored.keys())
+    added = len(results.keys() - earlier.keys())
+    already_there = len(results.keys() & {old.fingerprint for old in stored})
     return ImportReport(
         name=name,
         added=added,
-        already_there=len(found.results) - added,
+        already_there=already_there,
+        corrected=len(results) - added - already_there,
         without_card=len(bare),
         tasks_without_card=sorted(set(bare)),
         matched={r.task: twin for r in results.values() if (twin := matcher.name_of_card(r.description))},
-        left_out=dict(found.left_out),
-        warnings=found.notes,
+        left_out=left_out,
+        warnings=list(dict.fromkeys(found.notes)),
     )
+
+
+def _completed(result: Result, earlier: Result | None, matcher: TaskMatcher, cards: Mapping[str, str]) -> Result:
+    result = result.model_copy(update={"reader_version": READER_VERSION})
+    if earlier and not result.description and not card_in(cards, result):
+        # A card given earlier outlives an import without one.
+        result.description = earlier.description
+    return matcher.complete(result, cards)
 
 
 def _free_name(origin: str, taken: Mapping[str, str]) -> str:

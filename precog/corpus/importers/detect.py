@@ -1,7 +1,6 @@
 """Tell what kind of results a path holds, and read them."""
 
 import json
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,23 +8,31 @@ from precog.core import files
 from precog.core.errors import InputError, first_line, unknown_choice
 from precog.corpus.importers import inspect_ai, lm_eval, tabular
 from precog.corpus.importers.results import Found
+from precog.corpus.importers.table_scales import SCALES
 
 
-def read_source(source: str, mapping: Mapping[str, str], scale: str, split: str | None) -> Found:
+def read_source(source: str, options: tabular.TableOptions) -> Found:
     """`source` is a table, a log, a folder of logs, a saved data set, or `hf:OWNER/NAME`."""
-    if scale not in tabular.SCALES:
-        raise unknown_choice("scale", scale, tabular.SCALES)
+    if options.scale not in SCALES:
+        raise unknown_choice("scale", options.scale, SCALES)
     path = Path(source)
     if source.startswith("hf:") or tabular.is_saved_dataset(path):
-        return tabular.read_dataset(source.removeprefix("hf:"), split, mapping, scale)
-    if not path.is_dir():
-        return _read_log(path) or tabular.read_results(source, mapping, scale)
-    logs = [log for file in sorted([*path.rglob("*.json"), *path.rglob("*.eval")]) if (log := _read_log(file))]
-    if not logs:
-        raise InputError(f"{source}: no lm-evaluation-harness or Inspect log in it; name a table's file itself")
+        return tabular.read_dataset(source.removeprefix("hf:"), options)
+    if path.is_dir():
+        return _read_folder(path)
+    return _read_log(path) or tabular.read_results(source, options)
+
+
+def _read_folder(folder: Path) -> Found:
+    """A log that can't be read is counted and named, and doesn't stop the others."""
     found = Found()
-    for log in logs:
-        found.extend(log)
+    for file in sorted([*folder.rglob("*.json"), *folder.rglob("*.eval")]):
+        try:
+            found.extend(_read_log(file) or Found())
+        except InputError as error:
+            found.leave_out("a log that can't be read", str(error))
+    if not found.results and not found.left_out:
+        raise InputError(f"{folder}: no lm-evaluation-harness or Inspect log in it; name a table's file itself")
     return found
 
 

@@ -12,6 +12,8 @@ from precog.core.metrics import metric_kind
 from precog.core.records import Kind
 
 _FEWEST_ITEMS = 10
+NO_PERCENT_FORM = "no 0-100 form"
+NO_SCORE = "no score"
 
 
 class Result(BaseModel):
@@ -31,6 +33,8 @@ class Result(BaseModel):
     model_size_b: float | None = None
     model_kind: Kind | None = None
     model_released: datetime.date | None = None
+    reader_version: int = 1
+    """Which version of the importers stored it. The first merged checkpoints, and lost some shots and scales."""
 
     def is_lower_better(self) -> bool:
         if self.lower_is_better is not None:
@@ -58,11 +62,22 @@ class Found:
         """A run on a few of a task's items is left out; one on a larger part of them is only noted."""
         if not ran or not of or ran >= of:
             return False
-        if ran < _FEWEST_ITEMS:
+        if self.is_limited_to_a_trial(ran):
+            return True
+        self.notes.append(f"{task} ran on {ran} of {of} items")
+        return False
+
+    def is_limited_to_a_trial(self, limit: int) -> bool:
+        """Count a run that was limited to too few items to say anything."""
+        is_trial = 0 < limit < _FEWEST_ITEMS
+        if is_trial:
             self.left_out[f"a trial run of fewer than {_FEWEST_ITEMS} items"] += 1
-        else:
-            self.notes.append(f"{task} ran on {ran} of {of} items")
-        return ran < _FEWEST_ITEMS
+        return is_trial
+
+    def leave_out(self, reason: str, note: str, count: int = 1) -> None:
+        """Count what can't be stored as it is, and tell the user how to mend it."""
+        self.left_out[reason] += count
+        self.notes.append(note)
 
     def extend(self, other: "Found") -> None:
         self.results += other.results

@@ -3,8 +3,8 @@
 import hashlib
 import os
 import re
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 from typing import get_args
@@ -14,10 +14,11 @@ from precog.core.descriptions import check_description
 from precog.core.errors import InputError, PrecogError, first_line, missing_extra, shown, unknown_choice
 from precog.core.metrics import why_unusable
 from precog.core.records import Kind
+from precog.core.score_scales import given_score
 from precog.core.tables import Row, column_key, read_table, rows_of
-from precog.corpus.importers.results import Found, Result
-
-SCALES = ("auto", "percent", "fraction")
+from precog.corpus.importers.cards import card_in
+from precog.corpus.importers.results import NO_SCORE, Found, Result
+from precog.corpus.importers.table_scales import WrittenResult, on_percent_scale
 
 # Each field, then the other headers that mean it. The second names are those of PRECOG's data set.
 COLUMNS = {
@@ -39,16 +40,30 @@ COLUMNS = {
     "model_kind": (),
     "model_released": (),
 }
+# What `precog corpus export` prints is known to be from 0 to 100, however low a score is.
+_EXPORTED = {"task", "name", "family", "description", "model", "metric", "score", "date", "source"}
 _ARXIV_ID = re.compile(r"(\d\d)(0[1-9]|1[0-2])\.(\d{1,5})(?:v\d+)?")
 
 
-def read_results(path: str | Path, mapping: Mapping[str, str], scale: str) -> Found:
+@dataclass(frozen=True)
+class TableOptions:
+    """What the user said about a table: its own headers, its scale, a data set's split, and its tasks' cards."""
+
+    columns: Mapping[str, str]
+    scale: str
+    split: str | None
+    cards: Mapping[str, str]
+
+
+def read_results(path: str | Path, options: TableOptions) -> Found:
+    """Read the results in a table's file."""
+    mapping = options.columns
     required = [(mapping[name],) if name in mapping else (name, *COLUMNS[name]) for name in ("model", "score")]
-    return results_in(read_table(path, required), str(path), mapping, scale)
+    return results_in(read_table(path, required), str(path), options)
 
 
-def read_dataset(name: str, split: str | None, mapping: Mapping[str, str], scale: str) -> Found:
-    """A data set on the hub, or a folder that `datasets` can open. Without `split`, every split is read."""
+def read_dataset(name: str, options: TableOptions) -> Found:
+    """A data set on the hub, or a folder that `datasets` can open. Without a split, every split is read."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("HF_UPDATE_DOWNLOAD_COUNTS", "0")
     try:
@@ -60,24 +75,25 @@ def read_dataset(name: str, split: str | None, mapping: Mapping[str, str], scale
         loaded = datasets.load_from_disk(name) if is_saved_dataset(Path(name)) else datasets.load_dataset(name)
     except Exception as error:  # the hub's, Arrow's and the system's errors share no base class
         raise PrecogError(f"{name}: cannot be loaded ({first_line(error)}); check its name and the network") from None
+    split = options.split
     splits = dict(loaded) if isinstance(loaded, dict) else {split or "train": loaded}
     if split and split not in splits:
         raise unknown_choice("split", split, splits)
     chosen = [split] if split else list(splits)
-    return results_in([row for s in chosen for row in rows_of(splits[s], f"{name}, {s}")], name, mapping, scale)
+    return results_in([row for s in chosen for row in rows_of(splits[s], f"{name}, {s}")], name, options)
 
 
 def is_saved_dataset(folder: Path) -> bool:
     return (folder / "dataset_dict.json").is_file() or (folder / "state.json").is_file()
 
 
-def results_in(rows: Sequence[Row], name: str, mapping: Mapping[str, str], scale: str) -> Found:
+def results_in(rows: Sequence[Row], name: str, options: TableOptions) -> Found:
     """A row that is wrong stops the import; a row with nothing to import is counted."""
     if broken := next((row for row in rows if row.error), None):
         raise InputError(f"{broken.place}: {broken.error}")
-    headers = _headers(rows, name, mapping)
+    headers = _headers(rows, name, options.columns)
     found = Found()
-    by_metric: dict[str, list[tuple[Row, float]]] = defaultdict(list)
+    written: list[WrittenResult] = []
     for original in rows:
         cells = {field: original.values.get(header) for field, header in headers.items()}
         row = Row(original.place, {field: None if cell == "xx" else cell for field, cell in cells.items()})
@@ -86,25 +102,13 @@ def results_in(rows: Sequence[Row], name: str, mapping: Mapping[str, str], scale
             if reason := why_unusable(metric):
                 found.left_out[reason] += 1
             elif (score := row.number("score")) is None:
-                found.left_out["no score"] += 1
+                found.left_out[NO_SCORE] += 1
             else:
-                by_metric[metric].append((row, score))
-    for metric, scored in by_metric.items():
-        fractions = scale == "fraction"
-        if scale == "auto" and all(score <= 1 and "%" not in row.required("score") for row, score in scored):
-            fractions = any(score > 0 for _, score in scored)
-            if fractions:
-                found.notes.append(
-                    f"no {metric} is above 1, so all were read as fractions; if they are not, pass --scale percent"
-                )
-        best: dict[str, float] = {}
-        for row, score in scored:
-            with row.blamed():
-                result = _result(row, metric, round(score * 100, 6) if fractions else score)
-            found.results.append(result)
-            best[result.task] = max(score, best.get(result.task, 0))
-        if scale == "auto" and not fractions and (low := [task for task, score in best.items() if 0 < score <= 1]):
-            found.notes.append(f"{metric} was read as percentages, though no score on {shown(low[0])} is above 1")
+                result = _result(row, metric, score)
+                description = result.description or card_in(options.cards, result) or ""
+                written.append(WrittenResult(result, given_score(row.required("score"), row.place), description))
+    is_export = all(row.values.keys() >= _EXPORTED for row in rows)
+    found.extend(on_percent_scale(written, "percent" if is_export and options.scale == "auto" else options.scale))
     return found
 
 
@@ -130,7 +134,7 @@ def _headers(rows: Sequence[Row], name: str, mapping: Mapping[str, str]) -> dict
 
 def _result(row: Row, metric: str, score: float) -> Result:
     if not 0 <= score <= 100:
-        raise InputError(f"the score {score:g} is not from 0 to 100; mend it, or check --scale")
+        raise InputError(f"the score {score:g} is not from 0 to 100; mend it")
     description = check_description(text) if (text := row.text("description")) else None
     task = " / ".join(filter(None, [row.text("task"), row.text("task") and row.text("subset")]))
     if not task:
