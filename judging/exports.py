@@ -10,7 +10,7 @@ from precog.core.table_writers import write_table
 from precog.engines.caller import Caller
 from precog.judging.bench import Bench, Outcome
 from precog.judging.cells import Cell
-from precog.judging.item_sets import ItemSet
+from precog.judging.item_sets import ItemSet, oracle_label
 from precog.judging.modes import Mode
 from precog.judging.spool import Spool
 
@@ -42,6 +42,14 @@ def export(items: ItemSet, cells: Sequence[Cell], caller: Caller, path: Path) ->
     own = list(dict.fromkeys(name for row in items.source for name in row.original))
     taken, spool = {str(name).casefold() for name in own}, Spool()
     names: dict[tuple[int, str], str] = {}
+
+    def unused(name: str) -> str:
+        spellings = ("judge_" * count + name for count in itertools.count())
+        spelling = next(spelling for spelling in spellings if spelling.casefold() not in taken)
+        taken.add(spelling.casefold())
+        return spelling
+
+    oracle_columns = [unused("oracle_label")] if items.by_oracle else []
     for number, cell in enumerate(cells):
         suffix = f" ({cell.judge}, {cell.budget_label}, {cell.strategy_label})" if len(cells) > 1 else ""
         for outcome in Bench(cell, caller).outcomes(range(len(items))):
@@ -51,14 +59,23 @@ def export(items: ItemSet, cells: Sequence[Cell], caller: Caller, path: Path) ->
                 added["decided_by"] = cell.agents[seat].judge.label if added["status"] == "read" else None
             spool.append(added)
             for column in (column for column in added if (number, column) not in names):
-                spellings = ("judge_" * count + column + suffix for count in itertools.count())
-                names[number, column] = next(name for name in spellings if name.casefold() not in taken)
-                taken.add(names[number, column].casefold())
+                names[number, column] = unused(column + suffix)
 
     def rows() -> Iterator[dict[str, Any]]:
         for place, row in enumerate(items.source):
             by_cell = enumerate(spool[number * len(items) + place] for number in range(len(cells)))
             added = {names[number, column]: cell for number, own in by_cell for column, cell in own.items()}
-            yield {**row.original, **added}
+            by_oracle = {column: _oracle_label(items, place) for column in oracle_columns}
+            yield {**row.original, **by_oracle, **added}
 
-    write_table(path, [*own, *names.values()], rows())
+    write_table(path, [*own, *oracle_columns, *names.values()], rows())
+
+
+def _oracle_label(items: ItemSet, place: int) -> bool | None:
+    """The item carries it already, unless a file of labels overruled it."""
+    item = items.item(place)
+    if not item.references:
+        return None
+    if place in items.source.labels:
+        return oracle_label(item)
+    return None if item.label is None else item.label == str(True)

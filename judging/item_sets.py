@@ -1,7 +1,7 @@
 """A data set that is ready to be judged: its items checked, its mode known and its prompts read."""
 
 import hashlib
-import itertools
+import json
 from array import array
 from collections import Counter
 from dataclasses import dataclass, field
@@ -10,20 +10,24 @@ from pathlib import Path
 import numpy as np
 
 from precog.core.errors import InputError, shown
+from precog.engines.protocol import Message
 from precog.judging.columns import AUTHORS, TEXTS
-from precog.judging.items import Item, read_item
+from precog.judging.guesses import fitted_to_prompt, without_labels_as_references
+from precog.judging.items import ROW_NUMBER, Item, own_id, read_item
 from precog.judging.label_files import Joined, join_labels
 from precog.judging.literals import structured, verbatim
 from precog.judging.modes import USUAL_CRITERIA, Mode, Part, mode_named
 from precog.judging.options import letters_of
 from precog.judging.oracle import check_answer
-from precog.judging.prompts import PromptFile, Prompts, check_placeholders, read_prompt_file
+from precog.judging.prompts import PromptFile, Prompts, check_placeholders, read_own_prompt
 from precog.judging.rubrics import rubric_for
 from precog.judging.sources import Source
 from precog.judging.spool import Spool
 from precog.judging.sweep_file import DatasetSpec, ModeName, located
+from precog.judging.unshown import unshown_warning
 
-_ROWS_TO_INFER_FROM = 2000
+_NO_ANSWERS = (*TEXTS, *AUTHORS, "domain", "choices")
+_TO_GET_RESPONSES = ", list `students` in the sweep, or run `precog judge answer`"
 
 
 @dataclass(eq=False)
@@ -43,6 +47,11 @@ class ItemSet:
     """Warnings that matter only where an accuracy is wanted."""
     joined: Joined | None = None
     """Its `label_file`."""
+    by_oracle: bool = False
+    undecided: int = 0
+    """The responses that have no label because the oracle could not tell."""
+    student_prompt: tuple[Message, ...] = ()
+    """The first, where the sweep's students answer."""
 
     def __len__(self) -> int:
         return len(self.spool)
@@ -54,54 +63,112 @@ class ItemSet:
         return all(item.text(name) for name in self.mode.needs)
 
 
-def read_item_set(spec: DatasetSpec, source: Source, folder: Path) -> ItemSet:
-    own, (mode, warnings) = PromptFile(), _inferred_mode(spec, source)
+def read_item_set(spec: DatasetSpec, source: Source, folder: Path, *, answered: bool = False) -> ItemSet:
+    """Read and check every row. Where students have just `answered`, the rows' labels are the oracle's."""
+    own = PromptFile()
     if spec.prompt:
-        own = read_prompt_file(path := located(spec.prompt, folder))
-        columns = {name for row in itertools.islice(source, _ROWS_TO_INFER_FROM) for name in row.values}
-        answers = [name for field, name in spec.columns.items() if name and field not in (*TEXTS, *AUTHORS, "domain")]
-        check_placeholders(own, columns, [*answers, *(mode.rubric.dimensions if mode.rubric else ())], path)
-    prompts = Prompts.of(mode, own, spec, folder)
+        columns = {name for place in source.spread() for name in source.row(place).values} - {ROW_NUMBER}
+        own = read_own_prompt(located(spec.prompt, folder), columns)
+        source = fitted_to_prompt(source, own, spec)
+    if not answered:
+        source = without_labels_as_references(source, spec)
+    mode, warnings = _inferred_mode(spec, source)
+    if spec.prompt:
+        answers = [name for field, name in spec.columns.items() if name and field not in _NO_ANSWERS]
+        answers += mode.rubric.dimensions if mode.rubric else ()
+        check_placeholders(own, columns, answers, located(spec.prompt, folder))
+    prompts = Prompts.of(mode, own, spec, folder, [field for field, name in source.columns.items() if not name])
     if joined := join_labels(source, located(spec.label_file, folder), mode) if spec.label_file else None:
-        source, warnings = joined.source, [*warnings, *joined.warnings]
+        source = joined.source
+        warnings += joined.warnings
     items = ItemSet(spec.label, spec.description or source.description, source, mode, prompts, joined=joined)
-    digest, ids, gaps, extras = hashlib.sha256(repr(prompts).encode()), array("q"), Counter[str](), own.extra_columns()
-    examples = {_content(shot.part) for shot in prompts.shots}
-    asks, seen = ["question"] * prompts.shows("question"), 0
-    for place, row in enumerate(source):
-        item = read_item(row, place + 1, mode.rubric.dimensions if mode.rubric else (), extras)
-        with row.blamed():
-            if spec.labels == "oracle" and item.text("reference") and place not in source.labels:
-                label = oracle_label(item)
-                item = item._replace(label=None if label is None else str(label))
-            parts = mode.parts(item)
-        wanted = (*mode.needs, *mode.judged, *asks, *["response_2"] * bool(mode.rubric and item.text("question_2")))
-        gaps.update(name for name in wanted if not item.text(name))
-        seen += _content(parts[0]) in examples
-        if items.can_judge(item) and any(part.target is not None for part in parts):
-            items.labelled.append(place)
-        items.parts += len(parts)
-        ids.append(hash(item.id))
-        digest.update(items.spool.append(item.stored()))
-    _check_ids(items, np.frombuffer(ids, dtype=np.int64))
-    for name, count in gaps.items():
-        if count == len(items) and name != "question":
-            fix = "name its column under `columns`" + (name == "response") * _TO_GET_RESPONSES
-            raise InputError(f"{spec.path}: no row has a {name}; {fix}")
-        fate = "they are counted, but not judged" if name in mode.needs else "it is shown as empty; see `columns`"
-        warnings.append(f"{count:,} rows have no {name}; {fate}")
-    if seen:
-        warnings.append(f"{seen:,} rows are also among the examples, so the judge is shown their labels")
-    if not items.labelled:
+    items.by_oracle = spec.labels == "oracle"
+    present, about_rows = _read_rows(items, spec, own.extra_columns(), answered)
+    warnings += about_rows
+    if "response_2" not in present:
+        present.discard("question_2")
+    if not own.user:
+        items.prompts = prompts.showing(present | {"criteria"} if spec.criteria else present)
+    warnings += _about_unshown(items, spec)
+    if items.undecided:
+        items.about_labels.append(
+            f"{items.name}: the oracle can't tell whether {items.undecided:,} responses are right, so they have no"
+            " label; `label_file` can give them one"
+        )
+    elif not items.labelled:
         other = next((name for name in source.row(0).values if name != "label" and "label" in name), None)
         hint = f"; to use its {other}, add `columns: {{label: {other}}}`" if other else ""
         hint = f"; fill in {spec.label_file}" if joined else hint
         items.about_labels.append(f"{items.name}: no row has a label, so there is no accuracy{hint}")
-    items.digest, items.warnings = digest.hexdigest(), [f"{items.name}: {warning}" for warning in warnings]
+    items.digest = _digest(items)
+    items.warnings = [f"{items.name}: {warning}" for warning in warnings]
     return items
 
 
-_TO_GET_RESPONSES = ", list `students` in the sweep, or run `precog judge answer`"
+def _read_rows(items: ItemSet, spec: DatasetSpec, extras: list[str], answered: bool) -> tuple[set[str], list[str]]:
+    """Fill the set with its items. Give the fields that any of them has, and warnings."""
+    mode = items.mode
+    ids = array("q")
+    gaps = Counter[str]()
+    present = set[str]()
+    examples = {_content(shot.part) for shot in items.prompts.shots}
+    among_examples = 0
+    wanted = [*mode.needs, *mode.judged, *filter(items.prompts.shows, ["question"])]
+    for place, row in enumerate(items.source):
+        item = read_item(row, place + 1, mode.rubric.dimensions if mode.rubric else (), extras)
+        is_for_oracle = bool(item.references) and place not in items.source.labels
+        with row.blamed():
+            if items.by_oracle and is_for_oracle:
+                label = oracle_label(item)
+                item = item._replace(label=None if label is None else str(label))
+            parts = mode.parts(item)
+        was_compared = items.by_oracle or (answered and mode.name == "reference" and row.get("finish") == "stop")
+        items.undecided += was_compared and is_for_oracle and item.label is None
+        gaps.update(name for name in wanted if not item.text(name))
+        if mode.rubric and item.text("question_2") and not item.text("response_2"):
+            gaps["response_2"] += 1
+        present.update(item.texts)
+        among_examples += _content(parts[0]) in examples
+        if items.can_judge(item) and any(part.target is not None for part in parts):
+            items.labelled.append(place)
+        items.parts += len(parts)
+        ids.append(hash(item.id))
+        items.spool.append(item.stored())
+    _check_ids(items, np.frombuffer(ids, dtype=np.int64))
+    warnings = []
+    for name, count in gaps.items():
+        if count == len(items) and name != "question":
+            fix = "name its column under `columns`" + (_TO_GET_RESPONSES if name == "response" else "")
+            raise InputError(f"{spec.path}: no row has a {name}; {fix}")
+        fate = "they are counted, but not judged" if name in mode.needs else "it is shown as empty; see `columns`"
+        warnings.append(f"{count:,} rows have no {name}; {fate}")
+    if among_examples:
+        warnings.append(f"{among_examples:,} rows are also among the examples, so the judge is shown their labels")
+    return present, warnings
+
+
+def _about_unshown(items: ItemSet, spec: DatasetSpec) -> list[str]:
+    shown_fields = items.prompts.shown()
+    missed = [name for name in items.mode.needs if name not in shown_fields]
+    warnings = [f"{spec.prompt} never shows {{{name}}}, so the judge has none to go by; add it" for name in missed]
+    used = [*missed, *(items.mode.rubric.dimensions if items.mode.rubric else ())]
+    used += [field for field, name in spec.columns.items() if not name]
+    if unshown := unshown_warning(items.source, shown_fields, used):
+        fix = "name it in the prompt" if spec.prompt else "name its field under `columns`, or write a `prompt`"
+        warnings.append(f"{unshown}; to show one, {fix}")
+    return warnings
+
+
+def _digest(items: ItemSet) -> str:
+    """The ledger's ids hash this. They know a drawn row that has no id by its place in the sample."""
+    digest = hashlib.sha256(repr(items.prompts).encode())
+    is_drawn = items.source.is_random and len(items) < items.source.total
+    for place in range(len(items)):
+        if is_drawn and not own_id(items.source.row(place)):
+            digest.update(json.dumps([str(place + 1), *items.spool[place][1:]]).encode())
+        else:
+            digest.update(items.spool.line(place))
+    return digest.hexdigest()
 
 
 def _content(part: Part) -> tuple[str | None, ...]:
@@ -143,15 +210,16 @@ def _check_ids(items: ItemSet, hashes: np.ndarray) -> None:
 
 
 def _inferred_mode(spec: DatasetSpec, source: Source) -> tuple[Mode, list[str]]:
-    places = range(0, len(source), 1 + len(source) // _ROWS_TO_INFER_FROM)
-    sample = [read_item(source.row(place), 0, (), ()) for place in places]
+    sample = [read_item(source.row(place), 0, (), ()) for place in source.spread()]
     present = {name for item in sample for name in item.texts}
     ratings = [pair for item in sample for turn in item.ratings for pair in turn.items()]
+    # Beside a reference, a column such as `context` is the passage that the question is about.
+    is_background = "reference" in present and (spec.labels == "oracle" or "evidence" in source.guessed())
     signs: dict[ModeName, object] = {
         "pairwise": "response_a" in present,
         "score": spec.rubric or (not spec.criteria and (ratings or "question_2" in present)),
         "criteria": spec.criteria or "criteria" in present,
-        "evidence": "evidence" in present,
+        "evidence": "evidence" in present and not is_background,
         "reference": "reference" in present,
     }
     name: ModeName = spec.mode or next((name for name, sign in signs.items() if sign), "criteria")

@@ -1,7 +1,7 @@
 """From a sweep's file to its cells. Whatever is wrong with the input shows here, before any judge is called."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from precog.core.errors import InputError, PrecogError
@@ -9,7 +9,9 @@ from precog.engines.recorded_log import read_log
 from precog.judging.answers import Answering
 from precog.judging.cells import Cell
 from precog.judging.grid import grid
+from precog.judging.guesses import hiding
 from precog.judging.item_sets import ItemSet, read_item_set
+from precog.judging.items import read_item
 from precog.judging.label_files import is_drawn_sample
 from precog.judging.sources import Source, open_source
 from precog.judging.sweep_file import DatasetSpec, Sweep, located, read_sweep
@@ -46,17 +48,40 @@ def read_item_sets(sweep: Sweep, path: Path, answering: Answering) -> list[ItemS
             read_log(judge)
     sources = [sweep_source(sweep, spec, path) for spec in sweep.datasets]
     for spec, source in zip(sweep.datasets, sources, strict=True):
-        if sweep.students and not (source.has("response") or source.has("response_a")):
-            source = answering.answered(source, sweep.students)
-            if not answering.placeholders and (reason := answering.why_unfinished()):
-                raise PrecogError(f"{spec.label}: {reason}; `precog judge run {path}` goes on from there")
-        item_sets.append(read_item_set(spec, source, path.parent))
+        # A column such as `output` may well hold the wanted answer, so it doesn't keep the students from answering.
+        has_responses = (source.has("response") and "response" not in source.guessed()) or source.has("response_a")
+        if has_responses or not sweep.students:
+            item_sets.append(read_item_set(spec, source, path.parent))
+            continue
+        answers = _answered(replace(source, keeps_numbers=not _shuffle(sweep, spec)), sweep, answering)
+        if not answering.placeholders and (reason := answering.why_unfinished()):
+            raise PrecogError(f"{spec.label}: {reason}; `precog judge run {path}` goes on from there")
+        items = read_item_set(spec, answers, path.parent, answered=True)
+        if answering.missing_calls:
+            items.about_labels = []  # they would be about the placeholders
+        items.student_prompt = answering.manner.chat(read_item(source.row(0), 1, (), ()))
+        item_sets.append(items)
     return item_sets
 
 
+def _answered(questions: Source, sweep: Sweep, answering: Answering) -> Source:
+    """The answers' rows come without the mapping, so a column that it had a use for must not be taken for another."""
+    answers = answering.answered(questions, sweep.students)
+    known = {"response", *questions.guessed()}
+    return hiding(answers, [field for field in answers.guessed() if field not in known])
+
+
+def _shuffle(sweep: Sweep, spec: DatasetSpec) -> bool | None:
+    return sweep.shuffle if spec.shuffle is None else spec.shuffle
+
+
 def sweep_source(sweep: Sweep, spec: DatasetSpec, path: Path) -> Source:
-    shuffle = sweep.shuffle if spec.shuffle is None else spec.shuffle
-    return open_source(spec, path.parent, spec.limit or sweep.limit, shuffle, sweep.seed)
+    """Read one of a sweep's data sets, within its limit. `path` is the sweep's file."""
+    shuffle = _shuffle(sweep, spec)
+    # The ledger's entries for `shuffle: true` are about the rows that a permutation draws.
+    return open_source(
+        spec, path.parent, spec.limit or sweep.limit, shuffle is not False, sweep.seed, permuted=bool(shuffle)
+    )
 
 
 def files_read(sweep: Sweep, path: Path, item_sets: list[ItemSet]) -> list[Path]:

@@ -48,14 +48,18 @@ class CellName(BaseModel):
 class CellResult(CellName):
     n: int
     """Items, with or without labels."""
+    rows: int
+    """Items, with or without labels."""
     scored: int
     """Those that have a label and got a reply."""
+    undecided: int
+    """The data set's rows that have no label because the oracle could not tell."""
     accuracy: float | None
     """Of the scored items. A reply without a verdict is a miss."""
     interval: tuple[float, float] | None
     """95%, with items that share a question counted as the fewer that they are worth."""
     bounds: tuple[float, float] | None
-    """The accuracy of all labelled items, if those without a reply were all wrong, or all right."""
+    """The accuracy of all labelled items, if those without a reply, and the undecided, were all wrong or all right."""
     accuracy_when_read: float | None
     readable: float | None
     """The share of replies that gave a verdict."""
@@ -108,8 +112,35 @@ class Pick(BaseModel):
     price: float | None
 
 
+class DatasetReading(BaseModel):
+    """How a data set was read."""
+
+    name: str
+    mode: str
+    rows: int
+    total: int
+    """With the rows that `limit` leaves out."""
+    sample: str | None
+    """Which rows were taken, in words, unless all were."""
+    guessed_columns: dict[str, list[str]]
+    """The fields that were found by their usual names, each with its columns."""
+    unshown_columns: list[str]
+
+
+class Turn(BaseModel):
+    role: str
+    content: str
+
+
+class DatasetPreview(DatasetReading):
+    prompt: list[Turn]
+    """The first that a judge is sent. An answer that a student has yet to give is a row of dots."""
+    student_prompt: list[Turn]
+
+
 class SweepResult(BaseModel):
     cells: list[CellResult]
+    datasets: list[DatasetReading] = []
     mae: float | None
     pearson: float | None
     coverage: float | None
@@ -133,6 +164,7 @@ class CellEstimate(CellName):
 
 class SweepEstimate(BaseModel):
     cells: list[CellEstimate]
+    datasets: list[DatasetPreview]
     student_calls: int
     calls: int
     debate_calls: int

@@ -101,8 +101,13 @@ class Source:
         return f"{chosen} of {self.total:,} rows"
 
 
-def open_source(spec: DatasetSpec, folder: Path, limit: int | None, shuffle: bool | None, seed: int) -> Source:
-    """Read a data set. A limit takes a random sample, or the first rows where `shuffle` is false."""
+def open_source(
+    spec: DatasetSpec, folder: Path, limit: int | None, shuffle: bool, seed: int, *, permuted: bool = False
+) -> Source:
+    """Read a data set. A limit takes a random sample or, without `shuffle`, the first rows.
+
+    A row that is appended to the file displaces at most one row of the sample, unless it is `permuted`.
+    """
     check_columns(spec.columns, spec.rubric.dimensions if spec.rubric else ())
     path = located(spec.path, folder)
     path = path / "items.jsonl" if (path / "items.jsonl").is_file() else path
@@ -116,7 +121,7 @@ def open_source(spec: DatasetSpec, folder: Path, limit: int | None, shuffle: boo
     survey = _Survey(spec.columns, named, Numbering(typed=on_hub or path.suffix.lower() in _TYPED_SUFFIXES))
     total = 0
     for total, row in enumerate(rows, 1):
-        if shuffle is not False or limit is None or total <= limit:
+        if shuffle or limit is None or total <= limit:
             with row.blamed():
                 spool.append([row.place, row.original])
         survey.add(row)
@@ -126,10 +131,10 @@ def open_source(spec: DatasetSpec, folder: Path, limit: int | None, shuffle: boo
         choices = ", ".join(sorted(survey.headers))
         raise InputError(f"{path}: no column named {shown(survey.absent[0])}; under `columns`, choose from {choices}")
     if limit is not None and limit < len(spool):
-        spool = _sample(spool, limit, shuffle, seed)
+        spool = _sample(spool, limit, permuted, seed)
     description = HUB_SETS[spec.path].description if on_hub else None
     first_option = survey.numbering.first(survey.reference_column)
-    return Source(spool, spec.columns, total, path, description, {}, first_option, shuffle is not False)
+    return Source(spool, spec.columns, total, path, description, {}, first_option, shuffle)
 
 
 @dataclass
@@ -155,12 +160,10 @@ class _Survey:
             self.reference_column = next(iter(found.origins.get("reference", ())), self.reference_column)
 
 
-def _sample(everything: Spool, limit: int, shuffle: bool | None, seed: int) -> Spool:
+def _sample(everything: Spool, limit: int, permuted: bool, seed: int) -> Spool:
     """A larger limit keeps the rows of a smaller one, and so their replies."""
     random = np.random.default_rng(seed)
-    # Where each row has a lot of its own, a row that is appended to the file displaces at most one other.
-    # The ledger's entries for `shuffle: true` are about the rows of a permutation, so that must stay.
-    order = random.permutation(len(everything)) if shuffle else np.argsort(random.random(len(everything)))
+    order = random.permutation(len(everything)) if permuted else np.argsort(random.random(len(everything)))
     sample = Spool()
     for place in np.sort(order[:limit]).tolist():
         sample.append([*everything[place], place + 1])

@@ -19,16 +19,19 @@ class Spool:
     def __len__(self) -> int:
         return len(self._ends) - 1
 
-    def append(self, value: Any) -> bytes:
+    def append(self, value: Any) -> None:
         line = json.dumps(value, default=str).encode()
         if self._reading:
             self._file.seek(self._ends[-1])
             self._reading = False
         self._file.write(line)
         self._ends.append(self._ends[-1] + len(line))
-        return line
 
-    def __getitem__(self, place: int) -> Any:
+    def line(self, place: int) -> bytes:
+        """Give a value as the JSON that it is kept in."""
         self._reading = True
         self._file.seek(self._ends[place])
-        return json.loads(self._file.read(self._ends[place + 1] - self._ends[place]))
+        return self._file.read(self._ends[place + 1] - self._ends[place])
+
+    def __getitem__(self, place: int) -> Any:
+        return json.loads(self.line(place))

@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, PositiveInt, model_validator
 
 from precog.core.documents import Section, as_list, read_document
 from precog.core.errors import InputError, shown, unknown_choice
+from precog.core.tables import SUFFIXES
 from precog.engines.spec import EngineSpec
 from precog.judging.rubrics import Rubric
 
@@ -141,7 +142,8 @@ class Sweep(Section):
     personas: dict[str, str] = Field(default_factory=dict)
     debate_prompt: str | None = None
     limit: PositiveInt | None = None
-    shuffle: bool = False
+    shuffle: bool | None = None
+    """Unless it is false, `limit` takes a random sample."""
     seed: int = Field(0, ge=0)
 
     @model_validator(mode="after")
@@ -163,6 +165,8 @@ class Sweep(Section):
 
 
 def read_sweep(path: Path) -> Sweep:
+    if path.suffix.lower() in SUFFIXES and path.suffix.lower() != ".json":
+        raise InputError(f"{path}: this is a table, not a sweep; run `precog init sweep`, and list it under `datasets`")
     sweep = read_document(Sweep, path)
     return sweep.model_copy(update={"judges": [with_log_located(judge, path.parent) for judge in sweep.judges]})
 

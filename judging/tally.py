@@ -82,7 +82,6 @@ class Tally:
         pairwise = self._mode.name == "pairwise"
         # A log may hold only one order of each pair, or some dimensions, and then the rest are not in doubt.
         spared = (status == STATUSES.index("not recorded")) & np.isin(places, places[answered])
-        low, high = (_percent(hits[labelled & ~spared]) for hits in (right, right | ~answered))
         dimensions = {
             name: _score_figures(finest[read & (parts == number)], targets[read & (parts == number)])
             for name, number in self._parts.items()
@@ -91,10 +90,12 @@ class Tally:
         return CellResult(
             **name_of(self._cell).model_dump(),
             n=len(np.unique(places)),
+            rows=len(np.unique(places)),
+            undecided=self._cell.items.undecided,
             scored=len(np.unique(places[scored])),
             accuracy=_percent(right[scored]),
             interval=_interval(right[scored], clusters[scored]),
-            bounds=None if low is None or high is None else (low, high),
+            bounds=self._bounds(right[labelled & ~spared], (right | ~answered)[labelled & ~spared]),
             accuracy_when_read=_percent(right[compared]),
             readable=_percent(read[answered]),
             statuses={STATUSES[code]: int(count) for code, count in enumerate(np.bincount(status)) if count},
@@ -129,6 +130,16 @@ class Tally:
             tiers=self._cascade.tiers() if self._cascade else [],
             warnings=self._cascade.warnings(usage) if self._cascade else [],
         )
+
+    def _bounds(self, surely_right: Flags, maybe_right: Flags) -> tuple[float, float] | None:
+        """A judge may be right or wrong about any row that the oracle left undecided."""
+        items = self._cell.items
+        if not len(surely_right):
+            return (0.0, 100.0) if items.undecided else None
+        unknown = items.undecided / (items.undecided + len(items.labelled)) if items.undecided else 0.0
+        low = (1 - unknown) * float(surely_right.mean())
+        high = (1 - unknown) * float(maybe_right.mean()) + unknown
+        return round(100 * low, 2), round(100 * high, 2)
 
 
 def _percent(hits: Flags) -> float | None:

@@ -34,20 +34,20 @@ def unshown_columns(source: Source, shown: Collection[str]) -> list[str]:
 
 def unshown_warning(source: Source, shown: Collection[str], used: Collection[str] = ()) -> str | None:
     """Warn of the unshown columns that look as if they matter. The fields in `used` serve another end, as labels do."""
-    hidden = [name for name, column in source.columns.items() if not column]
-    unshown = _unshown(source, [*shown, *used, *hidden, "id", "group", "domain", "label", "ratings", "ratings_2"])
+    unshown = _unshown(source, shown, [*used, "id", "group", "domain", "label", "ratings", "ratings_2"])
     if not (names := [name for name, text in unshown.items() if _seems_to_matter(column_key(name), text)]):
         return None
     return f"no prompt shows the {'column' if len(names) == 1 else 'columns'} {', '.join(names)}"
 
 
-def _unshown(source: Source, shown: Collection[str]) -> dict[str, str]:
+def _unshown(source: Source, shown: Collection[str], used: Collection[str] = ()) -> dict[str, str]:
     """Give each such column with its longest text."""
-    fields = [*shown, *(companion for name in shown for companion in _GOES_WITH.get(name, ()))]
+    fields = [*shown, *used, *(companion for name in (*shown, *used) for companion in _GOES_WITH.get(name, ()))]
     longest: dict[str, str] = {}
     for place in source.spread():
         origins = source.found(place).origins
         read = {column for name in fields for column in origins.get(name, (column_key(name),))}
+        read |= {column_key(name) for name in used}
         read |= {column.partition(".")[0] for column in read}
         for name, cell in source.row(place).original.items():
             if column_key(name) not in read and len(text := verbatim(cell)) > len(longest.get(str(name), "")):

@@ -89,10 +89,10 @@ def test_pairs_are_judged_in_both_orders(server, judged, exported):
         ({"reference": None}, {}, "criteria", "Yes, it does.", "It does not pass."),
     ],
 )
-def test_modes_without_a_reference(server, judged, fields, dataset, mode, yes, no):
+def test_modes_that_need_no_reference(server, judged, fields, dataset, mode, yes, no):
     server.script = lambda body: no if number_in(body) % 2 else yes
     (cell,) = judged(sums(4, **fields), dataset)
-    assert (cell["mode"], cell["accuracy"]) == (mode, 100) and "Reference" not in asked(server.bodies[0])
+    assert (cell["mode"], cell["accuracy"]) == (mode, 100)
     assert all(
         text in asked(server.bodies[0]) for text in [*filter(None, fields.values()), *dataset.get("criteria", [])]
     )

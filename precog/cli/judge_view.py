@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from precog.cli import output
-from precog.judging.results import CellName, CellResult, Pick, SweepEstimate, SweepResult
+from precog.judging.results import CellName, CellResult, DatasetReading, Pick, SweepEstimate, SweepResult, Turn
 
 _NAME_COLUMNS = ["judge", "budget", "strategy"]
 _VERDICT_FIGURES = {"false accepts": "false_accepts", "false rejects": "false_rejects", "passed": "pass_rate"}
@@ -32,6 +32,21 @@ def _figure(cell: CellResult, name: str) -> str | None:
     return None if value is None else f"{value:.2f}" if name in _FRACTIONS else f"{value:.0f}%"
 
 
+def _show_reading(reading: DatasetReading) -> None:
+    output.say(f"{reading.name} ({reading.mode})" + (f": {reading.sample}" if reading.sample else ""))
+    if guesses := [f"{', '.join(columns)} as {field}" for field, columns in reading.guessed_columns.items()]:
+        output.say(f"Read {'; '.join(guesses)}.")
+
+
+def _show_prompt(title: str, turns: Sequence[Turn]) -> None:
+    if turns:
+        output.say(title)
+    for turn in turns:
+        output.say(f"  [{turn.role}]")
+        for line in turn.content.splitlines():
+            output.say(f"  {line}")
+
+
 def show_result(result: SweepResult) -> None:
     for dataset in dict.fromkeys(cell.dataset for cell in result.cells):
         cells = [cell for cell in result.cells if cell.dataset == dataset]
@@ -39,7 +54,7 @@ def show_result(result: SweepResult) -> None:
         rows = [
             [
                 *_name(cell),
-                f"{cell.n:,}",
+                f"{cell.rows if cell.accuracy is None else cell.scored:,}",
                 _with_ends(cell.accuracy, cell.interval),
                 _forecast(cell),
                 *(_figure(cell, name) for name in figures.values()),
@@ -49,12 +64,14 @@ def show_result(result: SweepResult) -> None:
             ]
             for cell in sorted(cells, key=lambda cell: (-cell.scored * bool(result.picks), -(cell.accuracy or 0)))
         ]
-        output.say(f"{dataset} ({cells[0].mode})")
+        _show_reading(next(reading for reading in result.datasets if reading.name == dataset))
         header = [*_NAME_COLUMNS, "n", "accuracy", "forecast", *figures, "tokens", "seconds", ""]
         output.table(header, rows, "<<<" + ">" * (len(header) - 4) + "<")
+        if any(0 < cell.scored < cell.rows for cell in cells):
+            output.say("n counts the labelled rows that got a reply. Rates that need no label are of all judged rows.")
         for cell in (cell for cell in cells if cell.tiers):
             shares = [f"{tier.judge} decided {tier.decided:,}" for tier in cell.tiers]
-            undecided = cell.n - sum(tier.decided for tier in cell.tiers)
+            undecided = cell.rows - sum(tier.decided for tier in cell.tiers)
             output.say(
                 f"In {cell.strategy_label}, {', '.join(shares)}{f'; {undecided:,} got no verdict' * bool(undecided)}."
             )
@@ -86,6 +103,13 @@ def _show_pick(pick: Pick, cells: Sequence[CellResult]) -> None:
 
 
 def show_estimate(estimate: SweepEstimate) -> None:
+    for preview in estimate.datasets:
+        _show_reading(preview)
+        _show_prompt("A student's first prompt:", preview.student_prompt)
+        _show_prompt("The first prompt:", preview.prompt)
+        if preview.unshown_columns:
+            output.say(f"Columns that no prompt shows: {', '.join(preview.unshown_columns)}.")
+        output.say()
     rows = [
         [
             cell.dataset,

@@ -9,6 +9,7 @@ from precog.judging.answers import Answering
 from precog.judging.cells import Cell
 from precog.judging.estimates import estimate_cells
 from precog.judging.layout import Layout, lay_out
+from precog.judging.previews import preview_of, reading_of
 from precog.judging.progress import Progress, Silent
 from precog.judging.results import CellResult, Pick, SweepEstimate, SweepResult
 from precog.judging.runs import CellRun, check_contest, contest, pick_of
@@ -59,6 +60,7 @@ def summary(
     about_cells = [warning for cell, result in zip(layout.cells, cells, strict=True) for warning in _odd(cell, result)]
     return SweepResult(
         cells=cells,
+        datasets=[*map(reading_of, layout.item_sets)],
         **figures.model_dump(),
         picks=list(picks),
         new_calls=caller.allowance.used,
@@ -83,9 +85,10 @@ def _odd(cell: Cell, result: CellResult) -> list[str]:
     if count := result.statuses.get("too long"):
         warnings.append(f"{cell.label}: {count:,} prompts were too long for the judge")
     if result.bounds and result.accuracy is not None and result.bounds[0] < result.bounds[1]:
+        everything = f"with the {result.undecided:,} undecided too," if result.undecided else "on all of them"
         warnings.append(
             f"{cell.label}: {result.accuracy:.1f} is on {result.scored:,} labelled items that got a reply;"
-            f" on all of them it lies between {result.bounds[0]:.1f} and {result.bounds[1]:.1f}"
+            f" {everything} it lies between {result.bounds[0]:.1f} and {result.bounds[1]:.1f}"
         )
     return warnings
 
@@ -99,6 +102,7 @@ def estimate_sweep(path: Path) -> SweepEstimate:
     answer_tokens = answering.missing_calls * answering.max_tokens
     return SweepEstimate(
         cells=cells,
+        datasets=[preview_of(items, layout.cells) for items in layout.item_sets],
         student_calls=answering.missing_calls,
         calls=answering.missing_calls + sum(cell.calls for cell in cells),
         debate_calls=sum(cell.debate_calls for cell in cells),
