@@ -6,9 +6,9 @@ from statistics import fmean
 from precog.engines.caller import Caller
 from precog.forecasting.judge_cells import JudgeCell, Seat
 from precog.judging.cells import Cell
-from precog.judging.equivalence import as_number
 from precog.judging.item_sets import ItemSet
 from precog.judging.items import Item
+from precog.judging.oracle.numbers import read_number
 
 _SAMPLE = 200
 _CARDS = {
@@ -50,7 +50,7 @@ def _about(sample: list[Item]) -> str:
         return "multiple-choice questions"
     if mostly([re.search(r"\\[a-z]{2}|\$[^$]*[a-z^=]\$", item.question) and item.text("reference") for item in sample]):
         return "maths problems written in LaTeX"
-    if mostly([as_number(item.text("reference")) is not None for item in sample]):
+    if mostly([read_number(item.text("reference").strip("$%")) is not None for item in sample]):
         return "maths word problems with numeric answers"
     return "questions with short answers" if sample[0].text("reference") else "open-ended requests"
 
