@@ -1,135 +1,267 @@
 """Corrected scores for each judge and each model that it judged. They run from 0 to 100."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from pydantic import BaseModel
 
 from precog.core import statistics
 from precog.core.errors import InputError
-from precog.core.statistics import Flags
-from precog.judging.corrections import Corrected, Count, labels_needed, prediction_powered, rogan_gladen
-from precog.judging.verdict_tables import VerdictTable
+from precog.core.statistics import Flags, Floats, Ints
+from precog.judging.corrections import (
+    Corrected,
+    Count,
+    labels_needed,
+    rogan_gladen,
+    with_gaps,
+    with_misses,
+    with_unknown_rows,
+)
+from precog.judging.label_coverage import Coverage, coverage_of
+from precog.judging.verdict_tables import JudgedRows
 
-_FEWEST_LABELS, _FEW_LABELS, _MOST_AUTHORS = 10, 50, 20
-_SUSPECT = 3.3  # standard errors; a random sample passes it one time in a thousand
+_FEWEST_LABELS = 10
+_FEW_LABELS = 50
+_MOST_AUTHORS = 20
+# Where the labels say nothing of more rows than this, no single figure is fair, and the interval stands alone.
+_MOST_UNKNOWN = 0.1
+_ALL_MISSES = Corrected(0, 0, 0, lambda labelled: 0)
+
+Rates = tuple[Count, Count]
+"""A sensitivity and a specificity that were measured elsewhere."""
 
 
 class CorrectedScore(BaseModel):
+    """One judge's verdicts on one model, corrected."""
+
     judge: str
     student: str | None
-    """`None` for all the rows."""
+    """`None` for all the rows that were read."""
     n: int
     unread: int
     """Rows without a verdict."""
+    cut_off: int
+    """Responses that ended at their token limit. They are misses, and need no label."""
     labelled: int
+    """The labels that the score rests on."""
+    unknown: float
+    """The share of the rows, of 100, that the labels can't speak for. The interval lets them be right or wrong."""
     judged: float | None
     """What the judge's verdicts alone say."""
-    score: float
+    score: float | None
+    """`None` where too much is unknown."""
     interval: tuple[float, float]
     """95%."""
     labels_alone: tuple[float, float] | None
     """The interval without the judge."""
     labels_needed: int | None
-    """In all, for the wanted width. `None` if it would take more judged rows."""
+    """In all, for the wanted width. `None` if it would take more judged rows, or while some rows are unknown."""
 
 
 class CorrectedScores(BaseModel):
+    """The result of `precog judge correct`."""
+
     method: str
     measure: str
     width: float
+    rows_read: int
+    rows_in_file: int
+    is_random: bool
+    """Whether the rows that were read stand for the file. Its first rows don't."""
     scores: list[CorrectedScore]
     warnings: list[str]
 
 
-def corrected_scores(
-    tables: Sequence[VerdictTable], rates: tuple[Count, Count] | None, width: float
-) -> CorrectedScores:
-    """`rates` are a sensitivity and a specificity that were measured elsewhere."""
-    first = tables[0]
-    if rates and (len(tables) > 1 or first.mode.name == "pairwise"):
-        cause = (
-            "pairs have no such rates; label a sample" if len(tables) == 1 else "they are of one judge; leave one in"
+def corrected_scores(judged: JudgedRows, rates: Rates | None, width: float) -> CorrectedScores:
+    """Correct each judge's verdicts by the labels, or else by the `rates`."""
+    if rates and judged.mode.name == "pairwise":
+        raise InputError("--sensitivity and --specificity can't be used here: pairs have no such rates; label a sample")
+    if rates and len(judged.verdicts) > 1:
+        raise InputError("--sensitivity and --specificity can't be used here: they are of one judge; leave one in")
+    warnings = list(judged.warnings)
+    if judged.cut_off.any():
+        warnings.append(
+            f"{judged.cut_off.sum():,} of {len(judged.cut_off):,} answers were cut off at their token limit,"
+            " and count as misses"
         )
-        raise InputError(f"--sensitivity and --specificity can't be used here: {cause}")
-    if not rates and (labelled := int(np.sum(~np.isnan(first.labels)))) < _FEWEST_LABELS:
-        raise InputError(
-            f"{labelled} rows have a label, and it takes {_FEWEST_LABELS} or more; draw a sample with --draw 200,"
-            " fill it in, and name it with --labels"
-        )
-    authors, groups = np.array(first.authors, dtype=object), dict[str | None, Flags]()
-    groups[None] = np.ones(len(authors), dtype=bool)
-    if 1 < len(names := sorted(set(filter(None, first.authors)))) <= _MOST_AUTHORS and first.mode.name != "pairwise":
-        groups |= {name: authors == name for name in names}
-    scores, warnings = [], list(first.warnings)
-    for table in tables:
+    groups = _groups(judged)
+    coverages: dict[str | None, Coverage] = {}
+    if not rates:
+        coverages, doubts = _coverages(judged, groups)
+        warnings += doubts
+    scores = []
+    for judge, verdicts in judged.verdicts.items():
         for student, rows in groups.items():
-            if rates or np.sum(~np.isnan(table.labels[rows])) >= _FEWEST_LABELS:
-                scores.append(_score(table, student, rows, rates, width))
-            else:
-                warnings.append(f"{student} has fewer than {_FEWEST_LABELS} labels, so it has no score of its own")
-        warnings += _doubts(table, rates)
-    measure = {"pairwise": "won by A", "score": "rated good"}.get(first.mode.name, "accepted")
-    method = "Rogan-Gladen" if rates else "prediction-powered"
+            if rates or student in coverages:
+                scores.append(_score(judged, judge, student, rows, rates or coverages[student], width))
+        if rates:
+            warnings += _doubts_of_rates(verdicts[~judged.cut_off], rates)
+    rows_read = len(judged.labels)
+    is_random = judged.is_shuffled or rows_read >= judged.total
+    if rows_read < judged.total:
+        warnings.append(_about_the_limit(rows_read, judged.total, is_random, scores[0]))
     return CorrectedScores(
-        method=method, measure=measure, width=width, scores=scores, warnings=[*dict.fromkeys(warnings)]
+        method="Rogan-Gladen" if rates else "prediction-powered",
+        measure={"pairwise": "won by A", "score": "rated good"}.get(judged.mode.name, "accepted"),
+        width=width,
+        rows_read=rows_read,
+        rows_in_file=judged.total,
+        is_random=is_random,
+        scores=scores,
+        warnings=[*dict.fromkeys(warnings)],
+    )
+
+
+def _groups(judged: JudgedRows) -> dict[str | None, Flags]:
+    authors = np.array(judged.authors, dtype=object)
+    groups: dict[str | None, Flags] = {None: np.ones(len(authors), dtype=bool)}
+    names = sorted(set(filter(None, judged.authors)))
+    if 1 < len(names) <= _MOST_AUTHORS and judged.mode.name != "pairwise":
+        groups |= {name: authors == name for name in names}
+    return groups
+
+
+def _coverages(judged: JudgedRows, groups: dict[str | None, Flags]) -> tuple[dict[str | None, Coverage], list[str]]:
+    """Of each group that has enough labels, and the warnings about them."""
+    coverages = {}
+    warnings = []
+    for student, rows in groups.items():
+        finished = rows & ~judged.cut_off
+        coverage = coverage_of(judged, finished)
+        labelled = _labels_used(judged, coverage)
+        is_settled = labelled == finished.sum() and rows.sum() >= _FEWEST_LABELS
+        if labelled < _FEWEST_LABELS and not is_settled:
+            if student is None:
+                raise _too_few_labels(judged, labelled)
+            warnings.append(f"{student} has fewer than {_FEWEST_LABELS} labels, so it has no score of its own")
+            continue
+        coverages[student] = coverage
+        if student is None:
+            warnings += coverage.warnings
+            if labelled < _FEW_LABELS:
+                warnings.append(f"with under {_FEW_LABELS} labels the interval is rough")
+        elif not coverages[None].warnings:
+            warnings += [f"{student}: {warning}" for warning in coverage.warnings]
+    return coverages, warnings
+
+
+def _labels_used(judged: JudgedRows, coverage: Coverage) -> int:
+    return int(np.sum(coverage.sampled & ~np.isnan(judged.labels)))
+
+
+def _too_few_labels(judged: JudgedRows, labelled: int) -> InputError:
+    cause = f"{labelled} rows have a label, and it takes {_FEWEST_LABELS} or more"
+    if judged.stale:
+        return InputError(
+            f"{cause}: {judged.stale:,} labels were left out, as each one's response differs from its row's."
+            " Draw a new sample with --draw 200 -o FILE, fill it in, and name it with --labels"
+        )
+    if judged.drawn:
+        return InputError(f"{cause}; fill in {judged.drawn.path} from the top down, or add to it with --draw 200")
+    return InputError(
+        f"{cause}; draw a sample with --draw 200, fill it in, and name it with --labels."
+        " If a table's labels are in another column, name it with --column label=NAME"
     )
 
 
 def _score(
-    table: VerdictTable, student: str | None, rows: Flags, rates: tuple[Count, Count] | None, width: float
+    judged: JudgedRows, judge: str, student: str | None, rows: Flags, evidence: Rates | Coverage, width: float
 ) -> CorrectedScore:
-    verdicts, labels, clusters = table.verdicts[rows], table.labels[rows], table.clusters[rows]
-    read, known, alone = ~np.isnan(verdicts), ~np.isnan(labels), None
-    if rates:
-        corrected = _from_rates(verdicts[read], clusters[read], rates, float(np.mean(~read)))
+    verdicts = judged.verdicts[judge]
+    read = rows & ~np.isnan(verdicts)
+    finished = rows & ~judged.cut_off
+    alone = None
+    unknown = 0.0
+    if isinstance(evidence, Coverage):
+        labelled = _labels_used(judged, evidence)
+        corrected = _ALL_MISSES
+        if finished.any():
+            corrected, alone, unknown = _from_labels(judged, verdicts, finished, evidence)
     else:
-        # Any fixed stand-in for a missing verdict is valid, as the labels correct it too.
-        corrected = prediction_powered(np.where(read, verdicts, 0.5), labels, clusters)
-        count = statistics.effective_count(labels[known] > 0.5, clusters[known])
-        alone = _points(*statistics.wilson_interval(float(labels[known].mean()), count if count > 1 else known.sum()))
+        labelled = int(evidence[0].of + evidence[1].of)
+        corrected = _from_rates(verdicts[finished], judged.clusters[finished], evidence)
+
+    if cut_share := float(judged.cut_off[rows].mean()):
+        count = _independent_rows(judged.cut_off[rows], judged.clusters[rows])
+        corrected = with_misses(corrected, cut_share, count)
+        alone = alone and with_misses(alone, cut_share, count)
+        unknown *= 1 - cut_share
+        if not finished.any():
+            corrected = corrected._replace(high=statistics.wilson_interval(0, count)[1])
     return CorrectedScore(
-        judge=table.judge,
+        judge=judge,
         student=student,
-        n=len(verdicts),
-        unread=int(np.sum(~read)),
-        labelled=int(rates[0].of + rates[1].of if rates else known.sum()),
-        judged=round(100 * float(verdicts[read].mean()), 2) if read.any() else None,
-        score=round(100 * corrected.score, 2),
-        interval=_points(corrected.low, corrected.high),
-        labels_alone=alone,
-        labels_needed=labels_needed(corrected, width / 100),
+        n=int(rows.sum()),
+        unread=int(np.sum(rows & ~read)),
+        cut_off=int(np.sum(rows & judged.cut_off)),
+        labelled=labelled,
+        unknown=_points(unknown),
+        judged=_points(float(verdicts[read].mean())) if read.any() else None,
+        score=_points(corrected.score) if unknown <= _MOST_UNKNOWN else None,
+        interval=(_points(corrected.low), _points(corrected.high)),
+        labels_alone=(_points(alone.low), _points(alone.high)) if alone else None,
+        labels_needed=None if unknown else labels_needed(corrected, width / 100),
     )
 
 
-def _from_rates(
-    verdicts: statistics.Floats, clusters: statistics.Ints, rates: tuple[Count, Count], unread: float
-) -> Corrected:
+def _from_labels(
+    judged: JudgedRows, verdicts: Floats, rows: Flags, coverage: Coverage
+) -> tuple[Corrected, Corrected, float]:
+    """The score with the judge's help, the score without it, and the share of the rows that is unknown."""
+    covered = coverage.covered
+    # Any fixed stand-in for a missing verdict is valid, as the labels correct it too.
+    said = np.nan_to_num(verdicts[covered], nan=0.5)
+    corrected = with_gaps(said, judged.labels[covered], coverage.sampled[covered], judged.clusters[covered])
+
+    labels = judged.labels[coverage.sampled]
+    count = _independent_rows(labels > 0.5, judged.clusters[coverage.sampled])
+    worst = float(np.nan_to_num(labels, nan=0).mean())
+    best = float(np.nan_to_num(labels, nan=1).mean())
+    alone = corrected._replace(
+        score=(worst + best) / 2,
+        low=statistics.wilson_interval(worst, count)[0],
+        high=statistics.wilson_interval(best, count)[1],
+    )
+    uncovered = float(1 - covered.sum() / rows.sum())
+    unknown = uncovered + (1 - uncovered) * float(np.isnan(labels).mean())
+    return with_unknown_rows(corrected, uncovered), with_unknown_rows(alone, uncovered), unknown
+
+
+def _from_rates(verdicts: Floats, clusters: Ints, rates: Rates) -> Corrected:
     """The rates say nothing of a row without a verdict, so the interval allows it to be right or wrong."""
     if not len(verdicts):
+        return _ALL_MISSES
+    read = ~np.isnan(verdicts)
+    if not read.any():
         raise InputError("no row has a verdict; check the judge's replies with `precog judge report`")
-    count = statistics.effective_count(verdicts > 0.5, clusters) if np.ptp(clusters) else len(verdicts)
-    found = rogan_gladen(Count(float(verdicts.mean()) * count, count), *rates)
-    return found._replace(low=found.low * (1 - unread), high=found.high * (1 - unread) + unread)
+    count = _independent_rows(verdicts[read] > 0.5, clusters[read])
+    found = rogan_gladen(Count(float(verdicts[read].mean()) * count, count), *rates)
+    return with_unknown_rows(found, float(np.mean(~read)))._replace(score=found.score)
 
 
-def _points(low: float, high: float) -> tuple[float, float]:
-    return round(100 * low, 2), round(100 * high, 2)
+def _independent_rows(hits: Flags, clusters: Ints) -> float:
+    return statistics.effective_count(hits, clusters) if np.ptp(clusters) else len(hits)
 
 
-def _doubts(table: VerdictTable, rates: tuple[Count, Count] | None) -> list[str]:
-    known, verdicts = ~np.isnan(table.labels), np.nan_to_num(table.verdicts, nan=0.5)
-    if rates:
-        rate = float(np.nanmean(table.verdicts))
-        outside = not 1 - rates[1].share <= rate <= rates[0].share
-        return [
-            f"no true score gives a pass rate of {rate:.0%} at these error rates; they may not carry over"
-        ] * outside
-    doubts = [f"with under {_FEW_LABELS} labels the interval is rough"] * bool(known.sum() < _FEW_LABELS)
-    by_chance = verdicts.std() * np.sqrt(1 / known.sum() - 1 / len(known))
-    if abs(verdicts[known].mean() - verdicts.mean()) > _SUSPECT * by_chance + 1e-9:
-        doubts.append(
-            f"{table.judge} accepts {verdicts[known].mean():.0%} of the labelled rows but {verdicts.mean():.0%} of all,"
-            " so they may be no random sample, and the interval may not hold; --draw gives one"
-        )
-    return doubts
+def _points(share: float) -> float:
+    return round(100 * share, 2)
+
+
+def _doubts_of_rates(verdicts: Floats, rates: Rates) -> list[str]:
+    sensitivity, specificity = rates
+    if not len(verdicts):
+        return []
+    rate = float(np.nanmean(verdicts))
+    if 1 - specificity.share <= rate <= sensitivity.share:
+        return []
+    return [f"no true score gives a pass rate of {rate:.0%} at these error rates; they may not carry over"]
+
+
+def _about_the_limit(read: int, total: int, is_random: bool, score: CorrectedScore) -> str:
+    if is_random:
+        return f"the sweep's `limit` reads a random {read:,} of the file's {total:,} rows, and the scores rest on those"
+    share = read / total
+    low = score.interval[0] * share
+    high = score.interval[1] * share + 100 * (1 - share)
+    return (
+        f"these are the scores of the first {read:,} of the file's {total:,} rows, whose own score may be anything"
+        f" from {low:.0f} to {high:.0f}; remove `limit`, or set `shuffle: true`"
+    )

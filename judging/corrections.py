@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from precog.core.errors import InputError
-from precog.core.statistics import Floats, Ints, standard_error
+from precog.core.statistics import Flags, Floats, Ints, standard_error, wilson_interval
 
 Z = 1.96
 # So many made-up labels, one of each kind against one verdict of each kind, join the real ones in the interval.
@@ -70,6 +70,45 @@ def prediction_powered(verdicts: Floats, labels: Floats, clusters: Ints) -> Corr
 
     base = weight * float(verdicts.mean())
     return _within(base + float(residuals[:count].mean()), base + padded, width_with(count) / 2, width_with)
+
+
+def with_gaps(verdicts: Floats, labels: Floats, sampled: Flags, clusters: Ints) -> Corrected:
+    """Correct the verdicts where some `sampled` rows lack a label, for a reason that may have to do with its value.
+
+    The interval runs from all of those being wrong to all of them being right, and the score lies half way.
+    """
+    lacking = sampled & np.isnan(labels)
+    labels = np.where(sampled, labels, np.nan)
+    worst = prediction_powered(verdicts, np.where(lacking, 0, labels), clusters)
+    if not lacking.any():
+        return worst
+    best = prediction_powered(verdicts, np.where(lacking, 1, labels), clusters)
+    return Corrected((worst.score + best.score) / 2, worst.low, best.high, worst.width_with)
+
+
+def with_unknown_rows(corrected: Corrected, share: float) -> Corrected:
+    """Extend a score to a further share of all the rows, of which nothing is known."""
+    known = 1 - share
+    return corrected._replace(
+        score=corrected.score * known + share / 2, low=corrected.low * known, high=corrected.high * known + share
+    )
+
+
+def with_misses(corrected: Corrected, share: float, count: float) -> Corrected:
+    """Extend a score to a further share of `count` independent rows, all of which are misses.
+
+    That share is itself an estimate for items like these, so its error joins the score's.
+    """
+    kept = 1 - share
+    fewest, most = wilson_interval(kept, count)
+    score = corrected.score * kept
+    below = math.hypot(kept * (corrected.score - corrected.low), corrected.score * (kept - fewest))
+    above = math.hypot(kept * (corrected.high - corrected.score), corrected.score * (most - kept))
+
+    def width_with(labelled: int) -> float:
+        return math.hypot(kept * corrected.width_with(labelled), corrected.score * (most - fewest))
+
+    return Corrected(score, max(score - below, 0), min(score + above, 1), width_with)
 
 
 def rogan_gladen(passed: Count, sensitivity: Count, specificity: Count) -> Corrected:

@@ -5,37 +5,61 @@ import itertools
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from precog.core.errors import InputError, shown
 from precog.core.tables import SUFFIXES, Row, column_key, read_table, stream_table
-from precog.judging.items import Item, own_id, read_item, renamed
+from precog.judging.items import own_id, read_item, renamed
 from precog.judging.modes import Mode
 from precog.judging.sources import Source
 
 KEY = "row_key"
 """The column of a drawn sample that names each row in a way that no spreadsheet rewrites."""
+_SEED_MARK = "_s"
 _RESPONSES = ("response", "response_a", "response_b", "response_2")
 _NUMBER = re.compile(r"\d{1,40}(?:[.,]\d{1,40})?")
 
 
+class Keyed(NamedTuple):
+    """What a row is known by."""
+
+    id: str
+    """Its own, or else its number."""
+    name: str
+    """Its own id, or else its question. It outlasts a change of the response, or of the rows' order."""
+    key: str
+
+
+class Match(NamedTuple):
+    """The row of the data set that a row of a label file names."""
+
+    place: int
+    is_stale: bool
+    """The response is no longer the one that was shown for labelling."""
+
+
 @dataclass(frozen=True)
 class Joined:
+    """A data set and the file that labels it."""
+
     source: Source
     """With the labels filled in."""
+    path: Path
     rows: list[Row]
-    places: list[int | None]
-    """Where each row of the file is in the source."""
+    matches: list[Match | None]
+    """One for each row of the file."""
+    stale: int
+    """So many labels were left out because their responses have changed."""
     warnings: list[str]
 
     @property
     def is_drawn(self) -> bool:
-        return all(row.get(KEY) for row in self.rows)
+        return any(row.get(KEY) for row in self.rows)
 
 
 def is_drawn_sample(path: Path) -> bool:
@@ -50,25 +74,38 @@ def label_columns(mode: Mode, turns: int = 2) -> list[str]:
     return [*dimensions, *(f"{name}, turn 2" for name in dimensions if mode.rubric and turns > 1)]
 
 
-def key_stem(row: Row, item: Item) -> str:
-    """A label is about one response, so another response under the same id has another key."""
-    content = [own_id(row) or item.text("question"), *map(item.text, _RESPONSES)]
-    return "k" + hashlib.sha256(json.dumps([text.split() for text in content]).encode()).hexdigest()[:12]
+def keyed(source: Source) -> Iterator[Keyed]:
+    """Yield what each row is known by. Rows that are alike are numbered.
 
-
-def keyed(source: Source, stems: Collection[str]) -> Iterator[tuple[Item, str | None]]:
-    """Each item, with its key if that has one of these stems. Rows that are alike are numbered."""
+    A label is about one response, so another response under the same id has another key.
+    """
     seen = Counter[str]()
     for place, row in enumerate(source):
         item = read_item(row, place + 1, (), ())
-        if stems and (stem := key_stem(row, item)) in stems:
-            seen[stem] += 1
-            yield item, stem if seen[stem] == 1 else f"{stem}-{seen[stem]}"
-        else:
-            yield item, None
+        name = own_id(row) or item.text("question")
+        content = [name, *map(item.text, _RESPONSES)]
+        stem = "k" + hashlib.sha256(json.dumps([text.split() for text in content]).encode()).hexdigest()[:12]
+        seen[stem] += 1
+        yield Keyed(item.id, name, stem if seen[stem] == 1 else f"{stem}-{seen[stem]}")
+
+
+def with_seed(key: str, seed: int) -> str:
+    """Give the key as a sample holds it. With the seed, the draw can be repeated and so checked."""
+    return f"{key}{_SEED_MARK}{seed}"
+
+
+def seed_of(row: Row) -> int | None:
+    """Give the seed that drew a sample's row, if its key names one."""
+    found = re.search(rf"{_SEED_MARK}(\d{{1,40}})$", str(row.get(KEY) or ""))
+    return int(found[1]) if found else None
+
+
+def _key_of(row: Row) -> str:
+    return str(row.get(KEY) or "").partition(_SEED_MARK)[0]
 
 
 def join_labels(source: Source, path: Path, mode: Mode) -> Joined:
+    """Fill in the labels of the file at `path`, but for those that were given to another response."""
     if not path.exists():
         raise InputError(f"{path}: no such file of labels; check the path, or run `precog judge correct --draw N`")
     ids, labels = ([name, *filter(None, [source.columns.get(name)])] for name in ("id", "label"))
@@ -76,24 +113,41 @@ def join_labels(source: Source, path: Path, mode: Mode) -> Joined:
     rows = read_table(path, [(*ids, KEY), (*labels, *ratings)])
     # The file may use the data set's names for its columns, or precog's.
     rows = [renamed(r, {f: n for f, n in source.columns.items() if n and column_key(n) in r.values}) for r in rows]
-    places, given, overruled = _places(source, rows), dict[int, dict[str, Any]](), 0
-    for row, place in zip(rows, places, strict=True):
-        if place is None or not (cells := _label_cells(row, mode)):
+    matches = match_rows(source, rows)
+    given: dict[int, dict[str, Any]] = {}
+    lost: list[Row] = []
+    stale: list[Row] = []
+    overruled = 0
+    for row, match in zip(rows, matches, strict=True):
+        if not (cells := _label_cells(row, mode)):
             continue
+        if match is None:
+            lost.append(row)
+            continue
+        if match.is_stale:
+            stale.append(row)
+            continue
+        place = match.place
         own = source.row(place)
         before, after = _targets(own, mode), _targets(Row(row.place, {**own.values, **cells}), mode)
         if place in given and after != _targets(Row(row.place, {**own.values, **given[place]}), mode):
             raise InputError(f"{row.place}: this row is in the file twice, with different labels; keep one")
         overruled += any(old not in (None, new) for old, new in zip(before, after, strict=True))
         given[place] = cells
-    lost = [row for row, place in zip(rows, places, strict=True) if place is None and _label_cells(row, mode)]
-    warnings = [f"{overruled:,} labels in {path} differ from the data set's own, and replace them"] * bool(overruled)
-    if lost:
-        cause = "their responses have changed, or" if lost[0].get(KEY) else "their ids differ, or"
+    warnings = []
+    if overruled:
+        warnings.append(f"{overruled:,} labels in {path} differ from the data set's own, and replace them")
+    if stale:
         warnings.append(
-            f"{len(lost):,} labels match no row, the first at {lost[0].place}; {cause} `limit` leaves them out"
+            f"{len(stale):,} labels were left out, the first at {stale[0].place}:"
+            " their responses have changed since they were labelled"
         )
-    return Joined(replace(source, labels=given), rows, places, warnings)
+    if lost:
+        cause = "their rows are gone or changed" if lost[0].get(KEY) else "their ids differ"
+        warnings.append(
+            f"{len(lost):,} labels match no row, the first at {lost[0].place}; {cause}, or `limit` leaves them out"
+        )
+    return Joined(replace(source, labels=given), path, rows, matches, len(stale), warnings)
 
 
 def _targets(row: Row, mode: Mode) -> list[float | None]:
@@ -118,31 +172,56 @@ def _label_cells(row: Row, mode: Mode) -> dict[str, Any]:
         return cells
 
 
-def _places(source: Source, rows: list[Row]) -> list[int | None]:
-    """By key where a row has one, then by id, and last by the number that a spreadsheet made of an id."""
-    keys = {key for row in rows if (key := str(row.get(KEY) or ""))}
-    ids = {own_id(row) for row in rows if not row.get(KEY)}
+def match_rows(source: Source, rows: list[Row]) -> list[Match | None]:
+    """Find a label file's rows in the data set: by key, then by id, and last by the number that a sheet made of it."""
+    keys = {_key_of(row) for row in rows}
+    ids = {own_id(row) for row in rows}
     numbers = {_as_number(name) for name in ids} - {None}
-    by_key, by_id, by_number = dict[str | None, int](), {}, defaultdict(list)
-    for place, (item, own_key) in enumerate(keyed(source, {key.partition("-")[0] for key in keys})):
-        if own_key in keys:
-            by_key[own_key] = place
+    by_key: dict[str, int] = {}
+    by_id: dict[str, int] = {}
+    by_number: dict[Decimal | None, list[int]] = defaultdict(list)
+    for place, item in enumerate(keyed(source)):
+        if item.key in keys:
+            by_key[item.key] = place
         if item.id in ids:
             by_id[item.id] = place
         if numbers and (number := _as_number(item.id)) in numbers:
             by_number[number].append(place)
 
-    def place_of(row: Row) -> int | None:
-        with row.blamed():
-            if key := row.text(KEY):
-                return by_key.get(key)
-            if (name := own_id(row)) in by_id:
-                return by_id[name]
-            if len(alike := by_number.get(_as_number(name), [])) > 1:
-                raise InputError(f"the id {shown(name)} could be any of {len(alike)}; save the id column as text")
-            return alike[0] if alike else None
+    def match(row: Row) -> Match | None:
+        key = _key_of(row)
+        if key in by_key:
+            return Match(by_key[key], is_stale=False)
+        name = own_id(row)
+        alike = [by_id[name]] if name in by_id else by_number.get(_as_number(name), [])
+        if len(alike) > 1 and not key:
+            raise InputError(f"the id {shown(name)} could be any of {len(alike)}; save the id column as text")
+        if len(alike) != 1:
+            return None
+        return Match(alike[0], is_stale=bool(key) or _shows_another_response(row, source.row(alike[0])))
 
-    return [*map(place_of, rows)]
+    matches = []
+    for row in rows:
+        with row.blamed():
+            matches.append(match(row))
+    return matches
+
+
+def _shows_another_response(labelled: Row, current: Row) -> bool:
+    responses = Row(labelled.place, {name: labelled.values.get(name) for name in _RESPONSES})
+    shown_then = read_item(responses, 0, (), ())
+    shown_now = read_item(current, 0, (), ())
+    return any(
+        _as_saved(shown_then.text(name)) != _as_saved(shown_now.text(name))
+        for name in _RESPONSES
+        if shown_then.text(name)
+    )
+
+
+def _as_saved(response: str) -> object:
+    """A spreadsheet may change a response's line ends, the case of `true`, and the zeros of a number."""
+    number = _as_number(response)
+    return response.casefold().split() if number is None else number
 
 
 def _as_number(name: str) -> Decimal | None:

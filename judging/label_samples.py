@@ -2,19 +2,21 @@
 
 from pathlib import Path
 
-import numpy as np
 from pydantic import BaseModel
 
 from precog.core.errors import InputError
 from precog.core.table_writers import check_table_path, write_table
-from precog.core.tables import read_table
+from precog.core.tables import Row, read_table
+from precog.judging.draw_order import draw_order, sample_seed
 from precog.judging.items import read_item
-from precog.judging.label_files import KEY, key_stem, keyed, label_columns
+from precog.judging.label_files import KEY, keyed, label_columns, match_rows, with_seed
 from precog.judging.modes import Mode
 from precog.judging.sources import Source
 
 
 class DrawnSample(BaseModel):
+    """What a draw wrote."""
+
     path: str
     rows: int
     new: int
@@ -24,41 +26,51 @@ class DrawnSample(BaseModel):
     """For the wanted width, if the judge turns out to be of no help."""
 
 
-def draw_to_label(source: Source, mode: Mode, size: int, seed: int, path: Path) -> DrawnSample:
-    """In random order, so any run of rows from the top is a random sample too, and a larger one extends a smaller."""
+def draw_to_label(source: Source, mode: Mode, size: int, seed: int | None, path: Path) -> DrawnSample:
+    """Make the file hold a random sample of `size` of today's rows, by adding those that it lacks.
+
+    They are in random order, so any run of them from the top is a random sample too. Without a `seed`, a file that
+    exists keeps its own.
+    """
     check_table_path(path)
-    places = np.random.default_rng(seed).permutation(len(source))[:size].tolist()
-    rows = {place: source.row(place) for place in places}
-    stems = {key_stem(row, read_item(row, 0, (), ())) for row in rows.values()}
-    drawn = {place: pair for place, pair in enumerate(keyed(source, stems)) if place in rows}
-    turns = 1 + any(item.text("question_2") for item, _ in drawn.values())
-    blank, earlier = dict.fromkeys(label_columns(mode, turns)), _earlier_rows(path)
-    table = dict(earlier)
-    for item, key in map(drawn.__getitem__, places):
+    earlier = _earlier_rows(path)
+    matches = match_rows(source, earlier) if earlier else []
+    held = {match.place for match in matches if match and not match.is_stale}
+    own_seed = sample_seed(earlier)
+    if seed is None:
+        seed = own_seed or 0
+    if earlier and (not held or own_seed not in (None, seed)):
+        raise InputError(f"{path}: it holds a sample of other rows, and was left as it is; give --output another name")
+
+    keys = list(keyed(source))
+    wanted = draw_order(keys, seed, earlier, matches).places[:size].tolist()
+    added = {place: read_item(source.row(place), place + 1, (), ()) for place in wanted if place not in held}
+    has_second_turn = any(read_item(source.row(place), 0, (), ()).text("question_2") for place in wanted)
+    blank = dict.fromkeys(label_columns(mode, turns=2 if has_second_turn else 1))
+    table = [dict(row.original) for row in earlier]
+    for place, item in added.items():
         texts = item.texts | {"question": item.question, "reference": item.reference}
         shown = {name: text for name, text in texts.items() if text}
-        table.setdefault(key or "", {"id": item.id, **shown, **blank, KEY: key})
-    if len(table) > max(len(places), len(earlier)):
-        raise InputError(f"{path}: it holds a sample of other rows, and was left as it is; give --output another name")
-    last = [*blank, KEY]
-    columns = [name for name in dict.fromkeys(name for row in table.values() for name in row) if name not in last]
-    if len(table) > len(earlier):
-        write_table(path, [*columns, *last], table.values())
-    return DrawnSample(path=str(path), rows=len(table), new=len(table) - len(earlier), label_columns=list(blank))
+        table.append({"id": item.id, **shown, **blank, KEY: with_seed(keys[place].key, seed)})
+    if added:
+        last = [*blank, KEY]
+        columns = [name for name in dict.fromkeys(name for row in table for name in row) if name not in last]
+        write_table(path, [*columns, *last], table)
+    return DrawnSample(path=str(path), rows=len(table), new=len(added), label_columns=list(blank))
 
 
-def _earlier_rows(path: Path) -> dict[str, dict[str, object]]:
+def _earlier_rows(path: Path) -> list[Row]:
     if not path.exists():
-        return {}
-    earlier: dict[str, dict[str, object]] = {}
+        return []
+    earlier: dict[str, Row] = {}
     try:
         for row in read_table(path, [KEY]):
             with row.blamed():
                 if (key := row.required(KEY)) in earlier:
                     raise InputError("this row is in the file twice; keep one")
-                earlier[key] = dict(row.original)
+                earlier[key] = row
     except InputError as error:
         raise InputError(
             f"{error}. The file was left as it is; if it is no sample, give --output another name"
         ) from None
-    return earlier
+    return list(earlier.values())

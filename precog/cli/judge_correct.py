@@ -11,7 +11,7 @@ from precog.cli.study_options import Dataset
 from precog.core.errors import InputError, shown
 
 if TYPE_CHECKING:
-    from precog.judging.corrected_scores import CorrectedScores
+    from precog.judging.corrected_scores import CorrectedScore, CorrectedScores
     from precog.judging.corrections import Count
     from precog.judging.label_samples import DrawnSample
 
@@ -39,7 +39,9 @@ def command(
         list[str] | None,
         typer.Option("--column", metavar="FIELD=COLUMN", help="A table's name for a field. Repeatable."),
     ] = None,
-    seed: Annotated[int, typer.Option(min=0, metavar="N", help="It fixes the sample.")] = 0,
+    seed: Annotated[
+        int | None, typer.Option(min=0, metavar="N", help="It fixes the sample. By default 0, or the file's own.")
+    ] = None,
     as_json: output.Json = False,
 ) -> None:
     """Give a model's real score, from a judge's verdicts on many rows and true labels on a few. It makes no calls."""
@@ -63,10 +65,10 @@ def command(
         return
     if verdict_tables.is_sweep(file):
         with Caller(offline=True) as caller, progress_bar("reading the stored replies"):
-            tables = verdict_tables.from_sweep(file, dataset, caller, labels)
+            judged = verdict_tables.from_sweep(file, dataset, caller, labels)
     else:
-        tables = [verdict_tables.from_table(file, mapping, labels)]
-    result = corrected_scores(tables, rates, width)
+        judged = verdict_tables.from_table(file, mapping, labels)
+    result = corrected_scores(judged, rates, width)
     output.warn(result.warnings)
     output.print_json(result.model_dump(mode="json")) if as_json else _show(result)
 
@@ -87,7 +89,13 @@ def _rates(sensitivity: str | None, specificity: str | None) -> "tuple[Count, Co
 
 
 def _draw(
-    file: Path, dataset: str | None, columns: dict[str, str], size: int, seed: int, destination: Path, width: float
+    file: Path,
+    dataset: str | None,
+    columns: dict[str, str],
+    size: int,
+    seed: int | None,
+    destination: Path,
+    width: float,
 ) -> "DrawnSample":
     from precog.engines.caller import Caller
     from precog.judging import verdict_tables
@@ -107,30 +115,49 @@ def _draw(
 def _show_sample(sample: "DrawnSample", file: Path, width: float) -> None:
     from precog.judging.verdict_tables import is_sweep
 
-    kept = f" The {sample.rows - sample.new:,} that it had are kept." * (sample.new < sample.rows)
-    output.say(f"Wrote {sample.rows:,} random rows to {sample.path}.{kept}")
+    if sample.new == sample.rows:
+        output.say(f"Wrote {sample.rows:,} random rows to {sample.path}.")
+    else:
+        kept = sample.rows - sample.new
+        output.say(f"Added {sample.new:,} random rows to {sample.path}. The {kept:,} that it had are kept.")
     then = f"add `label_file: {sample.path}` to the data set" if is_sweep(file) else f"pass --labels {sample.path}"
     output.say(f"Fill in {', '.join(sample.label_columns)} from the top down, skipping none; then {then}.")
     output.say(f"An interval {width:g} points wide takes {sample.most_labels_needed:,} labels with a useless judge.")
 
 
 def _show(result: "CorrectedScores") -> None:
-    def ends(interval: tuple[float, float] | None) -> str | None:
-        return interval and f"[{interval[0]:.1f}, {interval[1]:.1f}]"
-
+    everyone = "all"
+    if result.rows_read < result.rows_in_file:
+        part = "random" if result.is_random else "first"
+        everyone = f"{part} {result.rows_read:,} of {result.rows_in_file:,}"
     rows = [
         [
             score.judge,
-            score.student or "all",
+            score.student or everyone,
             *(f"{count:,}" for count in (score.n, score.unread, score.labelled)),
             None if score.judged is None else f"{score.judged:.1f}",
-            f"{score.score:.1f} {ends(score.interval)}",
-            ends(score.labels_alone),
-            "more rows" if score.labels_needed is None else f"{score.labels_needed:,}",
+            f"{_points(score.score)} {_ends(score.interval)}",
+            _ends(score.labels_alone) if score.labels_alone else None,
+            _labels_needed(score),
         ]
         for score in result.scores
     ]
-    counts, needed = ["rows", "no verdict", "labels"], f"labels for {result.width:g} points"
+    counts = ["rows", "no verdict", "labels"]
+    needed = f"labels for {result.width:g} points"
     output.table(["judge", "student", *counts, "judged", "corrected", "labels alone", needed], rows, "<<>>>>>>>")
     output.say()
     output.say(f"Scores are the share {result.measure}, of 100. Brackets hold 95% intervals ({result.method}).")
+
+
+def _points(score: float | None) -> str:
+    return "can't tell" if score is None else f"{score:.1f}"
+
+
+def _ends(interval: tuple[float, float]) -> str:
+    return f"[{interval[0]:.1f}, {interval[1]:.1f}]"
+
+
+def _labels_needed(score: "CorrectedScore") -> str | None:
+    if score.labels_needed is not None:
+        return f"{score.labels_needed:,}"
+    return None if score.unknown else "more rows"

@@ -1,0 +1,137 @@
+"""Which rows the labels can speak for. Whatever they can't speak for may be right or wrong."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from precog.core.statistics import Flags, Floats, Ints
+from precog.judging.randomness import is_lopsided, rows_reached, sample_worth
+from precog.judging.verdict_tables import DrawnLabels, JudgedRows
+
+# Nobody samples this much of a table, so the rows that lack a label were passed over.
+_NEARLY_ALL = 0.75
+_MOST_KINDS = 20
+# Sampling error counts for more here than it does in an interval, so that a lucky run without gaps isn't picked out.
+_COST_OF_FEW = 3.0
+_DRAW = "label a random sample from --draw"
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """The `sampled` rows are a random sample of the `covered` ones. Some of them may lack a label."""
+
+    covered: Flags
+    sampled: Flags
+    warnings: list[str] = field(default_factory=list)
+
+
+def coverage_of(judged: JudgedRows, rows: Flags) -> Coverage:
+    """Find what the labels say of these rows, none of which was cut off."""
+    labelled = rows & ~np.isnan(judged.labels)
+    if not labelled.any() or np.array_equal(labelled, rows):
+        return Coverage(rows, labelled)
+    if judged.drawn is None:
+        return _of_own_labels(judged, rows, labelled)
+    drawn = _of_drawn_labels(judged, judged.drawn, rows)
+    if judged.drawn.order.is_certain:
+        return drawn
+    return _unless_lopsided(judged, drawn, "draw a new sample with --draw, into another file")
+
+
+def _of_drawn_labels(judged: JudgedRows, drawn: DrawnLabels, rows: Flags) -> Coverage:
+    places = drawn.order.places[~judged.cut_off[drawn.order.places]]
+    length = _telling_length(~np.isnan(judged.labels[places]))
+    sampled = rows & _flags(places[:length], len(rows))
+    lacking = sampled & np.isnan(judged.labels)
+    warnings = []
+    if skipped := int(np.sum(lacking & judged.listed)):
+        warnings.append(
+            f"{skipped:,} rows of {drawn.path} were skipped among the labelled ones, and may be right or wrong;"
+            " label them to narrow the interval"
+        )
+    if (absent := lacking & ~judged.listed).any():
+        size = drawn.size
+        warnings.append(
+            f"{drawn.path} is no random sample of these rows: about {absent.sum() / sampled.sum():.0%} of them are new"
+            " or changed since the draw, or were taken out of it, and may be right or wrong."
+            f" Top it up with --draw {size} -o {drawn.path}, and label the rows that this adds"
+        )
+    return Coverage(rows, sampled, warnings)
+
+
+def _telling_length(is_labelled: Flags) -> int:
+    """How far down the order to read. Past the place where the labelling stopped, a stray label only adds gaps."""
+    lengths = np.arange(1, len(is_labelled) + 1)
+    lacking = np.cumsum(~is_labelled) / lengths
+    widths = np.where(is_labelled, lacking + _COST_OF_FEW / np.sqrt(lengths), np.inf)
+    return int(np.argmin(widths)) + 1
+
+
+def _of_own_labels(judged: JudgedRows, rows: Flags, labelled: Flags) -> Coverage:
+    blank = int(np.sum(rows & ~labelled))
+    if judged.is_oracle_labelled:
+        warning = (
+            f"the oracle could not label {blank:,} rows, which may be right or wrong; label them yourself, or {_DRAW}"
+        )
+        return Coverage(rows, rows, [warning])
+    if labelled.sum() >= _NEARLY_ALL * rows.sum():
+        warning = f"{blank:,} rows were skipped among the labelled ones, and may be right or wrong; label them"
+        return Coverage(rows, rows, [warning])
+
+    sampled = labelled | (rows & judged.listed)
+    covered = rows.copy()
+    covered[rows] = rows_reached(sampled[rows], sample_worth(sampled[rows], judged.clusters[rows]))
+    warnings = []
+    if beyond := int(np.sum(rows & ~covered)):
+        warnings.append(
+            f"the labels are no random sample of all the rows: {beyond:,} rows lie in stretches without any,"
+            f" and may be right or wrong; {_DRAW}"
+        )
+    if skipped := int(np.sum(sampled & ~labelled)):
+        warnings.append(
+            f"{skipped:,} rows of the label file were skipped or have changed, and may be right or wrong;"
+            " label them to narrow the interval"
+        )
+    return _unless_lopsided(judged, Coverage(covered, sampled, warnings), _DRAW)
+
+
+def _unless_lopsided(judged: JudgedRows, coverage: Coverage, mend: str) -> Coverage:
+    """Rows that were picked for what they are speak only for themselves."""
+    chosen = coverage.sampled[coverage.covered]
+    if not chosen.any():
+        return coverage
+    worth = sample_worth(chosen, judged.clusters[coverage.covered])
+    traits = list(_traits(judged, coverage.covered))
+    for name, values in traits:
+        if is_lopsided(chosen, worth, values, len(traits)):
+            warning = (
+                f"the labels are no random sample: {name} is {values[chosen].mean():.0%} on the labelled rows but"
+                f" {values.mean():.0%} on all. The other rows may be right or wrong; {mend}"
+            )
+            return Coverage(coverage.sampled, coverage.sampled, [warning])
+    return coverage
+
+
+def _traits(judged: JudgedRows, rows: Flags) -> Iterator[tuple[str, Floats]]:
+    for judge, verdicts in judged.verdicts.items():
+        yield f"the pass rate of {judge}", np.nan_to_num(verdicts[rows], nan=0.5)
+        if np.isnan(verdicts[rows]).any():
+            yield f"the share without a verdict from {judge}", np.isnan(verdicts[rows]).astype(float)
+    yield from _kinds(judged.authors, rows)
+    yield from _kinds(judged.domains, rows)
+    yield "the mean way down the file", np.linspace(0, 1, int(rows.sum()))
+
+
+def _kinds(names: Sequence[str | None], rows: Flags) -> Iterator[tuple[str, Floats]]:
+    column = np.array(names, dtype=object)[rows]
+    for name, count in Counter(filter(None, column)).most_common(_MOST_KINDS):
+        if count < len(column):
+            yield f"the share of {name}", (column == name).astype(float)
+
+
+def _flags(places: Ints, total: int) -> Flags:
+    flags = np.zeros(total, dtype=bool)
+    flags[places] = True
+    return flags
