@@ -95,16 +95,15 @@ def corrected_scores(judged: JudgedRows, rates: Rates | None, width: float) -> C
         if rates:
             warnings += _doubts_of_rates(verdicts[~judged.cut_off], rates)
     rows_read = len(judged.labels)
-    is_random = judged.is_shuffled or rows_read >= judged.total
     if rows_read < judged.total:
-        warnings.append(_about_the_limit(rows_read, judged.total, is_random, scores[0]))
+        warnings.append(_about_the_limit(rows_read, judged.total, judged.is_random, scores[0]))
     return CorrectedScores(
         method="Rogan-Gladen" if rates else "prediction-powered",
         measure={"pairwise": "won by A", "score": "rated good"}.get(judged.mode.name, "accepted"),
         width=width,
         rows_read=rows_read,
         rows_in_file=judged.total,
-        is_random=is_random,
+        is_random=judged.is_random,
         scores=scores,
         warnings=[*dict.fromkeys(warnings)],
     )

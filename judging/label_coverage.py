@@ -13,8 +13,9 @@ from precog.judging.verdict_tables import DrawnLabels, JudgedRows
 # Nobody samples this much of a table, so the rows that lack a label were passed over.
 _NEARLY_ALL = 0.75
 _MOST_KINDS = 20
-# Sampling error counts for more here than it does in an interval, so that a lucky run without gaps isn't picked out.
+# These compare the widths, as shares, that intervals would have. Sampling error is given more than its usual weight.
 _COST_OF_FEW = 3.0
+_AS_GOOD = 0.02
 _DRAW = "label a random sample from --draw"
 
 
@@ -42,7 +43,7 @@ def coverage_of(judged: JudgedRows, rows: Flags) -> Coverage:
 
 def _of_drawn_labels(judged: JudgedRows, drawn: DrawnLabels, rows: Flags) -> Coverage:
     places = drawn.order.places[~judged.cut_off[drawn.order.places]]
-    length = _telling_length(~np.isnan(judged.labels[places]))
+    length = _telling_length(~np.isnan(judged.labels[places]), judged.listed[places])
     sampled = rows & _flags(places[:length], len(rows))
     lacking = sampled & np.isnan(judged.labels)
     warnings = []
@@ -61,12 +62,22 @@ def _of_drawn_labels(judged: JudgedRows, drawn: DrawnLabels, rows: Flags) -> Cov
     return Coverage(rows, sampled, warnings)
 
 
-def _telling_length(is_labelled: Flags) -> int:
-    """How far down the order to read. Past the place where the labelling stopped, a stray label only adds gaps."""
-    lengths = np.arange(1, len(is_labelled) + 1)
-    lacking = np.cumsum(~is_labelled) / lengths
-    widths = np.where(is_labelled, lacking + _COST_OF_FEW / np.sqrt(lengths), np.inf)
-    return int(np.argmin(widths)) + 1
+def _telling_length(is_labelled: Flags, is_listed: Flags) -> int:
+    """How far down the order to read.
+
+    It is usually to the last label. But a sample that was topped up also has labels from further down, of the old rows
+    alone, and reading on to those would only add gaps.
+    """
+    to_last_label = is_labelled[: np.flatnonzero(is_labelled)[-1] + 1]
+    lengths = np.arange(1, len(to_last_label) + 1)
+    widths = np.cumsum(~to_last_label) / lengths + _COST_OF_FEW / np.sqrt(lengths)
+    best = int(np.argmin(np.where(to_last_label, widths, np.inf))) + 1
+    first_gap = int(np.argmin(is_labelled))
+    if 0 < first_gap <= best and not is_listed[first_gap] and widths[first_gap - 1] <= widths[best - 1] + _AS_GOOD:
+        return first_gap
+    # Stopping early where the gaps go on at the same rate would pick out a lucky run.
+    thins_out = is_lopsided(lengths <= best, best, to_last_label.astype(float), tries=1)
+    return best if thins_out else len(to_last_label)
 
 
 def _of_own_labels(judged: JudgedRows, rows: Flags, labelled: Flags) -> Coverage:

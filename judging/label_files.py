@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 from precog.core.errors import InputError, shown
 from precog.core.tables import SUFFIXES, Row, column_key, read_table, stream_table
 from precog.judging.items import own_id, read_item, renamed
+from precog.judging.literals import verbatim
 from precog.judging.modes import Mode
 from precog.judging.sources import Source
 
@@ -53,8 +54,8 @@ class Joined:
     rows: list[Row]
     matches: list[Match | None]
     """One for each row of the file."""
-    stale: int
-    """So many labels were left out because their responses have changed."""
+    stale: list[int]
+    """The places of the rows whose labels were left out because their responses have changed."""
     warnings: list[str]
 
     @property
@@ -83,10 +84,22 @@ def keyed(source: Source) -> Iterator[Keyed]:
     for place, row in enumerate(source):
         item = read_item(row, place + 1, (), ())
         name = own_id(row) or item.text("question")
-        content = [name, *map(item.text, _RESPONSES)]
-        stem = "k" + hashlib.sha256(json.dumps([text.split() for text in content]).encode()).hexdigest()[:12]
-        seen[stem] += 1
-        yield Keyed(item.id, name, stem if seen[stem] == 1 else f"{stem}-{seen[stem]}")
+        yield Keyed(item.id, name, _next_key([name, *map(item.text, _RESPONSES)], seen))
+
+
+def _plain_keys(source: Source) -> Iterator[str]:
+    """A key without a seed was made from the columns that have precog's names, and not from their usual ones."""
+    seen = Counter[str]()
+    for row in source:
+        named = {*map(column_key, row.original), *source.columns}
+        question, *responses = (verbatim(row.values.get(n)) if n in named else "" for n in ("question", *_RESPONSES))
+        yield _next_key([own_id(row) or question, *responses], seen)
+
+
+def _next_key(content: list[str], seen: Counter[str]) -> str:
+    stem = "k" + hashlib.sha256(json.dumps([text.split() for text in content]).encode()).hexdigest()[:12]
+    seen[stem] += 1
+    return stem if seen[stem] == 1 else f"{stem}-{seen[stem]}"
 
 
 def with_seed(key: str, seed: int) -> str:
@@ -116,7 +129,7 @@ def join_labels(source: Source, path: Path, mode: Mode) -> Joined:
     matches = match_rows(source, rows)
     given: dict[int, dict[str, Any]] = {}
     lost: list[Row] = []
-    stale: list[Row] = []
+    stale: dict[int, Row] = {}
     overruled = 0
     for row, match in zip(rows, matches, strict=True):
         if not (cells := _label_cells(row, mode)):
@@ -125,7 +138,7 @@ def join_labels(source: Source, path: Path, mode: Mode) -> Joined:
             lost.append(row)
             continue
         if match.is_stale:
-            stale.append(row)
+            stale[match.place] = row
             continue
         place = match.place
         own = source.row(place)
@@ -139,7 +152,7 @@ def join_labels(source: Source, path: Path, mode: Mode) -> Joined:
         warnings.append(f"{overruled:,} labels in {path} differ from the data set's own, and replace them")
     if stale:
         warnings.append(
-            f"{len(stale):,} labels were left out, the first at {stale[0].place}:"
+            f"{len(stale):,} labels were left out, the first at {next(iter(stale.values())).place}:"
             " their responses have changed since they were labelled"
         )
     if lost:
@@ -147,7 +160,7 @@ def join_labels(source: Source, path: Path, mode: Mode) -> Joined:
         warnings.append(
             f"{len(lost):,} labels match no row, the first at {lost[0].place}; {cause}, or `limit` leaves them out"
         )
-    return Joined(replace(source, labels=given), path, rows, matches, len(stale), warnings)
+    return Joined(replace(source, labels=given), path, rows, matches, list(stale), warnings)
 
 
 def _targets(row: Row, mode: Mode) -> list[float | None]:
@@ -187,6 +200,8 @@ def match_rows(source: Source, rows: list[Row]) -> list[Match | None]:
             by_id[item.id] = place
         if numbers and (number := _as_number(item.id)) in numbers:
             by_number[number].append(place)
+    if any(_key_of(row) and _key_of(row) not in by_key and seed_of(row) is None for row in rows):
+        by_key = {key: place for place, key in enumerate(_plain_keys(source)) if key in keys} | by_key
 
     def match(row: Row) -> Match | None:
         key = _key_of(row)

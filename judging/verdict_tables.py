@@ -66,8 +66,9 @@ class JudgedRows:
     """So many labels were of responses that have changed since."""
     total: int
     """The rows of the whole file, of which a sweep's `limit` may have left some out."""
+    is_random: bool
+    """Whether the rows that were read stand for the file. Its first rows don't."""
     warnings: list[str]
-    is_shuffled: bool = False
 
 
 def is_sweep(path: Path) -> bool:
@@ -112,7 +113,6 @@ def from_sweep(path: Path, dataset: str | None, caller: Caller, labels: Path | N
         verdicts=verdicts,
         warnings=warnings,
         is_oracle_labelled=judged.is_oracle_labelled or spec.labels == "oracle",
-        is_shuffled=sweep.shuffle if spec.shuffle is None else spec.shuffle,
     )
 
 
@@ -144,8 +144,9 @@ def _unjudged(source: Source, items: Iterable[Item], mode: Mode, joined: Joined 
         domains=domains,
         drawn=drawn,
         is_oracle_labelled=is_oracle_labelled,
-        stale=joined.stale if joined else 0,
+        stale=len(joined.stale) if joined else 0,
         total=source.total,
+        is_random=source.is_random or len(source) >= source.total,
         warnings=joined.warnings if joined else [],
     )
 
@@ -160,11 +161,12 @@ def _listed(joined: Joined) -> list[int]:
     matches = [match for match in joined.matches if match]
     if joined.is_drawn:
         return [match.place for match in matches if not match.is_stale]
-    if len({match.place for match in matches}) == len(joined.source):
+    if [match.place for match in matches] == list(range(len(joined.source))):
         # A copy of the whole table singles out no row, but for those whose label no longer holds.
-        return [match.place for match in matches if match.is_stale and joined.stale]
+        return joined.stale
     # The rows below the last label are still to be labelled, and were not skipped.
-    while matches and not matches[-1].is_stale and matches[-1].place not in joined.source.labels:
+    labelled = {*joined.source.labels, *joined.stale}
+    while matches and matches[-1].place not in labelled:
         matches.pop()
     return [match.place for match in matches]
 
