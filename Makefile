@@ -25,7 +25,7 @@ lint: .venv/extras.stamp
 # make data SCORES=path/to/scores
 data: .venv/base.stamp
 	$(BIN)/python scripts/build_corpus.py "$(SCORES)"
-	$(BIN)/precog fit --shipped-only --output data/forecaster.npz
+	$(BIN)/precog fit --shipped-only --output data/forecaster.npz --force
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -4,7 +4,7 @@ import io
 from pathlib import Path
 
 from precog.core.errors import InputError
-from precog.core.files import write_whole
+from precog.core.outputs import check_output, write_output
 from precog.forecasting.evaluation import Trials
 from precog.forecasting.fit import FORECASTERS, WITH_LLM
 
@@ -15,6 +15,7 @@ def check_plot_path(path: Path) -> str:
     """The kind of picture. Checked before an evaluation, which takes minutes."""
     if (kind := path.suffix.lower().lstrip(".")) not in _KINDS:
         raise InputError(f"{path}: cannot draw that kind of file; end the name in .png, .svg or .pdf")
+    check_output(path)
     return kind
 
 
@@ -40,4 +41,4 @@ def save_plot(trials: Trials, path: Path) -> None:
         axes.legend(loc="upper left", fontsize="small")
     content = io.BytesIO()
     figure.savefig(content, format=check_plot_path(path), dpi=110)
-    write_whole(path, content.getvalue())
+    write_output(path, content.getvalue())

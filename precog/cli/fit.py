@@ -7,6 +7,7 @@ import typer
 
 from precog.cli import llm_options, output
 from precog.core.errors import InputError
+from precog.core.outputs import check_output, record_output
 
 if TYPE_CHECKING:
     from precog.forecasting.reasoning.weighing import Weighing
@@ -55,7 +56,12 @@ def command(
         path = destination or fit_store.own_path()
         path = path / fit_store.own_path().name if path.is_dir() else path
         scope = "own" if own_only else "shipped" if shipped_only else "all"
+        is_elsewhere = path.resolve() != fit_store.own_path().resolve()
+        if is_elsewhere:
+            check_output(path)
         corpus = fit_store.refit(scope, embedder, path, output.progress)
+        if is_elsewhere:
+            record_output(path)
         summary = {"path": str(path), "records": len(corpus.records), "scope": scope, "embedder": embedder}
         line = f"Fitted on {len(corpus.records):,} records; written to {path}"
         if any(record.source.startswith(IMPORTED) for record in corpus.described):

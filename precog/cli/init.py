@@ -8,6 +8,7 @@ import typer
 from precog.cli import output
 from precog.core.errors import InputError, unknown_choice
 from precog.core.files import write_whole
+from precog.core.outputs import check_output, is_forced
 
 _STARTERS = {
     "description": ("description.txt", "precog forecast"),
@@ -32,8 +33,9 @@ def command(
     if str(path) == "-":
         output.print_json({"text": text}) if as_json else print(text, end="")
         return
-    if path.exists():
-        raise InputError(f"{path}: it exists, and was left as it is; give --output another name")
+    if path.exists() and not is_forced():
+        raise InputError(f"{path}: it exists, and was left as it is; give --output another name, or --force")
+    check_output(path)
     write_whole(path, text.encode())
     if as_json:
         output.print_json({"path": str(path)})

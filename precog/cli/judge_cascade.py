@@ -9,6 +9,7 @@ from precog.cli import output
 from precog.cli.llm_options import DryRun, MaxCalls
 from precog.cli.study_options import Budgets, Dataset, Report, SweepFile, study_for
 from precog.core.errors import InputError
+from precog.core.outputs import check_output, record_output
 
 if TYPE_CHECKING:
     from precog.judging.cascade_file import Promise
@@ -46,19 +47,17 @@ def command(
     as_json: output.Json = False,
 ) -> None:
     """Fit on labelled items when a cheap judge may keep its verdict, and freeze that for sweeps to use."""
-    from precog.judging.cascade_file import FORMAT
     from precog.judging.cascade_fitting import fit_tiers
 
     promise = _promise(max_loss, max_error, risk)
-    if destination.is_file() and FORMAT.encode() not in destination.read_bytes()[:100]:
-        raise InputError(
-            f"{destination}: it exists and is no cascade, so it was left as it is; give --output another name"
-        )
+    check_output(destination)
     with study_for(context, destination, report) as (study, agents):
         result = fit_tiers(study, agents, promise, held_out)
     if result is None or dry_run:
         return
+    check_output(destination)  # it may have been edited during the fit
     result.cascade.write(destination)
+    record_output(destination)
     if report:
         result.write(report)
     output.warn(result.warnings)

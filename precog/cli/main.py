@@ -28,6 +28,7 @@ from precog.cli import (
     serve,
     stream,
 )
+from precog.cli.force_option import add_force_option
 from precog.cli.output import progress
 from precog.core.errors import PrecogError
 
@@ -65,6 +66,7 @@ def _list_whole_sentences(group: typer.Typer) -> None:
 
 
 _list_whole_sentences(app)
+add_force_option(app)
 
 
 @app.callback(invoke_without_command=True)

@@ -46,6 +46,7 @@ def command(
 ) -> None:
     """Forecast the scores in new arXiv papers from what is older, then read them and keep the track record."""
     from precog.core.dates import parse_date
+    from precog.core.pages import check_page_path
     from precog.corpus.arxiv.client import Denied, Unavailable
     from precog.corpus.papers.shelf import Shelf
     from precog.planning import stream_record
@@ -54,6 +55,7 @@ def command(
 
     if (follow and (once or dry_run)) or (folder and (follow or since or categories)):
         raise InputError("--follow excludes --once and --dry-run, and --from takes no --follow, --since or --category")
+    check_page_path(report)
     first_day = None if since is None else parse_date(since, first_day=True)
     with llm_options.consultant_for(context) as consultant, closing(Shelf(output.progress)) as shelf:
         stream = Stream(forecaster, consultant, most_rows, learn, output.now_and_then())

@@ -29,11 +29,14 @@ Report = Annotated[Path | None, typer.Option("--report", metavar="FILE", help="A
 def study_for(context: typer.Context, *destinations: Path | None) -> Iterator[tuple["Study", list["Agent"]]]:
     """From the command's flags. After a dry run it prints the estimate."""
     from precog.cli.progress_bar import progress_bar
+    from precog.core.pages import check_page_path
     from precog.engines.caller import Caller
     from precog.judging.layout import check_destinations
     from precog.judging.studies import open_study
 
     flags = context.params
+    if flags["report"]:
+        check_page_path(Path(flags["report"]))
     budgets = output.pairs(flags["budgets"], "--budget", "large=8192", last=True)
     with Caller(max_calls=flags["max_calls"], offline=flags["dry_run"]) as caller, progress_bar() as progress:
         study = open_study(Path(flags["sweep"]), flags["dataset"], caller, progress)

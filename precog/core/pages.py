@@ -2,7 +2,9 @@
 
 from pathlib import Path
 
-from precog.core.files import write_whole
+from precog.core.errors import InputError
+from precog.core.outputs import check_output, write_output
+from precog.core.tables import SUFFIXES
 
 
 def render(template: Path, **values: object) -> str:
@@ -15,5 +17,13 @@ def render(template: Path, **values: object) -> str:
     return environment.get_template(template.name).render(**values)
 
 
+def check_page_path(path: Path) -> None:
+    """Refuse a table's name, or a file that may not be replaced. Call it before the work that the page shows."""
+    if path.suffix.lower() in (*SUFFIXES, ".xls"):
+        raise InputError(f"{path}: the page is HTML, and this is a table's name; end the name in .html")
+    check_output(path)
+
+
 def write_page(path: Path, template: Path, **values: object) -> None:
-    write_whole(path, render(template, **values).encode("utf-8", "replace"))
+    check_page_path(path)
+    write_output(path, render(template, **values).encode("utf-8", "replace"))

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from precog.core.errors import InputError, shown
-from precog.core.files import replacing
 from precog.core.formulas import guarded, looks_like_formula
+from precog.core.outputs import check_output, writing_output
 
 Rows = Iterable[Mapping[str, Any]]
 _MOST_CELL_CHARACTERS = 32_767  # Excel's limit
@@ -21,13 +21,20 @@ _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f
 
 
 def check_table_path(path: Path) -> None:
+    """Refuse a name that is no table's, or a file that may not be replaced. Call it before the rows are paid for."""
+    check_table_suffix(path)
+    check_output(path)
+
+
+def check_table_suffix(path: Path) -> None:
+    """Refuse a name that is no table's."""
     if path.suffix.lower() not in (".jsonl", ".csv", ".xlsx", ".parquet"):
         raise InputError(f"{path}: cannot write that kind of file; end the name in .jsonl, .csv, .xlsx or .parquet")
 
 
 def write_table(path: Path, columns: Sequence[str], rows: Rows) -> None:
-    check_table_path(path)
-    with replacing(path) as file:
+    check_table_suffix(path)
+    with writing_output(path) as file:
         if path.suffix.lower() == ".csv":
             _write_csv(file, columns, rows)
         elif path.suffix.lower() == ".xlsx":

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from precog.core.errors import InputError
-from precog.core.files import write_whole
+from precog.core.outputs import check_output, write_output
 from precog.core.pages import render
 from precog.planning import plan_wording
 from precog.planning.plan_results import PlanResult
@@ -18,10 +18,11 @@ def check_report_path(path: Path, source: Path) -> None:
         raise InputError(f"{path}: cannot write that kind of file; end the name in .md, .html or .json")
     if path.resolve() == source.resolve():
         raise InputError(f"{path}: this is the plan itself; give --output another name")
+    check_output(path)
 
 
 def write_report(path: Path, result: PlanResult) -> None:
-    write_whole(path, _WRITERS[path.suffix.lower()](result).encode("utf-8", "replace"))
+    write_output(path, _WRITERS[path.suffix.lower()](result).encode("utf-8", "replace"))
 
 
 def _markdown(result: PlanResult) -> str:
