@@ -32,6 +32,7 @@ from precog.judging.sweep_file import Sweep, read_sweep
 from precog.judging.tally import as_verdicts
 
 _MOST_PENDING = 0.1
+_ORACLE_COLUMN = "oracle_label"
 # An export names a judge's columns after it, and puts `judge_` ahead of a name that the user's table has taken.
 _VERDICT_COLUMN = re.compile(r"(?:judge_)*verdict(?: \((?P<judge>.+?), (?P<budget>\d[^,]*), (?P<strategy>.+)\))?")
 
@@ -263,7 +264,8 @@ def from_table(path: Path, columns: dict[str, str], labels: Path | None) -> Judg
     joined = join_labels(source, labels, mode) if labels else None
     if joined:
         source = joined.source
-    items = (read_item(row, place + 1, (), ()) for place, row in enumerate(source))
+    by_oracle = "label" not in columns and _ORACLE_COLUMN in source.row(0).values
+    items = (_table_item(source, place, by_oracle) for place in range(len(source)))
     judged = _unjudged(source, items, mode, joined)
     exported = {} if "verdict" in columns else _exported_columns(path)
     headers = [str(name) for name in source.row(0).original]
@@ -284,7 +286,18 @@ def from_table(path: Path, columns: dict[str, str], labels: Path | None) -> Judg
         raise InputError(f"{path}: no judge has been through all its rows; finish the run, and export it again")
     if not verdicts:
         raise InputError(f"{path}: no row has a verdict; name its column with --column verdict=NAME, or give the sweep")
-    return replace(judged, verdicts=verdicts, warnings=warnings)
+    is_oracle_labelled = judged.is_oracle_labelled or by_oracle
+    return replace(judged, verdicts=verdicts, warnings=warnings, is_oracle_labelled=is_oracle_labelled)
+
+
+def _table_item(source: Source, place: int, by_oracle: bool) -> Item:
+    """As in the sweep that was exported, the oracle's label stands unless a file of labels overrules it."""
+    row = source.row(place)
+    item = read_item(row, place + 1, (), ())
+    if not by_oracle or place in source.labels:
+        return item
+    with row.blamed():
+        return item._replace(label=row.text(_ORACLE_COLUMN) or item.label)
 
 
 def _verdict(row: Row, column: str, mode: Mode) -> float | None:

@@ -270,6 +270,27 @@ def test_an_export_of_several_judges_gives_what_its_sweep_does(cli, sweep, serve
     assert scores == cli("judge", "correct", path, "--json").json["scores"]
 
 
+def test_an_export_keeps_the_oracle_s_labels(cli, sweep, tmp_path):
+    path = sweep(sums(40, label=None), {"labels": "oracle"})
+    cli("judge", "run", path)
+    cli("judge", "report", path, "-o", tmp_path / "page.html", "--export", tmp_path / "judged.csv")
+    (score,) = cli("judge", "correct", tmp_path / "judged.csv", "--json").json["scores"]
+    assert (score["labelled"], score["score"]) == (40, 50)
+
+
+def test_a_judge_that_an_export_has_only_on_the_labelled_rows_is_left_out(correct):
+    rows = []
+    for number, row in enumerate(answers(300, 0.7)):
+        verdict = row.pop("verdict")
+        is_labelled = number % 3 == 0
+        row["label"] = is_right(row) if is_labelled else None
+        row["verdict (raced, 10, single)"] = verdict if is_labelled else None
+        row["status (raced, 10, single)"] = "read" if is_labelled else "not run"
+        rows.append(row | {"verdict (done, 10, single)": verdict, "status (done, 10, single)": "read"})
+    score = correct(rows)
+    assert (score["judge"], score["warnings"]) == ("done", "raced is unfinished, and was left out")
+
+
 def study(seed, fault):
     """200 of 400 rows are labelled. The score of items like these is 60."""
     random = np.random.default_rng(seed)
