@@ -1,65 +1,157 @@
 """Read the score that a judge gave."""
 
 import re
+from collections.abc import Iterator
 
-from precog.judging.markup import conclusions, is_json, is_tentative, reply_of, sentences, unstyled
+from precog.judging.replies.marks import LAST_LINE, Mark
+from precog.judging.replies.prose import Statement, Weight, is_english, last_clause, sentence_before
+from precog.judging.replies.reader import Reader, bare
 
-_NAME = r"(?:(?:final|overall|total)[ _]?)?(?:score|rating|grade|mark)"
-_MARKERS = rf"{_NAME}(?= ?\([^()\n]*\))?|overall|result|verdict|final answer"
-_NUMBER = r"(?<![\w.])-?(?:\d+(?:[.,]\d+)?|\.\d+)(?!\d|[.,]\d|[a-z])"
-_SCORE = re.compile(rf"(?i)({_NUMBER})(?:\s*(?:/|out of)\s*(\d+(?:\.\d+)?)|(\s*(?:[-–]|to|or)\s*\d)|(%))?")
+_WORDS = "zero one two three four five six seven eight nine ten".split()
+_NUMBER = rf"(?:-?(?:\d{{1,6}}(?:\.\d+|,\d\d?(?!\d))?|\.\d+)|(?:{'|'.join(_WORDS)})(?!-))(?!\w|[.,]\d)"
+_SCORE = re.compile(
+    rf"""(?<![\w.])(?P<number>{_NUMBER}) (?P<half>\ and\ a\ half)? (?:\ (?:points?|stars?|marks?)\b)?
+    (?: \]{{0,2}} \ ?\(?(?:/|out\ of(?:\ a\ possible)?|of(?=\ \d))\ ?(?P<top>{_NUMBER})\)? | (?P<percent>\ ?%) )?
+    (?:\ (?:points?|stars?)\b)?""",
+    re.IGNORECASE | re.VERBOSE,
+)
+# A range, a sum, a question or a line of the rubric is not one score.
+_UNSETTLED = re.compile(
+    rf"""[-–]\d | \ ?(?:[-–~+x×*/]|->|→|,?\ ?(?:or|maybe|perhaps|possibly)(?:\ \w+)?|to)\ ?(?:an?\ )?{_NUMBER}(?!\ [a-z]+s\b)
+    | ,\ {_NUMBER}\W*(?:$|\d) | \ ?[?=+] | \ (?:if|when|unless|means|would|requires|indicates|is|or\ (?:higher|lower|more|less))\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+# Any other word after a number makes it a count, as in `2 errors`.
+_ENDS_A_SCORE = re.compile(
+    r"""\ ?(?:$|[^\w\ ]) | \ [A-Z]
+    | \ (?:for|on|in|because|since|as|due|given|with|and|but|overall|here|from|based|to|seems|rating|score|instead)\b""",
+    re.VERBOSE,
+)
+_AHEAD_OF_A_SCORE = re.compile(
+    r"""(?i) \(?(?:(?:an?|about)\ )?(?:(?:solid|strong|perfect)\ )?
+    (?: [a-z]+(?:\ [a-z]+)?\ (?:\(|[-–—]\ )      # Good (4)
+      | [\d.+*/×()\ ]{3,60}=\ ?                  # (4 + 5) / 2 = 4.5
+    )?""",
+    re.VERBOSE,
+)
 _SCALE = re.compile(
-    r"(?i)\(\s*(?:out of \d+|\d+\s*(?:[-–]|to)\s*\d+)\s*\)|(?:on |using )?(?:an? |the )?"
-    r"(?:scale (?:of|from) -?\d+\s*(?:[-–]|to)\s*\d+|-?\d{1,4}\s*(?:[-–]|-?to-?)\s*\d+ scale|\d{1,4}-point scale)"
+    r"""
+      (?: (?<=score\ )|(?<=rating\ )|(?<=\d\ ) ) \((?:scale:?\ )?(?:out\ of\ |\d{1,3}\ ?(?:[-–]|to)\ ?)(?P<noted>\d{1,3})\)
+    | (?:(?:on|using)\ )?(?:(?:an?|the)\ )?
+      (?: scale\ (?:of\ |from\ )?-?\d{1,3}(?:\ \(\w+\))?\ ?(?:[-–]|to)\ ?(?P<named>\d{1,3})
+        | (?<!\d)(?:\d{1,3}\ ?(?:[-–]|-?to-?)\ ?)?(?P<ahead>\d{1,3})(?:-point)?\ scale )
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
 _GIVES = re.compile(
-    r"(?i)\b(?:(?:score|rating|grade) of|(?:rate[sd]?|scor(?:e|es|ed)|giv(?:e|es|ing)|award|assign|deserves|earns|gets)"
-    rf"(?: (?:it|this|that|the \w+|this \w+))?(?: (?:as|at))?(?: an?)?)\s+(?={_NUMBER})"
+    r"""\b(?:
+      (?:score|rating|grade|mark)(?:\ (?:for|on|in)\ \w+)?(?:\ of|\ to|\ at)?
+    | (?: rat(?:e[sd]?|ing) | scor(?:e[sd]?|ing) | grade[sd]? | giv(?:e[sn]?|ing) | award(?:s|ed|ing)? | assign(?:s|ed|ing)?
+        | deserv(?:es|ing) | earn(?:s|ing)? | gets | receiv(?:es|ing) | merits | warrants | go\ with | settle\ on
+        | (?:lower|rais)(?:e|ing)?\ (?:it|this|that)\ to | make\ (?:it|that) | I'd\ say )
+      (?:\ (?:it|this|that|(?:the|this|its)\ [\w']+(?:\ [a-z]+)?|(?:the|this|its)(?:\ [\w']+){1,8}(?=\ (?:as?|at)\ )))?
+      (?:\ (?:as|at|with))?
+    | (?:it|this|that)(?:\ is|'s)(?=\ an?\ )
+    )(?:\ (?:only\ )?an?)?(?:\ (?:solid|strong|perfect|low|full))?\ $""",
+    re.IGNORECASE | re.VERBOSE,
 )
-_WORDS = "zero one two three four five six seven eight nine ten".split()
+_NOT_GIVEN = re.compile(
+    r"""\b(?:
+      not | cannot | never | than | instead\ of | prevent\w* | short\ of | (?:keep|stop)\w*\ it | from\ \w+ing | without
+    | to\ (?:get|earn|reach|receive|achieve|merit|deserve) | need\w* | requires? | maximum | minimum | highest | lowest
+    )\b | n't\b
+    | ^\W*(?:the|an?)\ (?:reference|ideal|perfect|gold|other|previous|complete|rubric)\b(?!\ (?:\w+\ )?score)""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_WORDS_OF_A_DENIAL = 10
+_FIRST_PERSON = re.compile(r"\bI\b|\b[Mm]y\b")
+_RATES_THE_WHOLE = re.compile(r"(?i)(?:^|[,:(—–-]|\b(?:an?|solid|strong|is|overall|so|of|at|say))\W*$")
+
+
+def _number(text: str) -> float:
+    if text.lower() in _WORDS:
+        return float(_WORDS.index(text.lower()))
+    return float(text.replace(",", "."))
+
+
+class _ScoreReader(Reader[float]):
+    conclusive = r"score | rating | grade"
+    general = r"overall | total | verdict | mark | final | stars | judge?ment"
+    ambiguous = r"answer | result | evaluation | assessment"
+
+    def __init__(self, low: float, high: float) -> None:
+        super().__init__()
+        self._low = low
+        self._high = high
+
+    def read_words(self, words: str) -> float | None:
+        """A judge that says it used another scale has given no score on this one."""
+        for scale in _SCALE.finditer(words):
+            if float(scale["noted"] or scale["named"] or scale["ahead"]) != self._high:
+                return None
+        words = re.sub(r"\\d?frac\{([\d.]+)\}\{(\d+)\}", r"\1/\2", _SCALE.sub("", words))
+        return super().read_words(re.sub(r"(?<=\S) +(?=[ :])", "", words))
+
+    def label(self, mark: Mark) -> float | None:
+        content = bare(mark.content)
+        if mark.name == LAST_LINE:
+            found = _SCORE.fullmatch(content.strip("()."))
+        else:
+            ahead = _AHEAD_OF_A_SCORE.match(content)
+            found = _SCORE.match(content, ahead.end() if ahead else 0) or _SCORE.match(content)
+        return self._on_scale(found) if found and _is_one_score(found) else None
+
+    def is_attempt(self, mark: Mark) -> bool:
+        return bool(re.fullmatch(r"(?i)n/a|none|-?\d[\d./% -]*", bare(mark.content)))
+
+    def _on_scale(self, found: re.Match[str]) -> float | None:
+        if found["top"] and _number(found["top"]) != self._high:
+            return None
+        if found["percent"] and self._high != 100:
+            return None
+        score = _number(found["number"]) + (0.5 if found["half"] else 0)
+        return score if self._low <= score <= self._high else None
+
+    def statements(self, sentence: str) -> Iterator[Statement[float]]:
+        for found in _SCORE.finditer(sentence):
+            if not _is_one_score(found):
+                continue
+            lead_in = last_clause(sentence_before(sentence, found.start()))
+            nearby = " ".join(lead_in.rpartition(" and ")[2].split()[-_WORDS_OF_A_DENIAL:])
+            if _NOT_GIVEN.search(nearby):
+                continue
+            if _GIVES.search(lead_in):
+                weight = Weight.CONCLUDING if _FIRST_PERSON.search(lead_in) else Weight.PLAIN
+                yield Statement(found.start(), self._on_scale(found), weight)
+            elif found["top"] and _RATES_THE_WHOLE.search(lead_in):
+                yield Statement(found.start(), self._on_scale(found), Weight.PASSING)
+            elif not found.start() and found.end() >= len(sentence.rstrip(".!")):
+                yield Statement(0, self._on_scale(found), Weight.PASSING)
+
+    def unmarked(self, words: str) -> float | None:
+        """A number that opens the reply is its score, unless it numbers a list."""
+        opening = _SCORE.match(bare(words))
+        is_list = re.match(r"1[.)] ", words) and re.search(r"\s2[.)] ", words)
+        if opening and not is_list and re.match(r" ?(?:\n|[-–—.,:(\]])", opening.string[opening.end() :]):
+            return self._unless_revised(self._on_scale(opening), words) if _is_one_score(opening) else None
+        stated = super().unmarked(words)
+        if stated is None and is_english(words):
+            return self._under_a_name(words)
+        return stated
+
+    def _under_a_name(self, words: str) -> float | None:
+        """A reply of one line such as `Coherence: 4` names what it was asked to rate."""
+        found = re.fullmatch(
+            rf"(?i)(?:coherence|consistency|fluency|relevance|helpfulness|quality): ({_NUMBER})\.?", words
+        )
+        return self.label(Mark(0, "score", found[1])) if found else None
+
+
+def _is_one_score(found: re.Match[str]) -> bool:
+    rest = found.string[found.end() :]
+    return bool(_ENDS_A_SCORE.match(rest)) and not _UNSETTLED.match(rest)
 
 
 def read_score(text: str | None, low: float, high: float) -> float | None:
-    """The last marked score decides. One outside `low` to `high`, or on another scale, gives `None`."""
-    reply = re.sub(r" +(?=[ :])", "", _SCALE.sub("", unstyled(reply_of(text))))
-    marked = [(marker, content.lstrip(" \"'[(<${")) for marker, content in conclusions(reply, _NAME, _MARKERS)]
-    # An overall score outranks those of single aspects, wherever it stands.
-    for marker, content in sorted(marked, key=lambda pair: not pair[0].startswith(("final", "overall", "box"))):
-        content = re.sub(r"\\d?frac\{([\d.]+)\}\{(\d+)\}", r"\1/\2", re.sub(r"(?i)^an? ", "", content))
-        if found := _SCORE.match(content):
-            return _on_scale(found, low, high)
-        if (word := content.lower().strip(" .\"'")) in _WORDS:
-            return _within(_WORDS.index(word), low, high)
-        if re.fullmatch(_NAME, marker) and re.match(r"(?i)(?:nan|null|none|n/a|-?inf)", content):
-            return None
-    if is_json(reply):
-        return None
-    for sentence in reversed(sentences(reply)):
-        given = [cue for cue in _GIVES.finditer(sentence) if not is_tentative(sentence[: cue.start()], sentence)]
-        if given and (found := _SCORE.match(sentence, given[-1].end())):
-            return _on_scale(found, low, high)
-    return _unmarked(reply, low, high)
-
-
-def _unmarked(reply: str, low: float, high: float) -> float | None:
-    """A number counts if it opens the reply, closes it on a line of its own, or comes with the scale's top."""
-    lines = [line.strip(" \t\"'[]()$") for line in reply.strip(" ,").splitlines() if line.strip()] or [""]
-    if found := _SCORE.fullmatch(lines[-1].rstrip(".")):
-        return _on_scale(found, low, high)
-    listed = re.match(r"1[.)] ", lines[0]) and any(re.match(r"2[.)] ", line) for line in lines)
-    if (found := _SCORE.match(lines[0])) and re.match(r"\s*(?:$|[-–—.,:(]|stars?|points?$)", lines[0][found.end() :]):
-        return None if listed else _on_scale(found, low, high)
-    fractions = [found for found in _SCORE.finditer(reply) if found[2] and float(found[2]) == high]
-    counted = fractions and re.match(r" (?:of |\w+s\b)", reply[fractions[-1].end() :].replace(" stars", ""))
-    return _on_scale(fractions[-1], low, high) if fractions and not counted else None
-
-
-def _on_scale(found: re.Match[str], low: float, high: float) -> float | None:
-    number, out_of, is_range, percent = found.groups()
-    if is_range or (out_of and float(out_of) != high) or (percent and high != 100):
-        return None
-    return _within(float(number.replace(",", ".")), low, high)
-
-
-def _within(score: float, low: float, high: float) -> float | None:
-    return float(score) if low <= score <= high else None
+    """Return the judge's own last score. One that is outside `low` to `high`, or on another scale, gives `None`."""
+    return _ScoreReader(low, high).read(text)

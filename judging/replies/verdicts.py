@@ -1,69 +1,210 @@
-"""Read whether a judge called an answer correct."""
+"""Read whether a judge accepted a response."""
 
 import re
-from typing import Literal
+from collections.abc import Iterator
+from functools import cache
+from typing import Literal, NamedTuple
 
-from precog.judging.markup import conclusions, is_json, is_tentative, reply_of, sentences, unstyled
+from precog.judging.replies.marks import BRACKETS, LAST_LINE, Mark
+from precog.judging.replies.prose import Statement, Weight, last_clause, sentence_before
+from precog.judging.replies.reader import Reader, bare
 
 Verdict = Literal["correct", "incorrect"]
 
-_CONCLUSION = "verdict|judge?ment|decision|conclusion|grade|result|evaluation|assessment"
-_FIELDS = rf"(?:final[ _]?)?(?:{_CONCLUSION}|label|answer)|(?:is[ _]?)?correct(?:ness)?"
-_MARKERS = f"{_CONCLUSION}|final answer|correctness|(?:is_)?correct(?=:)"
-_RIGHT, _WRONG = "correct|accurate|(?<!the )(?<!all )right", "incorrect|inaccurate|wrong"
-_NEGATION = r"(?:\bnot|n't|\bnever|\bcannot|\bpartial?ly|\bpartly|\balmost|\bnearly)[\s_-]+"
-_FILLER = r"(?:(?:be|\w+ly|quite|seem|appear|look|considered|give|get|the|at all|to) ){0,3}"
-_LABEL = re.compile(rf"(?i)({_NEGATION}{_FILLER})?(?<![^\W_])(?:({_RIGHT})|{_WRONG})\b")
-_ECHO = re.compile(rf"(?i)\b(?:{_RIGHT}|{_WRONG})\W{{0,3}}(?:/|\||\bn?or\b)\W{{0,3}}(?:{_RIGHT}|{_WRONG}|not)\b")
-_YES_NO: dict[str, Verdict] = {"true": "correct", "yes": "correct", "pass": "correct"}
-_YES_NO |= {"false": "incorrect", "no": "incorrect", "fail": "incorrect"}
-# In `the correct answer is 14` the word describes the reference; in `the student got the correct answer` it doesn't.
-_DESCRIBES = re.compile(
-    r"(?i)\s+(?:final )?(?:answer|option|choice|value|result|solution|response|one|number|total|letter|approach"
-    r"|method|step|formula|way|calculation|reasoning|unit)s?\b(?=\W*\w|$)"
+
+class Vocabulary(NamedTuple):
+    """The words with which a judge's prose accepts and rejects, as verbose patterns."""
+
+    accepting: str
+    """What the response is, as in `it is correct`."""
+    rejecting: str
+    accepting_verb: str
+    """What the response does, as in `it passes`."""
+    rejecting_verb: str
+
+
+CORRECTNESS = Vocabulary(
+    accepting=r"correct | accurate | right",
+    rejecting=r"incorrect | inaccurate | wrong",
+    accepting_verb=r"""(?:g[ai]ves?|gets?|got|has|chose|reache?[sd]?|arrived?s?\ at|provided?s?|selecte?d?s?)
+        \ (?:the|an?)\ (?:correct|right)\ (?:final\ )?(?:answer|option|result)
+        | (?:answere?d?s?|solved?s?)(?:\ it|\ the\ \w+)?\ correctly | (?:got|gets?)\ it\ right
+        | match(?:es)?\ the\ (?:reference|key)(?:\ answer)?(?=\W*$)""",
+    rejecting_verb=r"""(?:g[ai]ves?|gets?|got|has|chose|reache?[sd]?|arrived?s?\ at|provided?s?|selecte?d?s?)
+        \ (?:the|an?)\ (?:incorrect|wrong)\ (?:final\ )?(?:answer|option|result)
+        | (?:answere?d?s?|solved?s?)(?:\ it|\ the\ \w+)?\ (?:incorrectly|wrongly) | (?:got|gets?)\ it\ wrong""",
 )
-_GIVEN = re.compile(
-    r"(?i)\b(?:gave|gives|got|has|chose|reache[sd]|arrive[sd] at|provide[sd]|th(?:is|at) is) (?:the|an?) $"
+CRITERIA = Vocabulary(
+    accepting=r"(?:a\ )?pass",
+    rejecting=r"(?:a\ )?fail(?:ure)?",
+    accepting_verb=r"pass(?:es|ed)? | (?:meets?|satisf(?:y|ies))\ (?:all\ (?:of\ )?(?:the\ )?|the\ )criteria",
+    rejecting_verb=r"fail(?:s|ed)?(?!\ to\b) | fails\ to\ meet\ (?:all\ )?the\ criteria",
 )
-_ABOUT_A_PART = re.compile(r"(?i)\b(?:steps?|approach|method|reasoning|setup|formula|at first|initially)\b")
-_ABOUT_THE_ANSWER = re.compile(r"(?i)\b(?:student|answer|response|solution)\b")
-_DOUBTED = re.compile(r"(?i)\b(?:don't|do not) (?:think|believe)\b")
+SUPPORT = Vocabulary(
+    accepting=r"supported",
+    rejecting=r"unsupported | contradicted | hallucinated",
+    accepting_verb=r"follows?\ from\ the\ evidence",
+    rejecting_verb=r"contradicts?\ the\ evidence",
+)
+
+# After a marker, the label of any vocabulary is understood.
+_LABEL = re.compile(
+    r"""\(?(?:(?:clearly|fully|completely|entirely|definitely|totally|factually)\ )?
+    (?P<negation>not[ _-](?:(?:entirely|fully|quite|completely)\ )?)?
+    (?: (?P<accepts>correct|accurate|right|pass(?:e[sd])?|supported|accept(?:ed)?|valid|(?P<yes>yes|true))
+      | (?P<rejects>incorrect|inaccurate|wrong|fail(?:s|ed)?|unsupported|contradicted|hallucinated|reject(?:ed)?
+          |invalid|(?P<no>no|false))
+    )
+    (?= \ ?(?:$|[^\w\ '/|?-]) | \ [-(] | \ (?:because|since|as|given|due|with|by\ the)\b | \ (?-i:The|It|This|I|[A-Z]\w+:)(?!\w) )""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_TAKEN_BACK = re.compile(
+    r"""\W{0,4}(?:(?:but|though)\ )?(?:only\ )?
+    (?: partial | partly | in\ part | mostly | maybe | possibly | perhaps | if\b | unless | or\b
+      | (?:in)?correct\W*(?:$|or\b) )""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_LETTER_OR_DIGIT = re.compile(r"\(?([CI]|[01](?:\.0)?)\)?(?:\.?$|\. | [-–(])", re.IGNORECASE)
+_AHEAD_OF_A_LABEL = re.compile(
+    r"(?i)^(?:(?:so|therefore|thus|hence|overall)[,:]? |no, (?=\w+\W*$)|.*(?:\b(?:so|therefore|hence),?|→|->|=>) (?=\w+\W*$))"
+)
+_ABOUT_THE_WHOLE = re.compile(
+    r"(?i)\b(?:student|answer|response|solution|submission|reply|output|prediction|candidate|summary|model|final \w+)s?\b"
+)
+_ABOUT_SOMETHING_ELSE = re.compile(
+    r"""\b(?:
+      steps? | approach | method | reasoning | setup | formula | explanation | working | logic | calculations?
+    | arithmetic | format(?:ting)? | spelling | grammar | units? | parts? | half | portion | some | most | rest
+    | first | second | intermediate | other | previous | only | neither | no | none | nothing
+    | (?<!the\ )(?:reference|key) | ^\W*the\ (?:reference|key|gold|expected|official|correct|true|right)
+    )\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_PRONOUN = re.compile(
+    r"(?i)\W*(?:(?:and|then|therefore|thus|hence|no|yes) )?(?:it|this|that|which|they|[\d.]+|I\b.*)?\W*"
+)
+_DOUBTED = re.compile(r"(?i)(?:n't|\bnot) (?:think|believe|consider|mark|call|say|true that|the case that)\b")
+_LIMITED = re.compile(
+    r"(?i),? ?(?:only|in (?!the end)|for|about|except|up to|until|if|when|unless|as far|to |that|or|nor|/)"
+)
+_CONTRAST = re.compile(r"(?i)\b(?:but|however|yet|then|although)\b")
+_APPOSITION = re.compile(r", [^,]{1,40},(?= (?:is|was) )| \([^()]{1,40}\)")
+_ADVERBS = r"""(?:\ (?:therefore|thus|also|still|indeed|clearly|fully|entirely|completely|totally|quite|actually|simply
+    |definitely|factually|mathematically|ultimately|perfectly|exactly|obviously|plainly|absolutely|well|in\ fact|be
+    |to\ be|considered|marked|graded|judged|deemed|as|at\ all))*"""
+
+
+@cache
+def _statement_pattern(vocabulary: Vocabulary) -> re.Pattern[str]:
+    """Only English grammar matches, so that a negation in another language can't be stepped over."""
+    return re.compile(
+        rf"""(?:
+          (?: \b(?:is|are|was|seems?|looks?|appears?|must|should|can|does|do) | 's
+            | \b(?:mark|grade|judge|consider|find|rate|deem|call)\ (?:it|this|the\ (?:\w+'s\ )?\w+) )
+          {_ADVERBS} (?P<negation>(?:n't|'t|\ ?not)(?:\ (?:seem|look|appear))?)? {_ADVERBS}
+          \ (?:(?:the|an?)\ (?=\w+\ answer\W*$))?
+          (?:(?P<accepts>{vocabulary.accepting})|{vocabulary.rejecting})
+        | \b(?P<verb_negation>(?:does|did|do)(?:n't|\ not)\ )?
+          (?:(?P<verb_accepts>{vocabulary.accepting_verb})|{vocabulary.rejecting_verb})
+        )(?![\w-])""",
+        re.IGNORECASE | re.VERBOSE,
+    )
+
+
+def _verdict(accepts: bool) -> Verdict:
+    return "correct" if accepts else "incorrect"
+
+
+class _VerdictReader(Reader[Verdict]):
+    conclusive = r"verdict | judge?ment | decision | grade | ruling | is[ _]correct(?=\ ?[:=])"
+    general = r"""conclusion | result | evaluation | assessment | label | outcome | status | overall | final | rating
+        | classification | correctness | (?:in)?correct | pass(?:e[sd])? | supported"""
+    ambiguous = r"answer | score"
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        super().__init__()
+        self._statement = _statement_pattern(vocabulary)
+        self._own_label = re.compile(f"{vocabulary.accepting}|{vocabulary.rejecting}", re.IGNORECASE | re.VERBOSE)
+
+    def label(self, mark: Mark) -> Verdict | None:
+        content = bare(mark.content)
+        found = _LABEL.match(content)
+        if not found:
+            accepts = self._letter_or_digit(mark.name, content)
+        elif _TAKEN_BACK.match(content, found.end()) or not self._may_follow(mark, found):
+            return None
+        else:
+            accepts = bool(found["accepts"]) != bool(found["negation"])
+        # `Incorrect: yes` rejects.
+        return None if accepts is None else _verdict(accepts != (mark.name == "incorrect"))
+
+    def _may_follow(self, mark: Mark, label: re.Match[str]) -> bool:
+        is_yes_or_no = bool(label["yes"] or label["no"])
+        if mark.name == "incorrect":
+            return is_yes_or_no
+        if mark.name == LAST_LINE:
+            is_alone = not re.search(r"\w", label.string[label.end() :])
+            return is_alone and not (is_yes_or_no and mark.start)
+        # `Answer: yes` and a boxed `true` may be the answer to the student's question.
+        return not (is_yes_or_no and mark.name in ("answer", "\\boxed"))
+
+    def _letter_or_digit(self, name: str, content: str) -> bool | None:
+        """Inspect grades with C and I. A 1 or a 0 is a verdict only under a name that asks for one."""
+        found = _LETTER_OR_DIGIT.match(content)
+        if not found:
+            return None
+        if found[1].isalpha():
+            return found[1].upper() == "C" if name in ("grade", "verdict") else None
+        is_asked = re.search(r"verdict|judg|correct|pass|label|supported", name) or name == BRACKETS
+        return float(found[1]) == 1 if is_asked else None
+
+    def is_attempt(self, mark: Mark) -> bool:
+        is_heading = mark.name in ("correct", "incorrect", "pass", "passed", "supported")
+        return super().is_attempt(mark) and not is_heading
+
+    def statements(self, sentence: str) -> Iterator[Statement[Verdict]]:
+        yield from self._opening_label(sentence)
+        sentence = _APPOSITION.sub(lambda aside: " " * len(aside[0]), sentence)
+        for found in self._statement.finditer(sentence):
+            subject = last_clause(sentence_before(sentence, found.start())).rpartition(" and ")[2]
+            rest = sentence[found.end() :]
+            accepts = bool(found["accepts"] or found["verb_accepts"])
+            for reversal in (found["negation"], found["verb_negation"], _DOUBTED.search(subject)):
+                accepts ^= bool(reversal)
+            if _ABOUT_SOMETHING_ELSE.search(subject) or _LIMITED.match(rest):
+                continue
+            if _ABOUT_THE_WHOLE.search(subject + found[0]):
+                yield Statement(found.start(), _verdict(accepts))
+            elif _PRONOUN.fullmatch(subject):
+                # `It is right, but ...` leaves the matter open.
+                is_open = accepts and _CONTRAST.search(rest)
+                yield Statement(found.start(), None if is_open else _verdict(accepts), Weight.PASSING)
+
+    def _opening_label(self, sentence: str) -> Iterator[Statement[Verdict]]:
+        """A label that stands alone is a conclusion. `Yes` and `No` may answer something else, and weigh little."""
+        sentence = _AHEAD_OF_A_LABEL.sub("", bare(sentence))
+        found = _LABEL.match(sentence)
+        if not found or _TAKEN_BACK.match(sentence, found.end()):
+            return
+        verdict = _verdict(bool(found["accepts"]) != bool(found["negation"]))
+        rest = sentence[found.end() :]
+        if found["yes"] or found["no"] or found[0].lower() == "right":
+            if not rest.startswith(":") and not _CONTRAST.search(rest) and found[0].lower() != "right":
+                yield Statement(0, verdict, Weight.PASSING)
+        elif not rest.startswith(":") or self._own_label.fullmatch(found[0]):
+            yield Statement(0, verdict, Weight.PLAIN if rest.startswith(":") else Weight.CONCLUDING)
+
+
+@cache
+def _reader(vocabulary: Vocabulary) -> _VerdictReader:
+    return _VerdictReader(vocabulary)
 
 
 def read_verdict(text: str | None) -> Verdict | None:
-    """The last marked conclusion decides; without one, the prose does. A reply that doesn't commit gives `None`."""
-    reply = unstyled(reply_of(text))
-    for marker, marked in conclusions(reply, _FIELDS, _MARKERS):
-        content = marked.strip(" \t\"'[]()<>{}$#-✅❌✓✗")
-        if _ECHO.match(content):
-            return None
-        if (found := _LABEL.match(content)) and not _DESCRIBES.match(content, found.end()):
-            return _verdict(found)
-        word = re.split(r"[.,;!]", content)[0].strip().lower()
-        if "correct" in marker:
-            word = {"1": "yes", "0": "no"}.get(word, word)
-        if word in _YES_NO and "answer" not in marker:
-            return _YES_NO[word]
-        if marker.endswith(("verdict", "judgement", "judgment")):
-            return _in_prose(content)
-    return None if is_json(reply) else _in_prose(reply)
+    """Return the judge's own last verdict on an answer, or `None` if it gave none that can be read."""
+    return read_verdict_in(CORRECTNESS, text)
 
 
-def _verdict(found: re.Match[str], doubted: bool = False) -> Verdict:
-    return "correct" if bool(found[2]) ^ bool(found[1]) ^ doubted else "incorrect"
-
-
-def _in_prose(reply: str) -> Verdict | None:
-    """A label that stands alone outranks one in a clause, and one about the answer outranks the rest."""
-    ranked: list[tuple[int, int, Verdict]] = []
-    for sentence in (sentence for sentence in sentences(reply) if not _ECHO.search(sentence)):
-        for clause in re.split(r"[,;:]|\s[-–—]\s|\b(?:but|because|since|although|so)\b", sentence):
-            for found in _LABEL.finditer(clause):
-                before, after = clause[: found.start()], clause[found.end() :]
-                if is_tentative(before, sentence) or (_ABOUT_A_PART.search(before) and "answer" not in before):
-                    continue
-                if _DESCRIBES.match(after) and not (found[1] or _GIVEN.search(before)):
-                    continue
-                rank = 2 if not re.search(r"\w", before + after) else int(bool(_ABOUT_THE_ANSWER.search(clause)))
-                ranked.append((rank, len(ranked), _verdict(found, bool(_DOUBTED.search(before)))))
-    return max(ranked)[2] if ranked else _YES_NO.get(reply.strip(" .!\n").lower())
+def read_verdict_in(vocabulary: Vocabulary, text: str | None) -> Verdict | None:
+    """Read a reply whose prose accepts and rejects in these words. An acceptance is returned as `correct`."""
+    return _reader(vocabulary).read(text)
