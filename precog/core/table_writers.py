@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from precog.core.errors import InputError, shown
+from precog.core.files import replacing
 from precog.core.formulas import guarded, looks_like_formula
 from precog.core.outputs import check_output, writing_output
 
@@ -33,17 +34,29 @@ def check_table_suffix(path: Path) -> None:
 
 
 def write_table(path: Path, columns: Sequence[str], rows: Rows) -> None:
+    """Write a table in the format that its name says, unless the file holds the user's own work."""
     check_table_suffix(path)
     with writing_output(path) as file:
-        if path.suffix.lower() == ".csv":
-            _write_csv(file, columns, rows)
-        elif path.suffix.lower() == ".xlsx":
-            _write_workbook(file, columns, rows, path)
-        elif path.suffix.lower() == ".parquet":
-            _write_parquet(file, columns, list(rows))
-        else:
-            for row in rows:
-                file.write(_as_json(dict(row)).encode() + b"\n")
+        _write_rows(file, path, columns, rows)
+
+
+def rewrite_users_table(path: Path, columns: Sequence[str], rows: Rows) -> None:
+    """Write a table again with all that the user wrote in it. It stays theirs, so no other command replaces it."""
+    check_table_suffix(path)
+    with replacing(path) as file:
+        _write_rows(file, path, columns, rows)
+
+
+def _write_rows(file: BinaryIO, path: Path, columns: Sequence[str], rows: Rows) -> None:
+    if path.suffix.lower() == ".csv":
+        _write_csv(file, columns, rows)
+    elif path.suffix.lower() == ".xlsx":
+        _write_workbook(file, columns, rows, path)
+    elif path.suffix.lower() == ".parquet":
+        _write_parquet(file, columns, list(rows))
+    else:
+        for row in rows:
+            file.write(_as_json(dict(row)).encode() + b"\n")
 
 
 def _finite(cell: Any) -> Any:
