@@ -63,7 +63,7 @@ def write_answers(asked: Questions, students: Sequence[EngineSpec], grader: Grad
     check_table_path(path)
     answering = grader.answering
     spec = DatasetSpec(path=asked.dataset, columns=dict(asked.columns))
-    questions = open_source(spec, Path(), asked.limit, None if asked.shuffle else False, answering.seed)
+    questions = open_source(spec, Path(), asked.limit, asked.shuffle, answering.seed)
     if path.resolve() == questions.path.resolve():
         raise InputError(f"{path}: this is the file of questions; give --output another name")
     items = [read_item(questions.row(place), place + 1, (), ()) for place in questions.spread()]

@@ -94,7 +94,7 @@ def test_a_limit_draws_a_sample_that_grows_unless_the_first_rows_are_asked_for(c
 
 
 def test_undecided_labels_stay_empty_unless_a_judge_gives_them(cli, server, write, tmp_path):
-    replies = ["\\boxed{100}", "It could be 101, or maybe 7.", completion("Let me", "length")]
+    replies = ["\\boxed{100}", "It is a large sum, I believe.", completion("Let me", "length")]
     server.script = lambda body: "Correct" if body["model"] == "grader" else replies[number_in(body)]
     arguments = ["judge", "answer", write("q.jsonl", sums(3)), "--model", server.engine(), "--json", "-o"]
     summary = cli(*arguments, tmp_path / "alone.jsonl").json
@@ -121,7 +121,7 @@ def test_a_passage_is_shown_and_a_dry_run_prints_the_prompt(cli, server, write, 
 
 
 def test_a_sweeps_students_answer_first(server, judged):
-    server.script = lambda body: {"a": f"{number_in(body) + 100}", "b": "No idea."}.get(body["model"], "Correct")
+    server.script = lambda body: {"a": f"{number_in(body) + 100}", "b": "It is 7."}.get(body["model"], "Correct")
     (cell,) = judged(sums(3, response=None, label=None), students=[server.engine("a"), server.engine("b")])
     assert (cell["n"], cell["accuracy"], cell["false_accepts"]) == (6, 50, 100)
 
@@ -151,7 +151,7 @@ def test_the_papers_sweep_is_ready(cli, hub):
 
 
 def test_an_option_may_be_named_in_a_sentence(judged):
-    responses = {'That process is called "casting."': True, "It is milling.": False, "It is not casting.": False}
+    responses = {'That process is called "casting."': True, "It is milling.": False, "Surely milling.": False}
     asked_of = {"question": "What is 1 plus 100?", "choices": ["casting", "milling"], "reference": "A"}
     rows = [asked_of | {"response": text} for text in responses]
     (cell,) = judged(rows, {"labels": "oracle"})

@@ -315,11 +315,11 @@ def test_where_several_options_may_be_right_every_question_says_so(pilot, server
 
 
 def vague_on_two(body):
-    """The student gets ten questions right, but gives two of its answers in a way that no rule can read."""
+    """The student is right, but for two answers in which no rule can find a number. The judge accepts anything."""
     if body["model"] == "grader":
         return "Correct"
     if number_in(body) < 2:
-        return f"It could be {number_in(body) + 100}, or maybe 7."
+        return "It is a large sum, I believe."
     return f"\\boxed{{{number_in(body) + 100}}}"
 
 
