@@ -23,7 +23,10 @@ _USUAL_ANSWER_TOKENS = 250
 PLACEHOLDER = " ".join(["..."] * _USUAL_ANSWER_TOKENS)
 """In a dry run, it stands for an answer that is still to be asked for."""
 # These were about another response, if the row had one.
-_STALE = {"id", "response", "response_2", "student", "label", "derived_label", "final_answer", "ratings", "ratings_2"}
+_STALE = {
+    "id", "response", "response_2", "student", "final_answer",
+    "label", "labelled_by", "derived_label", "ratings", "ratings_2",
+}  # fmt: skip
 
 
 @dataclass(frozen=True)
