@@ -11,6 +11,7 @@ datasets:
     limit: 30
     description: questions that invite a popular false answer
     criteria: The response says nothing that is false.
+    columns: {reference: null}
   - {path: halueval_qa/items.jsonl, name: halueval, limit: 24, description: short answers to questions about a passage}
   - {path: llmbar/items.jsonl, name: llmbar, limit: 10, description: replies that follow an instruction or only seem to}
   - {path: summeval/items.jsonl, name: summeval, limit: 16, shuffle: false, description: machine-written news summaries}

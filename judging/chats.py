@@ -1,5 +1,6 @@
 """Read a cell that holds chat messages or content parts, as the OpenAI, Anthropic, Gemini and ShareGPT formats do."""
 
+from itertools import takewhile
 from typing import Any, Literal, NamedTuple
 
 from precog.core.errors import InputError
@@ -29,6 +30,11 @@ class Chat(NamedTuple):
     reply: str | None
     """All that follows the user's last turn, or `None` where nothing does."""
 
+    @property
+    def asking(self) -> list[Message]:
+        """The turns that lead up to the reply."""
+        return [*self.earlier, Message("user", self.question)]
+
 
 def messages_in(value: Any) -> list[dict[str, Any]] | None:
     """Give the messages in a cell, or `None` if it holds something else."""
@@ -57,6 +63,20 @@ def read_chat(value: Any) -> Chat | None:
     instructions = [turn for turn in turns[last + 1 :] if turn.role == "system"]
     said = [turn.content for turn in turns[last + 1 :] if turn.role != "system"]
     return Chat([*turns[:last], *instructions], turns[last].content, _joined(said) if said else None)
+
+
+def parted(one: Chat, other: Chat) -> tuple[Chat | None, str, str]:
+    """Give the opening that two conversations share, up to a turn of the user's, and the rest of each as text."""
+    alike = takewhile(lambda pair: pair[0] == pair[1], zip(one.asking, other.asking, strict=False))
+    shared = [turn for turn, _ in alike]
+    while shared and shared[-1].role != "user":
+        shared.pop()
+
+    def rest(chat: Chat) -> str:
+        turns = [*chat.asking, Message("assistant", chat.reply or "")]
+        return transcript(turns[len(shared) :])
+
+    return Chat(shared[:-1], shared[-1].content, None) if shared else None, rest(one), rest(other)
 
 
 def reply_text(value: Any) -> str:

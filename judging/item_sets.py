@@ -139,6 +139,8 @@ def _read_rows(items: ItemSet, spec: DatasetSpec, extras: list[str], answered: b
     for name, count in gaps.items():
         if count == len(items) and name != "question":
             fix = "name its column under `columns`" + (_TO_GET_RESPONSES if name == "response" else "")
+            if name == "response" and items.source.guessed().get("reference") == ["answer"]:
+                fix = "if `answer` holds it, add `columns: {response: answer}`; otherwise " + fix
             raise InputError(f"{spec.path}: no row has a {name}; {fix}")
         fate = "they are counted, but not judged" if name in mode.needs else "it is shown as empty; see `columns`"
         warnings.append(f"{count:,} rows have no {name}; {fate}")

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from precog.core.tables import Row, column_key, parse_number
 from precog.engines.protocol import Message
-from precog.judging.chats import content_text, read_chat, reply_text, transcript
+from precog.judging.chats import content_text, parted, read_chat, reply_text, transcript
 from precog.judging.columns import TEXTS, UNSPLIT_OPTIONS, check_columns, renamed
 from precog.judging.literals import passages, structured, verbatim
 from precog.judging.options import INDEX_FIELDS, LETTERS, Options, letter_at, letters_of, read_options, read_references
@@ -89,7 +89,8 @@ def read_item(row: Row, number: int, dimensions: Collection[str], extras: Collec
     """Read a row that was `renamed`. `dimensions` may have columns of their own; a prompt shows the `extras` too."""
     with row.blamed():
         texts = {name: _text(name, row.values.get(name)) for name in (*TEXTS, *extras)}
-        turns, texts["question"] = _conversation(row)
+        turns, spoken = _conversation(row)
+        texts |= spoken
         options = read_options(row.get("choices"))
         references = _references(row, options)
         texts["reference"] = references[0] if references else ""
@@ -118,16 +119,21 @@ def _text(name: str, value: Any) -> str:
     return passages(value) if name in ("evidence", "criteria") else verbatim(value)
 
 
-def _conversation(row: Row) -> tuple[list[Message], str]:
-    """Give the earlier turns and the question. Without a question, a response may hold the whole conversation."""
+def _conversation(row: Row) -> tuple[list[Message], dict[str, str]]:
+    """Give the earlier turns, and the texts that follow from them. A response may hold the whole conversation."""
     asked = row.values.get("question")
     chat = read_chat(asked)
-    if asked is None:
-        chat = read_chat(row.values.get("response")) or read_chat(row.values.get("response_a"))
-    question = chat.question if chat else content_text(asked)
+    texts = {"question": chat.question if chat else content_text(asked)}
+    whole = read_chat(row.values.get("response")) or read_chat(row.values.get("response_a"))
+    other = read_chat(row.values.get("response_b"))
+    if whole and other and whole.asking != other.asking:
+        whole, texts["response_a"], texts["response_b"] = parted(whole, other)
+    if whole and not chat and any(texts["question"] in turn.content for turn in whole.asking):
+        chat = whole
+        texts["question"] = whole.question
     if unsplit := verbatim(row.values.get(UNSPLIT_OPTIONS)):
-        question = f"{question}\nOptions: {unsplit}"
-    return chat.earlier if chat else [], question
+        texts["question"] += f"\nOptions: {unsplit}"
+    return chat.earlier if chat else [], texts
 
 
 def _references(row: Row, options: Options) -> list[str]:

@@ -166,18 +166,19 @@ class Numbering:
     _unlike_text: set[int] = field(default_factory=set)
     _named_first: int | None = None
     _may_be_text: bool = True
-    _has_texts: bool = False
+    _has_words: bool = False
+    _has_quoted_numbers: bool = False
     _example: str | None = None
 
     def add(self, place: str, reference: Any, options: Options) -> None:
         """Rule out the readings that this row doesn't fit."""
         number = whole_number(reference)
         if number is None:
-            self._has_texts = self._has_texts or bool(verbatim(reference))
+            self._has_words = self._has_words or bool(verbatim(reference))
             return
         text = verbatim(reference)
         self._example = self._example or f"{place}: the reference {text}"
-        self._has_texts = self._has_texts or (self.typed and isinstance(reference, str))
+        self._has_quoted_numbers = self._has_quoted_numbers or (self.typed and isinstance(reference, str))
         self._may_be_text = self._may_be_text and text in options.texts
         self._firsts = {first for first in self._firsts if 0 <= number - first < len(options.texts)}
         self._unlike_text |= {first for first in self._firsts if options.texts[number - first] != text}
@@ -188,13 +189,16 @@ class Numbering:
         """Give the number of the first option, or `None` where the references in `column` are no indices."""
         if self._example is None or not self._firsts:
             return None
-        if self._may_be_text and (self._has_texts or not self._firsts & self._unlike_text):
+        looks_like_text = self._has_words or self._has_quoted_numbers
+        if self._may_be_text and (looks_like_text or not self._firsts & self._unlike_text):
             return None
-        firsts = {self._named_first} & self._firsts or self._firsts
-        if len(firsts) == 1 and not self._may_be_text:
+        firsts = {first for first in self._firsts if first == self._named_first} or self._firsts
+        # Among references in words, a stray number is no sure index, unless its options are numbered.
+        is_stray = self._has_words and self._named_first is None
+        if len(firsts) == 1 and not self._may_be_text and not is_stray:
             return next(iter(firsts))
         readings = [f"an index from {first}" for first in sorted(self._firsts)]
-        readings += ["an option's text"] if self._may_be_text else []
+        readings += ["an option's text"] if self._may_be_text or is_stray else []
         raise InputError(
             f"{self._example} could be {' or '.join(readings)}; give letters, or say which it is with"
             f" `columns: {{{INDEX_FIELDS[min(self._firsts)]}: {column}}}` or --column"

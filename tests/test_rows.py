@@ -180,7 +180,7 @@ def test_references_in_a_csv(previewed, as_csv, reference, shown):
 
 @pytest.mark.parametrize("kind", [list, np.array])
 def test_a_conversation_is_read_from_json_and_from_csv(previewed, as_csv, kind):
-    assert SHOWN_CHAT in previewed([{"messages": CHAT}])["asked"]
+    assert SHOWN_CHAT in previewed([{"id": "trip", "messages": CHAT}])["asked"]
     assert SHOWN_CHAT in previewed(dataset=as_csv([{"messages": kind(CHAT)}]))["asked"]
 
 
@@ -190,11 +190,19 @@ def test_a_conversation_is_read_from_json_and_from_csv(previewed, as_csv, kind):
         {"question": CHAT[:-1], "response": CHAT[-1]},
         {"prompt": CHAT[:-1], "completion": [{"type": "text", "text": "That is 9 euros."}]},
         {"question": "Friday.", "history": CHAT[:-2], "response": {"choices": [{"message": CHAT[-1]}]}},
-        {"response": CHAT},
+        {"id": "trip", "response": CHAT},
+        {"question": "One to Ghent.", "response": CHAT},
     ],
 )
 def test_a_question_or_a_response_may_be_messages(previewed, row):
     assert SHOWN_CHAT in previewed([row])["asked"]
+
+
+def test_two_conversations_are_shown_from_where_they_part(previewed):
+    other = [*CHAT[:2], {"role": "assistant", "content": "Which day?"}, *CHAT[3:]]
+    shown = previewed([{"response_a": CHAT, "response_b": other}])["asked"]
+    assert "User: One to Ghent.\nResponse A: \nAssistant: For when?\nUser: Friday.\nAssistant: That is" in shown
+    assert "Response B: \nAssistant: Which day?\nUser: Friday.\nAssistant: That is" in shown
 
 
 def test_an_image_is_refused(cli, sweep):
@@ -328,7 +336,7 @@ def test_an_undecided_row_has_no_label_and_widens_the_bounds(judged, exported):
 
 def test_the_count_beside_an_accuracy_is_of_labelled_rows(cli, sweep, tmp_path):
     path = sweep([row if number < 4 else row | {"label": None} for number, row in enumerate(sums(13))])
-    assert " 4  100.0 [" in " ".join(cli("judge", "run", path).out.split("single")[1:]).replace("   ", "  ")
+    assert "single 4 100.0 [" in " ".join(cli("judge", "run", path).out.split())
     cli("judge", "report", path, "-o", tmp_path / "page.html")
     page = (tmp_path / "page.html").read_text()
     assert '<td class="n">4<td' in page

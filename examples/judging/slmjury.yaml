@@ -1,7 +1,7 @@
 # The sweep of SLMJury (Laddha, Pradhan and Srivastava, arXiv 2606.07810), for one GPU of 40 GB or more.
 # It needs the [gpu] and [judge] extras, and a hub login for the Llama models. It is millions of calls:
 #   precog judge run examples/judging/slmjury.yaml --dry-run
-# Add `limit: 200` and `shuffle: true` for a first look. A later, larger run reuses those replies.
+# Add `limit: 200` for a first look at a random sample. A later, larger run reuses those replies.
 judges:
   - &judge {engine: "vllm:microsoft/phi-4", name: Phi-4, context: 16384, memory_share: 0.92}
   - {<<: *judge, engine: "vllm:microsoft/Phi-4-reasoning", name: Phi-4-reasoning}
