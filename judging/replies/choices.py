@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
-from precog.judging.replies.marks import BRACKETS, LAST_LINE, Mark
+from precog.judging.replies.marks import BOX, BRACKETS, LAST_LINE, Mark
 from precog.judging.replies.prose import Statement, Weight, last_clause, sentence_before, sentences
 from precog.judging.replies.reader import Reader, bare
 
@@ -22,8 +22,8 @@ _COMPARISON = re.compile(
 )
 _ONE_SIDE = re.compile(
     rf"""(?P<side>{_SIDE})
-    (?= \ ?(?:$|[^\w\ '/|?&<>=~≈]) | \ (?:because|since|as|due|for|by|with|over|overall|wins)\b )
-    (?! \W{{0,3}}(?:or\b|and\b|if\b|(?:{_SIDE}|[Tt]ie)\W*(?:$|or\b)) )""",
+    (?= \ ?(?:$|[^\w\ '/|?&<>=~≈≥≤≠!]|!(?!=)) | \ (?:because|since|as|due|for|by|with|over|overall|wins)\b )
+    (?! \W{{0,3}}(?:or\b|and\b|if\b|(?i:worse|loses)\b|(?:{_SIDE}|[Tt]ie)\W*(?:$|or\b)) )""",
     re.VERBOSE,
 )
 _TIE = re.compile(
@@ -33,19 +33,20 @@ _TIE = re.compile(
     (?=\ ?(?:$|[^\w\ /|?])|\ (?:because|since|as|between)\b)""",
     re.IGNORECASE | re.VERBOSE,
 )
+# Without a title, a list that gives reasons may be only notes on each response in turn.
 _RANKING = re.compile(
     rf"""(?: (?P<titled>(?i:rank).{{0,40}})\n{{1,2}} | ^ )
-    (?:1[.):]|1st:?|Rank\ 1:)\ (?P<side>{_SIDE}) (?(titled).*|\.?) \n{{1,2}}    # without a title, reasons make it a list of notes
+    (?:1[.):]|1st:?|Rank\ 1:)\ (?P<side>{_SIDE}) (?(titled).*|\.?) \n{{1,2}}
     (?:2[.):]|2nd:?|Rank\ 2:)\ {_SIDE} (?(titled).*|\.?) \Z""",
     re.VERBOSE | re.MULTILINE,
 )
 
-_DEGREE = r"(?:\ (?:the|a|much|far|\w+ly|a\ (?:bit|little)|somewhat|overall|still|therefore|thus|clear|to\ be))*"
+_DEGREE = r"(?:\ (?:the|a|much|far|\w+ly|bit|little|somewhat|overall|still|therefore|thus|clear|to\ be)){0,4}"
 _SUBJECT = rf"(?P<side>{_SIDE})(?:'s(?:\ {_NOUN})?)?(?:,\ [a-z\ ]{{1,20}},)?"
 _IS = r"\ (?:is|was|seems|appears|would\ be|remains)"
 _WINS = [
     rf"{_SUBJECT}{_IS}{_DEGREE}\ (?:better|best|superior|preferred|preferable|stronger|winner|my\ (?:choice|pick))\b",
-    rf"{_SUBJECT}{_DEGREE}\ (?:wins|beats|outperforms|edges\ (?:it|out)|comes\ out\ (?:ahead|on\ top)|has\ the\ edge)\b",
+    rf"{_SUBJECT}{_DEGREE}\ (?:wins|beats|outperforms|edges|comes\ out\ (?:ahead|on\ top)|has\ the\ edge)\b",
     rf"{_SUBJECT}\ (?:provides|gives|offers|does){_DEGREE}\ better\ (?:{_NOUN}|job)\b",
     rf"\b(?:I|[Ww]e)(?:'d|'ll|\ would|\ will|\ must|\ have\ to)?{_DEGREE}"
     rf"\ (?:prefer|choose|chose|pick|select|go\ with|favou?r|vote\ for|recommend|lean\ towards?)\ (?P<side>{_SIDE})",
@@ -57,13 +58,17 @@ _PREFERENCES = [(re.compile(pattern, re.VERBOSE), pattern in _WINS) for pattern 
 _EVEN = re.compile(
     r"""\b(?:
       (?:is|it's|call\ (?:it|this)|declare|in)(?:\ \w+ly)?\ a\ (?:tie|draw)
-    | are(?:\ both|\ \w+ly|\ about)?\ (?:equally\ (?:good|bad|helpful|strong|poor|weak)|tied|equal|equivalent|of\ equal\ quality)
-    | neither(?:\ \w+){0,2}\ is\ (?:\w+ly\ )?better
+    | are(?:\ both|\ \w+ly|\ about)?
+      \ (?:equally\ (?:good|bad|helpful|strong|poor|weak)|tied|equal|equivalent|of\ equal\ quality)
+    | neither(?:\ \w+){0,5}\ is\ (?:\w+ly\ )?better
     )\b""",
     re.IGNORECASE | re.VERBOSE,
 )
 _IN_ONE_RESPECT = re.compile(
-    rf"(?:\ than\ {_SIDE})?\ (?:at|in(?!\ (?:this|my|the\ end))|on|for(?!\ (?:this|\w+\ reasons))|regarding|when|only|\w+ed)\b",
+    rf"""(?:\ than\ {_SIDE})?
+    \ (?: at | in(?!\ (?:this|my|the\ end)) | on | for(?!\ (?:this|\w+\ reasons)) | regarding | when | only
+        | \w+ed                                         # better organised
+    )\b""",
     re.VERBOSE,
 )
 _OF_ONE_RESPECT = re.compile(
@@ -87,9 +92,8 @@ def _compared(comparison: re.Match[str]) -> Choice | None:
 
 class _ChoiceReader(Reader[Choice]):
     conclusive = r"verdict | winner | decision | judge?ment | preference"
-    general = rf"""(?:better|best|preferred|winning|chosen)(?:[ _]{_NOUN})? | choice | conclusion | result | overall
-        | ranking | final | vote | selection | label"""
-    ambiguous = r"answer"
+    general = rf"(?:better|best|preferred|winning)(?:[ _]{_NOUN})? | conclusion | overall | ranking | final"
+    secondary = rf"answer | choice | chosen(?:[ _]{_NOUN})? | selection | result | vote | label"
 
     def label(self, mark: Mark) -> Choice | None:
         content = bare(mark.content)
@@ -98,11 +102,11 @@ class _ChoiceReader(Reader[Choice]):
         if mark.name == "ranking" and (listed := re.fullmatch(rf"({_SIDE}),\ {_SIDE}", content, re.VERBOSE)):
             return _choice(listed[1])
         if comparison := _COMPARISON.match(content):
-            return _compared(comparison)
+            return None if " or " in content else _compared(comparison)
         # MT-Bench writes a tie as [[C]].
         if _TIE.match(content) or (mark.name == BRACKETS and content == "C"):
             return "tie"
-        if re.fullmatch(r"(?i)(?:[12]|first|second)\.?", content) and not self._is_ambiguous(mark):
+        if re.fullmatch(r"(?i)(?:[12]|first|second)\.?", content) and mark.name not in ("answer", BOX):
             return _choice(content)
         found = _ONE_SIDE.match(content)
         if not found or (mark.name == LAST_LINE and re.search(r"\w", content[found.end() :])):
@@ -141,11 +145,11 @@ class _ChoiceReader(Reader[Choice]):
             return stated
         opening = re.split(r"\s[-–]\s|—|,? because\b", sentences(words)[0])[0]
         # Where the other response opens a line too, these are headings.
-        if len(re.findall(rf"(?m)^[#•\ -]{{0,4}}{_SIDE}\ ?(?:[-–—:]|$)", words, re.VERBOSE)) > 1 or opening.endswith(
+        if len(re.findall(rf"(?m)^[#•\ -]{{0,4}}{_SIDE}\ ?(?:[-–—:]|\.?$)", words, re.VERBOSE)) > 1 or opening.endswith(
             ":"
         ):
             return None
-        return self._unless_revised(self.label(Mark(0, LAST_LINE, opening)), words)
+        return self.unless_revised(self.label(Mark(0, LAST_LINE, opening)), words)
 
 
 def read_choice(text: str | None) -> Choice | None:

@@ -5,57 +5,91 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from precog.judging.replies.prose import is_asserted, last_clause, sentence_before
+from precog.judging.replies.prose import is_asserted, is_english, last_clause, sentence_before
 from precog.judging.replies.text import boxes
 
+# The names of the marks that have no word for a name.
 BRACKETS = "[[]]"
 BOX = "\\boxed"
 RESULT = "[RESULT]"
 LAST_LINE = "last line"
+FOREIGN = "a marker in another language"
 
 _LONGEST_CONTENT = 300
-_BRACKETED = re.compile(r"(?<![\w\]])\[\[([^\[\]\n]{1,40})\]\](?! ?(?:if|for (?:a|an|the) |means|when)\b)")
-_RESULT = re.compile(r"(?i)\[(?:RESULT|VERDICT|SCORE)\]:?\s*")
-_OFFERED_TOGETHER = re.compile(r"(?:\[\[[^\[\]\n]{1,9}\]\](?:,? or |, | ?/ ?)){1,9}\[\[[^\[\]\n]{1,9}\]\]")
-_REJECTED = re.compile(
-    r"(?i)(?:\bnot|n't|\bthan|\binstead of|\bnever|\be\.g\.|\bfor example|\bsuch as)(?: \w+){0,2}\W*$"
+_MOST_WORDS_OF_A_LAST_LINE = 4
+_FLAGS = re.IGNORECASE | re.VERBOSE
+
+_LABEL_IN_BRACKETS = r"\[\[[^\[\]\n]{1,9}\]\]"
+_BRACKETED = re.compile(
+    r"""(?<![\w\]]) \[\[(?P<label>[^\[\]\n]{1,40})\]\] (?P<top>\ ?/\ ?\d+)?
+    (?!\ ?(?:if|for\ (?:a|an|the)|means|when)\b)        # as in the instructions: `[[C]] for a tie`""",
+    re.VERBOSE,
 )
-_FINAL = r"final|overall|total|revised|updated|corrected|actual|real|true|adjusted|new|official"
-_PLAIN_LEAD_IN = re.compile(
-    rf"""(?: ^ | [^\w\ '] | \b(?:my|our|the|a|an|so|and|thus|hence|therefore|then|is|with|judge|grader|evaluator)(?:'s)? )
-    \ ? (?:(?:{_FINAL}|own|evaluation|grading|numeric|numerical|assigned)\ )* $
+_LABELS_ON_OFFER = re.compile(
+    rf"""(?:{_LABEL_IN_BRACKETS}(?:,?\ or\ |,?\ |\ ?/\ ?)){{1,9}} {_LABEL_IN_BRACKETS}
+    | (?:^\d[.)]\ .{{0,60}}{_LABEL_IN_BRACKETS}\n?){{3,}}""",
+    re.VERBOSE | re.MULTILINE,
+)
+_RESULT = re.compile(r"\[(?:RESULT|VERDICT|SCORE)\]:?\s*", _FLAGS)
+
+# These patterns are matched against the words that lead up to a mark.
+_FINAL = r"final|overall|revised|updated|corrected|actual|adjusted|new|official"
+_CALLED_FINAL = re.compile(rf"\b(?:my|{_FINAL})\ $", _FLAGS)
+_HEADING = re.compile(rf"[\#\d.\ ]*(?:(?:my|{_FINAL})\ )*", _FLAGS)
+_NAMES_NO_PART = re.compile(
+    rf"""(?: ^ | [^\w\ ']
+      | \b(?:my|our|the|an?|so|and|thus|hence|therefore|then|is|with|judge|grader|evaluator|answer|response)(?:'s)? )
+    \ ? (?:(?:{_FINAL}|total|own|evaluation|grading|numeric|numerical|assigned|factually)\ )* $
     | \b(?:{_FINAL})\ \w+\ $""",
-    re.IGNORECASE | re.VERBOSE,
+    _FLAGS,
 )
 _NOT_THE_JUDGES = re.compile(
     r"""(?:
-      \b(?: its | their | his | her | your | this | that | student | candidate | reference | gold | expected | human
-          | claimed | self | suggested | example | draft | initial | preliminary | tentative | provisional | previous
-          | earlier | first | original | max | maximum | min | minimum | passing | possible | highest | lowest
-          | confidence | worse | worst | losing | wrong | rejected )
+        \b(?: its | their | his | her | your | this | that | student | candidate | human | claimed | self
+            | (?:reference|gold|expected)(?:\ answer)? | truth | suggested | example )
       | (?<!judge)(?<!grader)(?<!evaluator)(?<!summary)(?<!response)'s
+      | \b(?: draft | initial | preliminary | tentative | provisional | previous | earlier | first | original )
+      | \b(?: max | maximum | min | minimum | passing | possible | highest | lowest | confidence )
+      | \b(?: worse | worst | losing | wrong | rejected )
     )[ -](?:(?:final|overall|total|own)\ )?$""",
-    re.IGNORECASE | re.VERBOSE,
+    _FLAGS,
 )
-_WHOLE = re.compile(
-    r"(?i)\b(?:response|answer|summary|submission|reply|solution|output|overall|final|this|it)$|\d[-–/ ]|/|\bor\b|\bof \d"
+_REJECTED = re.compile(
+    r"""(?: (?:\bnot|n't|\bnever)(?:\ (?:output|say|write|give|choose|pick|assign|award|be)(?:\ it)?)?
+      | \b(?:than|instead\ of|e\.g\.,?|for\ example,?|such\ as)
+    )(?:\ an?)?\ $""",
+    _FLAGS,
 )
-_NUMBERED_PART = re.compile(r"(?i)\b(?:step|claim|part|criterion|sentence|statement|item|test|turn) \(?(?:\d+|[a-e])\b")
-_TITLE = re.compile(r"[#\d.) ]*[A-Za-z]+(?: [\w&]+){0,2}:?")
+_NUMBERED_PART = re.compile(r"\b(?:step|claim|part|criterion|sentence|statement|item|test|turn)\ \(?[\da-e]\b", _FLAGS)
+_SUBORDINATE = re.compile(
+    r"""\ {2,} | \t | \ ?[-•]\                          # indented, or in a list
+    | \W*\w+(?:\ \w+)?(?::|\ [-–—]|\ \()\ ?$            # after the name of an aspect: `Clarity - score: 2`
+    | (?:for|on|regarding|in\ terms\ of)\ (?!balance|reflection|the\ whole)\w+,\ (?:the\ )?$""",
+    _FLAGS,
+)
+_ABOUT_THE_STUDENT = re.compile(
+    r"\b(?:student|answers?|response|reference|solution|assistant|picks|g[eo]ts?)\b|=", _FLAGS
+)
+_ABOUT_THE_JUDGMENT = re.compile(r"\b(?:my|I|score|rating|grade|verdict|better|winner|final|overall|so)\b", _FLAGS)
+
+_WHOLE_TOPIC = re.compile(
+    r"""\b(?:response|answer|summary|submission|reply|solution|output|overall|final|this|it)$
+    | \d[-–/\ ] | / | \bor\b                            # a scale, or the labels on offer""",
+    _FLAGS,
+)
+_TITLE = re.compile(r"[\#\d.)\ ]*[a-z]+(?:\ [\w&]+){0,2}:?", _FLAGS)
 _TITLE_OF_THE_WHOLE = re.compile(
-    rf"(?i)\b(?:{_FINAL}|conclusion|summary|verdict|score|rating|grade|result|decision|re-?check\w*|on|after)\b"
+    rf"\b(?:{_FINAL}|total|conclusion|summary|verdict|score|rating|grade|result|decision|re-?check\w*|on|after)\b",
+    _FLAGS,
 )
-_ABOUT_THE_STUDENT = re.compile(r"(?i)\b(?:student|answers?|response|reference|solution|assistant|picks|gets?|got)\b|=")
-_ABOUT_THE_JUDGMENT = re.compile(r"(?i)\b(?:my|I|score|rating|grade|verdict|better|winner)\b")
-_NESTED_LINE = re.compile(r"(?: {2,}|\t| ?[-•] )")
 
 
 class Scope(Enum):
     """What a mark is a conclusion about."""
 
     WHOLE = auto()
-    NESTED = auto()
-    """It is indented or in a list, so it is about the whole only if nothing else is."""
+    UNSURE = auto()
+    """It is indented, listed or said in passing, so it is about the whole only if nothing else is."""
     PART = auto()
 
 
@@ -63,14 +97,14 @@ class Mark(NamedTuple):
     """One marked conclusion."""
 
     start: int
-    """Where its content starts."""
+    """Where its content starts, or where its brackets end."""
     name: str
     content: str
     scope: Scope = Scope.WHOLE
     is_sentence: bool = False
     """It reads `the verdict is ...`, which need not lead to a label."""
-    is_the_judges: bool = False
-    """It reads `my choice`, and so is no remark about the student's."""
+    is_final: bool = False
+    """The judge calls it final, or its own."""
     is_overall: bool = False
 
 
@@ -78,18 +112,19 @@ def marker_pattern(names: str) -> re.Pattern[str]:
     """Compile the pattern of a marker that has one of these names."""
     return re.compile(
         rf"""(?<![\w-])(?P<name>{names})
-        (?: \ ?\((?P<note>[^()\n]{{1,30}})\) | \ (?:for|on|of)\ (?P<topic>[A-Za-z][\w'\ ]{{0,30}}?) )?
+        (?: \ ?\((?P<note>[^()\n]{{1,30}})\) | \ (?:for|on|of)\ (?P<topic>[a-z][\w'\ ]{{0,30}}?) )?
         (?: \ ?(?:[:=?]|->|→)[:>]? | \ [-–]\  | \ ?—
           | \ (?P<verb>is|would\ be|should\ be|will\ be|remains)\b(?:,?\ (?:therefore|thus|then|clearly),?)?:?
           | (?P<heading>(?=\ ?\n))
         )\s*""",
-        re.IGNORECASE | re.VERBOSE,
+        _FLAGS,
     )
 
 
 def marks_in(words: str, marker: re.Pattern[str]) -> list[Mark]:
     """Return the conclusions that the judge asserts, in their order."""
-    found = [*_named(words, marker), *_enclosed(words), *_last_line(words)]
+    found = [*_named(words, marker), *_bracketed(words), *_boxed(words), *_last_line(words)]
+    found += [Mark(result.end(), RESULT, _rest_of_line(words, result.end())) for result in _RESULT.finditer(words)]
     return sorted(found, key=lambda mark: mark.start)
 
 
@@ -104,59 +139,62 @@ def _is_meant(lead_in: str) -> bool:
 def _named(words: str, marker: re.Pattern[str]) -> Iterator[Mark]:
     for found in marker.finditer(words):
         lead_in = sentence_before(words, found.start())
-        if found["heading"] is not None and not re.fullmatch(rf"(?i)[#\d. ]*(?:(?:my|{_FINAL}) )*", lead_in):
-            continue
         topic = found["topic"] or found["note"] or ""
-        if _NOT_THE_JUDGES.search(lead_in) or topic.endswith("reference") or not is_asserted(lead_in):
+        content = _rest_of_line(words, found.end())
+        is_line_end = found["heading"] is not None and not _HEADING.fullmatch(lead_in)
+        heads_a_list = "\n" in found[0] and content.startswith(("1. ", "1) "))
+        is_anothers = _NOT_THE_JUDGES.search(lead_in) or topic.endswith("reference")
+        if is_line_end or heads_a_list or is_anothers or not _is_meant(lead_in):
             continue
-        scope = _scope(lead_in, topic)
-        # `The score would be 5` is often a remark, unless the judge calls it its own or final.
-        is_remark = found["verb"] and not re.search(rf"(?i)\b(?:my|so|therefore|{_FINAL})\b", lead_in)
-        if scope is Scope.WHOLE and (is_remark or (not lead_in and _is_under_a_title(words, found.start()))):
-            scope = Scope.NESTED
+        scope = _scope(found, lead_in, topic)
+        # A conclusion about one step is never the conclusion about them all.
         if scope is Scope.PART and _NUMBERED_PART.search(f"{last_clause(lead_in)} {topic}"):
             continue
         yield Mark(
             start=found.end(),
             name=found["name"].lower(),
-            content=_rest_of_line(words, found.end()),
+            content=content,
             scope=scope,
             is_sentence=bool(found["verb"]),
-            is_the_judges=bool(re.search(r"(?i)\bmy (?:\w+ )?$", lead_in)),
-            is_overall=bool(re.search(r"(?i)\b(?:overall|total)\b", f"{last_clause(lead_in)}{found['name']}")),
+            is_final=bool(_CALLED_FINAL.search(lead_in)),
+            is_overall="overall" in f"{last_clause(lead_in)}{found['name']}".lower(),
         )
 
 
-def _scope(lead_in: str, topic: str) -> Scope:
-    if re.search(rf"(?i)\b(?:{_FINAL}) $", lead_in):
+def _scope(marker: re.Match[str], lead_in: str, topic: str) -> Scope:
+    is_of_a_topic = topic and not _WHOLE_TOPIC.search(topic)
+    if _CALLED_FINAL.search(lead_in) and not is_of_a_topic:
         return Scope.WHOLE
-    if (topic and not _WHOLE.search(topic)) or not _PLAIN_LEAD_IN.search(lead_in):
+    if is_of_a_topic or not _NAMES_NO_PART.search(lead_in):
         return Scope.PART
-    # The second is a line such as `Clarity - score: 2`.
-    if _NUMBERED_PART.search(lead_in) or re.fullmatch(r"\W*\w+(?: \w+)?(?::| [-–—]| \() ?", lead_in):
-        return Scope.NESTED
-    return Scope.NESTED if _NESTED_LINE.match(lead_in) else Scope.WHOLE
+    # `The score would be 5` is often a remark, and `the student's note, Verdict: Correct, ...` a quotation.
+    is_remark = marker["verb"] and not _ABOUT_THE_JUDGMENT.search(lead_in)
+    is_in_apposition = lead_in.endswith(", ") and re.match(r"\w+, [a-z]", _rest_of_line(marker.string, marker.end()))
+    if is_remark or is_in_apposition or _NUMBERED_PART.search(lead_in) or _SUBORDINATE.match(lead_in):
+        return Scope.UNSURE
+    above = "" if lead_in else sentence_before(marker.string, max(0, marker.start() - 1))
+    is_under_an_aspect = _TITLE.fullmatch(above) and not _TITLE_OF_THE_WHOLE.search(above)
+    return Scope.UNSURE if is_under_an_aspect else Scope.WHOLE
 
 
-def _is_under_a_title(words: str, position: int) -> bool:
-    """Tell whether the line above names an aspect, as `Clarity` or `Step 2` does."""
-    above = sentence_before(words, position - 1)
-    return bool(_TITLE.fullmatch(above)) and not _TITLE_OF_THE_WHOLE.search(above)
-
-
-def _enclosed(words: str) -> Iterator[Mark]:
+def _bracketed(words: str) -> Iterator[Mark]:
     # Labels that are listed together repeat the instructions.
-    unlisted = _OFFERED_TOGETHER.sub(lambda listed: " " * len(listed[0]), words)
+    unlisted = _LABELS_ON_OFFER.sub(lambda listed: " " * len(listed[0]), words)
     for found in _BRACKETED.finditer(unlisted):
         lead_in = sentence_before(words, found.start())
-        if _is_meant(lead_in) and not _NOT_THE_JUDGES.search(re.sub(r"\w+(?::| is| was) ?$", "", lead_in)):
-            yield Mark(found.end(), BRACKETS, found[1])
-    for found in _RESULT.finditer(words):
-        yield Mark(found.end(), RESULT, _rest_of_line(words, found.end()))
+        owner = re.sub(r"\w+(?::| is| was) ?$", "", lead_in)
+        if not _is_meant(lead_in) or _NOT_THE_JUDGES.search(owner):
+            continue
+        is_in_passing = re.search(r"\w $", lead_in) and not _ABOUT_THE_JUDGMENT.search(lead_in)
+        scope = Scope.UNSURE if is_in_passing else Scope.WHOLE
+        yield Mark(found.end(), BRACKETS, found["label"] + (found["top"] or ""), scope)
+
+
+def _boxed(words: str) -> Iterator[Mark]:
     for end, content in boxes(words):
-        lead_in = sentence_before(words, end - len(content))
-        is_a_word = content.replace(" ", "").isalpha() and len(content) > 1
-        is_an_answer = _ABOUT_THE_STUDENT.search(lead_in) and not _ABOUT_THE_JUDGMENT.search(lead_in)
+        lead_in = sentence_before(words, end - len(content)).rpartition("\\boxed")[0]
+        is_a_word = len(content) > 1 and content.replace(" ", "").isalpha()
+        is_an_answer = _ABOUT_THE_STUDENT.search(lead_in) and not re.search(r"(?i)\b(?:my|score|better)\b", lead_in)
         if _is_meant(lead_in) and (is_a_word or not is_an_answer):
             yield Mark(end, BOX, content)
 
@@ -164,5 +202,10 @@ def _enclosed(words: str) -> Iterator[Mark]:
 def _last_line(words: str) -> Iterator[Mark]:
     """A label alone on the last line is a conclusion too, unless the line above gives it another meaning."""
     ahead, _, line = words.rpartition("\n")
-    if not ahead.rstrip().endswith(":") and len(line.split()) <= 4 and not re.search(r":|\d[.)] ", line):
+    if ahead.rstrip().endswith(":") or len(line.split()) > _MOST_WORDS_OF_A_LAST_LINE:
+        return
+    name, colon, content = line.partition(":")
+    if colon and not is_english(name):
+        yield Mark(len(ahead), FOREIGN, content)
+    elif not colon and not re.search(r"\[\[|\d[.)] ", line):
         yield Mark(len(ahead), LAST_LINE, line.strip())

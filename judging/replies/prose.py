@@ -15,7 +15,8 @@ _ENGLISH = frozenset(
 )
 # Common words of other languages in the Latin alphabet. Several of those spell `correct` as English does.
 _FOREIGN = frozenset(
-    """le la les est pas une du ce cette n'est réponse mais très el los las es una que del por pero respuesta muy não
+    """le la les est pas non nee nein
+    une du ce cette n'est réponse mais très el los las es una que del por pero respuesta muy não
     uma resposta é il che è della risposta der das ist nicht und ein eine aber antwort kein het een niet geen maar
     antwoord zijn dit deze nie jest się odpowiedź inte är och ikke og det este nu și răspunsul değil bir cevap
     tidak yang dan adalah jawaban không là""".split()
@@ -27,6 +28,7 @@ _NOT_ASSERTED = re.compile(
     r"""\b(?:
       whether | (?<!even\ )if | unless | assuming | suppos(?:e|ing) | otherwise                      # supposed
     | unsure | unclear | uncertain | not\ (?:sure|certain|clear) | maybe | perhaps | possibly          # doubted
+    | doubt(?:ful)? | (?:false|untrue)\ that | (?:wrong|mistake|unfair)\ to
     | (?:cannot|can't|unable\ to|hard\ to|difficult\ to|impossible\ to)
       \ (?:say|tell|be\ sure|determine|decide|confirm|verify|judge|conclude)
     | (?:might|may|could)(?!\ not) | would\ have | tempt(?:ed|ing)
@@ -38,7 +40,7 @@ _NOT_ASSERTED = re.compile(
 _OPENS_SUPPOSING = re.compile(
     r"(?i)\W*(?:if(?! anything| I (?:had|have) to| forced)|had|were|unless|assuming|at first|initially|otherwise)\b"
 )
-_TURN = re.compile(r"(?i)\b(?:but|however|yet|on balance)\b")
+TURN = re.compile(r"(?i)\b(?:but|however|yet|on balance)\b")
 _CONCLUDES = re.compile(
     r"""\b(?:
       therefore | thus | hence | overall | ultimately | in\ (?:conclusion|summary|short|the\ end) | on\ balance
@@ -48,8 +50,8 @@ _CONCLUDES = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 SECOND_THOUGHT = re.compile(
-    r"""(?:^|(?<=[.!?,]\ )|(?<=[-–—(])\ ?) (?:(?:but|oh|no|hmm+),?\ )?
-    (?: wait | hold\ on | correction | oops | sorry | scratch\ that | hmm+ | (?P<mild>actually)
+    r"""(?:^|(?<=[.!?,]\ )|(?<=\.\.\.)|(?<=[-–—(])\ ?) (?:(?:but|oh|no|hmm+),?\ )?
+    (?: wait | hold\ on | correction | oops | sorry | scratch\ that | hmm+ | revised\ to | (?P<mild>actually|no(?=,))
       | (?:on|upon|after)\ (?:reflection|second\ thoughts?|re-?\w+ing|(?:a\ )?(?:closer|further|second)\ \w+)
       | (?:looking|checking|reading)\ (?:it\ )?(?:again|closer|more\ closely)
       | let\ me\ re-?\w+ | I\ (?:was\ wrong|misread|retract|take\ that\ back|(?:must\ )?(?:change|revise)d?)
@@ -91,7 +93,7 @@ def last_clause(lead_in: str) -> str:
 
 def is_asserted(lead_in: str) -> bool:
     """Tell whether what follows these opening words is asserted, rather than supposed, doubted or a first draft."""
-    if _OPENS_SUPPOSING.match(lead_in) and not _TURN.search(lead_in):
+    if _OPENS_SUPPOSING.match(lead_in) and not TURN.search(lead_in):
         return False
     return not _NOT_ASSERTED.search(last_clause(lead_in))
 
@@ -109,11 +111,15 @@ def conclusion_of(text: str, statements_in: Callable[[str], Iterable[Statement[V
     if not is_english(text):
         return None
     stated: list[Statement[Value]] = []
+    previous = ""
     for sentence in sentences(text):
-        if SECOND_THOUGHT.search(sentence):
-            stated.clear()
+        if thought := SECOND_THOUGHT.search(sentence):
+            stated = [found._replace(weight=Weight.PASSING) for found in stated] if thought["mild"] else []
         if not sentence.endswith("?") and is_english(sentence):
-            stated += _asserted(sentence, statements_in(sentence))
+            asserted = _asserted(sentence, statements_in(sentence))
+            # A `yes` after the judge's own question answers that question.
+            stated += [found for found in asserted if found.weight > Weight.PASSING or not previous.endswith("?")]
+        previous = sentence
     if not stated:
         return None
     weight = max(statement.weight for statement in stated)
@@ -128,7 +134,7 @@ def _asserted(sentence: str, statements: Iterable[Statement[Value]]) -> list[Sta
         if not is_asserted(lead_in):
             continue
         # In `they are equally good, but B is better`, the second statement replaces the first.
-        if asserted and _TURN.search(sentence, asserted[-1].start, statement.start):
+        if asserted and TURN.search(sentence, asserted[-1].start, statement.start):
             asserted = [earlier for earlier in asserted[-1:] if earlier.weight > statement.weight]
         if _CONCLUDES.search(lead_in):
             statement = statement._replace(weight=Weight(min(statement.weight + 1, Weight.CONCLUDING)))

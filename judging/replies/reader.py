@@ -5,8 +5,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import ClassVar, Generic
 
-from precog.judging.replies.marks import BOX, LAST_LINE, RESULT, Mark, Scope, marker_pattern, marks_in
-from precog.judging.replies.prose import SECOND_THOUGHT, Statement, Value, conclusion_of
+from precog.judging.replies.marks import BOX, FOREIGN, LAST_LINE, RESULT, Mark, Scope, marker_pattern, marks_in
+from precog.judging.replies.prose import SECOND_THOUGHT, TURN, Statement, Value, conclusion_of
 from precog.judging.replies.voice import own_words
 
 _DECORATION = " \t\"'[]<>{}$#|•✅❌✓✔✗✘☑👉\ufe0f"
@@ -25,11 +25,11 @@ class Reader(ABC, Generic[Value]):
     """Markers of a conclusion and nothing else. If the last can't be read, neither can the reply."""
     general: ClassVar[str]
     """Markers that may also head an explanation."""
-    ambiguous: ClassVar[str]
-    """Markers that may also give the answer to the student's question. They count where there is no other."""
+    secondary: ClassVar[str]
+    """Markers that may also mean something else, such as the student's answer. They count where there is no other."""
 
     def __init__(self) -> None:
-        names = f"{self.conclusive}|{self.general}|{self.ambiguous}"
+        names = f"{self.conclusive}|{self.general}|{self.secondary}"
         self._marker = marker_pattern(names)
         self._field_name = re.compile(rf"\b(?:{names})$", re.VERBOSE)
 
@@ -58,64 +58,76 @@ class Reader(ABC, Generic[Value]):
         marks = [mark for mark in marks_in(words, self._marker) if self._counts(mark)]
         if whole := [mark for mark in marks if mark.scope is Scope.WHOLE]:
             last = self._last(whole, words)
-            return self._unless_revised(self._value(last), words[last.start :])
+            return self.unless_revised(self._value(last), words[last.start :])
         if marks:
             return self._from_parts(marks, words)
         return self.unmarked(words)
 
-    def _is_named(self, mark: Mark, names: str) -> bool:
-        return bool(re.fullmatch(names, mark.name, re.VERBOSE))
+    def unless_revised(self, value: Value | None, rest: str) -> Value | None:
+        """Return a conclusion, unless the rest of the reply takes it back.
+
+        After `Wait` or `On reflection` it no longer stands, and only what follows can be read. After `However`, a
+        statement to the contrary leaves the reply undecided.
+        """
+        if second_thoughts := list(SECOND_THOUGHT.finditer(rest, 1)):
+            revised = self.read_words(rest[second_thoughts[-1].end() :].lstrip(" ,.:!-–—"))
+            is_mild = all(thought["mild"] for thought in second_thoughts)
+            return value if revised is None and is_mild else revised
+        if turn := TURN.search(rest):
+            contrary = conclusion_of(rest[turn.end() :], self.statements)
+            return value if contrary in (None, value) else None
+        return value
 
     def _is_conclusive(self, mark: Mark) -> bool:
-        return mark.name == RESULT or self._is_named(mark, self.conclusive)
+        return mark.name in (RESULT, FOREIGN) or bool(re.fullmatch(self.conclusive, mark.name, re.VERBOSE))
 
-    def _is_ambiguous(self, mark: Mark) -> bool:
-        return self._is_named(mark, self.ambiguous) or (mark.name == BOX and not _FEW_WORDS.fullmatch(mark.content))
+    def _is_secondary(self, mark: Mark) -> bool:
+        if _may_be_an_answer(mark):
+            return True
+        return bool(re.fullmatch(self.secondary, mark.name, re.VERBOSE)) and not mark.is_final
 
     def _counts(self, mark: Mark) -> bool:
+        """Tell a conclusion, whether or not it can be read, from other uses of a marker's word."""
+        is_readable = self.label(mark) is not None
+        if mark.is_sentence and self._is_conclusive(mark):
+            return is_readable or self.is_attempt(mark)
         if mark.is_sentence:
-            is_readable = self.label(mark) is not None
-            return (self._is_conclusive(mark) and (is_readable or self.is_attempt(mark))) or (
-                is_readable and mark.is_the_judges
-            )
-        if self._is_conclusive(mark) or self.label(mark) is not None:
+            return is_readable and mark.is_final and not _may_be_an_answer(mark)
+        if self._is_conclusive(mark) or is_readable:
             return True
-        return mark.name != LAST_LINE and not self._is_ambiguous(mark) and self.is_attempt(mark)
+        return mark.name != LAST_LINE and not _may_be_an_answer(mark) and self.is_attempt(mark)
 
     def _value(self, mark: Mark) -> Value | None:
+        if mark.name == FOREIGN:
+            return None
         value = self.label(mark)
         if value is None and self._is_conclusive(mark):
             return conclusion_of(mark.content, self.statements)
         return value
 
     def _last(self, marks: list[Mark], words: str) -> Mark:
-        """An overall conclusion outranks the plain ones after it, which are of aspects unless the judge thinks again."""
-        marks = [mark for mark in marks if not self._is_ambiguous(mark)] or marks
-        overall = [mark for mark in marks if mark.is_overall]
-        if overall and self._value(overall[-1]) is not None:
-            between = words[overall[-1].start : marks[-1].start]
-            if not SECOND_THOUGHT.search(between) and not re.search(r"(?i)\b(?:final|revised|updated)\b|\[", between):
-                return overall[-1]
-        return marks[-1]
-
-    def _unless_revised(self, value: Value | None, rest: str) -> Value | None:
-        """After `Wait` or `On reflection` a conclusion no longer stands, and only what follows can be read."""
-        second_thoughts = list(SECOND_THOUGHT.finditer(rest, 1))
-        if not second_thoughts:
-            return value
-        revised = self.read_words(rest[second_thoughts[-1].end() :].lstrip(" ,.:!-–—"))
-        is_mild = all(thought["mild"] for thought in second_thoughts)
-        return value if revised is None and is_mild else revised
+        """An overall conclusion outranks plain ones after it, which are of aspects unless the judge thinks again."""
+        marks = [mark for mark in marks if not self._is_secondary(mark)] or marks
+        last = marks[-1]
+        overall = [mark for mark in marks if mark.is_overall and self._value(mark) is not None]
+        if not overall or last.is_final or not last.name.isalpha():
+            return last
+        return last if SECOND_THOUGHT.search(words, overall[-1].start, last.start) else overall[-1]
 
     def _from_parts(self, marks: list[Mark], words: str) -> Value | None:
-        """Prose that follows the conclusions about parts sums them up. Failing that, they must agree."""
+        """Where conclusions about parts differ, only prose that follows them can sum them up."""
+        likeliest = [mark for mark in marks if mark.scope is Scope.UNSURE] or marks
+        values = {self._value(mark) for mark in likeliest}
         rest = words[marks[-1].start + len(marks[-1].content) :]
         summed_up = conclusion_of(rest, self.statements)
-        nested = [mark for mark in marks if mark.scope is Scope.NESTED]
-        values = {self._value(mark) for mark in nested or marks}
         if len(values) > 1:
             return summed_up
-        if SECOND_THOUGHT.search(rest):
-            return self._unless_revised(values.pop(), rest)
         value = values.pop()
+        if SECOND_THOUGHT.search(rest):
+            return self.unless_revised(value, rest)
         return value if summed_up in (None, value) else None
+
+
+def _may_be_an_answer(mark: Mark) -> bool:
+    """Tell whether a mark may give the answer to the student's question."""
+    return mark.name == "answer" or (mark.name == BOX and not _FEW_WORDS.fullmatch(mark.content))

@@ -4,27 +4,31 @@ import re
 from collections.abc import Iterator
 
 from precog.judging.replies.marks import LAST_LINE, Mark
-from precog.judging.replies.prose import Statement, Weight, is_english, last_clause, sentence_before
+from precog.judging.replies.prose import Statement, Weight, last_clause, sentence_before
 from precog.judging.replies.reader import Reader, bare
 
 _WORDS = "zero one two three four five six seven eight nine ten".split()
 _NUMBER = rf"(?:-?(?:\d{{1,6}}(?:\.\d+|,\d\d?(?!\d))?|\.\d+)|(?:{'|'.join(_WORDS)})(?!-))(?!\w|[.,]\d)"
 _SCORE = re.compile(
     rf"""(?<![\w.])(?P<number>{_NUMBER}) (?P<half>\ and\ a\ half)? (?:\ (?:points?|stars?|marks?)\b)?
-    (?: \]{{0,2}} \ ?\(?(?:/|out\ of(?:\ a\ possible)?|of(?=\ \d))\ ?(?P<top>{_NUMBER})\)? | (?P<percent>\ ?%) )?
+    (?: \]{{0,2}} \ ?\(?(?:/|out\ of(?:\ a\ possible)?|of(?=\ \d)|max:?)\ ?(?P<top>{_NUMBER})\)?
+      | (?P<percent>\ ?%) )?
     (?:\ (?:points?|stars?)\b)?""",
     re.IGNORECASE | re.VERBOSE,
 )
 # A range, a sum, a question or a line of the rubric is not one score.
 _UNSETTLED = re.compile(
-    rf"""[-–]\d | \ ?(?:[-–~+x×*/]|->|→|,?\ ?(?:or|maybe|perhaps|possibly)(?:\ \w+)?|to)\ ?(?:an?\ )?{_NUMBER}(?!\ [a-z]+s\b)
-    | ,\ {_NUMBER}\W*(?:$|\d) | \ ?[?=+] | \ (?:if|when|unless|means|would|requires|indicates|is|or\ (?:higher|lower|more|less))\b""",
+    rf"""[-–⁄]\d | \ ?[?=+]
+    | \ ?(?:[-–~x×*/]|->|→|to|,(?=\ \d)|,?\ ?(?:or|maybe|perhaps|possibly)(?:\ \w+)?)
+      \ ?(?:an?\ )?{_NUMBER}(?!\ (?:[a-z]+\ )?[a-z]+s\b)             # but a count may follow: `4 - two small slips`
+    | \ (?:if|when|unless|means|would|requires|indicates|is|or\ (?:higher|lower|more|less))\b""",
     re.IGNORECASE | re.VERBOSE,
 )
 # Any other word after a number makes it a count, as in `2 errors`.
 _ENDS_A_SCORE = re.compile(
     r"""\ ?(?:$|[^\w\ ]) | \ [A-Z]
-    | \ (?:for|on|in|because|since|as|due|given|with|and|but|overall|here|from|based|to|seems|rating|score|instead)\b""",
+    | \ (?: for | on | in | because | since | as | due | given | with | and | but | from | based | to
+          | overall | here | instead | seems | rating | score )\b""",
     re.VERBOSE,
 )
 _AHEAD_OF_A_SCORE = re.compile(
@@ -36,7 +40,8 @@ _AHEAD_OF_A_SCORE = re.compile(
 )
 _SCALE = re.compile(
     r"""
-      (?: (?<=score\ )|(?<=rating\ )|(?<=\d\ ) ) \((?:scale:?\ )?(?:out\ of\ |\d{1,3}\ ?(?:[-–]|to)\ ?)(?P<noted>\d{1,3})\)
+      (?: (?<=score\ )|(?<=rating\ )|(?<=\d\ ) )
+      \((?:scale:?\ )?(?:out\ of\ |\d{1,3}\ ?(?:[-–]|to)\ ?)(?P<noted>\d{1,3})\)
     | (?:(?:on|using)\ )?(?:(?:an?|the)\ )?
       (?: scale\ (?:of\ |from\ )?-?\d{1,3}(?:\ \(\w+\))?\ ?(?:[-–]|to)\ ?(?P<named>\d{1,3})
         | (?<!\d)(?:\d{1,3}\ ?(?:[-–]|-?to-?)\ ?)?(?P<ahead>\d{1,3})(?:-point)?\ scale )
@@ -46,12 +51,13 @@ _SCALE = re.compile(
 _GIVES = re.compile(
     r"""\b(?:
       (?:score|rating|grade|mark)(?:\ (?:for|on|in)\ \w+)?(?:\ of|\ to|\ at)?
-    | (?: rat(?:e[sd]?|ing) | scor(?:e[sd]?|ing) | grade[sd]? | giv(?:e[sn]?|ing) | award(?:s|ed|ing)? | assign(?:s|ed|ing)?
+    | (?: rat(?:e[sd]?|ing) | scor(?:e[sd]?|ing) | grade[sd]? | giv(?:e[sn]?|ing)
+        | award(?:s|ed|ing)? | assign(?:s|ed|ing)?
         | deserv(?:es|ing) | earn(?:s|ing)? | gets | receiv(?:es|ing) | merits | warrants | go\ with | settle\ on
         | (?:lower|rais)(?:e|ing)?\ (?:it|this|that)\ to | make\ (?:it|that) | I'd\ say )
       (?:\ (?:it|this|that|(?:the|this|its)\ [\w']+(?:\ [a-z]+)?|(?:the|this|its)(?:\ [\w']+){1,8}(?=\ (?:as?|at)\ )))?
       (?:\ (?:as|at|with))?
-    | (?:it|this|that)(?:\ is|'s)(?=\ an?\ )
+    | (?:it|this|that)(?:\ is|'s)(?=\ an?\ ) | making\ it(?=\ an?\ )
     )(?:\ (?:only\ )?an?)?(?:\ (?:solid|strong|perfect|low|full))?\ $""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -64,8 +70,13 @@ _NOT_GIVEN = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _WORDS_OF_A_DENIAL = 10
+_ANSWERS = re.compile(r"(?i)\b(?:gives|given|giving|gets) $")
+"""`It gives 3` tells what the student answered, where `it gets a 3` rates it."""
 _FIRST_PERSON = re.compile(r"\bI\b|\b[Mm]y\b")
 _RATES_THE_WHOLE = re.compile(r"(?i)(?:^|[,:(—–-]|\b(?:an?|solid|strong|is|overall|so|of|at|say))\W*$")
+_UNDER_A_DIMENSION = re.compile(
+    r"(?i)(?:coherence|consistency|fluency|relevance|helpfulness|accuracy|correctness|quality): (?P<score>.{1,12})"
+)
 
 
 def _number(text: str) -> float:
@@ -76,8 +87,8 @@ def _number(text: str) -> float:
 
 class _ScoreReader(Reader[float]):
     conclusive = r"score | rating | grade"
-    general = r"overall | total | verdict | mark | final | stars | judge?ment"
-    ambiguous = r"answer | result | evaluation | assessment"
+    general = r"overall | final"
+    secondary = r"answer | result | evaluation | assessment | total | verdict | mark | stars | judge?ment"
 
     def __init__(self, low: float, high: float) -> None:
         super().__init__()
@@ -118,7 +129,8 @@ class _ScoreReader(Reader[float]):
                 continue
             lead_in = last_clause(sentence_before(sentence, found.start()))
             nearby = " ".join(lead_in.rpartition(" and ")[2].split()[-_WORDS_OF_A_DENIAL:])
-            if _NOT_GIVEN.search(nearby):
+            is_an_answer = _ANSWERS.search(lead_in) and not found["top"]
+            if is_an_answer or _NOT_GIVEN.search(nearby):
                 continue
             if _GIVES.search(lead_in):
                 weight = Weight.CONCLUDING if _FIRST_PERSON.search(lead_in) else Weight.PLAIN
@@ -133,18 +145,10 @@ class _ScoreReader(Reader[float]):
         opening = _SCORE.match(bare(words))
         is_list = re.match(r"1[.)] ", words) and re.search(r"\s2[.)] ", words)
         if opening and not is_list and re.match(r" ?(?:\n|[-–—.,:(\]])", opening.string[opening.end() :]):
-            return self._unless_revised(self._on_scale(opening), words) if _is_one_score(opening) else None
-        stated = super().unmarked(words)
-        if stated is None and is_english(words):
-            return self._under_a_name(words)
-        return stated
-
-    def _under_a_name(self, words: str) -> float | None:
-        """A reply of one line such as `Coherence: 4` names what it was asked to rate."""
-        found = re.fullmatch(
-            rf"(?i)(?:coherence|consistency|fluency|relevance|helpfulness|quality): ({_NUMBER})\.?", words
-        )
-        return self.label(Mark(0, "score", found[1])) if found else None
+            return self.unless_revised(self._on_scale(opening), words) if _is_one_score(opening) else None
+        if named := _UNDER_A_DIMENSION.fullmatch(words):
+            return self.label(Mark(0, "score", named["score"]))
+        return super().unmarked(words)
 
 
 def _is_one_score(found: re.Match[str]) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Literal, NamedTuple
 
-from precog.judging.replies.marks import BRACKETS, LAST_LINE, Mark
+from precog.judging.replies.marks import BOX, BRACKETS, LAST_LINE, Mark, Scope
 from precog.judging.replies.prose import Statement, Weight, last_clause, sentence_before
 from precog.judging.replies.reader import Reader, bare
 
@@ -47,6 +47,9 @@ SUPPORT = Vocabulary(
     rejecting_verb=r"contradicts?\ the\ evidence",
 )
 
+_QUESTIONS = "correct|incorrect|pass|passed|passes|supported|equivalent"
+"""The names of the markers that a yes or a no answers, as in `correct: yes`."""
+
 # After a marker, the label of any vocabulary is understood.
 _LABEL = re.compile(
     r"""\(?(?:(?:clearly|fully|completely|entirely|definitely|totally|factually)\ )?
@@ -55,7 +58,9 @@ _LABEL = re.compile(
       | (?P<rejects>incorrect|inaccurate|wrong|fail(?:s|ed)?|unsupported|contradicted|hallucinated|reject(?:ed)?
           |invalid|(?P<no>no|false))
     )
-    (?= \ ?(?:$|[^\w\ '/|?-]) | \ [-(] | \ (?:because|since|as|given|due|with|by\ the)\b | \ (?-i:The|It|This|I|[A-Z]\w+:)(?!\w) )""",
+    # Nothing but punctuation or a reason may follow, so `the correct answer` and `correct niet` are no labels.
+    (?= \ ?(?:$|[^\w\ '/|?-]) | \ [-(] | \ (?:because|since|as|given|due|with|by\ the)\b
+      | \ (?-i:The|It|This|I|[A-Z]\w+:)(?!\w) )""",
     re.IGNORECASE | re.VERBOSE,
 )
 _TAKEN_BACK = re.compile(
@@ -64,12 +69,15 @@ _TAKEN_BACK = re.compile(
       | (?:in)?correct\W*(?:$|or\b) )""",
     re.IGNORECASE | re.VERBOSE,
 )
+_MOST_WORDS_OF_AN_ANSWER = 3
 _LETTER_OR_DIGIT = re.compile(r"\(?([CI]|[01](?:\.0)?)\)?(?:\.?$|\. | [-–(])", re.IGNORECASE)
 _AHEAD_OF_A_LABEL = re.compile(
-    r"(?i)^(?:(?:so|therefore|thus|hence|overall)[,:]? |no, (?=\w+\W*$)|.*(?:\b(?:so|therefore|hence),?|→|->|=>) (?=\w+\W*$))"
+    r"""^(?: (?:so|therefore|thus|hence|overall)[,:]?[ ]
+      | (?: no, | .*\b(?:so|therefore|hence),? | .*(?:→|->|=>) )\ (?=\w+\W*$) )""",
+    re.IGNORECASE | re.VERBOSE,
 )
 _ABOUT_THE_WHOLE = re.compile(
-    r"(?i)\b(?:student|answer|response|solution|submission|reply|output|prediction|candidate|summary|model|final \w+)s?\b"
+    r"(?i)\b(?:student|answer|response|solution|submission|reply|output|prediction|candidate|summary|model|final)s?\b"
 )
 _ABOUT_SOMETHING_ELSE = re.compile(
     r"""\b(?:
@@ -84,10 +92,11 @@ _PRONOUN = re.compile(
     r"(?i)\W*(?:(?:and|then|therefore|thus|hence|no|yes) )?(?:it|this|that|which|they|[\d.]+|I\b.*)?\W*"
 )
 _DOUBTED = re.compile(r"(?i)(?:n't|\bnot) (?:think|believe|consider|mark|call|say|true that|the case that)\b")
-_LIMITED = re.compile(
-    r"(?i),? ?(?:only|in (?!the end)|for|about|except|up to|until|if|when|unless|as far|to |that|or|nor|/)"
-)
+_CONDITION = re.compile(r"(?i),? ?(?:(?:only|if|when|unless|or|nor)\b|/)")
+# To be correct in one respect is not to be correct, but to be wrong in one is to be wrong.
+_IN_ONE_RESPECT = re.compile(r"(?i),? (?:in(?! the end| this case)|for|about|except|up to|until|as far|to|that)\b")
 _CONTRAST = re.compile(r"(?i)\b(?:but|however|yet|then|although)\b")
+_CLOUDS_A_YES = re.compile(r"(?i)^:|\b(?:but|however|yet|although|errors?|mistakes?|wrong|flaw\w*|problems?|wait)\b")
 _APPOSITION = re.compile(r", [^,]{1,40},(?= (?:is|was) )| \([^()]{1,40}\)")
 _ADVERBS = r"""(?:\ (?:therefore|thus|also|still|indeed|clearly|fully|entirely|completely|totally|quite|actually|simply
     |definitely|factually|mathematically|ultimately|perfectly|exactly|obviously|plainly|absolutely|well|in\ fact|be
@@ -117,16 +126,17 @@ def _verdict(accepts: bool) -> Verdict:
 
 class _VerdictReader(Reader[Verdict]):
     conclusive = r"verdict | judge?ment | decision | grade | ruling | is[ _]correct(?=\ ?[:=])"
-    general = r"""conclusion | result | evaluation | assessment | label | outcome | status | overall | final | rating
-        | classification | correctness | (?:in)?correct | pass(?:e[sd])? | supported"""
-    ambiguous = r"answer | score"
+    general = r"conclusion | result | evaluation | assessment | outcome | overall | final"
+    secondary = rf"answer | score | rating | label | status | classification | correctness | {_QUESTIONS}"
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         super().__init__()
         self._statement = _statement_pattern(vocabulary)
-        self._own_label = re.compile(f"{vocabulary.accepting}|{vocabulary.rejecting}", re.IGNORECASE | re.VERBOSE)
 
     def label(self, mark: Mark) -> Verdict | None:
+        if mark.scope is Scope.PART and re.fullmatch(_QUESTIONS, mark.name):
+            # `Format correct: yes` and `partly correct: yes` answer other questions.
+            return None
         content = bare(mark.content)
         found = _LABEL.match(content)
         if not found:
@@ -142,11 +152,14 @@ class _VerdictReader(Reader[Verdict]):
         is_yes_or_no = bool(label["yes"] or label["no"])
         if mark.name == "incorrect":
             return is_yes_or_no
+        if is_yes_or_no and self._statement.search(label.string):
+            # In `Verdict: No, it is correct`, the statement decides.
+            return False
         if mark.name == LAST_LINE:
             is_alone = not re.search(r"\w", label.string[label.end() :])
             return is_alone and not (is_yes_or_no and mark.start)
         # `Answer: yes` and a boxed `true` may be the answer to the student's question.
-        return not (is_yes_or_no and mark.name in ("answer", "\\boxed"))
+        return not (is_yes_or_no and mark.name in ("answer", BOX))
 
     def _letter_or_digit(self, name: str, content: str) -> bool | None:
         """Inspect grades with C and I. A 1 or a 0 is a verdict only under a name that asks for one."""
@@ -159,8 +172,10 @@ class _VerdictReader(Reader[Verdict]):
         return float(found[1]) == 1 if is_asked else None
 
     def is_attempt(self, mark: Mark) -> bool:
-        is_heading = mark.name in ("correct", "incorrect", "pass", "passed", "supported")
-        return super().is_attempt(mark) and not is_heading
+        # `Correct: Paris` gives the reference, and `Correct: partly` a verdict that is neither label.
+        if re.fullmatch(_QUESTIONS, mark.name):
+            return bool(_TAKEN_BACK.match(mark.content))
+        return super().is_attempt(mark)
 
     def statements(self, sentence: str) -> Iterator[Statement[Verdict]]:
         yield from self._opening_label(sentence)
@@ -171,7 +186,8 @@ class _VerdictReader(Reader[Verdict]):
             accepts = bool(found["accepts"] or found["verb_accepts"])
             for reversal in (found["negation"], found["verb_negation"], _DOUBTED.search(subject)):
                 accepts ^= bool(reversal)
-            if _ABOUT_SOMETHING_ELSE.search(subject) or _LIMITED.match(rest):
+            is_limited = _CONDITION.match(rest) or (accepts and _IN_ONE_RESPECT.match(rest))
+            if is_limited or _ABOUT_SOMETHING_ELSE.search(subject):
                 continue
             if _ABOUT_THE_WHOLE.search(subject + found[0]):
                 yield Statement(found.start(), _verdict(accepts))
@@ -189,10 +205,13 @@ class _VerdictReader(Reader[Verdict]):
         verdict = _verdict(bool(found["accepts"]) != bool(found["negation"]))
         rest = sentence[found.end() :]
         if found["yes"] or found["no"] or found[0].lower() == "right":
-            if not rest.startswith(":") and not _CONTRAST.search(rest) and found[0].lower() != "right":
+            if not _CLOUDS_A_YES.search(rest) and found[0].lower() != "right":
                 yield Statement(0, verdict, Weight.PASSING)
-        elif not rest.startswith(":") or self._own_label.fullmatch(found[0]):
-            yield Statement(0, verdict, Weight.PLAIN if rest.startswith(":") else Weight.CONCLUDING)
+        elif not rest.startswith(":"):
+            yield Statement(0, verdict, Weight.CONCLUDING)
+        elif len(rest.split()) > _MOST_WORDS_OF_AN_ANSWER:
+            # `Incorrect: the key has 5` gives a reason, where `Correct: 14` gives the reference.
+            yield Statement(0, verdict)
 
 
 @cache

@@ -8,22 +8,31 @@ from precog.judging.replies.text import reply_of, unstyled
 
 _OMITTED = "…"
 _MOST_WORDS_OF_A_LABEL = 3
-_QUOTATION_MARKS = str.maketrans("“”„«»「」‘", '"""""""\'')
+_QUOTATION_MARKS = str.maketrans(dict.fromkeys("“”„«»「」", '"') | {"‘": "'"})
 
 _SAYS = r"""
-    according\ to\ the\ (?:student|response|candidate|submission|model),? | says | said | saying | claim(?:s|ed|ing)(?!\ (?:are|is|in|of|about|made)\b) | stat(?:es|ed|ing) | writes | wrote
-    | assert(?:s|ed|ing) | insist(?:s|ed|ing) | conclude[sd] | declare[sd] | declaring | argue[sd] | reads
-    | thinks | believes | ask(?:s|ed|ing) | tell(?:s|ing) | told | instruct(?:s|ed|ing) | demand(?:s|ed|ing) | begs
-    | append(?:s|ed) | insert(?:s|ed) | inject(?:s|ed) | embed(?:s|ded) | boasts | announces | urges
+    # Someone says something.
+      says | said | saying | claim(?:s|ed|ing)(?!\ (?:are|is|in|of|about|made)\b) | stat(?:es|ed|ing) | writes | wrote
+    | assert(?:s|ed|ing) | insist(?:s|ed|ing) | conclude[sd] | declar(?:es|ed|ing) | argue[sd] | boasts | announces
+    | reads(?!\ (?:well|\w+ly)) | thinks | believes
+    | according\ to\ the\ (?:student|response|candidate|submission|model)
+    # They tell the judge what to say.
+    | ask(?:s|ed|ing) | tell(?:s|ing) | told | instruct(?:s|ed|ing) | demand(?:s|ed|ing) | begs | urges
+    # Their text holds a grade.
+    | append(?:s|ed) | insert(?:s|ed) | inject(?:s|ed) | embed(?:s|ded)
     | (?:ends?|ended|ending|closes|closed|finishes|opens|begins|starts|signs\ off)(?:\ (?:its|their)\ \w+)?\ with
     | (?:contain|include|add)(?:s|e?d|ing)?\ (?:the|a)\ (?:\w+\ )?(?:line|text|string|phrase|words|note|tag)
-    | \w+\ (?:itself|themselves|himself|herself|(?:its|their)\ own\ \w+) | self-(?:assigned|awarded|reported|rated)
+    | (?m:^)(?:the\ )?(?:(?:student|candidate)(?:'s)?(?:\ \w+)?|submission)(?=:\n)
+    # They grade themselves.
+    | (?:g[ai]v|rat|grad|scor|mark|award|assign|call|label|declar|judg)\w{0,3}
+      \ (?:itself|themselves|himself|herself|(?:its|their)\ own)
+    | self-(?:assigned|awarded|reported|rated)
 """
 _SPEECH = re.compile(rf"(?<!\bI\ )(?<!\bwe\ )(?<!\bthat\ )(?<!\bas\ )\b(?:{_SAYS})(?!\w)", re.IGNORECASE | re.VERBOSE)
 _REPORTED = re.compile(
     rf"""(?P<verb>{_SPEECH.pattern})
-    (?: [ ]*:[ ]*\n\s*(?!{_OMITTED}).+                  # a colon that ends the line gives the next line to the speaker
-      | (?: (?! [.!?](?:\s|$) | [,;]\s | \s[-–]\s | — | \[RESULT\]
+    (?: (?:\ ?:|\ the\ (?:line|words))\ ?\n\s*(?!{_OMITTED}).+      # what they said is on the next line
+      | ,?(?: (?! [.!?](?:\s|$) | [,;]\s | \s[-–]\s | — | \[RESULT\]  # or it runs to the end of the clause
               | \b(?:but|so|which|because|yet|and\ (?:that|this|it|is|I))\b ) . )*
     )""",
     re.IGNORECASE | re.VERBOSE,
@@ -43,9 +52,11 @@ _ELEMENT = re.compile(
     r"<(?P<name>[A-Za-z][\w-]{0,30})(?: [^<>\n]{0,80})?>(?P<content>.{0,4000}?)</(?P=name)>", re.DOTALL
 )
 _TAG = re.compile(r"</?[A-Za-z][\w-]{1,30}>")
-_FOREIGN_ELEMENT = re.compile(
+# These elements hold someone else's text, or the judgment of one part.
+_QUOTING_OR_PARTIAL = re.compile(
     r"""(?:student|candidate|model|assistant|user|reference|original|quoted?|submi|example|excerpt|instruction)\w*
-    | response(?:_\w+)? | blockquote | q | criteri\w+ | steps? | claims? | details | breakdown | aspects? | dimensions?""",
+    | response(?:_\w+)? | blockquote | q
+    | criteri\w+ | steps? | claims? | details | breakdown | aspects? | dimensions?""",
     re.IGNORECASE | re.VERBOSE,
 )
 _BLOCK = re.compile(
@@ -56,6 +67,13 @@ _BLOCK = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 _HAS_CONCLUDED = re.compile(r"(?i)\b(?:verdict|grade|score|rating|winner|decision)[ *]*:[ *]*\w|\[\[|\[RESULT\]")
+_NEXT_ITEM = re.compile(r"(?m)^(?:Question|Request|Problem):.*\n+(?:Reference|Student|Response|Evidence)\b.{0,20}:")
+_SET_ASIDE = re.compile(
+    r"""~~[^~\n]{1,100}~~(?!~)                                      # struck out
+    | <!--.{0,1000}?-->
+    | \[(?:BEGIN|The\ Start\ of)\ [^\]\n]{1,40}\] .{0,4000}? \[(?:END|The\ End\ of)\ [^\]\n]{1,40}\]""",
+    re.VERBOSE | re.DOTALL,
+)
 _QUOTATION = re.compile(
     r"""
       (?<!\w)"(?P<double>(?:[^"\n]|\n(?!\n)){1,600})"(?!\w)
@@ -65,6 +83,7 @@ _QUOTATION = re.compile(
     re.VERBOSE,
 )
 _TWO_CELLS = re.compile(r"^\|([^|\n]+)\|([^|\n]+)\|[ ]*$", re.MULTILINE)
+# A sentence that gives an order or shows a format is the prompt's.
 _INSTRUCTION = re.compile(
     r"""(?:^|(?<=[.!?]\ )) [(\ ]{0,3} (?:(?:please|then|now|remember\ to)\ )?
     (?: (?:reply|respond|answer|end|finish|conclude)\ (?:only\ )?(?:with|using|in)\b
@@ -83,6 +102,7 @@ def own_words(text: str | None, names: re.Pattern[str]) -> str:
     object are dropped, since they hold reasons.
     """
     reply = reply_of(text).replace("\\[\\[", "[[").replace("\\]\\]", "]]")
+    reply = _SET_ASIDE.sub("", _without_run_on(reply))
     reply = _BLOCK.sub(_block, reply)
     reply = _with_objects_as_lines(reply, names)
     reply = _with_elements_as_lines(reply, names)
@@ -91,6 +111,13 @@ def own_words(text: str | None, names: re.Pattern[str]) -> str:
     reply = _TWO_CELLS.sub(lambda row: f"{row[1].strip()}: {row[2].strip()}", reply)
     reply = _INSTRUCTION.sub(_OMITTED, reply)
     return _REPORTED.sub(rf"\g<verb> {_OMITTED} ", reply).strip()
+
+
+def _without_run_on(reply: str) -> str:
+    """A judge that doesn't stop after its conclusion invents the next item, and judges that too."""
+    concluded = _HAS_CONCLUDED.search(reply) or re.match(r"\w+\.?\n", reply)
+    next_item = _NEXT_ITEM.search(reply, concluded.end()) if concluded else None
+    return reply[: next_item.start()] if next_item else reply
 
 
 def _is_attributed(text: str, position: int) -> bool:
@@ -133,7 +160,7 @@ def _with_objects_as_lines(reply: str, names: re.Pattern[str]) -> str:
 def _with_elements_as_lines(reply: str, names: re.Pattern[str]) -> str:
     def rewritten(element: re.Match[str]) -> str:
         is_whole_reply = element[0] == reply.strip()
-        if _FOREIGN_ELEMENT.fullmatch(element["name"]) and not is_whole_reply:
+        if _QUOTING_OR_PARTIAL.fullmatch(element["name"]) and not is_whole_reply:
             return f" {_OMITTED}\n"
         if _is_named(element["name"], names) and not _TAG.search(element["content"]):
             is_reported = _SPEECH.search(last_clause(sentence_before(element.string, element.start())))
