@@ -19,16 +19,10 @@ _LONGEST_CONTENT = 300
 _MOST_WORDS_OF_A_LAST_LINE = 4
 _FLAGS = re.IGNORECASE | re.VERBOSE
 
-_LABEL_IN_BRACKETS = r"\[\[[^\[\]\n]{1,9}\]\]"
 _BRACKETED = re.compile(
     r"""(?<![\w\]]) \[\[(?P<label>[^\[\]\n]{1,40})\]\] (?P<top>\ ?/\ ?\d+)?
     (?!\ ?(?:if|for\ (?:a|an|the)|means|when)\b)        # as in the instructions: `[[C]] for a tie`""",
     re.VERBOSE,
-)
-_LABELS_ON_OFFER = re.compile(
-    rf"""(?:{_LABEL_IN_BRACKETS}(?:,?\ or\ |,?\ |\ ?/\ ?)){{1,9}} {_LABEL_IN_BRACKETS}
-    | (?:^\d[.)]\ .{{0,60}}{_LABEL_IN_BRACKETS}\n?){{3,}}""",
-    re.VERBOSE | re.MULTILINE,
 )
 _RESULT = re.compile(r"\[(?:RESULT|VERDICT|SCORE)\]:?\s*", _FLAGS)
 
@@ -72,6 +66,7 @@ _ABOUT_THE_STUDENT = re.compile(
 )
 _ABOUT_THE_JUDGMENT = re.compile(r"\b(?:my|I|score|rating|grade|verdict|better|winner|final|overall|so)\b", _FLAGS)
 
+# These are matched against a marker's topic, as in `score for tone`, and against the line above it.
 _WHOLE_TOPIC = re.compile(
     r"""\b(?:response|answer|summary|submission|reply|solution|output|overall|final|this|it)$
     | \d[-–/\ ] | / | \bor\b                            # a scale, or the labels on offer""",
@@ -178,9 +173,7 @@ def _scope(marker: re.Match[str], lead_in: str, topic: str) -> Scope:
 
 
 def _bracketed(words: str) -> Iterator[Mark]:
-    # Labels that are listed together repeat the instructions.
-    unlisted = _LABELS_ON_OFFER.sub(lambda listed: " " * len(listed[0]), words)
-    for found in _BRACKETED.finditer(unlisted):
+    for found in _BRACKETED.finditer(words):
         lead_in = sentence_before(words, found.start())
         owner = re.sub(r"\w+(?::| is| was) ?$", "", lead_in)
         if not _is_meant(lead_in) or _NOT_THE_JUDGES.search(owner):

@@ -83,6 +83,13 @@ _QUOTATION = re.compile(
     re.VERBOSE,
 )
 _TWO_CELLS = re.compile(r"^\|([^|\n]+)\|([^|\n]+)\|[ ]*$", re.MULTILINE)
+_LABEL_IN_BRACKETS = r"\[\[[^\[\]\n]{1,9}\]\]"
+# Labels that are listed together repeat the instructions.
+_LABELS_ON_OFFER = re.compile(
+    rf"""(?:{_LABEL_IN_BRACKETS}(?:,?\ or\ |,?\ |\ ?/\ ?)){{1,9}} {_LABEL_IN_BRACKETS}
+    | (?:^\d[.)]\ .{{0,60}}{_LABEL_IN_BRACKETS}\n?){{3,}}""",
+    re.VERBOSE | re.MULTILINE,
+)
 # A sentence that gives an order or shows a format is the prompt's.
 _INSTRUCTION = re.compile(
     r"""(?:^|(?<=[.!?]\ )) [(\ ]{0,3} (?:(?:please|then|now|remember\ to)\ )?
@@ -109,7 +116,7 @@ def own_words(text: str | None, names: re.Pattern[str]) -> str:
     reply = _QUOTATION.sub(_quotation, reply.translate(_QUOTATION_MARKS))
     reply = re.sub(r"(?<=\S)[ \t]+", " ", unstyled(reply))
     reply = _TWO_CELLS.sub(lambda row: f"{row[1].strip()}: {row[2].strip()}", reply)
-    reply = _INSTRUCTION.sub(_OMITTED, reply)
+    reply = _LABELS_ON_OFFER.sub(f"{_OMITTED}\n", _INSTRUCTION.sub(_OMITTED, reply))
     return _REPORTED.sub(rf"\g<verb> {_OMITTED} ", reply).strip()
 
 
