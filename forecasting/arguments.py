@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime
 from numbers import Integral, Real
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from precog.core.dates import parse_date
 from precog.core.errors import InputError, shown
@@ -97,7 +97,7 @@ def check_evidence(
     return evidence + [_pilot_evidence(name, counts) for name, counts in pilot.items()]
 
 
-def _pilot_evidence(name: str, counts: object) -> Evidence:
+def _pilot_evidence(name: str, counts: Any) -> Evidence:
     match counts:
         case [[least, most], items] | [least as most, items] if (
             all(isinstance(count, Integral) for count in (least, most, items))

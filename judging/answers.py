@@ -200,7 +200,7 @@ def _with_answer(
         kept["reference"] = item.references if item.other_references else item.text("reference")
     if row.values.get("question") is None:  # it was part of the response that is about to be replaced
         kept["question"] = [turn._asdict() for turn in (*item.turns, Message("user", item.text("question")))]
-    finish = next((reply.finish for reply in replies if reply.finish != "stop"), "stop")
+    finish: Finish = next((reply.finish for reply in replies if reply.finish != "stop"), "stop")
     return {
         "id": f"{item.id}-{student.name or student.model}" if pooled else item.id,
         **{name: cell for name, cell in kept.items() if column_key(name) not in _STALE},

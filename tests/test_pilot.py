@@ -282,7 +282,7 @@ def test_a_dry_run_shows_the_first_real_prompt_and_names_what_no_prompt_shows(pi
     assert estimate["unshown_columns"] == ["reference", "hint"]
     out = pilot("--dry-run", items=items).out
     assert "    Sums are easy.\n\n    What is 0 plus 100?" in out
-    assert "No prompt shows: reference, hint." in out
+    assert "Columns that no prompt shows: reference, hint." in out
     assert "no prompt shows the column hint" in pilot(items=items).err
     assert server.bodies[0]["messages"] == estimate["prompt"]
 

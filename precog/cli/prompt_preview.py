@@ -12,5 +12,6 @@ def show_preview(prompt: Sequence[Mapping[str, str]], unshown_columns: Sequence[
         say(f"  [{turn['role']}]")
         for line in turn["content"].splitlines():
             say(f"    {line}".rstrip())
-    say(f"No prompt shows: {', '.join(unshown_columns)}." if unshown_columns else "The prompts show every column.")
+    if unshown_columns:
+        say(f"Columns that no prompt shows: {', '.join(unshown_columns)}.")
     say()
