@@ -11,7 +11,7 @@ from precog.judging.oracle.names import Name
 from precog.judging.oracle.notation import normalised, undecorated
 from precog.judging.oracle.options import Options
 from precog.judging.oracle.quantities import Quantity
-from precog.judging.oracle.statements import Form, Statement, marked_statements, own_answer, sentences
+from precog.judging.oracle.statements import Form, Statement, assertions, marked_statements, own_answer, sentences
 from precog.judging.oracle.yes_no import NoAnswer, YesOrNo
 from precog.judging.replies.text import boxes
 
@@ -96,13 +96,13 @@ def _is_overturned(reference: Reference, finding: Finding, statement: Statement,
     opens_working = statement.form is Form.LABELLED and len(statement.text.split()) > 4 and len(sentences(rest)) > 1
     if not opens_working and not re.search(words.SECOND_THOUGHTS, rest):
         return False
-    closing = _compare_sentence(reference, sentences(undecorated(rest))[-1], context) if sentences(rest) else finding
-    return {closing, finding} == {Finding.RIGHT, Finding.WRONG}
+    closing = [_compare_sentence(reference, sentence, context) for sentence in assertions(rest)[-1:]]
+    return {*closing, finding} == {Finding.RIGHT, Finding.WRONG}
 
 
 def _find_in_prose(reference: Reference, text: str, context: Context) -> Finding:
     """An unmarked answer stands at the start of a reply or near its end. The two must not disagree."""
-    said = [sentence for sentence in sentences(undecorated(text)) if not sentence.endswith("?")]
+    said = assertions(text)
     if not said:
         return Finding.UNSURE
     opening = _compare_sentence(reference, said[0], context)

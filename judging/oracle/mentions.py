@@ -11,16 +11,39 @@ from precog.judging.oracle.number_words import with_digits
 from precog.judging.oracle.numbers import NUMBER, Number, number_of, writes_decimal_commas
 from precog.judging.oracle.statements import Form, Statement
 
-_OPERATOR_BEFORE = re.compile(r"(?:[\d)}] ?[-+*/×÷·^:]|\d x|\\[a-z]+|[√{^_±]|[a-z]\(|\b[a-z] ?[-+*/^]) ?[({]?$")
-_OPERATOR_AFTER = re.compile(r" ?[-+*/×÷·:] ?[-$\d(\\√π]| x \d| ?[\\√π^_±]|!(?=[ )]*[-+*/=]|$)|\(\d|[}]|[a-z] ?[-+^]\W")
+_OPERATOR_BEFORE = re.compile(
+    r"""(?x) (?:
+        [\d)}]\ ?[-+*/×÷·^:] | \d\ x          # a sum goes on
+      | \\[a-z]+ | [√{^_±] | [a-z]\(          # it is the argument of a command or a function
+      | \b[a-z]\ ?[-+*/^]                     # it acts on a variable
+    ) \ ?[({]?$"""
+)
+_OPERATOR_AFTER = re.compile(
+    r"""(?x)
+      \ ?[-+*/×÷·:]\ ?[-$\d(\\√π] | \ x\ \d   # a sum goes on
+    | \ ?[\\√π^_±] | \(\d | \} | !\ ?[-+*/=]  # it is a factor, a base or an argument
+    | [a-fi-knp-rt-z](?![a-zA-Z/])            # it is the coefficient of a letter that is no usual unit
+    """
+)
 _NOT_AN_AMOUNT = re.compile(r"(?im)\b(?:step|part|case) \d+|^\d+[.)] (?=\w)|<<[^<>]*>>")
 _ASSIGNMENT = re.compile(r"(?<![\w+*/^-])(?<![-+*/] )[a-zA-Z](?:_\{?\w\}?)? ?= ?(?=[^=]*$|[^=]*(?:,|\bor\b|\band\b))")
-_EQUALS = re.compile(r"(?<![<>!])=|≈|\\approx")
+_EQUALS = re.compile(r"(?<![<>!])=|≈|\\approx|\bequals\b")
+# A reason or an aside lasts to the end of its clause.
+_REASON = re.compile(
+    rf"(?:(?!which){words.BECAUSE}|{words.NOT}(?<=, not))(?:[^,;]|,(?=\d))*| \((?=[^()]*[a-z]{{3}}|[^()]*=)[^()]*\)"
+)
+_CONCLUSION = re.compile(rf", ?(?:and )?(?:{words.THEREFORE}|making|totall?ing|which (?:is|gives|means))|{words.BUT}")
+_OPERATION = re.compile(
+    r"(?i)\b(?:add(?:ing)?|sum(?:ming| of)|subtract\w*|multipl(?:y|ying|ied)|divid(?:e|ed|ing)|need to (?:find|calculate))\b"
+)
+_GIVES_RESULT = re.compile(
+    rf"(?i)(?:=|{words.IS}|\b(?:g[ei]ts?|gives?|giving|yields?|leaves|results? in|has|have|of))\D{{0,25}}\d"
+)
 _JOINT = re.compile(rf"(?: ?[^\W\d]+)?(?:,? ?(?:{words.OR}|{words.AND})(?: {words.DOUBT})? ?|, ?|-| to )")
 _BOUND = re.compile(r"(?i)(?:(?:more|less|fewer|greater) than|at (?:least|most)|over|under|[<>≤≥]|\\[lg]eq?) ?$")
 _CIRCUMSTANCE = re.compile(
     r"(?i)\b(?:for|in|after|over|per|each|every|all|the|his|her|their|these|those|on|at|by|from|during|within|among"
-    r"|across|with|into|out of|than|buy|buying) $"
+    r"|across|into|out of|than|buy|buying) $"
 )
 _RESULT = re.compile(rf"(?:{words.IS}|(?i:\b(?:total of|gets?|gives|makes|leaves|to))|[:有])(?: \w+ly| about)? ?$")
 
@@ -53,26 +76,39 @@ class Mention:
         return bool(_BOUND.search(self.before))
 
     @property
+    def is_a_circumstance(self) -> bool:
+        """Whether it tells when, for what or of what, as in `for 5 days` and `each of the 3 boxes`."""
+        return bool(_CIRCUMSTANCE.search(self.before))
+
+    @property
     def unit_text(self) -> str:
         """The words that follow it, up to the next number."""
         return re.split(r"(?<![\^{-])\d", self.after)[0].strip().removeprefix("-")
 
 
-def result_part(statement: Statement) -> str:
-    """Return the part of a statement that gives a result: what follows its working, and precedes its reasons."""
+def result_part(statement: Statement, context: Context) -> str:
+    """Return the part of a statement that gives a result, without its working and its reasons."""
     text = _NOT_AN_AMOUNT.sub("", statement.text)
-    if not re.search(r"\d", text):
+    # Where a reply writes digits, a number in words is seldom its answer: `the first three days`.
+    if not re.search(r"\d", context.reply if statement.form is Form.PROSE else text):
         text = with_digits(text)
-    if statement.form is not Form.PROSE:
+    if statement.form is Form.PROSE:
+        text = _kept_if_numbered(_REASON.sub("", text), text)
+    else:
         text = before_explanation(text, NUMBER)
     text = _ASSIGNMENT.sub("", text)
-    text = _EQUALS.split(text)[-1] if re.search(r"\d", _EQUALS.split(text)[-1]) else text
-    # The conclusion of `she had 20, so 18 are left` is its second half.
-    conclusion = re.split(rf", (?:and )?{words.THEREFORE}|{words.BUT}", text)[-1]
-    text = conclusion if re.search(r"\d", conclusion) else text
-    # In prose, `which is 35%` may be the result as well as a remark on it.
-    text = re.sub(r"\bwhich (?=is|means|gives|makes|leaves|equals|comes)", "that ", text)
-    return before_explanation(text, NUMBER).strip()
+    text = _kept_if_numbered(_EQUALS.split(text)[-1], text)
+    return _kept_if_numbered(_CONCLUSION.split(text)[-1], text).strip()
+
+
+def _kept_if_numbered(part: str, whole: str) -> str:
+    return part if re.search(r"\d", part) else whole
+
+
+def is_still_working(sentence: str) -> bool:
+    """Say whether a sentence describes a calculation without giving its result."""
+    operations = list(_OPERATION.finditer(sentence))
+    return bool(operations) and not _GIVES_RESULT.search(sentence, operations[-1].end())
 
 
 def mentions_in(text: str, context: Context) -> list[Mention]:
@@ -107,7 +143,7 @@ def likeliest(mentions: list[Mention], statement: Statement, context: Context) -
     signs: tuple[Callable[[Mention], object], ...] = (
         lambda mention: mention.value in emphasised,
         lambda mention: mention.value not in given,
-        lambda mention: not _CIRCUMSTANCE.search(mention.before),
+        lambda mention: not mention.is_a_circumstance,
         lambda mention: mention.value in last_result,
         lambda mention: _RESULT.search(mention.before),
     )

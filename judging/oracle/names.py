@@ -23,6 +23,8 @@ _ASIDE = re.compile(
     rf"(?:{words.BECAUSE}(?<!known as)(?<!to as)|(?i:\b(?:than|near|(?:many|some|most) (?:people )?(?:think|assume|believe))\b))[^,;]*"
     r"| \([^()]*\)"
 )
+_PREPOSITION = re.compile(r"\b(?:of|to|from|with|for|and|like|after|before|around|about|between|beside)(?: the)? $")
+_PREDICATED_NAME = re.compile(r"\b(?:is|was) (?:the )?\W{0,2}([A-Z]\w+(?: [A-Z]\w+){0,3})\W{0,2}(?:[.,!]|$)")
 _LONGEST_NAME = 5  # words; a longer reference is free text, which has many right wordings
 _LONGEST_TERM = 2  # the same, for words that are no proper name
 _SIMILAR_SPELLING = 0.8
@@ -47,9 +49,14 @@ class Name:
         if "".join(_key(text)) == "".join(self.key):
             return Finding.RIGHT
         main_clauses = text if _ASIDE.search(self.written) else _ASIDE.sub("", text)
-        findings = {self._compare_mention(main_clauses, start, end) for start, end in self._places_in(main_clauses)}
+        findings = [
+            self._compare_mention(main_clauses[:start], main_clauses[end:], context)
+            for start, end in self._places_in(main_clauses)
+        ]
         if findings:
-            return Finding.RIGHT if Finding.RIGHT in findings else Finding.best(findings)
+            return Finding.best(findings)
+        if not self._is_free_text() and self._is_a_namesake(text):
+            return Finding.WRONG
         if self._is_free_text() or self._resembles(text):
             return Finding.UNSURE
         is_whole_answer = statement.form is not Form.PROSE and len(_key(main_clauses)) <= 2 * _LONGEST_NAME
@@ -62,34 +69,37 @@ class Name:
         starts = [start for start in range(len(keys)) if keys[start : start + size] == self.key]
         return [(found[start].start(), found[start + size - 1].end()) for start in starts]
 
-    def _compare_mention(self, text: str, start: int, end: int) -> Finding:
+    def _compare_mention(self, before: str, after: str, context: Context) -> Finding:
         """The sentence holds the reference's words. Decide whether it gives them as its one answer."""
-        before = text[:start]
-        after = text[end:]
         if is_denied(before, after) or re.match(rf" (?:{words.IS} )?(?:{words.NOT}|wrong|incorrect)", after):
             return Finding.WRONG
         if re.match(rf",? ?{words.OR}", after) or re.search(rf"{words.OR}(?: {words.DOUBT})?(?: the)? ?$", before):
+            # After a comma, `or` may give another name for the same thing.
             return Finding.UNSURE if after.startswith(",") else Finding.WRONG
         clause = re.split(rf"[,;]|{words.BUT}", before)[-1]
-        next_word = re.match(r"[ -](\w+)|'s\b", after)
-        is_part_of_more = next_word and (not next_word[1] or next_word[1][0].isupper() or after.startswith("-"))
-        if is_part_of_more and _folded(next_word[1] or "") not in _TITLES if next_word else False:
+        if _goes_on(after) or re.search(rf"{words.NOT}|{words.DOUBT}", clause):
             return Finding.UNSURE
-        if re.search(rf"{words.NOT}|{words.DOUBT}", clause) or re.match(rf" {words.AND} (?:the )?[A-Z]", after):
+        if _follows_another_answer(before, clause):
             return Finding.UNSURE
-        if re.match(r"[\u3400-\u9fff的の]", after) and not re.match("[是为為市]", after):
-            return Finding.UNSURE  # where there are no spaces, the word may go on
-        is_answer = _LEADS_TO_ANSWER.search(clause) and not self._follows_another_answer(before, clause)
-        return Finding.RIGHT if is_answer else Finding.UNSURE
+        if re.search(rf"\w|[{UNSPACED}]", clause) and _LEADS_TO_ANSWER.search(clause):
+            return Finding.RIGHT
+        # As the subject or the object of a sentence, it is the answer unless the reply says that another thing is.
+        is_object = re.search(r"\b[a-z]+ $", clause) and not _PREPOSITION.search(clause) and not after.strip(" .!")
+        if not is_object and not _LEADS_TO_ANSWER.search(clause):
+            return Finding.UNSURE
+        rivals = [name for name in _PREDICATED_NAME.findall(context.reply) if not self._resembles(name)]
+        is_alone = not re.search(r"\w", before + after)
+        return Finding.UNSURE if rivals and not is_alone else Finding.RIGHT
 
-    def _follows_another_answer(self, before: str, clause: str) -> bool:
-        """In `it is Lyon, in France` and `Lyon, Paris` the answer has been given already."""
-        earlier = before.removesuffix(clause)
-        if not earlier or re.search(rf"{words.NOT}|{words.BUT}", before) or re.search(words.IS, clause):
+    def _is_a_namesake(self, text: str) -> bool:
+        """Say whether the text has the name with another last word, as `Apollo 13` has for `Apollo 11`."""
+        stem, _, last = self.written.rpartition(" ")
+        found = re.search(rf"\b{re.escape(stem)} (\w+)(?:[.!,]|$)", text) if stem else None
+        if not found or _folded(found[1]) in _TITLES or self.key[-1] in _TITLES or stem.lower() in _ARTICLES:
             return False
-        return bool(re.search(rf"(?:^|{words.IS} )(?:the )?[A-Z]\w+(?: [A-Z]\w+)*, ?$", earlier)) and not re.match(
-            r"(?i)(?:yes|no|well|sure|so|therefore|thus|hence|\w+ly)\b", earlier
-        )
+        if re.fullmatch(r"[\dIVX]+", last):
+            return last.isdigit() == found[1].isdigit()
+        return last.islower() == found[1].islower() and not self.read(last)._resembles(found[1])
 
     def _is_free_text(self) -> bool:
         is_proper = self.written[1:] != self.written[1:].lower()
@@ -108,8 +118,30 @@ class Name:
             return True
         if len(self.key) > 1 and _initials(self.written) in given:
             return True
+        if self.written.islower() and re.fullmatch(r"[A-Z][A-Z\d]+\.?", text):
+            return True  # a symbol or a formula, such as CO2
         is_abbreviation = self.written.isupper() and self.written.isalpha() and len(self.written) > 1
         return is_abbreviation and self.key[0][:2] in _initials(text) + " " + "".join(word[0] for word in given)
+
+
+def _goes_on(after: str) -> bool:
+    """Say whether a name is only the start of a longer name, or of a list."""
+    if re.match(r"[\u3400-\u9fffの]", after):
+        return not re.match("[是为為市]", after)
+    if re.match(rf"'s\b|-\w| {words.AND} (?:the )?[A-Z]", after):
+        return True
+    next_word = re.match(r" ([A-Z]\w*|\d+)", after)
+    return bool(next_word and _folded(next_word[1]) not in _TITLES)
+
+
+def _follows_another_answer(before: str, clause: str) -> bool:
+    """In `it is Lyon, in France` and `Lyon, Paris` the answer has been given already."""
+    earlier = before.removesuffix(clause)
+    if re.search(rf"{words.NOT}|{words.BUT}", before) or re.search(words.IS, clause):
+        return False
+    if re.match(r"(?i)(?:yes|no|well|sure|so|therefore|thus|hence|\w+ly),", earlier):
+        return False
+    return bool(re.search(rf"(?:^|{words.IS} )(?:the )?[A-Z]\w+(?: [A-Z]\w+)*, ?$", earlier))
 
 
 def _folded(word: str) -> str:
@@ -119,6 +151,7 @@ def _folded(word: str) -> str:
 
 def _key(text: str) -> tuple[str, ...]:
     text = re.sub(r"\b((?:[A-Z]\.){2,})", lambda dotted: dotted[1].replace(".", ""), text).replace("&", " and ")
+    text = re.sub(r"\b([ABO])[- ](?i:(positive)|negative)", lambda group: group[1] + ("+" if group[2] else "-"), text)
     every_word = tuple(_folded(word) for word in _WORD.findall(text))
     return tuple(word for word in every_word if word not in _ARTICLES) or every_word
 

@@ -113,8 +113,10 @@ def number_of(found: re.Match[str], decimal_comma: bool = False) -> Number | Non
     if found["suffix"] and (found["currency"] or found["suffix"] == "k"):
         scale = _SUFFIXES[found["suffix"]]
     sign = -1 if found["minus"] or found["late_minus"] else 1
-    number = number.times(Fraction(sign * scale))
-    return Number(number.value, number.other_value, scale, number.last_place)
+    scaled = number.times(Fraction(sign * scale))
+    # Dozens are as often the thing counted as they are a scale.
+    other_value = sign * number.value if scale == _SCALES["dozen"] else scaled.other_value
+    return Number(scaled.value, other_value, scale, scaled.last_place)
 
 
 def _decimal(digits: str, decimal_comma: bool) -> Number:

@@ -56,6 +56,8 @@ class Options:
             return Finding.of(chosen == self.letters)
         if chosen := self._by_text(statement, context) or self._by_number(statement):
             return Finding.of(chosen == self.letters)
+        if statement.form is not Form.PROSE and re.fullmatch(r"[A-Z][-+#]+\.?", statement.text):
+            return Finding.WRONG  # the letter was a grade, a blood group or a language
         right = [found for found in _LETTER.finditer(statement.text) if {_letter(found)} == self.letters]
         if right and all(_is_rejected(found, statement.text) for found in right) and statement.form is not Form.PROSE:
             return Finding.WRONG

@@ -8,10 +8,10 @@ from typing import Any
 
 from precog.judging.oracle import units
 from precog.judging.oracle import vocabulary as words
-from precog.judging.oracle.dates import with_years_only
+from precog.judging.oracle.dates import Pair, with_years_only
 from precog.judging.oracle.kinds import Context, Finding
 from precog.judging.oracle.maths import Maths
-from precog.judging.oracle.mentions import Mention, are_listed, likeliest, mentions_in, result_part
+from precog.judging.oracle.mentions import Mention, are_listed, is_still_working, likeliest, mentions_in, result_part
 from precog.judging.oracle.number_words import with_digits
 from precog.judging.oracle.numbers import Number, compare_numbers
 from precog.judging.oracle.statements import Form, Statement
@@ -54,7 +54,13 @@ class Quantity:
         return cls(number, noun=first.unit_text) if _COUNTED_THING.fullmatch(first.after.strip()) else None
 
     def compare(self, statement: Statement, context: Context) -> Finding:
-        text = result_part(Statement(with_years_only(statement.text), statement.form))
+        text = result_part(Statement(with_years_only(statement.text), statement.form), context)
+        if statement.form is Form.PROSE and is_still_working(statement.text):
+            return Finding.UNSURE
+        if statement.form is not Form.PROSE and Pair.read(text.removesuffix(".")):
+            return Finding.WRONG  # a range is no subtraction
+        if statement.form is Form.ENCLOSED and re.fullmatch(r"\d+!", text):
+            return self._compare_formula(text, statement, context)
         mentions = mentions_in(text, context)
         asserted = [mention for mention in mentions if not mention.is_denied]
         if mentions and not asserted:
@@ -71,7 +77,18 @@ class Quantity:
             if are_listed(first, second) and first.value != second.value and {first, second} & set(candidates):
                 return self._compare_several(first, second, statement, context)
         findings = {self._compare_one(mention, context) for mention in candidates}
+        if findings == {Finding.WRONG} and statement.form is Form.PROSE and self._is_passed_over(statement, context):
+            return Finding.UNSURE
         return findings.pop() if len(findings) == 1 else Finding.UNSURE
+
+    def _is_passed_over(self, statement: Statement, context: Context) -> bool:
+        """Say whether the reference stands in the sentence's conclusion, though another number seemed the answer."""
+        conclusion = re.split(words.THEREFORE, statement.text)[-1]
+        for mention in mentions_in(conclusion, context):
+            is_candidate = not (mention.is_operand or mention.is_denied or mention.is_a_circumstance)
+            if is_candidate and self._compare_one(mention, context) is Finding.RIGHT:
+                return True
+        return False
 
     def _compare_formula(self, text: str, statement: Statement, context: Context) -> Finding:
         if not re.search(r"\d|\\[a-z]|[π∞]", text):

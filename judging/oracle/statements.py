@@ -1,5 +1,6 @@
 """Find the places where a reply states its answer, whatever kind of answer that is."""
 
+import itertools
 import re
 from dataclasses import dataclass
 from enum import IntEnum
@@ -10,6 +11,7 @@ from precog.judging.replies.text import boxes
 
 _LONGEST_STATEMENT = 600
 _MOST_STATEMENTS = 20
+_MOST_HEADINGS = 4
 
 
 class Form(IntEnum):
@@ -67,6 +69,9 @@ _NEW_QUESTION = re.compile(
     """
 )
 _LEAD_IN = re.compile(r"(?i)(?::|\blet(?: me|'s| us)\b[^\n]*)\W*\Z")
+_AFTERTHOUGHT = re.compile(
+    r"(?i)\W*(?:confidence|certainty|note\b|check\b|source|let me know|feel free|(?:i )?hope|i(?:'m| am) \d+% )"
+)
 _SENTENCE_END = re.compile(
     r"""(?x)
       (?<=[.!?]) (?<!\b(?:Mr|Dr|St|Mt|Ms|Jr|vs)\.) (?<!\bMrs\.) (?<!approx\.) (?<!\b[A-Z]\.[A-Z]\.)
@@ -78,7 +83,7 @@ _SENTENCE_END = re.compile(
 
 def own_answer(reply: str) -> str:
     """Return the reply up to where it runs on into a new question. A repeat of the question at its start is kept."""
-    for heading in _NEW_QUESTION.finditer(reply):
+    for heading in itertools.islice(_NEW_QUESTION.finditer(reply), _MOST_HEADINGS):
         before = reply[: heading.start()].strip()
         only_the_question = _NEW_QUESTION.match(before) and not marked_statements(before)
         if before and not only_the_question and not _LEAD_IN.search(before[-_LONGEST_STATEMENT:]):
@@ -89,6 +94,12 @@ def own_answer(reply: str) -> str:
 def sentences(text: str) -> list[str]:
     """Split a text into sentences and lines, and leave out those that hold only punctuation."""
     return [sentence.strip() for sentence in _SENTENCE_END.split(text) if re.search(r"[\wπ∞∅]", sentence)]
+
+
+def assertions(text: str) -> list[str]:
+    """Return the sentences that could hold an answer: no questions, offers of help or notes of confidence."""
+    said = sentences(undecorated(text))
+    return [sentence for sentence in said if not sentence.endswith("?") and not _AFTERTHOUGHT.match(sentence)]
 
 
 def marked_statements(reply: str) -> list[Statement]:
@@ -121,7 +132,8 @@ def _json_fields(reply: str) -> list[Statement]:
 def _enclosing(content: str, end: int) -> Statement:
     """A field or a tag may hold a box in its turn."""
     inner = [text for _, text in boxes(content)]
-    return Statement(undecorated(inner[-1] if inner else content)[:_LONGEST_STATEMENT], Form.ENCLOSED, end)
+    text = undecorated(inner[-1] if inner else content)[:_LONGEST_STATEMENT]
+    return Statement(re.sub("^- ", "-", text), Form.ENCLOSED, end)
 
 
 def _boxed(reply: str) -> list[Statement]:
