@@ -99,11 +99,11 @@ def check_evidence(
 
 def _pilot_evidence(name: str, counts: Any) -> Evidence:
     match counts:
-        case [[least, most], items] | [least as most, items] if (
-            all(isinstance(count, Integral) for count in (least, most, items))
-            and 0 <= least <= most <= items
-            and 0 < items < _MAX_ITEMS
+        case [[first, last], total] | [first as last, total] if (
+            isinstance(first, Integral) and isinstance(last, Integral) and isinstance(total, Integral)
         ):
-            highest = 100 * most / items if most > least else None
-            return Evidence(check_name(name), 100 * least / items, int(items), highest)
+            least, most, items = map(int, (first, last, total))
+            if 0 <= least <= most <= items and 0 < items < _MAX_ITEMS:
+                highest = 100 * most / items if most > least else None
+                return Evidence(check_name(name), 100 * least / items, items, highest)
     raise InputError(f"the pilot of {name} is {shown(counts)}; give K right of N items, with K from 0 to N")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from conftest import LAW
+from server import sums
 
 import precog
 from precog.api.guard import Access
@@ -162,6 +163,41 @@ def test_commit_and_settle_with_text_that_stays_text(opened, width):
     expect(page.locator("#entries tbody th").first).to_contain_text(MARKUP)
     assert page.locator("main img").count() == 0 and page.evaluate("document.documentElement.scrollWidth") <= width
     picture(page, f"ledger-{width}")
+
+
+def test_reruns_are_counted_and_kept_out_of_the_chart(opened, judged):
+    for size in (10, 11, 12):
+        judged(sums(size))
+    judged(budgets=[256])
+    page = opened()
+    page.get_by_role("link", name="Ledger", exact=True).click()
+    expect(page.locator("#figures")).to_contain_text("Left out: 2 reruns")
+    expect(page.locator("#figures")).to_contain_text("The best constant is off by 0.0")
+    expect(page.locator("#scatter svg :is(.held, .missed)")).to_have_count(2)
+    page.locator("#which").select_option("rerun")
+    expect(page.locator("#entries tbody tr")).to_have_count(2)
+
+
+def test_a_fraction_is_refused_and_a_percent_sign_settles_it(opened):
+    page = opened()
+    ask(page, LAW, ["GPT-4o", "phi-4"])
+    page.get_by_label("Score or pilot").fill("0.5")
+    page.keyboard.press("Enter")
+    expect(page.locator("#evidence-error")).to_contain_text("write 50, or 0.5%")
+    page.get_by_label("Score or pilot").fill("0.5%")
+    page.keyboard.press("Enter")
+    expect(page.locator("#results")).to_contain_text("GPT-4o scored 0.5%")
+
+    page.get_by_label("Name of the experiment").fill("law")
+    page.get_by_role("button", name="Commit").click()
+    page.get_by_role("link", name="Open the ledger").click()
+    page.locator("#entries button").click()
+    page.get_by_label("Measured score", exact=True).fill("0.5")
+    page.keyboard.press("Enter")
+    expect(page.locator("#settle-error")).to_contain_text("write 50, or 0.5%")
+    page.get_by_label("Measured score", exact=True).fill("0,5 %")
+    page.keyboard.press("Enter")
+    expect(page.locator("#entries .result b")).to_have_text("0.5")
 
 
 def test_an_empty_question_and_a_token(opened):
