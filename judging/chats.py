@@ -1,5 +1,6 @@
 """Read a cell that holds chat messages or content parts, as the OpenAI, Anthropic, Gemini and ShareGPT formats do."""
 
+import re
 from itertools import takewhile
 from typing import Any, Literal, NamedTuple
 
@@ -15,6 +16,7 @@ _ROLES: dict[str, Role] = {
     "tool": "tool", "function": "tool",
 }  # fmt: skip
 _ROLE_KEYS = ("role", "from", "type")
+_HAS_ROLE = re.compile(r"""(?:role|from|type)["']\s*:""")
 _CONTENT_KEYS = ("content", "value", "parts", "text")
 _TEXT_PARTS = ("text", "input_text", "output_text")
 _THOUGHT_PARTS = ("thinking", "redacted_thinking", "reasoning")
@@ -38,7 +40,7 @@ class Chat(NamedTuple):
 
 def messages_in(value: Any) -> list[dict[str, Any]] | None:
     """Give the messages in a cell, or `None` if it holds something else."""
-    if isinstance(value, str) and not any(key in value for key in _ROLE_KEYS):
+    if value is None or (isinstance(value, str) and not ("{" in value and _HAS_ROLE.search(value))):
         return None
     value = structured(value)
     if isinstance(value, dict) and isinstance(value.get("choices"), list) and value["choices"]:

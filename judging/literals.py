@@ -17,6 +17,8 @@ _UNREADABLE = (ValueError, SyntaxError, TypeError, RecursionError, MemoryError)
 
 def verbatim(value: Any) -> str:
     """Give a cell as text. `None` and `N/A` stay as they are, because they are real references and responses."""
+    if isinstance(value, str) and value.isascii():
+        return value.strip()
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
     if isinstance(value, list) and all(isinstance(part, str) for part in value):

@@ -117,7 +117,7 @@ def _as_letters(reference: str, options: Options) -> str:
     """A reference may give an option's letter in either case, its text, both, or the letters of several."""
     letters = list(LETTERS[: len(options.texts)])
     texts = [text.casefold() for text in options.texts]
-    if not letters or not reference:
+    if not letters or not reference or (reference in letters and not options.names):
         return reference
     if reference in options.names[: len(letters)] and not reference.isdigit():
         return letters[options.names.index(reference)]
@@ -170,12 +170,13 @@ class Numbering:
     _has_quoted_numbers: bool = False
     _example: str | None = None
 
-    def add(self, place: str, reference: Any, options: Options) -> None:
+    def add(self, place: str, reference: Any, choices: Any) -> None:
         """Rule out the readings that this row doesn't fit."""
         number = whole_number(reference)
         if number is None:
             self._has_words = self._has_words or bool(verbatim(reference))
             return
+        options = read_options(choices)
         text = verbatim(reference)
         self._example = self._example or f"{place}: the reference {text}"
         self._has_quoted_numbers = self._has_quoted_numbers or (self.typed and isinstance(reference, str))

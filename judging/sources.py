@@ -13,7 +13,7 @@ from precog.core.tables import Row, column_key, rows_of, stream_table
 from precog.judging.columns import ABSENT, Found, cell_named, check_columns, find_fields, renamed
 from precog.judging.hub_sets import HUB_SETS, hub_rows
 from precog.judging.items import ROW_NUMBER
-from precog.judging.options import INDEX_FIELDS, Numbering, read_options, whole_number
+from precog.judging.options import INDEX_FIELDS, Numbering, whole_number
 from precog.judging.spool import Spool
 from precog.judging.sweep_file import DatasetSpec, located
 from precog.judging.usual_names import CHAT_COLUMNS, USUAL_NAMES
@@ -156,7 +156,7 @@ class _Survey:
         fields = Row(row.place, {**row.values, **found.values})
         if fields.get("choices") and all(fields.get(name) is None for name in INDEX_FIELDS):
             with row.blamed():
-                self.numbering.add(row.place, fields.values.get("reference"), read_options(fields.get("choices")))
+                self.numbering.add(row.place, fields.values.get("reference"), fields.get("choices"))
             self.reference_column = next(iter(found.origins.get("reference", ())), self.reference_column)
 
 
