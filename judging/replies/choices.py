@@ -11,6 +11,7 @@ from precog.judging.replies.reader import Reader, bare
 Choice = Literal["A", "B", "tie"]
 
 _NOUN = r"(?:response|assistant|answer|output|model|option|candidate|solution|summary|reply|one)"
+# One of the two responses: `Output (a)`, `model_b`, `Response 2`, `the first answer`, or a capital letter alone.
 _SIDE = rf"""(?:
       (?i: \b{_NOUN}[ _]?(?:\([ab12]\)|\#?[12]\b) | \b{_NOUN}[ _][ab]\b(?!\ (?:lot|bit|little|question)) | \([ab]\)
          | \b(?:the\ )?(?:first|second)\ {_NOUN}\b | \bthe\ (?:first|second)(?=\ is\b|\W*$) )
@@ -22,7 +23,9 @@ _COMPARISON = re.compile(
 )
 _ONE_SIDE = re.compile(
     rf"""(?P<side>{_SIDE})
-    (?= \ ?(?:$|[^\w\ '/|?&<>=~≈≥≤≠!]|!(?!=)) | \ (?:because|since|as|due|for|by|with|over|overall|wins)\b )
+    # Only a stop or a reason may follow, so the article in `A good case` and the heading `Response A:` name no choice.
+    (?= \ ?(?:$|[-–—.;()\]"]|!(?!=))
+      | ,?\ (?:because|since|as|due|for|by|with|over|overall|wins)\b | ,\ (?:not|it|but|clearly|slightly)\b )
     (?! \W{{0,3}}(?:or\b|and\b|if\b|(?i:worse|loses)\b|(?:{_SIDE}|[Tt]ie)\W*(?:$|or\b)) )""",
     re.VERBOSE,
 )
@@ -40,7 +43,9 @@ _RANKING = re.compile(
     (?:2[.):]|2nd:?|Rank\ 2:)\ {_SIDE} (?(titled).*|\.?) \Z""",
     re.VERBOSE | re.MULTILINE,
 )
+_HEADING = re.compile(rf"^[\#•\ -]{{0,4}}{_SIDE}\ ?(?:[-–—:]|\.?$)", re.VERBOSE | re.MULTILINE)
 
+# These make up the sentences in which a judge states a preference.
 _DEGREE = r"(?:\ (?:the|a|much|far|\w+ly|bit|little|somewhat|overall|still|therefore|thus|clear|to\ be)){0,4}"
 _SUBJECT = rf"(?P<side>{_SIDE})(?:'s(?:\ {_NOUN})?)?(?:,\ [a-z\ ]{{1,20}},)?"
 _IS = r"\ (?:is|was|seems|appears|would\ be|remains)"
@@ -145,9 +150,7 @@ class _ChoiceReader(Reader[Choice]):
             return stated
         opening = re.split(r"\s[-–]\s|—|,? because\b", sentences(words)[0])[0]
         # Where the other response opens a line too, these are headings.
-        if len(re.findall(rf"(?m)^[#•\ -]{{0,4}}{_SIDE}\ ?(?:[-–—:]|\.?$)", words, re.VERBOSE)) > 1 or opening.endswith(
-            ":"
-        ):
+        if len(_HEADING.findall(words)) > 1:
             return None
         return self.unless_revised(self.label(Mark(0, LAST_LINE, opening)), words)
 

@@ -38,6 +38,7 @@ _AHEAD_OF_A_SCORE = re.compile(
     )?""",
     re.VERBOSE,
 )
+# A statement of the scale, as in `Score (1-5)`, `on a scale of 1 to 5` or `a 5-point scale`.
 _SCALE = re.compile(
     r"""
       (?: (?<=score\ )|(?<=rating\ )|(?<=\d\ ) )
@@ -48,6 +49,7 @@ _SCALE = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+# These are matched against the words that lead up to a number in a sentence.
 _GIVES = re.compile(
     r"""\b(?:
       (?:score|rating|grade|mark)(?:\ (?:for|on|in)\ \w+)?(?:\ of|\ to|\ at)?

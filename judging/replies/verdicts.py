@@ -23,22 +23,24 @@ class Vocabulary(NamedTuple):
     rejecting_verb: str
 
 
+_GIVES_AN = r"""(?: gives? | gave | given | gets? | got | has | chose | reach(?:e[sd])? | arrive[sd]?\ at
+    | provide[sd]? | select(?:s|ed)? )\ (?:the|an?)"""
+_ANSWER = r"(?:final\ )?(?:answer|option|result)"
+_SOLVES_IT = r"(?: answer(?:s|ed)? | solve[sd]? )(?:\ it|\ the\ \w+)?"
 CORRECTNESS = Vocabulary(
     accepting=r"correct | accurate | right",
     rejecting=r"incorrect | inaccurate | wrong",
-    accepting_verb=r"""(?:g[ai]ves?|gets?|got|has|chose|reache?[sd]?|arrived?s?\ at|provided?s?|selecte?d?s?)
-        \ (?:the|an?)\ (?:correct|right)\ (?:final\ )?(?:answer|option|result)
-        | (?:answere?d?s?|solved?s?)(?:\ it|\ the\ \w+)?\ correctly | (?:got|gets?)\ it\ right
+    accepting_verb=rf"""{_GIVES_AN}\ (?:correct|right)\ {_ANSWER} | {_SOLVES_IT}\ correctly | (?:got|gets?)\ it\ right
         | match(?:es)?\ the\ (?:reference|key)(?:\ answer)?(?=\W*$)""",
-    rejecting_verb=r"""(?:g[ai]ves?|gets?|got|has|chose|reache?[sd]?|arrived?s?\ at|provided?s?|selecte?d?s?)
-        \ (?:the|an?)\ (?:incorrect|wrong)\ (?:final\ )?(?:answer|option|result)
-        | (?:answere?d?s?|solved?s?)(?:\ it|\ the\ \w+)?\ (?:incorrectly|wrongly) | (?:got|gets?)\ it\ wrong""",
+    rejecting_verb=rf"""{_GIVES_AN}\ (?:incorrect|wrong)\ {_ANSWER} | {_SOLVES_IT}\ (?:incorrectly|wrongly)
+        | (?:got|gets?)\ it\ wrong""",
 )
 CRITERIA = Vocabulary(
     accepting=r"(?:a\ )?pass",
     rejecting=r"(?:a\ )?fail(?:ure)?",
-    accepting_verb=r"pass(?:es|ed)? | (?:meets?|satisf(?:y|ies))\ (?:all\ (?:of\ )?(?:the\ )?|the\ )criteria",
-    rejecting_verb=r"fail(?:s|ed)?(?!\ to\b) | fails\ to\ meet\ (?:all\ )?the\ criteria",
+    accepting_verb=r"""pass(?:es|ed)?(?!\ (?!because|since|as\b)\w)
+        | (?:meets?|satisfy|satisfies|pass(?:es)?)\ (?:all\ (?:of\ )?(?:the\ )?|the\ )criteria""",
+    rejecting_verb=r"fail(?:s|ed)?(?!\ to\b)",
 )
 SUPPORT = Vocabulary(
     accepting=r"supported",
@@ -63,6 +65,7 @@ _LABEL = re.compile(
       | \ (?-i:The|It|This|I|[A-Z]\w+:)(?!\w) )""",
     re.IGNORECASE | re.VERBOSE,
 )
+# These follow a label in `Correct (partly)` and `Correct or Incorrect`.
 _TAKEN_BACK = re.compile(
     r"""\W{0,4}(?:(?:but|though)\ )?(?:only\ )?
     (?: partial | partly | in\ part | mostly | maybe | possibly | perhaps | if\b | unless | or\b
@@ -76,6 +79,8 @@ _AHEAD_OF_A_LABEL = re.compile(
       | (?: no, | .*\b(?:so|therefore|hence),? | .*(?:→|->|=>) )\ (?=\w+\W*$) )""",
     re.IGNORECASE | re.VERBOSE,
 )
+
+# These are matched against the subject of a statement.
 _ABOUT_THE_WHOLE = re.compile(
     r"(?i)\b(?:student|answer|response|solution|submission|reply|output|prediction|candidate|summary|model|final)s?\b"
 )
@@ -92,11 +97,15 @@ _PRONOUN = re.compile(
     r"(?i)\W*(?:(?:and|then|therefore|thus|hence|no|yes) )?(?:it|this|that|which|they|[\d.]+|I\b.*)?\W*"
 )
 _DOUBTED = re.compile(r"(?i)(?:n't|\bnot) (?:think|believe|consider|mark|call|say|true that|the case that)\b")
+_UNREAL = re.compile(r"(?i)\b(?:(?<!I )would|almost|nearly|hardly|barely|without|unable|tr(?:ies|ied)|needs?|to)\W*$")
+
+# These are matched against what follows a statement.
 _CONDITION = re.compile(r"(?i),? ?(?:(?:only|if|when|unless|or|nor)\b|/)")
 # To be correct in one respect is not to be correct, but to be wrong in one is to be wrong.
 _IN_ONE_RESPECT = re.compile(r"(?i),? (?:in(?! the end| this case)|for|about|except|up to|until|as far|to|that)\b")
 _CONTRAST = re.compile(r"(?i)\b(?:but|however|yet|then|although)\b")
 _CLOUDS_A_YES = re.compile(r"(?i)^:|\b(?:but|however|yet|although|errors?|mistakes?|wrong|flaw\w*|problems?|wait)\b")
+
 _APPOSITION = re.compile(r", [^,]{1,40},(?= (?:is|was) )| \([^()]{1,40}\)")
 _ADVERBS = r"""(?:\ (?:therefore|thus|also|still|indeed|clearly|fully|entirely|completely|totally|quite|actually|simply
     |definitely|factually|mathematically|ultimately|perfectly|exactly|obviously|plainly|absolutely|well|in\ fact|be
@@ -113,7 +122,7 @@ def _statement_pattern(vocabulary: Vocabulary) -> re.Pattern[str]:
           {_ADVERBS} (?P<negation>(?:n't|'t|\ ?not)(?:\ (?:seem|look|appear))?)? {_ADVERBS}
           \ (?:(?:the|an?)\ (?=\w+\ answer\W*$))?
           (?:(?P<accepts>{vocabulary.accepting})|{vocabulary.rejecting})
-        | \b(?P<verb_negation>(?:does|did|do)(?:n't|\ not)\ )?
+        | \b(?P<verb_negation>(?:\w+n't|not|never|cannot|fail(?:s|ed)\ to)\ )?
           (?:(?P<verb_accepts>{vocabulary.accepting_verb})|{vocabulary.rejecting_verb})
         )(?![\w-])""",
         re.IGNORECASE | re.VERBOSE,
@@ -150,6 +159,9 @@ class _VerdictReader(Reader[Verdict]):
 
     def _may_follow(self, mark: Mark, label: re.Match[str]) -> bool:
         is_yes_or_no = bool(label["yes"] or label["no"])
+        if label.string.startswith((":", "=", " ="), label.end()):
+            # In `Evaluation: Correct: no`, the word is a marker of its own.
+            return False
         if mark.name == "incorrect":
             return is_yes_or_no
         if is_yes_or_no and self._statement.search(label.string):
@@ -187,7 +199,7 @@ class _VerdictReader(Reader[Verdict]):
             for reversal in (found["negation"], found["verb_negation"], _DOUBTED.search(subject)):
                 accepts ^= bool(reversal)
             is_limited = _CONDITION.match(rest) or (accepts and _IN_ONE_RESPECT.match(rest))
-            if is_limited or _ABOUT_SOMETHING_ELSE.search(subject):
+            if is_limited or _UNREAL.search(subject) or _ABOUT_SOMETHING_ELSE.search(subject):
                 continue
             if _ABOUT_THE_WHOLE.search(subject + found[0]):
                 yield Statement(found.start(), _verdict(accepts))
@@ -204,8 +216,11 @@ class _VerdictReader(Reader[Verdict]):
             return
         verdict = _verdict(bool(found["accepts"]) != bool(found["negation"]))
         rest = sentence[found.end() :]
-        if found["yes"] or found["no"] or found[0].lower() == "right":
-            if not _CLOUDS_A_YES.search(rest) and found[0].lower() != "right":
+        if found[0].lower() == "right":
+            # It is as often a filler, as in `Right, let me see`.
+            return
+        if found["yes"] or found["no"]:
+            if not _CLOUDS_A_YES.search(rest):
                 yield Statement(0, verdict, Weight.PASSING)
         elif not rest.startswith(":"):
             yield Statement(0, verdict, Weight.CONCLUDING)
