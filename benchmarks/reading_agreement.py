@@ -1,26 +1,29 @@
-"""How often the oracle and the readers agree with the labels of real replies.
+"""How often the oracle and the readers agree with the labels of real replies, and how often they can't tell.
 
 python benchmarks/reading_agreement.py JUDGING_FOLDER
 """
 
 import argparse
 import json
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from precog.judging import answers_match, read_choice
+from precog.judging import check_answer, read_choice
 
 LABELS = {"gsm8k": "label", "winogrande": "label", "gsm8k_modern": "derived_label", "math": "derived_label"}
+SWAPPED = {"A": "B", "B": "A", "tie": "tie"}
 
 
 def rows(path: Path) -> list[dict[str, Any]]:
     return [json.loads(line) for line in path.read_bytes().splitlines()]
 
 
-def report(name: str, agreements: Iterable[bool]) -> None:
-    outcomes = list(agreements)
-    print(f"{name}: {sum(outcomes) / len(outcomes):.1%} of {len(outcomes):,}")
+def report(name: str, readings: list[tuple[object, object]]) -> None:
+    """Print the shares of undecided and of differing readings. Each reading comes with its label."""
+    undecided = sum(reading is None for reading, _ in readings)
+    differing = sum(reading is not None and reading != label for reading, label in readings)
+    total = len(readings)
+    print(f"{name}: of {total:,}, {undecided / total:.2%} undecided and {differing / total:.2%} ({differing}) differ")
 
 
 def main() -> None:
@@ -29,16 +32,15 @@ def main() -> None:
     folder = parser.parse_args().folder
     for name, label in LABELS.items():
         items = [item for item in rows(folder / name / "items.jsonl") if item[label] is not None]
-        report(f"oracle, {name}", (answers_match(item["reference"], item["response"]) == item[label] for item in items))
+        report(f"oracle, {name}", [(check_answer(item["reference"], item["response"]), item[label]) for item in items])
     for name in ("llmbar", "judgebench"):
-        replies = [
-            row for row in rows(folder / "recorded" / name / "outputs.jsonl") if row.get("text") and row["verdict"]
-        ]
-        # A recorded verdict is in the original order, but its text is as the judge saw the pair.
-        seen = [{"A": "B", "B": "A"}.get(r["verdict"], "tie") if r["swapped"] else r["verdict"] for r in replies]
-        report(
-            f"choices, {name}", (read_choice(r["text"]) == verdict for r, verdict in zip(replies, seen, strict=True))
-        )
+        readings: list[tuple[object, object]] = []
+        for row in rows(folder / "recorded" / name / "outputs.jsonl"):
+            if row.get("text") and row["verdict"]:
+                # A recorded verdict is in the original order, but its text is as the judge saw the pair.
+                verdict = SWAPPED.get(row["verdict"], "tie") if row["swapped"] else row["verdict"]
+                readings.append((read_choice(row["text"]), verdict))
+        report(f"choices, {name}", readings)
 
 
 if __name__ == "__main__":

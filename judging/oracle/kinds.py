@@ -58,10 +58,9 @@ _EXPLANATION = re.compile(rf"{words.BECAUSE}|;| - (?=[^\W\d]{2})|—| \((?=[^()]
 
 def before_explanation(text: str, answer: re.Pattern[str]) -> str:
     """Return the text up to the first reason or aside that follows something like an `answer`."""
-    if first := answer.search(text):
-        if explanation := _EXPLANATION.search(text, first.end()):
-            return text[: explanation.start()]
-    return text
+    first = answer.search(text)
+    explanation = _EXPLANATION.search(text, first.end()) if first else None
+    return text[: explanation.start()] if explanation else text
 
 
 def is_denied(before: str, after: str) -> bool:

@@ -34,7 +34,8 @@ _REASON = re.compile(
 )
 _CONCLUSION = re.compile(rf", ?(?:and )?(?:{words.THEREFORE}|making|totall?ing|which (?:is|gives|means))|{words.BUT}")
 _OPERATION = re.compile(
-    r"(?i)\b(?:add(?:ing)?|sum(?:ming| of)|subtract\w*|multipl(?:y|ying|ied)|divid(?:e|ed|ing)|need to (?:find|calculate))\b"
+    r"(?i)\b(?:add(?:ing)?|sum(?:ming| of)|subtract\w*|multipl(?:y|ying|ied)|divid(?:e|ed|ing)"
+    r"|need to (?:find|calculate))\b"
 )
 _GIVES_RESULT = re.compile(
     rf"(?i)(?:=|{words.IS}|\b(?:g[ei]ts?|gives?|giving|yields?|leaves|results? in|has|have|of))\D{{0,25}}\d"

@@ -15,12 +15,13 @@ _WORD = re.compile(rf"[{UNSPACED}]|(?:{SPACED_LETTER}|\d|[\u0300-\u036f\u0900-\u
 _ARTICLES = frozenset("the a an le la les l el los las il der die das".split())
 _TITLES = frozenset("mount mt lake river ocean sea city planet dr mr mrs ms sir king queen president saint st".split())
 _LEADS_TO_ANSWER = re.compile(
-    rf"""(?x)(?: ^ | [:—"“«「] | \ - | {words.IS.replace(" ", "[ ]")} | {words.BUT} | {words.THEREFORE.replace(" ", "[ ]")}
+    rf"""(?x)(?: ^ | [:—"“«「] | \ - | {words.IS} | {words.BUT} | {words.THEREFORE}
     | (?i:\b(?:by|in|on|at|called|named|as|say|think|choose|par|por|von|de)) )
     (?i: \W | \b(?:\w+ly|the|an?|le|la|les|l|el|los|las|il|der|die|das|of\ course|{"|".join(_TITLES)})\b )* $"""
 )
 _ASIDE = re.compile(
-    rf"(?:{words.BECAUSE}(?<!known as)(?<!to as)|(?i:\b(?:than|near|(?:many|some|most) (?:people )?(?:think|assume|believe))\b))[^,;]*"
+    rf"(?:{words.BECAUSE}(?<!known as)(?<!to as)"
+    r"|(?i:\b(?:than|near|(?:many|some|most) (?:people )?(?:think|assume|believe))\b))[^,;]*"
     r"| \([^()]*\)"
 )
 _PREPOSITION = re.compile(r"\b(?:of|to|from|with|for|and|like|after|before|around|about|between|beside)(?: the)? $")

@@ -30,7 +30,8 @@ NUMBER = re.compile(
     (?:
         (?:(?P<whole>\d+)\ ?)? \\frac\{{(?P<top>-?\d+)\}}\{{(?P<bottom>\d+)\}}
       | (?:(?P<plain_whole>\d+)\ (?:and\ )?)? (?P<plain_top>\d+)/(?P<plain_bottom>\d+) (?![./]?\d)
-      | (?: (?P<mantissa>\d+(?:[.,]\d+)?) \ ?(?:\\times|\\cdot|[×x*·])\ ? )? 10\^[{{(]?(?P<power>[-+]?\d{{1,3}})(?!\d)[}})]?
+      | (?: (?P<mantissa>\d+(?:[.,]\d+)?) \ ?(?:\\times|\\cdot|[×x*·])\ ? )?
+        10\^[{{(]?(?P<power>[-+]?\d{{1,3}})(?!\d)[}})]?
       | (?P<digits>{_DIGITS}) (?:[eE](?P<exponent>[-+]?\d{{1,3}})(?!\d))?
     )
     (?: \ ?(?P<scale>(?i:{_SCALE_WORD}))s?(?!{SPACED_LETTER}) | (?P<suffix>[kKMB])(?!\w) )?
@@ -120,7 +121,7 @@ def number_of(found: re.Match[str], decimal_comma: bool = False) -> Number | Non
 
 
 def _decimal(digits: str, decimal_comma: bool) -> Number:
-    digits = re.sub(r"[ ']", "", digits) if not re.fullmatch(r"[\d.,]+", digits) else digits
+    digits = re.sub(r"[ ']", "", digits)
     if found := re.fullmatch(r"([1-9]\d{0,2})([.,])(\d{3})", digits):
         grouped = Fraction(found[1] + found[3])
         if (found[2] == ",") == decimal_comma:

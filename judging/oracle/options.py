@@ -7,18 +7,21 @@ from dataclasses import dataclass
 
 from precog.judging.oracle import vocabulary as words
 from precog.judging.oracle.kinds import Context, Finding, Reference, is_denied
-from precog.judging.oracle.notation import SPACED_LETTER
+from precog.judging.oracle.notation import SPACED_LETTER, UNSPACED, undecorated
+from precog.judging.oracle.quantities import Quantity
 from precog.judging.oracle.statements import Form, Statement
 
 _USUAL_LETTERS = string.ascii_uppercase[:10]
 _OPTION = words.any_word("options? choices? letter opción opção opzione вариант", "选项 選択肢")
-_ALONE = rf"(?<!{SPACED_LETTER})(?<![\d'°\\^_-])(?<!\w\.)", rf"(?!{SPACED_LETTER}|[\d'#+^_]|-\w|\.\w|\ ?=)"
+_WORD_START = rf"(?<!{SPACED_LETTER})(?<![\d'°\\^_-])(?<!\w\.)"
+_WORD_END = rf"(?!{SPACED_LETTER}|[\d'#+^_]|-\w|\.\w|\ ?=)"
+# `A` and `I` are words too, so before another word they are options only if that word is one of these.
 _LINKS = r"(?:is|was|would|seems|fits|because|since|as|or|and|et|und|y|est|ist|es|only)\b"
 _LETTER = re.compile(
     rf"""(?x)
-      {_OPTION.replace(" ", "[ ]")} \ ?\(? (?P<named>[A-Z1-9]|[a-z](?!\ [a-z]{{3}})) {_ALONE[1]} \)?
+      {_OPTION} \ ?\(? (?P<named>[A-Z1-9]|[a-z](?!\ [a-z]{{3}})) {_WORD_END} \)?
     | (?<!\w) [(\[] (?P<bracketed>[A-Za-z]) [)\]]
-    | {_ALONE[0]} (?P<bare> [B-HJ-Z] | [AI] (?!\ (?!{_LINKS})[a-z\d]) ) {_ALONE[1]} \)?    # `A` and `I` are words too
+    | {_WORD_START} (?P<bare> [B-HJ-Z] | [AI] (?!\ (?!{_LINKS})[a-z\d]) ) {_WORD_END} \)?
     """
 )
 _JOINT = re.compile(rf"[ ,、/&+;]*(?:(?P<either>{words.OR})|{words.AND})?(?: {words.DOUBT})? ?")
@@ -26,7 +29,7 @@ _FILLER = re.compile(
     rf"(?i)(?:\W|\b(?:\w+ly|the|both|either|therefore|thus|then|still|indeed|most|la|le|el|die)\b|{words.IS})*"
 )
 _ENDORSED = re.compile(
-    rf"(?i)[^,;.]{{0,40}}?(?:\b(?:is|are) (?:\w+ly )?(?:both )?(?:the )?(?:only )?(?:correct|right|best|true|answer)"
+    r"(?i)[^,;.]{0,40}?(?:\b(?:is|are) (?:\w+ly )?(?:both )?(?:the )?(?:only )?(?:correct|right|best|true|answer)"
     r"|\bfits\b|正确|が正解|가 정답)"
 )
 _REJECTED = re.compile(
@@ -35,6 +38,20 @@ _REJECTED = re.compile(
 _CHOOSING = re.compile(
     rf"(?i)(?:{words.IS}|{words.THEREFORE}|\b(?:leaves|leaving|go with|say|choose|pick|select)|选)\W*$"
 )
+_ENDS_CLAUSE = re.compile(rf"\W*$|[,:;(]| ?[(-]| {words.BECAUSE}|[{UNSPACED}]")
+_ENDS_HEADING = re.compile(r"\W*$| ?[.:)-]")
+# In `B) iron and C) tin` each letter comes with its text.
+_FURTHER_OPTION = re.compile(rf"(?:,|{words.AND}|{words.OR}) (?:\(([A-Z])\)|([A-Z])[).]|([A-Z]) \()(?! is\b)")
+_HEDGE = "?"  # it joins the letters of `A or B`, which then equal no reference
+
+
+@dataclass(frozen=True)
+class _Run:
+    """Letters that are named together, as in `A, B and D`, and their place in a sentence."""
+
+    letters: frozenset[str]
+    start: int
+    end: int
 
 
 @dataclass(frozen=True)
@@ -65,53 +82,42 @@ class Options:
 
     def _by_letter(self, statement: Statement, context: Context) -> frozenset[str]:
         text = statement.text
-        is_whole_answer = statement.form is not Form.PROSE or len(text) >= len(context.reply.strip()) - len("**.**")
-        lone = _only_letters(text.upper() if len(text.strip("(). ")) == 1 else text, len(self.texts))
-        if lone and (is_whole_answer or len(lone) == 1):
-            return lone
-        for letters, start, end in self._lists_in(text):
-            before = text[:start]
-            after = text[end:]
+        is_one_letter = len(text.strip("(). ")) == 1
+        letters = _only_letters(text.upper() if is_one_letter else text, len(self.texts))
+        if letters and (is_one_letter or statement.form is not Form.PROSE or text == undecorated(context.reply)):
+            return letters
+        for run in self._runs_in(text):
+            before = text[: run.start]
+            after = text[run.end :]
             if is_denied(before, after) or re.search(words.DOUBT, re.sub("(?i)either", "", before)):
                 continue
             opens = _FILLER.fullmatch(before)
             if opens and statement.form is not Form.PROSE:
-                return letters | self._listed_with_texts(after, letters)
-            if _REJECTED.match(after) and not re.match(r"[.:)]", text[end - 1 :].lstrip(string.ascii_letters + "12")):
-                continue
-            is_heading = opens and re.match(
-                r"\W*$|\s?[.:)\n-]", text[end - 1 :].lstrip(string.ascii_letters + "123456789")
-            )
-            if is_heading and not _goes_through_options(context.reply):
-                return letters
-            if _ENDORSED.match(after) or (
-                _CHOOSING.search(before) and re.match(rf"\W*$|[,:;(]| ?[(-]| {words.BECAUSE}|[^\x00-\u2fff]", after)
-            ):
-                return letters
+                return run.letters | {"".join(groups) for groups in _FURTHER_OPTION.findall(after)}
+            is_heading = opens and (text[: run.end].endswith(")") or _ENDS_HEADING.match(after))
+            is_dismissed = re.match(rf" {words.IS}", after) and _REJECTED.match(after)
+            if is_heading and not is_dismissed and not _goes_through_options(context.reply):
+                return run.letters
+            is_chosen = _ENDORSED.match(after) or (_CHOOSING.search(before) and _ENDS_CLAUSE.match(after))
+            if is_chosen and not _REJECTED.match(after):
+                return run.letters
         return frozenset()
 
-    def _lists_in(self, text: str) -> list[tuple[frozenset[str], int, int]]:
-        """Return each run of letters such as `A, B and D`, with where it starts and ends."""
-        lists: list[tuple[frozenset[str], int, int]] = []
+    def _runs_in(self, text: str) -> list[_Run]:
+        runs: list[_Run] = []
         allowed = string.ascii_uppercase[: len(self.texts) or None]
         for found in _LETTER.finditer(text):
             if _letter(found) not in allowed:
                 continue
-            letters = frozenset(_letter(found))
-            joint = _JOINT.fullmatch(text, lists[-1][2], found.start()) if lists else None
+            run = _Run(frozenset(_letter(found)), found.start(), found.end())
+            joint = _JOINT.fullmatch(text, runs[-1].end, run.start) if runs else None
             # In `A, and B is a trap` the second letter begins a clause of its own.
-            if joint and not (_REJECTED.match(text, found.end()) and "," in joint[0]):
-                earlier, start, _ = lists.pop()
-                # Offering a choice of options is no answer, even where both are right.
-                lists.append((earlier | letters | set("?" if joint["either"] else ""), start, found.end()))
-            else:
-                lists.append((letters, found.start(), found.end()))
-        return lists
-
-    def _listed_with_texts(self, after: str, first: frozenset[str]) -> frozenset[str]:
-        """Return the further letters of an answer such as `B) iron and C) tin`."""
-        further = re.findall(rf"(?:,|{words.AND}|{words.OR}) (?:\(([A-Z])\)|([A-Z])[).]|([A-Z]) \()(?! is\b)", after)
-        return frozenset("".join(groups) for groups in further)
+            if joint and not (_REJECTED.match(text, run.end) and "," in joint[0]):
+                earlier = runs.pop()
+                hedge = {_HEDGE} if joint["either"] else set()
+                run = _Run(earlier.letters | run.letters | hedge, earlier.start, run.end)
+            runs.append(run)
+        return runs
 
     def _by_text(self, statement: Statement, context: Context) -> frozenset[str]:
         findings = {
@@ -131,7 +137,7 @@ class Options:
 
 
 def _is_numeric(references: Sequence[Reference]) -> bool:
-    return any(hasattr(reference, "number") for reference in references)
+    return any(isinstance(reference, Quantity) for reference in references)
 
 
 def _letter(found: re.Match[str]) -> str:
@@ -145,7 +151,7 @@ def _is_rejected(found: re.Match[str], text: str) -> bool:
 
 def _only_letters(text: str, options: int) -> frozenset[str]:
     """Return the letters of a text that holds nothing else, such as `B`, `(A), (C)` or `BD`."""
-    parts = re.split(rf"(?:[\s,;、&()\[\]{{}}'\"。]|\.$|\band\b|\bAND\b|和)+", text)
+    parts = re.split(r"(?:[\s,;、&()\[\]{}'\"。]|\.$|\band\b|\bAND\b|和)+", text)
     joined = "".join(parts)
     if not re.fullmatch("[A-Z]+", joined) or len(set(joined)) < len(joined):
         return frozenset()

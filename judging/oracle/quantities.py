@@ -24,12 +24,11 @@ _CONVERSION_SLACK = Fraction(1, 100)  # people round what they convert
 
 @dataclass(frozen=True)
 class Quantity:
-    """A number, and what it counts or measures. `unit` is Pint's, and `noun` is any other word after the number."""
+    """A number, and Pint's `unit` if it measures something. What it counts, as in `12 apples`, is ignored."""
 
     number: Number
     is_percentage: bool = False
     unit: Any = None
-    noun: str = ""
 
     @classmethod
     def read(cls, reference: str) -> "Quantity | None":
@@ -51,7 +50,7 @@ class Quantity:
             return None
         if first.currency or (unit := units.unit_named(first.after.strip())) is not None:
             return cls(number, unit=units.unit_named(first.currency) if first.currency else unit)
-        return cls(number, noun=first.unit_text) if _COUNTED_THING.fullmatch(first.after.strip()) else None
+        return cls(number) if _COUNTED_THING.fullmatch(first.after.strip()) else None
 
     def compare(self, statement: Statement, context: Context) -> Finding:
         text = result_part(Statement(with_years_only(statement.text), statement.form), context)

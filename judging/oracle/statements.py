@@ -39,12 +39,12 @@ _JSON_FIELD = re.compile(
 )
 _TAG = re.compile(rf"(?is)<({_FIELD_NAME})>(.{{0,{_LONGEST_STATEMENT}}}?)</\1>")
 _GLM_BOX = re.compile(r"<\|begin_of_box\|>([^\n]{0,300}?)<\|end_of_box\|>")
-_CHOICE = r"(?i:\b(?:correct|right|best|final) (?:options?|choices?|result))"
-_QUALIFIER = r"(?i: (?:to (?:the|this|your) \w+|here|final\w*|correct\w*|giusta|certa|benar|الصحيحة|النهائية))?"
+_CHOICE = r"(?i:\b(?:correct|right|best|final)[ ](?:options?|choices?|result))"
+_QUALIFIER = r"(?i:[ ](?:to[ ](?:the|this|your)[ ]\w+|here|final\w*|correct\w*|giusta|certa|benar|الصحيحة|النهائية))?"
 _MODAL = r"(?i:(?:would|must|should|will|has to|seems to|appears to|is going to) )?"
 _LABEL = re.compile(
     rf"""(?mx)
-      (?:{words.ANSWER.replace(" ", "[ ]")}|{_CHOICE.replace(" ", "[ ]")}|答) {_QUALIFIER.replace(" ", "[ ]")}
+      (?:{words.ANSWER}|{_CHOICE}|答) {_QUALIFIER}
       [*_\ ]{{0,4}} (?:[:=]|\ [-—]\ )
     | ^\#\#\#\# (?=\ *(?i:(?!step\b))[^\n]{{0,3}}\d[^\n]{{0,20}}$)(?!\ *\d+\.\ \w)     # GSM8K's, and not a heading
     | ^[\#*\ ]{{0,6}} (?i:(?:final\ )?answer) [*\ ]{{0,4}}$
@@ -63,7 +63,8 @@ _BETWEEN_BOXES = re.compile(rf"(?:[\s,;$*]|\\[()\[\], ]|\\q?quad|\\text|[{{}}]|\
 _NEW_QUESTION = re.compile(
     r"""(?imx)
       ^[\#*\[\ ]{0,6} (?:(?:new|next)\ )?
-      (?:question|q|problem|exercise|human|user|frage|pregunta|вопрос|问题|問題|题目|질문|문제) \ ?\d{0,3} [*\ ]{0,3}[:\]]
+      (?:question|q|problem|exercise|human|user|frage|pregunta|вопрос|问题|問題|题目|질문|문제)
+      \ ?\d{0,3} [*\ ]{0,3}[:\]]
     | <\|(?:im_start|im_end|endoftext|eot_id|user)\|>
     | (?<=[.!}\d])\ ?(?-i:Question|Human|Q):
     """

@@ -13,6 +13,7 @@ from precog.judging.oracle.numbers import Number
 _LONGEST = 300
 _SECONDS = 5
 _DIGITS = 40
+_RELATIVE_TOLERANCE = Fraction(1, 10**30)
 # Towers of powers and huge factorials would take SymPy for ever, and only the main thread can be given a time limit.
 _ENORMOUS = re.compile(r"\^[^-+=,]*\^[^-+=,]*\^|\^\{[^{}]*\^\{?\d\d|\^\{?\d{5}|\d{5}!|!\)?!|\^\{?\d+\}?\)*[\^!]")
 
@@ -43,13 +44,15 @@ def _parsed(latex: str) -> Any:
     from math_verify import LatexExtractionConfig, parse
 
     # As fractions, decimals are compared exactly.
-    latex = re.sub(
-        r"(?<![\d.])(\d*)\.(\d+)",
-        lambda found: f"(\\frac{{{int(found[1] + found[2])}}}{{1{'0' * len(found[2])}}})",
-        latex,
-    )
+    latex = re.sub(r"(?<![\d.])(\d*)\.(\d+)", _as_fraction, latex)
     config = [LatexExtractionConfig()]
     return parse(f"${latex}$", config, fallback_mode="no_fallback", parsing_timeout=_time_limit())[0]
+
+
+def _as_fraction(decimal: re.Match[str]) -> str:
+    numerator = int(decimal[1] + decimal[2])
+    denominator = 10 ** len(decimal[2])
+    return f"(\\frac{{{numerator}}}{{{denominator}}})"
 
 
 def _compare(expected: Any, given: Any, expected_number: Number | None, given_number: Number | None) -> Finding:
@@ -59,12 +62,16 @@ def _compare(expected: Any, given: Any, expected_number: Number | None, given_nu
     given_value = _real_value(given)
     if expected_value is not None and given_value is not None:
         # math-verify's tolerance is absolute, so it takes any two tiny numbers to be equal.
-        if abs(expected_value - given_value) <= abs(expected_value) / 10 ** (_DIGITS - 10):
+        if abs(expected_value - given_value) <= abs(expected_value) * _RELATIVE_TOLERANCE:
             return Finding.RIGHT
         is_rounded = (given_number and given_number.is_rounded_from(expected_value)) or (
             expected_number and expected_number.is_rounded_from(given_value)
         )
         return Finding.UNSURE if is_rounded else Finding.WRONG
+    expected_region = _region(expected)
+    given_region = _region(given)
+    if expected_region is not None and given_region is not None:
+        return Finding.of(expected_region == given_region)
     if getattr(expected, "is_Equality", False) and getattr(given, "is_Equality", False):
         if _are_proportional(expected, given):
             return Finding.RIGHT
@@ -79,6 +86,22 @@ def _real_value(expression: Any) -> Fraction | None:
         return None
     value = expression.doit().evalf(_DIGITS)
     return Fraction(str(value)) if value.is_Float or value.is_Rational else None
+
+
+def _region(expression: Any) -> Any | None:
+    """Return the real numbers that intervals or inequalities in one variable describe, or `None` for other maths."""
+    import sympy
+
+    if isinstance(expression, sympy.Interval | sympy.Union):
+        return expression.simplify()
+    parts = expression.args if isinstance(expression, sympy.FiniteSet | sympy.And) else [expression]
+    are_inequalities = all(getattr(part, "is_Relational", False) and not part.is_Equality for part in parts)
+    if not parts or not are_inequalities or len(expression.free_symbols) != 1:
+        return None
+    regions = [part.func(part.lhs.doit(), part.rhs.doit()).as_set() for part in parts]
+    # `x > 1, x < 3` must hold together, and `x < 1, x > 3` can't.
+    overlap = sympy.Intersection(*regions)
+    return sympy.Union(*regions) if overlap.is_empty and not isinstance(expression, sympy.And) else overlap
 
 
 def _are_proportional(first: Any, second: Any) -> bool:

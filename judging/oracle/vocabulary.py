@@ -12,7 +12,7 @@ def any_word(spaced: str, unspaced: str = "") -> str:
 
     The words in `spaced` must stand alone, and those in `unspaced` may touch other letters.
     """
-    whole_words = "|".join(spaced.split()).replace("_", " ")
+    whole_words = "|".join(spaced.split()).replace("_", "[ ]")  # a verbose pattern would ignore a bare space
     pattern = rf"(?<!{SPACED_LETTER})(?:{whole_words})(?!{SPACED_LETTER})"
     return f"(?i:{'|'.join([pattern, *unspaced.split()])})"
 
@@ -54,6 +54,6 @@ SECOND_THOUGHTS = any_word(
     "等等 不对 更正",
 )
 REFUSAL = any_word(
-    "i_(?:do_not|don't)_know i_have_no_idea i_(?:can't|cannot)_(?:do|help|answer|solve) none_of_the(?:se|m)?",
+    "i_(?:do_not|don't)_know no_idea i_(?:can't|cannot)_(?:do|help|answer|solve) none_of_the(?:se|m)?",
     "我不知道",
 )
