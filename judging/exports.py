@@ -50,6 +50,9 @@ def export(items: ItemSet, cells: Sequence[Cell], caller: Caller, path: Path) ->
         return spelling
 
     oracle_columns = [unused("oracle_label")] if items.by_oracle else []
+    # The export is read without the sweep's `columns`, so labels under another name are repeated under precog's.
+    has_mapped_labels = items.source.columns.get("label") and not items.mode.rubric and "label" not in taken
+    label_columns = [unused("label")] if has_mapped_labels else []
     for number, cell in enumerate(cells):
         suffix = f" ({cell.judge}, {cell.budget_label}, {cell.strategy_label})" if len(cells) > 1 else ""
         for outcome in Bench(cell, caller).outcomes(range(len(items))):
@@ -66,9 +69,10 @@ def export(items: ItemSet, cells: Sequence[Cell], caller: Caller, path: Path) ->
             by_cell = enumerate(spool[number * len(items) + place] for number in range(len(cells)))
             added = {names[number, column]: cell for number, own in by_cell for column, cell in own.items()}
             by_oracle = {column: _oracle_label(items, place) for column in oracle_columns}
-            yield {**row.original, **by_oracle, **added}
+            labels = {column: row.get("label") for column in label_columns}
+            yield {**row.original, **labels, **by_oracle, **added}
 
-    write_table(path, [*own, *oracle_columns, *names.values()], rows())
+    write_table(path, [*own, *label_columns, *oracle_columns, *names.values()], rows())
 
 
 def _oracle_label(items: ItemSet, place: int) -> bool | None:

@@ -59,7 +59,7 @@ def read_item_sets(sweep: Sweep, path: Path, answering: Answering) -> list[ItemS
         items = read_item_set(spec, answers, path.parent, answered=True)
         if answering.missing_calls:
             items.about_labels = []  # they would be about the placeholders
-        items.student_prompt = answering.manner.chat(read_item(source.row(0), 1, (), ()))
+        items.student_prompt = answering.manner.suited_to(source).chat(read_item(source.row(0), 1, (), ()))
         item_sets.append(items)
     return item_sets
 

@@ -11,15 +11,11 @@ from precog.engines.protocol import Subject
 from precog.judging.items import Item
 from precog.judging.replies.choices import read_choice
 from precog.judging.replies.scores import read_score
-from precog.judging.replies.verdicts import read_verdict
+from precog.judging.replies.verdicts import CORRECTNESS, CRITERIA, SUPPORT, read_verdict_in
 from precog.judging.rubrics import Rubric
 from precog.judging.sweep_file import ModeName
 
-_OWN_WORDS = {
-    "criteria": (r"pass(?:es|ed)?", r"fail(?:s|ed)?(?! to\b)"),
-    "evidence": (r"supported", r"unsupported|contradicted|hallucinated"),
-}
-_PLAIN_VERDICT = re.compile(r"(?i)\b(?:(?:in)?(?:correct|accurate)|right|wrong)\b")
+_VOCABULARIES = {"reference": CORRECTNESS, "criteria": CRITERIA, "evidence": SUPPORT}
 USUAL_CRITERIA = "It does what was asked, and nothing in it is wrong."
 
 
@@ -64,15 +60,7 @@ class Mode:
         return {"criteria": self.criteria, **item.texts, "question": item.question, "reference": item.reference}
 
     def read(self, text: str) -> float | None:
-        verdict = None
-        if self.name in _OWN_WORDS:
-            accepts, rejects = _OWN_WORDS[self.name]
-            # Here `correct` describes grammar or a fact as often as the response, so it counts only as a verdict.
-            translated = re.sub(rf"(?i)\b(?:{accepts})\b(?![\"']\s*:)", "correct", _PLAIN_VERDICT.sub("x", text))
-            translated = re.sub(rf"(?i)\b(?:{accepts})(?=[\"']\s*:)", "correct", translated)
-            verdict = read_verdict(re.sub(rf"(?i)\b(?:{rejects})\b", "incorrect", translated))
-        if verdict is None and (self.name == "reference" or len(text.split()) <= 6 or "verdict" in text.lower()):
-            verdict = read_verdict(text)
+        verdict = read_verdict_in(_VOCABULARIES[self.name], text)
         return None if verdict is None else float(verdict == "correct")
 
     def allows(self, value: float) -> bool:

@@ -270,6 +270,17 @@ def test_an_export_of_several_judges_gives_what_its_sweep_does(cli, sweep, serve
     assert scores == cli("judge", "correct", path, "--json").json["scores"]
 
 
+def test_an_export_keeps_labels_that_had_another_name(cli, sweep, tmp_path):
+    items = [item | {"approved": number % 2 == 0} for number, item in enumerate(sums(40))]
+    for item in items:
+        del item["label"]
+    path = sweep(items, {"columns": {"label": "approved"}})
+    cli("judge", "run", path)
+    cli("judge", "report", path, "-o", tmp_path / "page.html", "--export", tmp_path / "judged.csv")
+    (score,) = cli("judge", "correct", tmp_path / "judged.csv", "--json").json["scores"]
+    assert (score["labelled"], score["score"]) == (40, 50)
+
+
 def test_an_export_keeps_the_oracle_s_labels(cli, sweep, tmp_path):
     path = sweep(sums(40, label=None), {"labels": "oracle"})
     cli("judge", "run", path)

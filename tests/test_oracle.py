@@ -37,6 +37,7 @@ NUMBERS = [
     ("40", "The chance is 40%.", True),
     ("40%", "\\boxed{0.4}", True),
     ("0.4", "The chance is 0.4%.", False),
+    ("7%", "Answer: 7‰", False),
     ("1969", "They landed on July 20, 1969.", True),
     ("12", "36 / 3 = 12.\nSo each of the 3 boxes holds 12 eggs.", True),
     ("3", "36 / 3 = 12.\nSo each of the 3 boxes holds 12 eggs.", False),

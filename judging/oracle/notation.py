@@ -33,6 +33,7 @@ def normalised(text: str) -> str:
     """
     text = reply_of(text, fold=False)
     text = _THIN_SPACE.sub(" ", text).translate(_SIGNS)
+    text = re.sub(r"(?<=\d) ?‰", "e-1%", text)
     text = _SUPERSCRIPTS.sub(r"^{\g<0>}", text)
     text = _VULGAR_FRACTION.sub(lambda found: " ".join(filter(None, found.groups())), text)
     text = unicodedata.normalize("NFKC", text).translate(_SIGNS)

@@ -3,7 +3,14 @@
 import re
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    field_validator,
+    model_validator,
+)
 
 from precog.core.documents import Section, as_list
 from precog.core.errors import shown
@@ -83,6 +90,15 @@ class Pilot(Section):
         if (counts := read_pilot(value)) is None:
             raise ValueError(f"{shown(value)} is no count; write K right of N items as 17/50, or as 17-20/50")
         return {"right": counts[0], "items": counts[1]}
+
+    @field_validator("right", mode="wrap")
+    @classmethod
+    def _is_a_count_or_a_range(cls, value: Any, check: ValidatorFunctionWrapHandler) -> Any:
+        """Pydantic would complain once for each of the two forms, and name its own internals."""
+        try:
+            return check(value)
+        except ValidationError:
+            raise ValueError(f"{shown(value)} is no count; give a whole number, or a range as [17, 20]") from None
 
     @model_validator(mode="after")
     def _is_a_share(self) -> "Pilot":
