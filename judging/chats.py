@@ -111,7 +111,7 @@ def _role(message: Any) -> Role | None:
 
 
 def _content(message: dict[str, Any]) -> list[Any]:
-    content = next((message[key] for key in _CONTENT_KEYS if message.get(key) is not None), [])
+    content: Any = next((message[key] for key in _CONTENT_KEYS if message.get(key) is not None), [])
     return content if isinstance(content, list) else [content]
 
 
