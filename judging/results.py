@@ -47,7 +47,7 @@ class CellName(BaseModel):
 
 class CellResult(CellName):
     n: int
-    """Items, with or without labels."""
+    """The items that the accuracy rests on or, where there is none, all of them."""
     rows: int
     """Items, with or without labels."""
     scored: int

@@ -89,7 +89,7 @@ class Tally:
         }
         return CellResult(
             **name_of(self._cell).model_dump(),
-            n=len(np.unique(places)),
+            n=len(np.unique(places[scored] if scored.any() else places)),
             rows=len(np.unique(places)),
             undecided=self._cell.items.undecided,
             scored=len(np.unique(places[scored])),

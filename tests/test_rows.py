@@ -180,7 +180,7 @@ def test_references_in_a_csv(previewed, as_csv, reference, shown):
 
 @pytest.mark.parametrize("kind", [list, np.array])
 def test_a_conversation_is_read_from_json_and_from_csv(previewed, as_csv, kind):
-    assert SHOWN_CHAT in previewed([{"id": "trip", "messages": CHAT}])["asked"]
+    assert SHOWN_CHAT in previewed([{"messages": CHAT}])["asked"]
     assert SHOWN_CHAT in previewed(dataset=as_csv([{"messages": kind(CHAT)}]))["asked"]
 
 
@@ -190,7 +190,7 @@ def test_a_conversation_is_read_from_json_and_from_csv(previewed, as_csv, kind):
         {"question": CHAT[:-1], "response": CHAT[-1]},
         {"prompt": CHAT[:-1], "completion": [{"type": "text", "text": "That is 9 euros."}]},
         {"question": "Friday.", "history": CHAT[:-2], "response": {"choices": [{"message": CHAT[-1]}]}},
-        {"id": "trip", "response": CHAT},
+        {"response": CHAT},
         {"question": "One to Ghent.", "response": CHAT},
     ],
 )
@@ -203,6 +203,11 @@ def test_two_conversations_are_shown_from_where_they_part(previewed):
     shown = previewed([{"response_a": CHAT, "response_b": other}])["asked"]
     assert "User: One to Ghent.\nResponse A: \nAssistant: For when?\nUser: Friday.\nAssistant: That is" in shown
     assert "Response B: \nAssistant: Which day?\nUser: Friday.\nAssistant: That is" in shown
+
+
+def test_the_rows_of_an_export_may_stand_beside_its_prompt(previewed, write):
+    write("export.json", {"prompt": "Add them up.", "samples": sums(3)})
+    assert previewed(dataset={"path": "export.json"})["rows"] == 3
 
 
 def test_an_image_is_refused(cli, sweep):
@@ -337,6 +342,8 @@ def test_an_undecided_row_has_no_label_and_widens_the_bounds(judged, exported):
 def test_the_count_beside_an_accuracy_is_of_labelled_rows(cli, sweep, tmp_path):
     path = sweep([row if number < 4 else row | {"label": None} for number, row in enumerate(sums(13))])
     assert "single 4 100.0 [" in " ".join(cli("judge", "run", path).out.split())
+    (cell,) = cli("judge", "run", path, "--json").json["cells"]
+    assert (cell["n"], cell["rows"]) == (4, 13)
     cli("judge", "report", path, "-o", tmp_path / "page.html")
     page = (tmp_path / "page.html").read_text()
     assert '<td class="n">4<td' in page

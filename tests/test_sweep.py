@@ -195,7 +195,7 @@ def test_rows_with_gaps_are_counted(server, judged):
     items = sums(4)
     items[0]["reference"], items[1]["response"], items[2]["reference"] = None, "", "None"
     (cell,) = judged(items)
-    assert (cell["n"], cell["scored"], cell["statuses"]) == (4, 3, {"read": 3, "incomplete": 1})
+    assert (cell["rows"], cell["n"], cell["statuses"]) == (4, 3, {"read": 3, "incomplete": 1})
 
 
 @pytest.mark.parametrize(

@@ -54,7 +54,7 @@ def show_result(result: SweepResult) -> None:
         rows = [
             [
                 *_name(cell),
-                f"{cell.rows if cell.accuracy is None else cell.scored:,}",
+                f"{cell.n:,}",
                 _with_ends(cell.accuracy, cell.interval),
                 _forecast(cell),
                 *(_figure(cell, name) for name in figures.values()),

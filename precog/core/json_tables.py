@@ -8,7 +8,7 @@ from typing import Any
 
 from precog.core.errors import InputError, first_line
 from precog.core.grids import Header
-from precog.core.rows import Columns, Row, row_of, rows_of, too_many_rows
+from precog.core.rows import Columns, Row, column_key, row_of, rows_of, too_many_rows
 
 MOST_DEPTH = 100
 _TOO_DEEP = f"nested more than {MOST_DEPTH} deep; flatten it"
@@ -56,9 +56,15 @@ def _objects(document: Any, required: Columns) -> list[Any]:
         return document if isinstance(document, list) else [document]
     lists = [value for value in document.values() if isinstance(value, list)]
     tables = [value for value in lists if value and isinstance(value[0], dict)]
-    if len(document) == len(lists) == 1:
-        return lists[0]
-    return tables[0] if len(tables) == 1 and Header(0, list(document)).missing(required) else [document]
+    if len(tables) != 1:
+        return lists[0] if len(document) == len(lists) == 1 else [document]
+    if Header(0, list(document)).missing(required):
+        return tables[0]
+    # It may be one row with a list in it, such as a conversation, or an export with details such as its prompt.
+    wanted = {name for names in required for name in ([names] if isinstance(names, str) else names)}
+    outside = len(wanted.intersection(map(column_key, document)))
+    inside = len(wanted.intersection(map(column_key, tables[0][0])))
+    return tables[0] if inside > outside or (len(document) == 1 and inside == outside) else [document]
 
 
 def _line_row(place: str, line: str) -> Row:
