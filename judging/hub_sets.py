@@ -7,7 +7,7 @@ from typing import Any
 
 from precog.core.errors import PrecogError, first_line, missing_extra
 from precog.judging.items import LETTERS
-from precog.judging.markup import boxes
+from precog.judging.replies.text import boxes
 
 Fields = Mapping[str, Any]
 _MATH_SUBJECTS = (
