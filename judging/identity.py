@@ -77,5 +77,7 @@ def _compliance(exchanges: Sequence[tuple[Request, Reply]], probed: Sequence[Rep
 
 def _overran(exchange: tuple[Request, Reply]) -> bool:
     request, reply = exchange
+    if reply.remedy not in (None, "off") or f"max_tokens={request.max_tokens}" in reply.dropped:
+        return False  # a higher cap was sent
     tokens = reply.completion_tokens or len(reply.reasoning + reply.text) / _MOST_CHARACTERS_A_TOKEN
     return tokens > request.max_tokens + 1  # some servers count the token that ends the reply

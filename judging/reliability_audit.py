@@ -57,6 +57,7 @@ def audit_judges(study: Study, agents: Sequence[Agent], plan: AuditPlan, fresh: 
         warnings=[
             *study.items.warnings,
             *study.warnings,
+            *study.caller.warnings,
             *itertools.chain(*map(_doubts, judges)),
         ],
     )

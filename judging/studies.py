@@ -81,6 +81,7 @@ class Study:
         only_refusals = usage.calls and usage.unanswered == usage.refused
         if not (self.caller.offline or only_refusals) and (cause := why_unfinished(bench.cell, usage, self.caller)):
             raise PrecogError(f"{cause}. Replies so far are kept; the same command goes on from here")
+        self.warnings += sorted(usage.notes.difference(self.warnings))
         if usage.refused:
             self.warnings.append(f"{agent.judge.label}: the server refused some items ({usage.first_refusal})")
         self.expect(usage.unanswered, usage.unanswered_characters, agent.budget.tokens)

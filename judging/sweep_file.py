@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, PositiveInt, model_validator
 
+from precog.core.address_keys import without_keys
 from precog.core.documents import Section, as_list, read_document
 from precog.core.errors import InputError, shown, unknown_choice
 from precog.core.tables import SUFFIXES
@@ -158,6 +159,7 @@ class Sweep(Section):
         return self
 
     def judge(self, name: str) -> EngineSpec:
+        name = without_keys(name)  # as it is in the judges' own names
         found = [j for j in self.judges if name == j.label] or [j for j in self.judges if name in (j.engine, j.model)]
         if len(found) != 1:
             raise unknown_choice("judge", name, [judge.label for judge in self.judges])

@@ -219,3 +219,17 @@ def test_an_address_without_a_key_keeps_its_identity():
     spec = EngineSpec(engine=f"openai:m@{address}")
     assert spec.identity() == {"kind": "openai", "model": "m", "address": address}
     assert spec.label == f"openai:m@{address}"
+
+
+def test_an_address_with_a_key_names_a_judge_and_stays_hidden_in_the_wrong_place(cli, server, sweep):
+    engine = f"{server.engine()}?key=opensesame"
+    named = cli("judge", "run", sweep(judges=[engine], strategies=[{"judges": [engine]}]), "--json")
+    assert named.json["cells"][0]["accuracy"] == 100
+    misplaced = [
+        cli("judge", "run", sweep(strategies=[{"judges": [engine]}])),
+        cli("judge", "run", sweep(judge={"engine": [engine]})),
+        cli("judge", "run", engine),
+        cli("doctor", engine),
+    ]
+    assert [outcome.status for outcome in misplaced] == [2, 2, 2, 2]
+    assert "opense" not in str([named, *misplaced])

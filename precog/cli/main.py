@@ -30,6 +30,7 @@ from precog.cli import (
 )
 from precog.cli.force_option import add_force_option
 from precog.cli.output import progress
+from precog.core.address_keys import without_keys
 from precog.core.errors import PrecogError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -109,7 +110,7 @@ def run(arguments: list[str]) -> int:
         if not hasattr(error, "format_message"):
             raise
         path = getattr(getattr(error, "ctx", None), "command_path", "precog")
-        progress(f"error: {error.format_message().rstrip('.')}; see `{path} --help`")
+        progress(f"error: {without_keys(error.format_message()).rstrip('.')}; see `{path} --help`")
         return 2
 
 

@@ -3,11 +3,17 @@
 import difflib
 from collections.abc import Iterable
 
+from precog.core.address_keys import without_keys
+
 
 class PrecogError(Exception):
     """The work could not be done."""
 
     exit_status = 1
+
+    def __str__(self) -> str:
+        """A message may quote an engine's address that was written in the wrong place."""
+        return without_keys(super().__str__())
 
 
 class InputError(PrecogError, ValueError):
@@ -29,7 +35,7 @@ def unknown_choice(what: str, given: str, choices: Iterable[str]) -> InputError:
 
 def shown(value: object) -> str:
     """A user's value, short enough for a one-line message."""
-    text = repr(value)
+    text = without_keys(repr(value))
     return text if len(text) <= 60 else text[:57] + "..."
 
 

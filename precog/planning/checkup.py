@@ -134,7 +134,10 @@ def _runnable() -> Iterator[tuple[str, str, str]]:
             from precog.engines.hf import best_device, best_precision
 
             device = best_device()
-            yield "hf:", "ok", f"on {device}, in {best_precision(device)}"
+            precision = best_precision(device)
+            if device != "cuda" and precision != "float32":
+                precision = f"float32, or {precision} for a model too large for that"
+            yield "hf:", "ok", f"on {device}, in {precision}"
         except Exception as error:  # a mismatched build fails in its own way
             yield "hf:", "broken", f"cannot be loaded ({first_line(error)}); reinstall the [local] extra"
     else:

@@ -65,7 +65,7 @@ def summary(
         picks=list(picks),
         new_calls=caller.allowance.used,
         finished=not any(cell.error for cell in cells),
-        warnings=list(dict.fromkeys([*layout.warnings, *warnings, *about_cells])),
+        warnings=list(dict.fromkeys([*layout.warnings, *warnings, *about_cells, *caller.warnings])),
     )
 
 
