@@ -5,11 +5,12 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from precog.core.errors import InputError
-from precog.core.table_writers import check_table_path, write_table
+from precog.core.outputs import is_forced
+from precog.core.table_writers import check_table_suffix, rewrite_users_table, write_table
 from precog.core.tables import Row, read_table
 from precog.judging.draw_order import draw_order, sample_seed
 from precog.judging.items import read_item
-from precog.judging.label_files import KEY, keyed, label_columns, match_rows, with_seed
+from precog.judging.label_files import KEY, is_drawn_sample, keyed, label_columns, match_rows, with_seed
 from precog.judging.modes import Mode
 from precog.judging.sources import Source
 
@@ -32,8 +33,13 @@ def draw_to_label(source: Source, mode: Mode, size: int, seed: int | None, path:
     They are in random order, so any run of them from the top is a random sample too. Without a `seed`, a file that
     exists keeps its own.
     """
-    check_table_path(path)
-    earlier = _earlier_rows(path)
+    check_table_suffix(path)
+    if path.resolve() == source.path.resolve():
+        raise InputError(
+            f"{path}: these are the rows to draw from, so it was left as it is; give --output another name"
+        )
+    is_replaced = is_forced() and not is_drawn_sample(path)
+    earlier = [] if is_replaced else _earlier_rows(path)
     matches = match_rows(source, earlier) if earlier else []
     held = {match.place for match in matches if match and not match.is_stale}
     own_seed = sample_seed(earlier)
@@ -55,7 +61,8 @@ def draw_to_label(source: Source, mode: Mode, size: int, seed: int | None, path:
     if added:
         last = [*blank, KEY]
         columns = [name for name in dict.fromkeys(name for row in table for name in row) if name not in last]
-        write_table(path, [*columns, *last], table)
+        write = rewrite_users_table if earlier else write_table
+        write(path, [*columns, *last], table)
     return DrawnSample(path=str(path), rows=len(table), new=len(added), label_columns=list(blank))
 
 
@@ -71,6 +78,6 @@ def _earlier_rows(path: Path) -> list[Row]:
                 earlier[key] = row
     except InputError as error:
         raise InputError(
-            f"{error}. The file was left as it is; if it is no sample, give --output another name"
+            f"{error}. The file was left as it is; if it is no sample, give --output another name, or --force"
         ) from None
     return list(earlier.values())

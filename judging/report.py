@@ -115,6 +115,6 @@ def page(title: str, result: SweepResult, examples: Sequence[Examples]) -> str:
         leaderboard=_leaderboard(scored),
         budgets=_against_single(scored, "single"),
         personas=_against_single(scored, "persona"),
-        forecast=[cell for cell in scored if cell.forecast is not None and not cell.error],
+        forecast=[cell for cell in scored if cell.forecast is not None and not cell.error and not cell.rerun],
         behind=zip(result.cells, examples, strict=True),
     )

@@ -43,6 +43,8 @@ class CellName(BaseModel):
     forecast: float | None = None
     forecast_low: float | None = None
     forecast_high: float | None = None
+    rerun: bool = False
+    """Most of its replies were already stored when it was forecast, so the forecast is in none of the figures."""
 
 
 class CellResult(CellName):
@@ -145,6 +147,8 @@ class SweepResult(BaseModel):
     pearson: float | None
     coverage: float | None
     """Of the forecasts' 80% intervals, from 0 to 1."""
+    reruns: int
+    """The cells whose forecasts these figures leave out, because most of their replies were already stored."""
     picks: list[Pick]
     new_calls: int
     finished: bool

@@ -229,7 +229,7 @@ def test_answers_to_one_question_count_for_less():
 
 def test_no_output_replaces_another_file(fit, cli, two, tmp_path, write):
     cli("judge", "correct", two(), "--draw", 5, "-o", tmp_path / "sample.csv")
-    fit("--report", tmp_path / "sample.csv").failed(2, "sample of labels")
-    fit("--report", tmp_path / "c.json").failed(2, "two outputs")
+    fit("--report", tmp_path / "sample.csv").failed(2, "a table's name")
+    fit("--report", tmp_path / "c.html", "-o", tmp_path / "c.html").failed(2, "two outputs")
     write("c.json", "my notes")
-    fit().failed(2, "no cascade")
+    fit().failed(2, "left as it is")

@@ -123,6 +123,28 @@ def test_a_vote_of_judges_that_have_run_is_a_rerun(server, judged):
     assert [entry.rerun for entry in ledger.entries()] == [False, False, False, True]
 
 
+def test_a_sweeps_own_figures_leave_out_its_reruns(cli, sweep, judged, tmp_path):
+    judged(sums(10))
+    path = sweep(sums(11), budgets=[10, 256])
+    result = cli("judge", "run", path, "--json").json
+    repeated, fresh = result["cells"]
+    assert (repeated["rerun"], fresh["rerun"], result["reruns"]) == (True, False, 1)
+    assert result["mae"] == pytest.approx(100 - fresh["forecast"])
+    assert "already stored: 1." in cli("judge", "run", path).out
+
+    cli("judge", "report", path, "-o", tmp_path / "page.html")
+    assert "already stored: 1." in (tmp_path / "page.html").read_text()
+
+
+def test_a_pilot_that_adds_a_few_items_is_a_rerun(cli, server, law, write):
+    server.script = lambda body: "The answer is 100."
+    questions = write("questions.jsonl", sums(40))
+    for size in (10, 12, 30):
+        assert cli("pilot", law, questions, "--model", server.engine(), "-n", size).status == 0
+    assert [entry.rerun for entry in ledger.entries()] == [False, True, False]
+    cli("pilot", law, questions, "--model", server.engine(), "--known", "phi-4=0.4").failed(2, "fraction")
+
+
 def test_a_run_that_was_stopped_near_its_end_is_no_rerun(cli, sweep):
     cli("judge", "run", sweep(), "--max-calls", 9)
     cli("judge", "run", sweep())

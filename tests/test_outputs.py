@@ -30,6 +30,8 @@ def answer(cli, server):
         ("judge answer questions.jsonl --model ENGINE", "answers.jsonl"),
         ("pilot law.txt questions.jsonl --model ENGINE -o mine.csv", "mine.csv"),
         ("judge report sweep.yaml --export mine.xlsx", "mine.xlsx"),
+        ("judge report sweep.yaml", "sweep.html"),
+        ("judge correct sweep.yaml --draw 5", "sample.csv"),
         ("judge cascade sweep.yaml", "cascade.json"),
         ("judge cascade sweep.yaml --report mine.html", "mine.html"),
         ("judge audit sweep.yaml --log mine.csv", "mine.csv"),
@@ -94,12 +96,30 @@ def test_force_replaces_neither_an_input_nor_a_pipe(answer, tmp_path):
     answer("-o", "pipe.jsonl", "--force").failed(2, "folder or a device")
 
 
+def test_a_sample_that_has_grown_keeps_the_users_labels_safe(cli, answer, write):
+    path = write("sample.jsonl", OWN_WORK)
+    draw = ["judge", "correct", "sweep.yaml", "-o", path, "--draw"]
+    assert cli(*draw, 3, "--force").status == 0
+    path.write_text(path.read_text().replace('"label": null', '"label": true'))
+    assert cli(*draw, 5, "--force").status == 0
+    answer("-o", path).failed(2, "left as it is")
+    assert path.read_text().count('"label": true') == 3
+
+
+def test_a_report_replaces_its_own_page_and_export(cli):
+    cli("judge", "run", "sweep.yaml")
+    for _ in range(2):
+        assert cli("judge", "report", "sweep.yaml", "--export", "judged.xlsx").status == 0
+
+
 def test_force_replaces_a_starter(cli, tmp_path):
     assert cli("init", "plan", "--force").status == 0
     assert (tmp_path / "plan.yaml").read_text().startswith("#")
 
 
-@pytest.mark.parametrize("command", ["judge bias sweep.yaml --report", "stream --from . -o"])
+@pytest.mark.parametrize(
+    "command", ["judge report sweep.yaml -o", "judge bias sweep.yaml --report", "stream --from . -o"]
+)
 def test_a_page_gets_no_tables_name(cli, command):
     cli(*command.split(), "new.csv", "--force").failed(2, "new.csv", "HTML")
 

@@ -226,7 +226,7 @@ def test_bad_input_commits_and_calls_nothing(pilot, server, tmp_path):
     pilot("--criteria", "Polite.").failed(2, "--judge")
     pilot("--model", server.engine("other")).failed(2, "--also")
     pilot("--judge", "gpt-4o").failed(2, "--judge", "no engine")
-    pilot("-o", tmp_path / "sums.jsonl").failed(2, "file of questions")
+    pilot("-o", tmp_path / "sums.jsonl", "--force").failed(2, "file of questions")
     pilot("-o", tmp_path / "graded.txt").failed(2, ".jsonl")
     pilot("--set", "opshuns=4").failed(2, "options")
     pilot("--shots", -1).failed(2, "shots")

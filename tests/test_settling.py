@@ -77,6 +77,11 @@ def test_a_count_that_may_have_thousands_is_refused(cli, write, items):
     assert results() == [(EASY, None)]
 
 
+def test_a_plans_count_that_may_have_thousands_is_refused(cli, write):
+    experiment = f"- name: fruit\n  description: {EASY}\n  models: [GPT-4o]\n  items: 3.000\n"
+    cli("plan", write("plan.yaml", experiment)).failed(2, "items", "thousands")
+
+
 def test_a_forecast_of_a_result_that_is_in_hand_is_a_rerun(cli):
     commit(EASY)
     cli("ledger", "settle", "fruit", "GPT-4o=93")

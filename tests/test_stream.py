@@ -190,7 +190,7 @@ def test_changing_a_papers_scores_changes_none_of_its_forecasts(cli, write, stre
         cli("corpus", "import", write("lab.jsonl", lab.results()))
         cli("corpus", "add", source)  # even a corpus that already holds the paper's results
         cli("fit", "--own-only")
-        assert streamed("--from", tmp_path / name, "--learn").status == 0
+        assert streamed("--from", tmp_path / name, "--learn", "--force").status == 0
         made.append(cli("ledger", "--json").json["entries"])
     assert len(made[0]) == 4
     for one, other in zip(*made, strict=True):

@@ -27,8 +27,7 @@ def add_force_option(group: typer.Typer) -> None:
 def _with_force(command: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(command)
     def forceable(*, force: bool, **given: Any) -> Any:
-        # `judge correct --draw` only adds rows to a sample, and itself refuses any other file.
-        with forcing(force or bool(given.get("draw"))):
+        with forcing(force):
             return command(**given)
 
     flag = inspect.Parameter("force", inspect.Parameter.KEYWORD_ONLY, annotation=Force, default=False)

@@ -24,7 +24,8 @@ def _with_ends(value: float | None, ends: Sequence[float | None] | None) -> str 
 
 
 def _forecast(cell: CellName) -> str | None:
-    return _with_ends(cell.forecast, (cell.forecast_low, cell.forecast_high))
+    forecast = _with_ends(cell.forecast, (cell.forecast_low, cell.forecast_high))
+    return f"rerun: {forecast}" if cell.rerun else forecast
 
 
 def _figure(cell: CellResult, name: str) -> str | None:
@@ -80,6 +81,8 @@ def show_result(result: SweepResult) -> None:
     if result.mae is not None:
         pearson = "" if result.pearson is None else f", Pearson {result.pearson:.2f}"
         output.say(f"Forecasts: MAE {result.mae:.1f}{pearson}; {result.coverage:.0%} of their intervals held.")
+    if result.reruns:
+        output.say(f"Forecasts that don't count, as most of their replies were already stored: {result.reruns:,}.")
     output.say(f"New calls: {result.new_calls:,}.")
     for pick in result.picks:
         _show_pick(pick, result.cells)

@@ -66,8 +66,8 @@ def command(
     from precog.cli import pilot_view
     from precog.cli.progress_bar import progress_bar
     from precog.core.descriptions import read_description
-    from precog.core.tables import parse_number
     from precog.engines.caller import Caller
+    from precog.forecasting.arguments import read_known
     from precog.forecasting.batch import Request
     from precog.planning.pilot_setup import PilotSpec
     from precog.planning.pilots import estimate_pilot, run_pilot
@@ -87,7 +87,7 @@ def command(
         size,
         seed,
         others=others or (),
-        known={model: parse_number(score, f"the known score of {model}") for model, score in scores.items()},
+        known=read_known(scores),
         columns=output.pairs(columns, "--column", "question=prompt"),
         max_tokens=max_tokens,
         temperature=temperature,

@@ -33,6 +33,8 @@ def show(result: PilotResult) -> None:
     entry = result.entry
     state = "is open" if entry.measured is None else f"is settled at {entry.measured:.0f}"
     say(f"The ledger's forecast of {entry.score:.0f} ({entry.low:.0f} - {entry.high:.0f}) {state}.")
+    if entry.rerun:
+        say("It is a rerun, and doesn't count in the ledger's figures: most of the answers were already stored.")
     say(f"New calls: {result.new_calls:,}." + (f" Wrote the graded answers to {result.path}." if result.path else ""))
     say("For a plan:")
     say(f"    {result.plan_line}")

@@ -63,7 +63,13 @@ def _whole_number(loader: _Loader, node: yaml.ScalarNode) -> int | str:
     return str(node.value) if re.fullmatch(r"0\d+", node.value) else loader.construct_yaml_int(node)
 
 
+def _decimal(loader: _Loader, node: yaml.ScalarNode) -> float | str:
+    """`2.000` may be two thousand. Kept as text, it can be refused where a count is wanted."""
+    return str(node.value) if re.fullmatch(r"[1-9]\d{0,2}\.000", node.value) else loader.construct_yaml_float(node)
+
+
 _Loader.add_constructor("tag:yaml.org,2002:int", _whole_number)
+_Loader.add_constructor("tag:yaml.org,2002:float", _decimal)
 
 
 @files.uncollected()

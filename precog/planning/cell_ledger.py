@@ -112,4 +112,5 @@ def settles(cell: Cell, result: CellResult) -> bool:
 def with_forecast(cell: Named, entry: Entry | None) -> Named:
     if entry is None:
         return cell
-    return cell.model_copy(update={"forecast": entry.score, "forecast_low": entry.low, "forecast_high": entry.high})
+    forecast = {"forecast": entry.score, "forecast_low": entry.low, "forecast_high": entry.high}
+    return cell.model_copy(update=forecast | {"rerun": entry.rerun})

@@ -1,6 +1,7 @@
 """Pilots: commit a forecast, have one model answer a sample, and narrow every model's forecast."""
 
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import yaml
@@ -17,7 +18,7 @@ from precog.judging.unshown import unshown_columns
 from precog.planning.commitments import PILOT, commit_forecasts
 from precog.planning.pilot_counts import Counts
 from precog.planning.pilot_results import PilotEstimate, PilotResult
-from precog.planning.pilot_setup import PilotSpec, set_up
+from precog.planning.pilot_setup import PilotSetup, PilotSpec, set_up
 
 _ADVICE = {
     UNDECIDED: "name a --judge for those that the oracle can't decide",
@@ -37,7 +38,8 @@ def run_pilot(spec: PilotSpec, caller: Caller, progress: Progress, output: Path 
     _check_engines(caller, "nothing was committed")
     before, facts = setup.before.forecasts(), setup.before.reading.facts
     asked = {"metric": question.metric or facts.metric, "setup": question.setup, "details": setup.details}
-    (entry,) = commit_forecasts(setup.name, question.description, before[:1], kind=PILOT, **asked)
+    rerun = _is_mostly_answered(setup, spec)
+    (entry,) = commit_forecasts(setup.name, question.description, before[:1], kind=PILOT, rerun=rerun, **asked)
 
     grades = setup.grader.grades(setup.sample, spec.student)
     _check_engines(caller, "the same command goes on from here")
@@ -102,6 +104,15 @@ def estimate_pilot(spec: PilotSpec) -> PilotEstimate:
         before=setup.before.forecasts(),
         warnings=list(dict.fromkeys(setup.warnings)),
     )
+
+
+def _is_mostly_answered(setup: PilotSetup, spec: PilotSpec) -> bool:
+    """Whether the cache holds most of the answers, as it does after a slightly smaller pilot or another grader."""
+    with Caller(offline=True) as cache:
+        answering = replace(setup.grader.answering, caller=cache, progress=Silent(), errors=[])
+        replace(setup.grader, answering=answering, usages=[]).grades(setup.sample, spec.student)
+    asked = sum(map(setup.grader.asks, setup.sample.items))
+    return ledger.is_mostly_stored(asked - answering.missing_calls, asked)
 
 
 def _check_engines(caller: Caller, outcome: str) -> None:

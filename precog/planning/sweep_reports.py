@@ -4,8 +4,9 @@ import re
 from pathlib import Path
 
 from precog.core.errors import InputError
-from precog.core.files import write_whole
-from precog.core.table_writers import check_table_path
+from precog.core.outputs import check_output, write_output
+from precog.core.pages import check_page_path
+from precog.core.table_writers import check_table_suffix
 from precog.engines.caller import Caller
 from precog.judging.answers import Answering
 from precog.judging.exports import export
@@ -24,11 +25,14 @@ _MOST_EXAMPLES, _FEWEST_EXAMPLES, _EXAMPLES_A_PAGE = 200, 20, 4000
 def report_sweep(path: Path, output: Path, table: Path | None, shown: int | None) -> tuple[SweepResult, list[Path]]:
     """Also gives the files that were written. With several data sets, each gets its own table."""
     if table:
-        check_table_path(table)
+        check_table_suffix(table)
     with Caller(offline=True) as caller:
         layout, book = lay_out(path, Answering(caller, Silent())), CellLedger(caller)
         tables = _table_paths(table, layout.item_sets) if table else {}
         check_destinations([output, *tables.values()], layout.files)
+        check_page_path(output)
+        for destination in tables.values():
+            check_output(destination)
         if shown is None:
             shown = max(_FEWEST_EXAMPLES, min(_MOST_EXAMPLES, _EXAMPLES_A_PAGE // len(layout.cells)))
         results, examples = [], [Examples(cell.items.mode, shown) for cell in layout.cells]
@@ -41,7 +45,7 @@ def report_sweep(path: Path, output: Path, table: Path | None, shown: int | None
         unfinished = sum(bool(result.error) for result in results)
         note = f"{unfinished:,} cells are unfinished; `precog judge run` without --race completes them"
         result = summary(layout, results, caller, [note] if unfinished else [])
-        write_whole(output, page(path.name, result, examples).encode("utf-8", "replace"))
+        write_output(output, page(path.name, result, examples).encode("utf-8", "replace"))
         for items, destination in tables.items():
             export(items, [cell for cell in layout.cells if cell.items is items], caller, destination)
     return result, [output, *tables.values()]

@@ -56,12 +56,14 @@ def summary(
     layout: Layout, cells: list[CellResult], caller: Caller, warnings: Sequence[str] = (), picks: Sequence[Pick] = ()
 ) -> SweepResult:
     whole = [result for cell, result in zip(layout.cells, cells, strict=True) if settles(cell, result)]
-    figures = scoring([(cell.forecast, cell.forecast_low, cell.forecast_high, cell.accuracy) for cell in whole])
+    counted = [cell for cell in whole if not cell.rerun]
+    figures = scoring([(cell.forecast, cell.forecast_low, cell.forecast_high, cell.accuracy) for cell in counted])
     about_cells = [warning for cell, result in zip(layout.cells, cells, strict=True) for warning in _odd(cell, result)]
     return SweepResult(
         cells=cells,
         datasets=[*map(reading_of, layout.item_sets)],
         **figures.model_dump(),
+        reruns=len(whole) - len(counted),
         picks=list(picks),
         new_calls=caller.allowance.used,
         finished=not any(cell.error for cell in cells),
