@@ -4,6 +4,7 @@ The names in `__all__` are the public interface. Every module under `precog` is 
 """
 
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from precog.core.errors import InputError, PrecogError
@@ -13,6 +14,10 @@ if TYPE_CHECKING:
     from precog.forecasting.service import forecast
     from precog.planning.plan_results import ExperimentPlan, PlanResult
     from precog.planning.plans import plan
+
+# Where git can't make links, as is usual on Windows, a checkout has a small file in place of each linked folder.
+if Path(__file__).with_name("forecasting").is_file():
+    __path__.append(str(Path(__file__).parent.parent))
 
 __all__ = [
     "ExperimentPlan",

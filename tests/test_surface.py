@@ -2,6 +2,7 @@
 
 import inspect
 import runpy
+import shutil
 import subprocess
 import sys
 
@@ -59,3 +60,14 @@ def test_pipes_carry_no_colour_and_may_close_early(monkeypatch):
         assert process.stdout.readline().startswith("{")
         process.stdout.close()
         assert process.stderr.read() == ""
+
+
+def test_a_checkout_without_links_finds_its_packages(tmp_path):
+    shutil.copytree(ROOT / "precog", tmp_path / "precog", symlinks=True, ignore=shutil.ignore_patterns("__pycache__"))
+    for link in (path for path in (tmp_path / "precog").iterdir() if path.is_symlink()):
+        link.unlink()
+        link.write_text(f"../{link.name}")
+        shutil.copytree(ROOT / link.name, tmp_path / link.name)
+    script = "import precog.forecasting as package; print(package.__file__)"
+    found = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
+    assert found.strip() == str(tmp_path / "forecasting" / "__init__.py")
