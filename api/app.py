@@ -8,14 +8,14 @@ from fastapi import FastAPI, Response
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from precog.api.answers import Health
 from precog.api.errors import documented, handle_errors
-from precog.api.forecast_routes import forecast_routes
 from precog.api.guard import Access, Guard
 from precog.api.lanes import Lanes
 from precog.api.language_model import LanguageModel
-from precog.api.ledger_routes import ledger_routes
-from precog.api.schema import document
+from precog.api.routes.forecasts import forecast_routes
+from precog.api.routes.ledger import ledger_routes
+from precog.api.routes.responses import Health
+from precog.api.routes.schema import document
 from precog.core.errors import shown
 
 PAGE = Path(__file__).parent / "page"

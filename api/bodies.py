@@ -11,8 +11,8 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from precog.core.documents import validated
 from precog.core.errors import InputError, first_line, shown
+from precog.core.io.yaml_files import validated
 
 T = TypeVar("T", bound=BaseModel)
 MOST_BYTES = 1 << 20

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 from starlette.exceptions import HTTPException
 
 from precog.core.errors import InputError, PrecogError
-from precog.engines.caller import Caller
-from precog.forecasting.texts import quietly
+from precog.engines.calls.caller import Caller
+from precog.forecasting.description.texts import quietly
 
 if TYPE_CHECKING:
-    from precog.forecasting.reasoning.consultant import Consultant
-    from precog.forecasting.reasoning.settings import LlmSettings
+    from precog.forecasting.llm.session import LlmSession
+    from precog.forecasting.llm.settings import LlmSettings
 
 
 class LanguageModel:
@@ -23,13 +23,13 @@ class LanguageModel:
         self._caller: Caller | None = None
 
     @contextmanager
-    def consulted(self) -> Iterator["Consultant"]:
-        from precog.forecasting.reasoning.consultant import Consultant
+    def consulted(self) -> Iterator["LlmSession"]:
+        from precog.forecasting.llm.session import LlmSession
 
         self._caller = self._caller or Caller(max_calls=self._settings.max_calls)
         self._caller.down.clear()  # an engine that gave out may be back
         try:
-            yield Consultant(self._settings, self._retrieve, self._caller, quietly)
+            yield LlmSession(self._settings, self._retrieve, self._caller, quietly)
         except InputError:
             raise
         except PrecogError as error:

@@ -18,23 +18,25 @@ import numpy as np
 from precog.core.records import Record
 from precog.core.statistics import cluster_interval
 from precog.corpus.corpus import Corpus, shipped_corpus
-from precog.forecasting import fit_store, scope, splits
 from precog.forecasting.choice import Choice
-from precog.forecasting.fit import Fit
-from precog.forecasting.link import flipped
-from precog.forecasting.outlook import SEPARATED, draw_scores, is_at_floor, is_saturated
-from precog.forecasting.texts import quietly
-from precog.planning.costs import Tariff
-from precog.planning.plan_file import Experiment
-from precog.planning.plans import assess, inquiry_into
-from precog.planning.power import items_to_separate_all
+from precog.forecasting.description.texts import quietly
+from precog.forecasting.evaluation import splits
+from precog.forecasting.evidence.outlook import SEPARATED, draw_scores, is_at_floor, is_saturated
+from precog.forecasting.explanation import readability as scope
+from precog.forecasting.fitting import store as fit_store
+from precog.forecasting.fitting.fit import Fit
+from precog.forecasting.regression.logits import flipped
+from precog.planning.plans.config import Experiment
+from precog.planning.plans.costs import PriceList
+from precog.planning.plans.power import items_to_separate_all
+from precog.planning.plans.service import assess, inquiry_into
 from precog.retrieval.embedders import get_embedder
 
 PLANNED_ITEMS = 500
 EVENTS = ("saturated", "at the floor", "A beats B by 5 points", f"{PLANNED_ITEMS} items are enough")
 
 
-def experiments(corpus: Corpus, held: splits.Round, random: np.random.Generator) -> Iterator[list[Record]]:
+def experiments(corpus: Corpus, held: splits.Fold, random: np.random.Generator) -> Iterator[list[Record]]:
     """A record a model, all run in one way, since a plan states one setup."""
     families = {corpus.family_of(record) for record in held.scored}
     runs: dict[str, dict[object, dict[str, Record]]] = defaultdict(lambda: defaultdict(dict))
@@ -48,7 +50,7 @@ def experiments(corpus: Corpus, held: splits.Round, random: np.random.Generator)
         yield [column[place] for place in random.permutation(len(column))[: random.integers(2, 5)]]
 
 
-def fit_for(held: splits.Round, kept: Path | None) -> Fit:
+def fit_for(held: splits.Fold, kept: Path | None) -> Fit:
     if kept and kept.exists():
         return fit_store.load(kept)
     fit = Fit.on(held.fitted_on, get_embedder(fit_store.current().origin.embedder), "shipped", quietly)
@@ -63,7 +65,7 @@ def backtest(split: str, fits: Path | None) -> tuple[dict[str, list], dict[str, 
     events, advised = defaultdict(list), defaultdict(list)
     for number, held in enumerate(splits.rounds(corpus, split)):
         fit = fit_for(held, fits and fits / f"{split}-{number}.npz")
-        choice, tariff = Choice(fit, "default", scope.predictor(fit.default)), Tariff({}, fit.catalogue)
+        choice, tariff = Choice(fit, "default", scope.predictor(fit.default)), PriceList({}, fit.catalogue)
         for records in experiments(corpus, held, random):
             first, family = records[0], corpus.family_of(records[0])
             experiment = Experiment(

@@ -10,22 +10,22 @@ from pathlib import Path
 import numpy as np
 
 from precog.judging import fit_cascade
-from precog.judging.cascade_file import Promise
-from precog.judging.cascade_trials import Trials
+from precog.judging.cascade.file import Promise
+from precog.judging.cascade.trials import TierVerdicts
 
 JUDGES = ("mistral-7b-instruct", "gpt-3.5-turbo", "gpt-4-turbo")
 SPLITS = 200
 
 
-def recorded(folder: Path) -> Trials:
+def recorded(folder: Path) -> TierVerdicts:
     rows = [json.loads(line) for line in (folder / "outputs.jsonl").read_text().splitlines()]
     by_judge = [sorted((row for row in rows if row["judge"] == name), key=lambda row: row["id"]) for name in JUDGES]
     confidence = np.array([[max(row["probs"]) for row in own] for own in by_judge])
     right = np.array([[row["verdict"] == row["label"] for row in own] for own in by_judge], dtype=float)
-    return Trials(confidence, right, np.array([0.0, 0.0, 1.0]), np.arange(right.shape[1]))
+    return TierVerdicts(confidence, right, np.array([0.0, 0.0, 1.0]), np.arange(right.shape[1]))
 
 
-def promise_of_loss(trials: Trials) -> dict[str, float]:
+def promise_of_loss(trials: TierVerdicts) -> dict[str, float]:
     sure, cheap, strong = trials.confidence[0], trials.credit[0], trials.credit[-1]
     figures = []
     for seed in range(SPLITS):
@@ -39,7 +39,7 @@ def promise_of_loss(trials: Trials) -> dict[str, float]:
     return dict(zip(names, np.mean(figures, axis=0).tolist(), strict=True))
 
 
-def promise_of_error(trials: Trials, most: float) -> dict[str, float]:
+def promise_of_error(trials: TierVerdicts, most: float) -> dict[str, float]:
     figures = []
     for seed in range(SPLITS):
         fitting, held = np.split(np.random.default_rng(seed).permutation(trials.credit.shape[1]), 2)

@@ -9,12 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
-from precog.core.documents import read_yaml
-from precog.core.table_writers import write_table
-from precog.core.tables import read_table
+from precog.core.io.yaml_files import read_yaml
+from precog.core.tables.reading import read_table
+from precog.core.tables.writing import write_table
 from precog.forecasting.service import forecast
 from precog.judging import answers_match, read_choice, read_score, read_verdict
-from precog.judging.corrections import prediction_powered
+from precog.judging.correction.estimators import prediction_powered
 
 PROSE = "The student first adds {} and 4, which is not wrong, and so response A may be better than B by 2 points. "
 Work = Callable[[], object]

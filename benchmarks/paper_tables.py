@@ -13,10 +13,10 @@ import re
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from precog.core.names import mentions, name_key
+from precog.core.parsing.names import mentions, name_key
 from precog.corpus.papers.extraction import extract
-from precog.corpus.papers.sources import open_paper
-from precog.corpus.papers.values import number_of
+from precog.corpus.papers.formats.opening import open_paper
+from precog.corpus.papers.tables.values import number_of
 
 
 def alike(ours: str, theirs: str) -> bool:

@@ -17,11 +17,11 @@ from pathlib import Path
 
 from precog.engines.model_files import model_files
 from precog.engines.opening import open_engine
-from precog.engines.protocol import Allowance, Message, Request
+from precog.engines.protocol import CallLimit, Message, Request
 from precog.engines.spec import EngineSpec
-from precog.judging.item_sets import read_item_set
-from precog.judging.sources import open_source
-from precog.judging.sweep_file import DatasetSpec
+from precog.judging.config.sweep_file import DatasetSpec
+from precog.judging.datasets.item_sets import read_item_set
+from precog.judging.rows.sources import open_source
 
 MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 PROMPT_B = Path(__file__).parent / "prompt_b"
@@ -62,9 +62,9 @@ def time_plain(requests: list[Request]) -> dict:
 def time_engine(requests: list[Request], settings: dict) -> dict:
     spec = EngineSpec(**settings)
     engine = open_engine(spec, model_files(spec, download=True))
-    list(engine.replies([WARM_UP], Allowance()))
+    list(engine.replies([WARM_UP], CallLimit()))
     started = time.perf_counter()
-    replies = [reply for _, reply in sorted(engine.replies(requests, Allowance()))]
+    replies = [reply for _, reply in sorted(engine.replies(requests, CallLimit()))]
     result = {"seconds": time.perf_counter() - started, "fingerprint": replies[0].fingerprint}
     shares = [reply.probabilities or {} for reply in replies]
     result["margins"] = [math.log(p.get("Correct", 1e-9) / p.get("Incorrect", 1e-9)) for p in shares]

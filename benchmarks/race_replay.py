@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from precog.judging.race import race
+from precog.judging.cells.race import race
 
 
 def credits_in(path: Path, keep) -> np.ndarray:

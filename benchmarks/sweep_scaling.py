@@ -32,9 +32,9 @@ class ScriptedEngine:
 
 
 def run(sweep: Path) -> None:
-    from precog.engines.caller import Caller
-    from precog.judging.progress import Silent
-    from precog.planning.sweeps import run_sweep
+    from precog.engines.calls.caller import Caller
+    from precog.judging.cells.progress import Silent
+    from precog.planning.sweeps.service import run_sweep
 
     with Caller(opener=ScriptedEngine) as caller:
         result = run_sweep(sweep, caller, Silent())

@@ -7,9 +7,9 @@ from datetime import date, datetime
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
-from precog.core.dates import parse_date
 from precog.core.errors import InputError, shown
-from precog.core.score_scales import read_percentage
+from precog.core.parsing.dates import parse_date
+from precog.core.parsing.score_scales import read_percentage
 
 Pilot = tuple[int | tuple[int, int], int]
 """How many items were right, of how many. Where lower is better, it counts the unwanted outcomes.

@@ -6,23 +6,23 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
-from precog.core.descriptions import check_description
 from precog.core.errors import InputError
-from precog.core.tables import Row
-from precog.forecasting import cautions
+from precog.core.io.descriptions import check_description
+from precog.core.tables.reading import Row
 from precog.forecasting.arguments import check_name
 from precog.forecasting.case import Case, as_forecast, recalls
 from precog.forecasting.choice import Choice
-from precog.forecasting.fit import Fit
-from precog.forecasting.overrides import as_asked
-from precog.forecasting.protocol import Question
-from precog.forecasting.reading import Reading
+from precog.forecasting.description.overrides import as_asked
+from precog.forecasting.description.reading import Reading
+from precog.forecasting.explanation import cautions
+from precog.forecasting.fitting.fit import Fit
+from precog.forecasting.model.protocol import Question
 
 ROWS_AT_ONCE = 250
 
 
 @dataclass(frozen=True)
-class Request:
+class ForecastRequest:
     """What one row asks. As a batch's defaults, it fills what a row leaves empty."""
 
     description: str = ""
@@ -32,10 +32,10 @@ class Request:
     setup: str | None = None
     overrides: Mapping[str, object] = field(default_factory=dict)
 
-    def filled_from(self, row: Row) -> "Request":
+    def filled_from(self, row: Row) -> "ForecastRequest":
         with row.blamed():
             shots = row.shots()
-            return Request(
+            return ForecastRequest(
                 check_description(row.get("description") or "", "description"),
                 check_name(row.text("model") or self.model or row.required("model")),
                 row.text("metric") or self.metric,
@@ -48,7 +48,7 @@ class Request:
         return as_asked(reading, self.metric, self.setup, self.shots, self.overrides)
 
 
-def questions_for(requests: Sequence[Request], fit: Fit) -> list[Question]:
+def questions_for(requests: Sequence[ForecastRequest], fit: Fit) -> list[Question]:
     readings = fit.read([request.description for request in requests]) if requests else []
     return [
         Question(request.applied_to(reading), fit.catalogue.resolve(request.model or ""))
@@ -56,13 +56,13 @@ def questions_for(requests: Sequence[Request], fit: Fit) -> list[Question]:
     ]
 
 
-def forecast_rows(rows: Sequence[Row], choice: Choice, defaults: Request) -> Iterator[dict[str, Any]]:
+def forecast_rows(rows: Sequence[Row], choice: Choice, defaults: ForecastRequest) -> Iterator[dict[str, Any]]:
     """One result a row, in order."""
     fit = choice.fit
     about_model = lru_cache(maxsize=None)(lambda name: cautions.about_model(name, fit.catalogue.resolve(name), fit))
     for start in range(0, len(rows), ROWS_AT_ONCE):
         chunk = dict(enumerate(rows[start : start + ROWS_AT_ONCE], start + 1))
-        requests: dict[int, Request] = {}
+        requests: dict[int, ForecastRequest] = {}
         results: dict[int, dict[str, Any]] = {}
         for number, row in chunk.items():
             try:

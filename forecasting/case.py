@@ -5,19 +5,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from precog.core.setups import Setup
-from precog.corpus.catalogue import Match
-from precog.forecasting.fit import Fit
-from precog.forecasting.joint import Belief, Observation
-from precog.forecasting.protocol import Predict, Prediction, Question
-from precog.forecasting.reading import Reading
+from precog.core.parsing.setups import Setup
+from precog.corpus.models.catalogue import ModelMatch
+from precog.forecasting.description.reading import Reading
+from precog.forecasting.evidence.joint import Belief, Observation
+from precog.forecasting.fitting.fit import Fit
+from precog.forecasting.model.protocol import Predict, Prediction, Question
 from precog.forecasting.results import Forecast
 
 _PILOT_ITEMS = 50
 _RERUN = 400  # a new run differs from an old one about as much as a sample of this many items
 
 
-def as_forecast(name: str, match: Match, prediction: Prediction) -> Forecast:
+def as_forecast(name: str, match: ModelMatch, prediction: Prediction) -> Forecast:
     return Forecast(model=name, **prediction.rounded(), resolved=match.model.name if match.known else None)
 
 
@@ -32,8 +32,8 @@ class Case:
 
     fit: Fit
     predict: Predict
-    matches: list[Match]
-    evidence: Sequence[tuple[Match, float, int | None] | tuple[Match, float, int | None, float | None]]
+    matches: list[ModelMatch]
+    evidence: Sequence[tuple[ModelMatch, float, int | None] | tuple[ModelMatch, float, int | None, float | None]]
     """A model, then the fields of its `Observation`."""
     recall: bool
     """Whether imported results with the same description count as evidence."""
@@ -58,11 +58,13 @@ class Case:
     def observations(self, reading: Reading) -> list[Observation]:
         recalled = self.imported_results(reading)
         return [Observation(Question(reading, given[0]), *given[1:]) for given in self.evidence] + [
-            Observation(Question(reading.run_as(None, setup), Match(self.fit.catalogue.models[model])), score, _RERUN)
+            Observation(
+                Question(reading.run_as(None, setup), ModelMatch(self.fit.catalogue.models[model])), score, _RERUN
+            )
             for model, setup, score in recalled
         ]
 
-    def predictions(self, reading: Reading, matches: Sequence[Match]) -> list[Prediction]:
+    def predictions(self, reading: Reading, matches: Sequence[ModelMatch]) -> list[Prediction]:
         return self.predict([Question(reading, match) for match in matches])
 
     def belief(self, reading: Reading, made: Sequence[Prediction] = ()) -> Belief:

@@ -6,15 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from precog.core.errors import InputError
-from precog.forecasting import arguments, cautions
+from precog.forecasting import arguments
 from precog.forecasting.arguments import Pilot
-from precog.forecasting.batch import Request
+from precog.forecasting.batch import ForecastRequest
 from precog.forecasting.case import Case, recalls
 from precog.forecasting.choice import Choice
-from precog.forecasting.fit import Fit
-from precog.forecasting.joint import Belief
-from precog.forecasting.overrides import check_key
-from precog.forecasting.reading import Reading
+from precog.forecasting.description.overrides import check_key
+from precog.forecasting.description.reading import Reading
+from precog.forecasting.evidence.joint import Belief
+from precog.forecasting.explanation import cautions
+from precog.forecasting.fitting.fit import Fit
 from precog.forecasting.results import Forecast, Precedent
 
 # Small, middle and frontier. All three take images, and all have many scores.
@@ -39,7 +40,7 @@ class Inquiry:
 
 def inquire(
     choice: Choice,
-    asked: Request,
+    asked: ForecastRequest,
     models: Sequence[str] | str | None,
     known: Mapping[str, float],
     pilot: Mapping[str, Pilot] | Pilot,

@@ -5,25 +5,26 @@ from contextlib import AbstractContextManager, nullcontext
 from datetime import date
 from typing import TYPE_CHECKING
 
-from precog.core.descriptions import check_description
 from precog.core.errors import InputError
-from precog.forecasting import arguments, scope
+from precog.core.io.descriptions import check_description
+from precog.forecasting import arguments
 from precog.forecasting.arguments import Pilot
-from precog.forecasting.batch import Request
+from precog.forecasting.batch import ForecastRequest
 from precog.forecasting.choice import Choice, choose
-from precog.forecasting.explain import explain as explain_one
-from precog.forecasting.fit import BASELINES
+from precog.forecasting.description.overrides import check_key
+from precog.forecasting.description.read_as import read_as
+from precog.forecasting.description.texts import Report, quietly
+from precog.forecasting.evidence.outlook import outlook
+from precog.forecasting.explanation import readability as scope
+from precog.forecasting.explanation.explain import explain as explain_one
+from precog.forecasting.fitting.fit import BASELINES
 from precog.forecasting.inquiry import Inquiry, inquire
-from precog.forecasting.outlook import outlook
-from precog.forecasting.overrides import check_key
-from precog.forecasting.protocol import Question
-from precog.forecasting.read_as import read_as
+from precog.forecasting.model.protocol import Question
 from precog.forecasting.results import ForecastResult, LlmResult
-from precog.forecasting.texts import Report, quietly
 from precog.forecasting.variations import variations_of
 
 if TYPE_CHECKING:
-    from precog.forecasting.reasoning.consultant import Consultant
+    from precog.forecasting.llm.session import LlmSession
 
 
 def forecast(
@@ -38,7 +39,7 @@ def forecast(
     known: Mapping[str, float | str] | None = None,
     pilot: Mapping[str, Pilot] | Pilot | None = None,
     forecaster: str | None = None,
-    llm: "str | Mapping[str, object] | Consultant | None" = None,
+    llm: "str | Mapping[str, object] | LlmSession | None" = None,
     retrieve: bool = False,
     as_of: date | str | None = None,
     explain: bool = False,
@@ -73,20 +74,20 @@ def forecast(
         raise InputError(f"only the default forecaster explains itself; leave out --explain or {forecaster}")
     with _consultant(llm, retrieve, progress) as consultant:
         choice = choose(forecaster, as_of, consultant, progress)
-        asked = Request(description, None, metric, shots, setup, overrides or {})
+        asked = ForecastRequest(description, None, metric, shots, setup, overrides or {})
         return _result(inquire(choice, asked, models, scores, pilot or {}), choice, vary or {}, explain)
 
 
 def _consultant(
-    llm: "str | Mapping[str, object] | Consultant | None", retrieve: bool, report: Report
-) -> "AbstractContextManager[Consultant | None]":
+    llm: "str | Mapping[str, object] | LlmSession | None", retrieve: bool, report: Report
+) -> "AbstractContextManager[LlmSession | None]":
     if llm is None:
         if retrieve:
             raise InputError("--retrieve is for a language model; name one with --llm ENGINE")
         return nullcontext()
-    from precog.forecasting.reasoning.consultant import Consultant, consulting
+    from precog.forecasting.llm.session import LlmSession, consulting
 
-    return nullcontext(llm) if isinstance(llm, Consultant) else consulting(llm, retrieve, report)
+    return nullcontext(llm) if isinstance(llm, LlmSession) else consulting(llm, retrieve, report)
 
 
 def _result(inquiry: Inquiry, choice: Choice, vary: Mapping[str, Sequence[object]], explain: bool) -> ForecastResult:

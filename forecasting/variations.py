@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from precog.core.errors import InputError
-from precog.forecasting import cautions
-from precog.forecasting.calibration import NORMAL
+from precog.forecasting.description.overrides import overridden
+from precog.forecasting.description.reading import Reading
+from precog.forecasting.explanation import cautions
 from precog.forecasting.inquiry import Inquiry
-from precog.forecasting.link import to_logit, to_score
-from precog.forecasting.overrides import overridden
-from precog.forecasting.protocol import Prediction
-from precog.forecasting.reading import Reading
+from precog.forecasting.model.calibration import NORMAL
+from precog.forecasting.model.protocol import Prediction
+from precog.forecasting.regression.logits import to_logit, to_score
 from precog.forecasting.results import Variation
 
 _FEW_FAMILIES = 3

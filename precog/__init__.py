@@ -12,8 +12,8 @@ from precog.core.errors import InputError, PrecogError
 if TYPE_CHECKING:
     from precog.forecasting.results import Forecast, ForecastResult, Precedent
     from precog.forecasting.service import forecast
-    from precog.planning.plan_results import ExperimentPlan, PlanResult
-    from precog.planning.plans import plan
+    from precog.planning.plans.results import ExperimentPlan, PlanResult
+    from precog.planning.plans.service import plan
 
 # Where git can't make links, as is usual on Windows, a checkout has a small file in place of each linked folder.
 if Path(__file__).with_name("forecasting").is_file():
@@ -32,9 +32,9 @@ __all__ = [
 ]
 _HOMES = {
     "forecast": "forecasting.service",
-    "plan": "planning.plans",
+    "plan": "planning.plans.service",
     **dict.fromkeys(["Forecast", "ForecastResult", "Precedent"], "forecasting.results"),
-    **dict.fromkeys(["ExperimentPlan", "PlanResult"], "planning.plan_results"),
+    **dict.fromkeys(["ExperimentPlan", "PlanResult"], "planning.plans.results"),
 }
 
 

@@ -6,9 +6,9 @@ from datetime import date
 from functools import cached_property
 from pathlib import Path
 
-from precog.core.dates import parse_date
 from precog.core.errors import InputError
-from precog.core.tables import Columns, Row, read_table
+from precog.core.parsing.dates import parse_date
+from precog.core.tables.reading import Columns, Row, read_table
 
 _PASSAGE_CHARACTERS = 2000  # an arXiv abstract is one passage
 _MOST_CHARACTERS = 2_000_000

@@ -15,7 +15,7 @@ from pydantic import BaseModel
 
 from precog.core.errors import InputError, PrecogError
 from precog.core.settings import home
-from precog.core.store import connect, plain_errors, transaction
+from precog.core.storage.store import connect, plain_errors, transaction
 from precog.retrieval.dated_vectors import DatedVectors, day_number
 from precog.retrieval.documents import Document
 from precog.retrieval.embedders import DEFAULT_EMBEDDER, Embedder, get_embedder

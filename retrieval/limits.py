@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
-from precog.core.arxiv_ids import arxiv_id
-from precog.core.names import mentions, name_key
+from precog.core.parsing.arxiv_ids import arxiv_id
+from precog.core.parsing.names import mentions, name_key
 
 
 def source_key(name: str) -> str:

@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from precog.core.files import write_whole
+from precog.core.io.files import write_whole
 from precog.core.settings import home, shipped_data
-from precog.core.store import transaction
+from precog.core.storage.store import transaction
 from precog.retrieval.embedders import Embedder, Vectors, compact, unit
 
 _MIGRATIONS = (("CREATE TABLE vectors (key BLOB PRIMARY KEY, vector BLOB NOT NULL)",),)

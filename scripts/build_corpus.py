@@ -9,14 +9,14 @@ import sys
 from pathlib import Path
 
 from precog.core.errors import PrecogError
-from precog.core.files import write_whole
+from precog.core.io.files import write_whole
 from precog.core.settings import shipped_data
-from precog.core.tables import read_table
-from precog.corpus.build import build
+from precog.core.tables.reading import read_table
+from precog.corpus.building.build import build
 from precog.corpus.search import searched_text
 from precog.corpus.shipped import read_cards, read_tasks
-from precog.forecasting import judge_effects
-from precog.forecasting.facts import without_facts
+from precog.forecasting.description.facts import without_facts
+from precog.forecasting.judges import effects as judge_effects
 from precog.retrieval.embedders import get_embedder
 from precog.retrieval.tuned_encoder import tuned_encoder
 from precog.retrieval.vector_cache import write_shipped

@@ -12,7 +12,7 @@ from contextlib import chdir
 from pathlib import Path
 from typing import Any
 
-LOGS = Path(__file__).resolve().parent.parent / "tests" / "logs"
+LOGS = Path(__file__).resolve().parent.parent / "tests" / "corpus" / "logs"
 NUMBERS = range(40)
 ANSWERED_RIGHTLY = 30
 

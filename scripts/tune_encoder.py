@@ -12,8 +12,8 @@ import torch
 from transformers import AutoModel, AutoTokenizer
 
 from precog.core.settings import shipped_data
-from precog.forecasting import scales
-from precog.forecasting.facts import without_facts
+from precog.forecasting.description import scales
+from precog.forecasting.description.facts import without_facts
 from precog.retrieval.embedders import model_file
 
 BASE = "sentence-transformers/all-MiniLM-L6-v2"

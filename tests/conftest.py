@@ -1,46 +1,20 @@
 import json
 import os
 import shutil
-import subprocess
-import sys
 import threading
 from contextlib import ExitStack
-from dataclasses import dataclass
 from pathlib import Path
 
-import lab
 import pytest
-from server import Server, sums
+from support import lab
+from support.arxiv import arxiv  # noqa: F401 (a fixture)
+from support.commands import LAW, ROOT, Outcome
+from support.server import Server, sums
 
 from precog.cli.main import run
-from precog.forecasting.forest import Forest
+from precog.forecasting.regression.forest import Forest
 
-ROOT = Path(__file__).parent.parent
-LAW = (ROOT / "examples" / "korean-law.txt").read_text()
-COMMAND = [os.environ["PRECOG_COMMAND"]] if "PRECOG_COMMAND" in os.environ else [sys.executable, "-m", "precog"]
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-
-
-@dataclass
-class Outcome:
-    status: int
-    out: str
-    err: str
-
-    @property
-    def json(self):
-        assert self.status == 0, self.err
-        return json.loads(self.out)
-
-    @property
-    def lines(self):
-        return [json.loads(line) for line in self.out.splitlines()]
-
-    def failed(self, status, *words):
-        """One line on standard error, holding every one of `words`, and nothing on standard output."""
-        assert (self.status, self.out) == (status, "")
-        (line,) = self.err.splitlines()
-        assert all(str(word) in line for word in words), line
 
 
 @pytest.fixture(autouse=True)
@@ -106,7 +80,7 @@ def law(write):
 
 @pytest.fixture
 def server(monkeypatch):
-    monkeypatch.setattr("precog.engines.openai._FIRST_PAUSE", 0.001)
+    monkeypatch.setattr("precog.engines.served.openai._FIRST_PAUSE", 0.001)
     running = Server()
     yield running
     running.stop()
@@ -150,13 +124,6 @@ def published_scores():
     return folder
 
 
-def recorded_log(name):
-    path = Path(os.environ.get("PRECOG_RECORDED") or ROOT.parent / "shared" / "data" / "judging" / "recorded") / name
-    if not path.is_dir():
-        pytest.skip("the recorded judges are absent; set PRECOG_RECORDED to their folder")
-    return path / "outputs.jsonl"
-
-
 @pytest.fixture
 def serving():
     """Start `precog serve` in this process, on a free port of 127.0.0.1, and give a client for it."""
@@ -177,9 +144,3 @@ def serving():
             return stack.enter_context(httpx.Client(base_url=address, trust_env=False, timeout=120))
 
         yield start
-
-
-def started(*arguments, **settings):
-    """The command in a process of its own."""
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    return subprocess.Popen([*COMMAND, *map(str, arguments)], **pipes | settings)

@@ -5,7 +5,7 @@ import runpy
 import shlex
 
 import pytest
-from conftest import ROOT
+from support.commands import ROOT
 
 REFERENCE = runpy.run_path(ROOT / "scripts" / "reference.py")
 COMMANDS = dict(REFERENCE["commands"]())

@@ -1,6 +1,6 @@
-import lab
+from support import lab
 
-from precog.planning import checkup
+from precog import doctor as checkup
 
 
 def findings(outcome):

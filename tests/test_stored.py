@@ -9,17 +9,17 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from conftest import LAW, ROOT
-from server import sums
+from support.commands import LAW, ROOT
+from support.server import sums
 
 import precog
-from precog.core import audit_ledger
-from precog.engines.caller import Caller
+from precog.core.storage import audit_ledger
+from precog.engines.calls.caller import Caller
 from precog.engines.protocol import Message, Request
 from precog.engines.spec import EngineSpec
-from precog.forecasting.reasoning import trust_store
-from precog.forecasting.reasoning.settings import LlmSettings
-from precog.planning import stream_record
+from precog.forecasting.llm import blend_store as trust_store
+from precog.forecasting.llm.settings import LlmSettings
+from precog.planning.stream import record as stream_record
 
 SPEC = EngineSpec(engine="openai:judge@http://127.0.0.1:1/v1")
 

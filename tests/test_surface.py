@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import sys
 
-from conftest import LAW, ROOT, started
+from support.commands import LAW, ROOT, started
 
 import precog
 import precog.judging

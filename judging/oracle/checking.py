@@ -4,15 +4,15 @@ import re
 from collections.abc import Sequence
 
 from precog.judging.oracle import vocabulary as words
-from precog.judging.oracle.dates import Date, Pair, TimeOfDay
-from precog.judging.oracle.kinds import Context, Finding, Reference
-from precog.judging.oracle.maths import Maths
-from precog.judging.oracle.names import Name
+from precog.judging.oracle.kinds.dates import Date, Pair, TimeOfDay
+from precog.judging.oracle.kinds.maths import Maths
+from precog.judging.oracle.kinds.names import Name
+from precog.judging.oracle.kinds.options import OptionLetters
+from precog.judging.oracle.kinds.protocol import Context, Finding, Reference
+from precog.judging.oracle.kinds.quantities import Quantity
+from precog.judging.oracle.kinds.yes_no import NoAnswer, YesOrNo
 from precog.judging.oracle.notation import normalised, undecorated
-from precog.judging.oracle.options import Options
-from precog.judging.oracle.quantities import Quantity
 from precog.judging.oracle.statements import Form, Statement, assertions, marked_statements, own_answer, sentences
-from precog.judging.oracle.yes_no import NoAnswer, YesOrNo
 from precog.judging.replies.text import boxes
 
 # A reference is of the first kind that can read the whole of it.
@@ -62,7 +62,7 @@ def _read_reference(written: str, options: Sequence[str]) -> list[Reference]:
     if not text:
         return []
     texts = [_read_value(undecorated(normalised(str(option))).removesuffix(".")) for option in options]
-    if chosen := Options.read(text, texts):
+    if chosen := OptionLetters.read(text, texts):
         return [chosen]
     return _read_value(text)
 
@@ -124,7 +124,7 @@ def _find_in_prose(reference: Reference, text: str, context: Context) -> Finding
     concludes = re.search(rf"{words.THEREFORE}|=", last) or _is_bare(last) or has_second_thoughts
     if concludes or (closing is Finding.RIGHT and isinstance(reference, Quantity | Maths)):
         return closing
-    if opening is Finding.RIGHT and isinstance(reference, Name | Options | YesOrNo):
+    if opening is Finding.RIGHT and isinstance(reference, Name | OptionLetters | YesOrNo):
         return opening
     return Finding.UNSURE
 

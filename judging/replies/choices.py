@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Literal
 
 from precog.judging.replies.marks import BOX, BRACKETS, LAST_LINE, Mark
-from precog.judging.replies.prose import Statement, Weight, last_clause, sentence_before, sentences
-from precog.judging.replies.reader import Reader, bare
+from precog.judging.replies.prose import ProseStatement, Weight, last_clause, sentence_before, sentences
+from precog.judging.replies.reader import ConclusionReader, bare
 
 Choice = Literal["A", "B", "tie"]
 
@@ -95,7 +95,7 @@ def _compared(comparison: re.Match[str]) -> Choice | None:
     return _choice(comparison["left"], wins=comparison["sign"][0] in ">≫")
 
 
-class _ChoiceReader(Reader[Choice]):
+class _ChoiceReader(ConclusionReader[Choice]):
     conclusive = r"verdict | winner | decision | judge?ment | preference"
     general = rf"(?:better|best|preferred|winning)(?:[ _]{_NOUN})? | conclusion | overall | ranking | final"
     secondary = rf"answer | choice | chosen(?:[ _]{_NOUN})? | selection | result | vote | label"
@@ -122,7 +122,7 @@ class _ChoiceReader(Reader[Choice]):
         is_other_label = mark.name == BRACKETS and re.match(r"[A-Z]", mark.content)
         return bool(is_other_label) or super().is_attempt(mark)
 
-    def statements(self, sentence: str) -> Iterator[Statement[Choice]]:
+    def statements(self, sentence: str) -> Iterator[ProseStatement[Choice]]:
         stated: list[tuple[re.Match[str], Choice]] = [(found, "tie") for found in _EVEN.finditer(sentence)]
         for pattern, wins in _PREFERENCES:
             stated += [(found, _choice(found["side"], wins)) for found in pattern.finditer(sentence)]
@@ -136,9 +136,9 @@ class _ChoiceReader(Reader[Choice]):
                 continue
             is_all_it_says = not lead_in and not re.search(r"\w", sentence[found.end() :])
             is_final = is_all_it_says or sentence.startswith(" overall", found.end())
-            yield Statement(found.start(), choice, Weight.CONCLUDING if is_final else Weight.PLAIN)
+            yield ProseStatement(found.start(), choice, Weight.CONCLUDING if is_final else Weight.PLAIN)
         if (alone := _ONE_SIDE.fullmatch(bare(sentence).rstrip(".!"))) and sentence.endswith("."):
-            yield Statement(0, _choice(alone["side"]))
+            yield ProseStatement(0, _choice(alone["side"]))
 
     def unmarked(self, words: str) -> Choice | None:
         """Failing a statement, the reply may rank the two, or open with its choice."""

@@ -68,7 +68,7 @@ class Weight(IntEnum):
     CONCLUDING = 2
 
 
-class Statement(NamedTuple, Generic[Value]):
+class ProseStatement(NamedTuple, Generic[Value]):
     """A value that a sentence states, and where in the sentence it does so."""
 
     start: int
@@ -106,11 +106,11 @@ def is_english(text: str) -> bool:
     return foreign <= english
 
 
-def conclusion_of(text: str, statements_in: Callable[[str], Iterable[Statement[Value]]]) -> Value | None:
+def conclusion_of(text: str, statements_in: Callable[[str], Iterable[ProseStatement[Value]]]) -> Value | None:
     """Return what the weightiest statements say. Where they differ, only one that says it concludes can decide."""
     if not is_english(text):
         return None
-    stated: list[Statement[Value]] = []
+    stated: list[ProseStatement[Value]] = []
     previous = ""
     for sentence in sentences(text):
         if thought := SECOND_THOUGHT.search(sentence):
@@ -127,8 +127,8 @@ def conclusion_of(text: str, statements_in: Callable[[str], Iterable[Statement[V
     return values[-1] if weight == Weight.CONCLUDING or len(set(values)) == 1 else None
 
 
-def _asserted(sentence: str, statements: Iterable[Statement[Value]]) -> list[Statement[Value]]:
-    asserted: list[Statement[Value]] = []
+def _asserted(sentence: str, statements: Iterable[ProseStatement[Value]]) -> list[ProseStatement[Value]]:
+    asserted: list[ProseStatement[Value]] = []
     for statement in sorted(statements, key=lambda statement: statement.start):
         lead_in = sentence_before(sentence, statement.start)
         if not is_asserted(lead_in):

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import ClassVar, Generic
 
 from precog.judging.replies.marks import BOX, FOREIGN, LAST_LINE, RESULT, Mark, Scope, marker_pattern, marks_in
-from precog.judging.replies.prose import SECOND_THOUGHT, TURN, Statement, Value, conclusion_of
+from precog.judging.replies.prose import SECOND_THOUGHT, TURN, ProseStatement, Value, conclusion_of
 from precog.judging.replies.voice import own_words
 
 _DECORATION = " \t\"'[]<>{}$#|•✅❌✓✔✗✘☑👉\ufe0f"
@@ -18,7 +18,7 @@ def bare(content: str) -> str:
     return content.removeprefix("- ").strip(_DECORATION)
 
 
-class Reader(ABC, Generic[Value]):
+class ConclusionReader(ABC, Generic[Value]):
     """Reads one kind of conclusion. The names of its markers are verbose patterns."""
 
     conclusive: ClassVar[str]
@@ -38,7 +38,7 @@ class Reader(ABC, Generic[Value]):
         """Return the value that a mark's content opens with."""
 
     @abstractmethod
-    def statements(self, sentence: str) -> Iterable[Statement[Value]]:
+    def statements(self, sentence: str) -> Iterable[ProseStatement[Value]]:
         """Return the values that a sentence states."""
 
     def unmarked(self, words: str) -> Value | None:

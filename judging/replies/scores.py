@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from precog.judging.replies.marks import LAST_LINE, Mark
-from precog.judging.replies.prose import Statement, Weight, last_clause, sentence_before
-from precog.judging.replies.reader import Reader, bare
+from precog.judging.replies.prose import ProseStatement, Weight, last_clause, sentence_before
+from precog.judging.replies.reader import ConclusionReader, bare
 
 _WORDS = "zero one two three four five six seven eight nine ten".split()
 _NUMBER = rf"(?:-?(?:\d{{1,6}}(?:\.\d+|,\d\d?(?!\d))?|\.\d+)|(?:{'|'.join(_WORDS)})(?!-))(?!\w|[.,]\d)"
@@ -87,7 +87,7 @@ def _number(text: str) -> float:
     return float(text.replace(",", "."))
 
 
-class _ScoreReader(Reader[float]):
+class _ScoreReader(ConclusionReader[float]):
     conclusive = r"score | rating | grade"
     general = r"overall | final"
     secondary = r"answer | result | evaluation | assessment | total | verdict | mark | stars | judge?ment"
@@ -125,7 +125,7 @@ class _ScoreReader(Reader[float]):
         score = _number(found["number"]) + (0.5 if found["half"] else 0)
         return score if self._low <= score <= self._high else None
 
-    def statements(self, sentence: str) -> Iterator[Statement[float]]:
+    def statements(self, sentence: str) -> Iterator[ProseStatement[float]]:
         for found in _SCORE.finditer(sentence):
             if not _is_one_score(found):
                 continue
@@ -136,11 +136,11 @@ class _ScoreReader(Reader[float]):
                 continue
             if _GIVES.search(lead_in):
                 weight = Weight.CONCLUDING if _FIRST_PERSON.search(lead_in) else Weight.PLAIN
-                yield Statement(found.start(), self._on_scale(found), weight)
+                yield ProseStatement(found.start(), self._on_scale(found), weight)
             elif found["top"] and _RATES_THE_WHOLE.search(lead_in):
-                yield Statement(found.start(), self._on_scale(found), Weight.PASSING)
+                yield ProseStatement(found.start(), self._on_scale(found), Weight.PASSING)
             elif not found.start() and found.end() >= len(sentence.rstrip(".!")):
-                yield Statement(0, self._on_scale(found), Weight.PASSING)
+                yield ProseStatement(0, self._on_scale(found), Weight.PASSING)
 
     def unmarked(self, words: str) -> float | None:
         """A number that opens the reply is its score, unless it numbers a list."""

@@ -6,8 +6,8 @@ from functools import cache
 from typing import Literal, NamedTuple
 
 from precog.judging.replies.marks import BOX, BRACKETS, LAST_LINE, Mark, Scope
-from precog.judging.replies.prose import Statement, Weight, last_clause, sentence_before
-from precog.judging.replies.reader import Reader, bare
+from precog.judging.replies.prose import ProseStatement, Weight, last_clause, sentence_before
+from precog.judging.replies.reader import ConclusionReader, bare
 
 Verdict = Literal["correct", "incorrect"]
 
@@ -133,7 +133,7 @@ def _verdict(accepts: bool) -> Verdict:
     return "correct" if accepts else "incorrect"
 
 
-class _VerdictReader(Reader[Verdict]):
+class _VerdictReader(ConclusionReader[Verdict]):
     conclusive = r"verdict | judge?ment | decision | grade | ruling | is[ _]correct(?=\ ?[:=])"
     general = r"conclusion | result | evaluation | assessment | outcome | overall | final"
     secondary = rf"answer | score | rating | label | status | classification | correctness | {_QUESTIONS}"
@@ -189,7 +189,7 @@ class _VerdictReader(Reader[Verdict]):
             return bool(_TAKEN_BACK.match(mark.content))
         return super().is_attempt(mark)
 
-    def statements(self, sentence: str) -> Iterator[Statement[Verdict]]:
+    def statements(self, sentence: str) -> Iterator[ProseStatement[Verdict]]:
         yield from self._opening_label(sentence)
         sentence = _APPOSITION.sub(lambda aside: " " * len(aside[0]), sentence)
         for found in self._statement.finditer(sentence):
@@ -202,13 +202,13 @@ class _VerdictReader(Reader[Verdict]):
             if is_limited or _UNREAL.search(subject) or _ABOUT_SOMETHING_ELSE.search(subject):
                 continue
             if _ABOUT_THE_WHOLE.search(subject + found[0]):
-                yield Statement(found.start(), _verdict(accepts))
+                yield ProseStatement(found.start(), _verdict(accepts))
             elif _PRONOUN.fullmatch(subject):
                 # `It is right, but ...` leaves the matter open.
                 is_open = accepts and _CONTRAST.search(rest)
-                yield Statement(found.start(), None if is_open else _verdict(accepts), Weight.PASSING)
+                yield ProseStatement(found.start(), None if is_open else _verdict(accepts), Weight.PASSING)
 
-    def _opening_label(self, sentence: str) -> Iterator[Statement[Verdict]]:
+    def _opening_label(self, sentence: str) -> Iterator[ProseStatement[Verdict]]:
         """A label that stands alone is a conclusion. `Yes` and `No` may answer something else, and weigh little."""
         sentence = _AHEAD_OF_A_LABEL.sub("", bare(sentence))
         found = _LABEL.match(sentence)
@@ -221,12 +221,12 @@ class _VerdictReader(Reader[Verdict]):
             return
         if found["yes"] or found["no"]:
             if not _CLOUDS_A_YES.search(rest):
-                yield Statement(0, verdict, Weight.PASSING)
+                yield ProseStatement(0, verdict, Weight.PASSING)
         elif not rest.startswith(":"):
-            yield Statement(0, verdict, Weight.CONCLUDING)
+            yield ProseStatement(0, verdict, Weight.CONCLUDING)
         elif len(rest.split()) > _MOST_WORDS_OF_AN_ANSWER:
             # `Incorrect: the key has 5` gives a reason, where `Correct: 14` gives the reference.
-            yield Statement(0, verdict)
+            yield ProseStatement(0, verdict)
 
 
 @cache

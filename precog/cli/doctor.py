@@ -6,7 +6,7 @@ from precog.core.errors import PrecogError
 
 def command(as_json: output.Json = False) -> None:
     """Say what is installed, what is stored and what would run. It downloads, calls and changes nothing."""
-    from precog.planning.checkup import checkup
+    from precog.doctor import checkup
 
     findings = checkup()
     if as_json:

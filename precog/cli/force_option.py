@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from precog.core.outputs import forcing
+from precog.core.io.outputs import forcing
 
 Force = Annotated[bool, typer.Option("--force", help="Replace a file that precog didn't write, or that was edited.")]
 # A command names its parameter for a file to write as one of these.

@@ -7,8 +7,8 @@ import typer
 
 from precog.cli import output
 from precog.core.errors import InputError, unknown_choice
-from precog.core.files import write_whole
-from precog.core.outputs import check_output, is_forced
+from precog.core.io.files import write_whole
+from precog.core.io.outputs import check_output, is_forced
 
 _STARTERS = {
     "description": ("description.txt", "precog forecast"),

@@ -7,29 +7,19 @@ from typing import Annotated, Any
 
 import typer
 
-from precog.cli import (
-    corpus,
-    doctor,
-    evaluate,
-    fit,
-    forecast,
-    index,
-    init,
-    judge,
-    judge_answer,
-    judge_audit,
-    judge_bias,
-    judge_cascade,
-    judge_correct,
-    ledger,
-    models,
-    pilot,
-    plan,
-    serve,
-    stream,
-)
+from precog.cli import doctor, init, serve
+from precog.cli.corpus import index, models
+from precog.cli.corpus import records as corpus
 from precog.cli.force_option import add_force_option
+from precog.cli.forecasting import evaluate, fit, forecast
+from precog.cli.judge import answer as judge_answer
+from precog.cli.judge import audit as judge_audit
+from precog.cli.judge import bias as judge_bias
+from precog.cli.judge import cascade as judge_cascade
+from precog.cli.judge import correct as judge_correct
+from precog.cli.judge import run as judge
 from precog.cli.output import progress
+from precog.cli.planning import ledger, pilot, plan, stream
 from precog.core.address_keys import without_keys
 from precog.core.errors import PrecogError
 

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from precog.cli import llm_options, output
+from precog.cli import output
+from precog.cli.forecasting import llm_options
 
 
 @llm_options.with_llm_flags

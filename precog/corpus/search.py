@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
-from precog.core.names import name_key
+from precog.core.parsing.names import name_key
 from precog.core.records import Record, Task
 from precog.corpus.corpus import Corpus
 from precog.retrieval.dated_vectors import DatedVectors, day_number

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from precog.core.files import write_whole
+from precog.core.io.files import write_whole
 from precog.core.records import Model, Record, Task
 
 
@@ -24,7 +24,7 @@ class Card(BaseModel):
     ratings: dict[str, float | str] = {}
 
 
-class Tally(BaseModel):
+class SourceCounts(BaseModel):
     rows_read: int
     left_out: dict[str, int]
 
@@ -67,11 +67,13 @@ def read_models(data: Path) -> list[Model]:
     return [Model.model_validate_json(line) for line in (data / "models.jsonl").read_bytes().splitlines()]
 
 
-def read_tally(data: Path) -> Tally:
-    return Tally.model_validate_json((data / "tally.json").read_bytes())
+def read_tally(data: Path) -> SourceCounts:
+    return SourceCounts.model_validate_json((data / "tally.json").read_bytes())
 
 
-def write(data: Path, tasks: Sequence[Task], records: Sequence[Record], models: Sequence[Model], tally: Tally) -> None:
+def write(
+    data: Path, tasks: Sequence[Task], records: Sequence[Record], models: Sequence[Model], tally: SourceCounts
+) -> None:
     """The same corpus always gives the same bytes."""
     facts = ("key", "name", "family", "released", "modality", "lower_is_better")
     task_lines = [json.dumps({f: getattr(task, f) for f in facts}, default=str, ensure_ascii=False) for task in tasks]

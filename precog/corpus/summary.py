@@ -11,7 +11,7 @@ from precog.corpus import shipped
 from precog.corpus.corpus import Corpus
 
 
-class Counts(BaseModel):
+class CorpusCounts(BaseModel):
     records: int
     records_with_card: int
     undated_records: int
@@ -22,8 +22,8 @@ class Counts(BaseModel):
     models: int
 
 
-class Stats(Counts):
-    sources: dict[str, Counts]
+class Stats(CorpusCounts):
+    sources: dict[str, CorpusCounts]
     tasks_by_modality: dict[str, int]
     rows_read: int
     left_out: dict[str, int]
@@ -51,9 +51,9 @@ def exported(corpus: Corpus) -> Iterator[dict[str, Any]]:
         }
 
 
-def _counts(corpus: Corpus) -> Counts:
+def _counts(corpus: Corpus) -> CorpusCounts:
     tasks = [corpus.tasks[key] for key in {record.task for record in corpus.records}]
-    return Counts(
+    return CorpusCounts(
         records=len(corpus.records),
         records_with_card=len(corpus.described),
         undated_records=sum(record.date is None for record in corpus.records),

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 class Kind(NamedTuple):
     opener: str
-    """The class in the module that is named after the kind. It is made from a spec and the model's files."""
+    """The class as `module:name`, which is imported only when used. It is made from a spec and the model's files."""
     runs: Literal["local", "server", "replay"]
     form: str
     """How its name is written."""
@@ -14,8 +14,8 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    "hf": Kind("TransformersEngine", "local", "hf:MODEL", "local"),
-    "vllm": Kind("VllmEngine", "local", "vllm:MODEL", "gpu"),
-    "openai": Kind("ServerEngine", "server", "openai:MODEL@URL"),
-    "recorded": Kind("RecordedEngine", "replay", "recorded:PATH#JUDGE"),
+    "hf": Kind("precog.engines.local.hf:TransformersEngine", "local", "hf:MODEL", "local"),
+    "vllm": Kind("precog.engines.local.vllm:VllmEngine", "local", "vllm:MODEL", "gpu"),
+    "openai": Kind("precog.engines.served.openai:ServerEngine", "server", "openai:MODEL@URL"),
+    "recorded": Kind("precog.engines.recorded.replay:RecordedEngine", "replay", "recorded:PATH#JUDGE"),
 }

@@ -1,7 +1,7 @@
 """Load an engine of any kind, with one line for whatever stops it."""
 
 from collections.abc import Callable
-from importlib import import_module
+from pkgutil import resolve_name
 
 from precog.core.errors import PrecogError, first_line, missing_extra
 from precog.engines.kinds import KINDS
@@ -15,7 +15,7 @@ Opener = Callable[[EngineSpec, ModelFiles], Engine]
 def open_engine(spec: EngineSpec, files: ModelFiles) -> Engine:
     kind = KINDS[spec.kind]
     try:
-        engine: Engine = getattr(import_module(f"precog.engines.{spec.kind}"), kind.opener)(spec, files)
+        engine: Engine = resolve_name(kind.opener)(spec, files)
     except Exception as error:  # weights, drivers and memory each fail in their own way
         if isinstance(error, EngineError) or (isinstance(error, PrecogError) and spec.is_recorded):
             raise

@@ -131,7 +131,7 @@ class EngineError(PrecogError):
     """The engine can answer nothing more: it didn't load, or its server is gone."""
 
 
-class Allowance:
+class CallLimit:
     """A hard cap on calls, counted before each one. Retries count too."""
 
     def __init__(self, most: int | None = None) -> None:
@@ -148,7 +148,7 @@ class Allowance:
 
 
 class Engine(Protocol):
-    def replies(self, requests: Sequence[Request], allowance: Allowance) -> Iterator[tuple[int, Reply]]:
+    def replies(self, requests: Sequence[Request], allowance: CallLimit) -> Iterator[tuple[int, Reply]]:
         """Each reply as it arrives, with its request's position. A request past the allowance gets none."""
 
     def close(self) -> None: ...

@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 from pydantic import ConfigDict, Field, NonNegativeFloat, PositiveFloat, PositiveInt, PrivateAttr, model_validator
 
 from precog.core.address_keys import without_keys
-from precog.core.documents import Section
 from precog.core.errors import shown
+from precog.core.io.yaml_files import Section
 from precog.engines.kinds import KINDS
 
 OPENAI_ADDRESS = "https://api.openai.com/v1"

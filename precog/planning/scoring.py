@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from pydantic import BaseModel
 
-from precog.core.ledger import Entry
 from precog.core.statistics import pearson
+from precog.core.storage.ledger import Entry
 
 
 class Scoring(BaseModel):

@@ -3,14 +3,14 @@ import os
 import re
 from pathlib import Path
 
-import lab
-import paper_samples as samples
 import pytest
-from guide import Guide
-from server import asked, completion, number_in, sums, verdict
-from test_cascade import sure_of
-from test_corrected import fill_in, is_right
-from test_stream import arxiv, entry, feed  # noqa: F401
+from support import lab
+from support import paper_samples as samples
+from support.arxiv import entry, feed
+from support.cascades import sure_of
+from support.guide import Guide
+from support.labels import fill_in, is_right
+from support.server import asked, completion, number_in, sums, verdict
 
 
 @pytest.fixture(autouse=True)
@@ -92,7 +92,7 @@ def test_bring_your_results():
 
 
 @pytest.mark.slow
-def test_follow_a_field(arxiv):  # noqa: F811
+def test_follow_a_field(arxiv):
     arxiv.feeds, arxiv.sources = (
         [feed(entry("2503.00001v1"))],
         {"2503.00001": samples.archive({"a.tex": samples.latex()})},

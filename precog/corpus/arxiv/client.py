@@ -7,8 +7,8 @@ from datetime import date, timedelta
 
 import httpx
 
-from precog.core.arxiv_ids import arxiv_id
 from precog.core.errors import InputError, shown
+from precog.core.parsing.arxiv_ids import arxiv_id
 from precog.corpus.arxiv.connection import ATTEMPTS, Connection, Denied, Unavailable
 from precog.corpus.arxiv.feeds import Feed, Listed, read_feed
 

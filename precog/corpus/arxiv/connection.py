@@ -13,8 +13,8 @@ import httpx
 from filelock import FileLock
 
 from precog.core.errors import InputError, PrecogError, first_line, shown
-from precog.core.names import name_key
 from precog.core.network import is_this_machine, seconds_to_wait
+from precog.core.parsing.names import name_key
 from precog.core.settings import home
 
 ADDRESS = "https://export.arxiv.org"

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 from xml.etree import ElementTree
 
-from precog.core.arxiv_ids import arxiv_id
+from precog.core.parsing.arxiv_ids import arxiv_id
 from precog.retrieval.documents import Document
 
 _NAMES = {"": "http://www.w3.org/2005/Atom", "os": "http://a9.com/-/spec/opensearch/1.1/"}

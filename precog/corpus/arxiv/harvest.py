@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from datetime import date, timedelta
 
-from precog.core.dates import parse_date
+from precog.core.parsing.dates import parse_date
 from precog.corpus.arxiv.client import Arxiv
 from precog.retrieval.index import Added, Index
 

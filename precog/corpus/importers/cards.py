@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from precog.core import files
-from precog.core.descriptions import check_description
 from precog.core.errors import InputError
-from precog.core.names import name_key
+from precog.core.io import files
+from precog.core.io.descriptions import check_description
+from precog.core.parsing.names import name_key
 from precog.core.records import Task
-from precog.core.tables import read_table
-from precog.corpus.importers.results import Result
+from precog.core.tables.reading import read_table
+from precog.corpus.importers.results import ImportedResult
 
 # Harnesses add the way of prompting to a benchmark's name.
 _PROMPTING = re.compile(
@@ -38,7 +38,7 @@ def read_cards_file(path: str | Path) -> dict[str, str]:
     return cards
 
 
-def card_in(cards: Mapping[str, str], result: Result) -> str | None:
+def card_in(cards: Mapping[str, str], result: ImportedResult) -> str | None:
     return cards.get(name_key(result.task)) or cards.get(name_key(result.family or _PROMPTING.sub("", result.task)))
 
 
@@ -65,7 +65,7 @@ class TaskMatcher:
     def name_of_card(self, card: str | None) -> str | None:
         return self._by_card[card].name if card in self._by_card else None
 
-    def complete(self, result: Result, cards: Mapping[str, str]) -> Result:
+    def complete(self, result: ImportedResult, cards: Mapping[str, str]) -> ImportedResult:
         twin = self._by_card.get(result.description or "") or self._named(result.task)
         group = result.family or _PROMPTING.sub("", result.task)
         own_card = result.description or card_in(cards, result)

@@ -4,14 +4,14 @@ import json
 from pathlib import Path
 from typing import Any
 
-from precog.core import files
 from precog.core.errors import InputError, first_line, unknown_choice
+from precog.core.io import files
 from precog.corpus.importers import inspect_ai, lm_eval, tabular
-from precog.corpus.importers.results import Found
+from precog.corpus.importers.results import FoundResults
 from precog.corpus.importers.table_scales import SCALES
 
 
-def read_source(source: str, options: tabular.TableOptions) -> Found:
+def read_source(source: str, options: tabular.TableOptions) -> FoundResults:
     """`source` is a table, a log, a folder of logs, a saved data set, or `hf:OWNER/NAME`."""
     if options.scale not in SCALES:
         raise unknown_choice("scale", options.scale, SCALES)
@@ -23,12 +23,12 @@ def read_source(source: str, options: tabular.TableOptions) -> Found:
     return _read_log(path) or tabular.read_results(source, options)
 
 
-def _read_folder(folder: Path) -> Found:
+def _read_folder(folder: Path) -> FoundResults:
     """A log that can't be read is counted and named, and doesn't stop the others."""
-    found = Found()
+    found = FoundResults()
     for file in sorted([*folder.rglob("*.json"), *folder.rglob("*.eval")]):
         try:
-            found.extend(_read_log(file) or Found())
+            found.extend(_read_log(file) or FoundResults())
         except InputError as error:
             found.leave_out("a log that can't be read", str(error))
     if not found.results and not found.left_out:
@@ -36,7 +36,7 @@ def _read_folder(folder: Path) -> Found:
     return found
 
 
-def _read_log(path: Path) -> Found | None:
+def _read_log(path: Path) -> FoundResults | None:
     if path.suffix not in (".json", ".eval"):
         return None
     if path.suffix == ".eval" and path.is_file():

@@ -8,11 +8,11 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
-from precog.core.dates import parse_date
 from precog.core.errors import InputError, first_line
+from precog.core.parsing.dates import parse_date
 from precog.corpus.importers.inspect_metrics import figures_of
-from precog.corpus.importers.results import Found, Result
-from precog.corpus.model_names import checkpoint_name
+from precog.corpus.importers.results import FoundResults, ImportedResult
+from precog.corpus.models.names import checkpoint_name
 
 _ZSTD = 93
 _MAX_MEMBER_BYTES = 256 << 20
@@ -66,9 +66,9 @@ def _open_zstd(path: Path, member: zipfile.ZipInfo) -> Any:
     return pyarrow.CompressedInputStream(pyarrow.BufferReader(packed), "zstd")
 
 
-def read_log(log: dict[str, Any], name: str) -> Found:
+def read_log(log: dict[str, Any], name: str) -> FoundResults:
     """Make a result of each metric of each scorer. `name` names the log in messages."""
-    found = Found()
+    found = FoundResults()
     run = log["eval"]
     results = log.get("results") or {}
     if log["status"] != "success" or log.get("invalidated") or not results.get("scores"):
@@ -96,7 +96,7 @@ def read_log(log: dict[str, Any], name: str) -> Found:
                 found.left_out[figure] += 1
                 continue
             found.results.append(
-                Result(
+                ImportedResult(
                     task=f"{task}_{figure.group}" if figure.group else task,
                     family=family,
                     model=_model(run),

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from precog.core.metrics import metric_kind, why_unusable
+from precog.core.parsing.metrics import metric_kind, why_unusable
 from precog.corpus.importers.results import NO_PERCENT_FORM, NO_SCORE
 
 _SPREAD = re.compile(r"(^|[_/-])(stderr|std|var|ci|lower|upper)\d*$")

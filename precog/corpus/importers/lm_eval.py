@@ -3,11 +3,11 @@
 from datetime import UTC, date, datetime
 from typing import Any
 
-from precog.core.dates import parse_date
 from precog.core.errors import InputError
+from precog.core.parsing.dates import parse_date
 from precog.corpus.importers.lm_eval_metrics import TaskFigures
-from precog.corpus.importers.results import Found, Result
-from precog.corpus.model_names import checkpoint_name
+from precog.corpus.importers.results import FoundResults, ImportedResult
+from precog.corpus.models.names import checkpoint_name
 
 
 def is_log(document: Any) -> bool:
@@ -18,9 +18,9 @@ def is_log(document: Any) -> bool:
     )
 
 
-def read_log(log: dict[str, Any], name: str) -> Found:
+def read_log(log: dict[str, Any], name: str) -> FoundResults:
     """Make a result of each metric and filter of each task. `name` names the log in messages."""
-    found = Found()
+    found = FoundResults()
     groups = {group: members for group, members in (log.get("group_subtasks") or {}).items() if members}
     parents = {member: group for group, members in groups.items() for member in members}
     model = _model(log, name)
@@ -37,7 +37,7 @@ def read_log(log: dict[str, Any], name: str) -> Found:
                 found.left_out[score] += 1
                 continue
             found.results.append(
-                Result(
+                ImportedResult(
                     task=task,
                     family=_top_group(task, parents),
                     model=model,
@@ -56,7 +56,7 @@ def _of_task(log: dict[str, Any], section: str, task: str) -> dict[str, Any]:
     return (log.get(section) or {}).get(task) or {}
 
 
-def _is_trial_run(log: dict[str, Any], task: str, found: Found) -> bool:
+def _is_trial_run(log: dict[str, Any], task: str, found: FoundResults) -> bool:
     if samples := _of_task(log, "n-samples", task):
         return found.is_trial_run(task, samples.get("effective"), samples.get("original"))
     # Older logs give only the limit. One below 1 is a share of the items, and says nothing of their number.

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from precog.core.metrics import metric_kind, why_unusable
+from precog.core.parsing.metrics import metric_kind, why_unusable
 from precog.corpus.importers.results import NO_PERCENT_FORM, NO_SCORE
 
 _NOT_METRICS = ("alias", "name", "sample_len", "samples", " ")

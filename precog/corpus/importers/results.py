@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 from pydantic import BaseModel, Field
 
-from precog.core.direction import says_higher_is_better, says_lower_is_better
-from precog.core.metrics import metric_kind
+from precog.core.parsing.direction import says_higher_is_better, says_lower_is_better
+from precog.core.parsing.metrics import metric_kind
 from precog.core.records import Kind
 
 _FEWEST_ITEMS = 10
@@ -16,7 +16,7 @@ NO_PERCENT_FORM = "no 0-100 form"
 NO_SCORE = "no score"
 
 
-class Result(BaseModel):
+class ImportedResult(BaseModel):
     """One of the user's scores. The store keeps it as JSON, so fields may be added but never renamed."""
 
     task: str
@@ -51,10 +51,10 @@ class Result(BaseModel):
 
 
 @dataclass
-class Found:
+class FoundResults:
     """The results in some files, and a count of what could not become one, by reason."""
 
-    results: list[Result] = field(default_factory=list)
+    results: list[ImportedResult] = field(default_factory=list)
     left_out: Counter[str] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)
 
@@ -79,7 +79,7 @@ class Found:
         self.left_out[reason] += count
         self.notes.append(note)
 
-    def extend(self, other: "Found") -> None:
+    def extend(self, other: "FoundResults") -> None:
         self.results += other.results
         self.left_out += other.left_out
         self.notes += other.notes

@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from precog.core.errors import InputError, shown
-from precog.core.metrics import metric_kind
-from precog.core.score_scales import GivenScore
-from precog.corpus.importers.results import Found, Result
+from precog.core.parsing.metrics import metric_kind
+from precog.core.parsing.score_scales import GivenScore
+from precog.corpus.importers.results import FoundResults, ImportedResult
 
 SCALES = ("auto", "percent", "fraction")
 
@@ -28,14 +28,14 @@ _USUAL_TOP = 10
 class WrittenResult:
     """A result whose score is still as the user wrote it, with its task's description if there is one."""
 
-    result: Result
+    result: ImportedResult
     given: GivenScore
     description: str
 
 
-def on_percent_scale(rows: Sequence[WrittenResult], scale: str) -> Found:
+def on_percent_scale(rows: Sequence[WrittenResult], scale: str) -> FoundResults:
     """Convert the rows as `scale` says or, if it is `auto`, as far as the table itself leaves no doubt."""
-    found = Found()
+    found = FoundResults()
     if scale == "percent":
         found.results = [row.result for row in rows]
     elif scale == "fraction":
@@ -59,7 +59,7 @@ def _is_percentage(row: WrittenResult) -> bool:
     return row.given.value > 0 and not row.given.looks_like_fraction
 
 
-def _from_fraction(row: WrittenResult) -> Result:
+def _from_fraction(row: WrittenResult) -> ImportedResult:
     if row.given.has_percent_sign:
         return row.result
     if row.given.value > 1:
@@ -67,7 +67,7 @@ def _from_fraction(row: WrittenResult) -> Result:
     return row.result.model_copy(update={"score": round(row.given.value * 100, 6)})
 
 
-def _add_metric(rows: list[WrittenResult], table_has_percentages: bool, found: Found) -> None:
+def _add_metric(rows: list[WrittenResult], table_has_percentages: bool, found: FoundResults) -> None:
     doubtful = [row for row in rows if row.given.looks_like_fraction]
     metric = rows[0].result.metric
     # Rates of harm below 1% are common, so beside percentages they may well be percentages too.
@@ -92,7 +92,7 @@ def _add_metric(rows: list[WrittenResult], table_has_percentages: bool, found: F
         )
 
 
-def _without_ratings(rows: Sequence[WrittenResult], found: Found) -> list[WrittenResult]:
+def _without_ratings(rows: Sequence[WrittenResult], found: FoundResults) -> list[WrittenResult]:
     kept = []
     for of_task in _grouped(rows, lambda row: (row.result.task, row.result.metric)):
         top = max(_top_of_rating_scale(row) for row in of_task)

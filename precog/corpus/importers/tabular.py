@@ -9,15 +9,15 @@ from datetime import date
 from pathlib import Path
 from typing import get_args
 
-from precog.core.dates import parse_date
-from precog.core.descriptions import check_description
 from precog.core.errors import InputError, PrecogError, first_line, missing_extra, shown, unknown_choice
-from precog.core.metrics import why_unusable
+from precog.core.io.descriptions import check_description
+from precog.core.parsing.dates import parse_date
+from precog.core.parsing.metrics import why_unusable
+from precog.core.parsing.score_scales import given_score
 from precog.core.records import Kind
-from precog.core.score_scales import given_score
-from precog.core.tables import Row, column_key, read_table, rows_of
+from precog.core.tables.reading import Row, column_key, read_table, rows_of
 from precog.corpus.importers.cards import card_in
-from precog.corpus.importers.results import NO_SCORE, Found, Result
+from precog.corpus.importers.results import NO_SCORE, FoundResults, ImportedResult
 from precog.corpus.importers.table_scales import WrittenResult, on_percent_scale
 
 # Each field, then the other headers that mean it. The second names are those of PRECOG's data set.
@@ -55,14 +55,14 @@ class TableOptions:
     cards: Mapping[str, str]
 
 
-def read_results(path: str | Path, options: TableOptions) -> Found:
+def read_results(path: str | Path, options: TableOptions) -> FoundResults:
     """Read the results in a table's file."""
     mapping = options.columns
     required = [(mapping[name],) if name in mapping else (name, *COLUMNS[name]) for name in ("model", "score")]
     return results_in(read_table(path, required), str(path), options)
 
 
-def read_dataset(name: str, options: TableOptions) -> Found:
+def read_dataset(name: str, options: TableOptions) -> FoundResults:
     """A data set on the hub, or a folder that `datasets` can open. Without a split, every split is read."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("HF_UPDATE_DOWNLOAD_COUNTS", "0")
@@ -87,12 +87,12 @@ def is_saved_dataset(folder: Path) -> bool:
     return (folder / "dataset_dict.json").is_file() or (folder / "state.json").is_file()
 
 
-def results_in(rows: Sequence[Row], name: str, options: TableOptions) -> Found:
+def results_in(rows: Sequence[Row], name: str, options: TableOptions) -> FoundResults:
     """A row that is wrong stops the import; a row with nothing to import is counted."""
     if broken := next((row for row in rows if row.error), None):
         raise InputError(f"{broken.place}: {broken.error}")
     headers = _headers(rows, name, options.columns)
-    found = Found()
+    found = FoundResults()
     written: list[WrittenResult] = []
     for original in rows:
         cells = {field: original.values.get(header) for field, header in headers.items()}
@@ -132,7 +132,7 @@ def _headers(rows: Sequence[Row], name: str, mapping: Mapping[str, str]) -> dict
     return headers
 
 
-def _result(row: Row, metric: str, score: float) -> Result:
+def _result(row: Row, metric: str, score: float) -> ImportedResult:
     if not 0 <= score <= 100:
         raise InputError(f"the score {score:g} is not from 0 to 100; mend it")
     description = check_description(text) if (text := row.text("description")) else None
@@ -145,7 +145,7 @@ def _result(row: Row, metric: str, score: float) -> Result:
     if (size := row.number("model_size_b")) is not None and size <= 0:
         raise InputError(f"model_size_b is {size:g}; give billions of parameters, or leave it empty")
     paper, higher = _arxiv_id(row.text("arxiv_id")), row.flag("higher_is_better")
-    return Result.model_validate(
+    return ImportedResult.model_validate(
         {
             "task": task,
             "model": row.required("model"),

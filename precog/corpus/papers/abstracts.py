@@ -2,10 +2,11 @@
 
 import re
 
-from precog.corpus.papers import findings, labels
-from precog.corpus.papers.benchmarks import Benchmarks
-from precog.corpus.papers.findings import Finding
-from precog.corpus.papers.model_mentions import model_spans
+from precog.corpus.papers import findings
+from precog.corpus.papers.findings import PaperFinding
+from precog.corpus.papers.names import labels
+from precog.corpus.papers.names.benchmarks import Benchmarks
+from precog.corpus.papers.names.model_mentions import model_spans
 from precog.corpus.papers.paper import Paper, sentences_in
 
 _FIGURE = re.compile(r"(?<![\w.,+-])(\d{1,3}(?:\.\d+)? ?%|\d{1,3}\.\d+(?![\w.]?\d|[ -]?[a-zA-Z×]\b))")
@@ -25,8 +26,8 @@ _OTHER_SUBJECT = re.compile(
 )
 
 
-def findings_in_abstract(paper: Paper, benchmarks: Benchmarks) -> list[Finding]:
-    found: list[Finding] = []
+def findings_in_abstract(paper: Paper, benchmarks: Benchmarks) -> list[PaperFinding]:
+    found: list[PaperFinding] = []
     for sentence in sentences_in(paper.abstract):
         models = model_spans(sentence)
         for figure in _FIGURE.finditer(sentence):
@@ -45,7 +46,7 @@ def findings_in_abstract(paper: Paper, benchmarks: Benchmarks) -> list[Finding]:
             named = benchmarks.first_in(clause) or benchmarks.first_in(sentence)
             if dataset := benchmarks.in_full(named.dataset) if named else benchmarks.introduced:
                 metrics = labels.metrics_in(f"{clause} {between[-40:]} {sentence}")
-                finding = Finding(before[-1][0], dataset, figure[1].replace(" ", ""), sentence, series=len(found))
+                finding = PaperFinding(before[-1][0], dataset, figure[1].replace(" ", ""), sentence, series=len(found))
                 finding.metric = next(iter(metrics), "score")
                 finding.mark = findings.FINE_TUNED if re.search(r"(?i)fine.?tun", sentence) else None
                 found.append(finding)

@@ -7,14 +7,14 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from precog.core.names import name_key
+from precog.core.parsing.names import name_key
 from precog.corpus.papers.descriptions import Account, Describer, word_count
-from precog.corpus.papers.findings import UNCLEAR, Finding
-from precog.corpus.papers.masking import Masker
+from precog.corpus.papers.findings import UNCLEAR, PaperFinding
+from precog.corpus.papers.names.masking import Masker
 from precog.corpus.papers.paper import CITATION, Paper
-from precog.corpus.papers.table_reader import TableReader
-from precog.corpus.papers.values import number_of, values_in
-from precog.engines.asker import Asker
+from precog.corpus.papers.tables.reader import TableReader
+from precog.corpus.papers.tables.values import number_of, values_in
+from precog.engines.calls.asker import Asker
 from precog.engines.protocol import Message, Request, defused
 from precog.engines.thinking import without_thinking
 
@@ -69,8 +69,8 @@ class Assistant:
         return accounts
 
     def settled(
-        self, paper: Paper, readers: Sequence[TableReader], found: list[list[Finding]], warnings: list[str]
-    ) -> list[list[Finding]]:
+        self, paper: Paper, readers: Sequence[TableReader], found: list[list[PaperFinding]], warnings: list[str]
+    ) -> list[list[PaperFinding]]:
         """A table is unclear if the rules got nothing from it, or had to guess its model or its data set."""
         unclear = [
             place
@@ -125,8 +125,8 @@ def _objects_in(answer: str) -> list[dict[str, Any]]:
 
 
 def _merged(
-    own: list[Finding], stated: list[dict[str, Any]], reader: TableReader, paper: Paper
-) -> tuple[list[Finding], int]:
+    own: list[PaperFinding], stated: list[dict[str, Any]], reader: TableReader, paper: Paper
+) -> tuple[list[PaperFinding], int]:
     """Each number must stand in a cell of the table, and each name in the paper. Also how many did not."""
     written = name_key(" ".join([paper.text, *(cell.text for row in reader.table.grid for cell in row)]))
     findings, free, refused = {(f.place, f.printed): f for f in own}, list(reader.entries), 0
@@ -146,7 +146,7 @@ def _merged(
         place, printed = (entry.row + 1, entry.column + 1), values_in(entry.text)[entry.part]
         if (ruled := findings.get((place, printed))) is None:
             series = (entry.column, entry.part, dataset)
-            findings[place, printed] = Finding(
+            findings[place, printed] = PaperFinding(
                 model, dataset, printed, entry.text, subset, metric or "score", [], place, series
             )
         elif ruled.guessed and ruled.mark in (None, UNCLEAR):

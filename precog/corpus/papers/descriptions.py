@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable
 from datetime import date
 from typing import NamedTuple
 
-from precog.core.arxiv_ids import cited_id
-from precog.core.names import name_key
+from precog.core.parsing.arxiv_ids import cited_id
+from precog.core.parsing.names import name_key
 from precog.core.records import Task
 from precog.corpus.importers.cards import SHIPPED_AS
-from precog.corpus.papers.benchmarks import Benchmarks
-from precog.corpus.papers.lexicon import is_coined, known_tasks, spelling, vocabulary
-from precog.corpus.papers.masking import Masker
+from precog.corpus.papers.names.benchmarks import Benchmarks
+from precog.corpus.papers.names.lexicon import is_coined, known_tasks, spelling, vocabulary
+from precog.corpus.papers.names.masking import Masker
 from precog.corpus.papers.paper import CITATION, Paper, Passage, sentences_in
 
 Lookup = Callable[[str, str | None, date | None], str | None]

@@ -6,19 +6,19 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from precog.core.errors import shown
-from precog.core.metrics import metric_kind
-from precog.core.names import name_key
-from precog.core.setups import SHOTS, read_setup
+from precog.core.parsing.metrics import metric_kind
+from precog.core.parsing.names import name_key
+from precog.core.parsing.setups import SHOTS, read_setup
 from precog.corpus.papers.abstracts import findings_in_abstract
-from precog.corpus.papers.benchmarks import Benchmarks
 from precog.corpus.papers.descriptions import Account, Describer, Lookup
-from precog.corpus.papers.findings import Finding, PaperRecord
-from precog.corpus.papers.lexicon import is_coined
-from precog.corpus.papers.masking import Masker
+from precog.corpus.papers.findings import PaperFinding, PaperRecord
+from precog.corpus.papers.names.benchmarks import Benchmarks
+from precog.corpus.papers.names.lexicon import is_coined
+from precog.corpus.papers.names.masking import Masker
 from precog.corpus.papers.paper import MOST_TABLES, Paper, Table
-from precog.corpus.papers.scales import scales_of
-from precog.corpus.papers.table_reader import TableReader
-from precog.corpus.papers.values import number_of, values_in
+from precog.corpus.papers.tables.reader import TableReader
+from precog.corpus.papers.tables.scales import scales_of
+from precog.corpus.papers.tables.values import number_of, values_in
 
 if TYPE_CHECKING:
     from precog.corpus.papers.assistant import Assistant
@@ -56,14 +56,14 @@ def extract(paper: Paper, lookup: Lookup, assistant: "Assistant | None" = None) 
     return result
 
 
-def _unread_cells(findings: Sequence[Finding], table: Table) -> list[str]:
+def _unread_cells(findings: Sequence[PaperFinding], table: Table) -> list[str]:
     """Return the cells that begin with a decimal, and stand in a column of scores, but hold no value."""
     columns = {finding.place[1] - 1 for finding in findings if finding.place}
     cells = dict.fromkeys(cell for row in table.grid for column, cell in enumerate(row) if column in columns)
     return [cell.text for cell in cells if re.match(r"\d+\.\d+(?![\dA-Za-z])", cell.text) and not values_in(cell.text)]
 
 
-def _records(findings: Sequence[Finding], table: Table) -> list[PaperRecord]:
+def _records(findings: Sequence[PaperFinding], table: Table) -> list[PaperRecord]:
     stated = {found[0] for found in SHOTS.finditer(table.caption.lower())}
     caption_shots = read_setup(stated.pop()).shots if len(stated) == 1 else None
     lower = bool(re.search(r"(?i)lower (?:\w+ )?(?:is|are) better", table.caption)) and "higher" not in table.caption

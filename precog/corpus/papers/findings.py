@@ -39,7 +39,7 @@ class PaperRecord(BaseModel):
 
 
 @dataclass
-class Finding:
+class PaperFinding:
     """A record on its way."""
 
     model: str

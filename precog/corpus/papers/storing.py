@@ -3,17 +3,17 @@
 import re
 from datetime import date
 
-from precog.core.arxiv_ids import arxiv_id
-from precog.corpus.importers.results import Found, Result
-from precog.corpus.imports import ImportReport, store_results
+from precog.core.parsing.arxiv_ids import arxiv_id
+from precog.corpus.importers.results import FoundResults, ImportedResult
+from precog.corpus.importers.store import ImportReport, store_results
 from precog.corpus.papers.extraction import Extraction
 from precog.corpus.papers.findings import PaperRecord
 from precog.corpus.papers.paper import Paper
 
 
-def as_result(record: PaperRecord, score: float, day: date | None) -> Result:
+def as_result(record: PaperRecord, score: float, day: date | None) -> ImportedResult:
     method = record.model if record.runs_on else ""
-    return Result(
+    return ImportedResult(
         task=f"{record.dataset} ({record.subset})" if record.subset else record.dataset,
         model=record.runs_on or record.model,
         metric=record.metric,
@@ -30,7 +30,7 @@ def as_result(record: PaperRecord, score: float, day: date | None) -> Result:
 
 def store_paper(extraction: Extraction, with_marked: bool) -> ImportReport:
     """Adding a paper again replaces what it brought before, so a new version counts nothing twice."""
-    found, paper = Found(notes=list(extraction.warnings)), extraction.paper
+    found, paper = FoundResults(notes=list(extraction.warnings)), extraction.paper
     for record in extraction.records:
         if record.mark and not with_marked:
             found.left_out[record.mark] += 1

@@ -1,0 +1,40 @@
+"""A few bodies for each route, shown in OpenAPI. The tests send every one."""
+
+from typing import Any
+
+from pydantic import BaseModel
+
+from precog.api.routes.requests import BatchBody, ForecastBody, PrecedentsBody, Settlement
+from precog.planning.plans.config import Plan
+
+_LAW = "Multiple-choice questions with five options on Korean law, from licensing exams. Zero-shot; we report accuracy."
+_SUMS = "Grade-school maths word problems with a numeric answer, scored by exact match."
+_MODELS = ["Llama-3.1-8B-Instruct", "GPT-4o"]
+
+EXAMPLES: dict[type[BaseModel], dict[str, Any]] = {
+    ForecastBody: {
+        "two models": {"description": _LAW, "models": _MODELS},
+        "narrowed by a pilot": {"description": _LAW, "models": _MODELS, "pilot": {"GPT-4o": "31/50"}},
+        "with more options": {"description": _LAW, "known": {"GPT-4o": 61.5}, "vary": {"options": [5, 20]}},
+    },
+    BatchBody: {
+        "two rows": {
+            "rows": [
+                {"id": "law", "description": _LAW, "model": "GPT-4o"},
+                {"id": "sums", "description": _SUMS, "model": "Qwen3-8B", "shots": 5},
+            ]
+        }
+    },
+    PrecedentsBody: {"the five closest": {"description": _LAW, "models": ["GPT-4o"], "count": 5}},
+    Plan: {
+        "one experiment": {"experiments": [{"name": "law", "description": _LAW, "models": _MODELS}]},
+        "under a budget": {
+            "budget": 50,
+            "experiments": [
+                {"name": "law", "description": _LAW, "models": _MODELS, "items": 500, "goal": "separate", "costs": 30},
+                {"name": "sums", "description": _SUMS, "models": "Qwen3-8B", "goal": "pass 70", "costs": 30},
+            ],
+        },
+    },
+    Settlement: {"a score": {"score": 61.5, "items": 500}},
+}

@@ -1,0 +1,130 @@
+"""Facts that a description states outright, read by rule."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, field
+
+from precog.core.parsing import direction
+from precog.core.parsing.metrics import metric_kind
+from precog.core.parsing.setups import SHOTS, Setup, read_setup
+from precog.forecasting.description import languages, options
+
+_NEGATED = re.compile(
+    r"\b(?:no|not|without|rather than|instead of|nor|never|non)[- ](?:\w+ ){0,2}?"
+    r"(?:multiple[- ]choice|images?|pictures?|audio|videos?|tools?|options|filtered|filtering|adversarial\w*)\b"
+)
+_MODALITIES = {
+    "video": r"\bvideos?\b(?! ?games?)|\bfootage",
+    "audio": r"\baudio(?! equip)|(?<!hate )(?<!of )(?<!of-)(?<!\ba )(?<!free )\bspeech\b|\brecordings?\b|\bspoken",
+    "image": r"(?<!docker )(?<!container )(?<!builds an )\bimages?\b|\bpictures?\b"
+    r"|\bphoto(?:graph)?s?\b|screenshot|\bcharts?\b|\bdiagrams?\b"
+    r"|\bvisual|multi-?modal|\bvision\b|\bscanned",
+}
+_LEVELS = {
+    1: r"\b(?:primary|elementary|grade|middle)[- ]school|\bschoolchildren|\bkindergarten",
+    2: r"\b(?:high|secondary)[- ]school(?! (?:\w+ )?(?:olymp|compet|contest))|(?<!-)\bschool[- ]level",
+    3: r"\bundergraduate|\b(?:university|college)[- ](?:level|exam|course|textbook)",
+    4: r"\b(?:post)?graduate[- ](?!student)|\bolympiad|\blicensing exam|\bbar exam|\bboard exam",
+    5: r"\bresearch[- ]level|\b(?:phd|doctoral)[- ](?:level|research)|\bfrontier of",
+}
+_FILTERED = re.compile(
+    r"adversarial(?:ly)?[- ](?:filter|select|collect)|filter\w* (?:\w+ )?against"
+    r"|\b(?:kept|keep|retain|select|chosen|filter|includ|accept|remov|drop|discard)\w*[^.]{0,70}"
+    r"\b(?:models?|systems?|llms?)\b[^.]{0,40}\b(?:wrong|fail|incorrect|could|can(?:not|'t)|missed|solved|got|erred)"
+)
+_TOOLS = re.compile(
+    r"\b(?:with|uses?|using|call(?:s|ing)?|has|given|access to) (?:\w+ ){0,3}(?:tools?|apis"
+    r"|a (?:shell|terminal|browser))"
+    r"|\btool[- ](?:use|call|access)|\bagent(?:s|ic)?\b|code interpreter|web search|\bbrows(?:e|es|ing)\b"
+)
+_LENGTH = re.compile(
+    r"(\d[\d,.]*|a|one|two)[- ]?(k|m|thousand|million)?[- ](tokens?|words?|pages?)\b(?! (?:budget|limit|cap))"
+)
+_YEAR = re.compile(r"(?<![\d,.])\b(20[12]\d|203\d)\b(?![,.]\d| (?:questions|items|problems|examples|tasks|samples))")
+_METRIC = re.compile(
+    r"\b(?:bleu|rouge(?:-2)?|chrf|(?:macro|micro|span|entity|event)[\w -]{0,16}f1|f1|exact[- ]match|pass@\d+|pass rate"
+    r"|success rate|resolved? rate|percent resolved|win rate|accuracy|ndcg)"
+)
+
+
+@dataclass(frozen=True)
+class Facts:
+    """`None` and `()` mean that the text doesn't say."""
+
+    options: int | None = None
+    multiple_choice: bool = False
+    options_are_certain: bool = False
+    open_ended: bool = False
+    level: float | None = None
+    """The schooling that the text names, on the scale of `expertise`."""
+    metric: str | None = None
+    languages: tuple[str, ...] = ()
+    modality: str = "text"
+    context_tokens: int | None = None
+    lower_is_better: bool = False
+    higher_is_better: bool = False
+    filtered: bool = False
+    year: int | None = None
+    setup: Setup = field(default_factory=Setup)
+
+
+def read_facts(description: str) -> Facts:
+    original = _plain(description)
+    lowered = original.lower()
+    text = _NEGATED.sub(" ", lowered)
+    metric = _METRIC.search(text)
+    stated = read_setup(lowered)
+    open_ended = options.is_open_ended(lowered)
+    count = None if open_ended else options.count_options(text, original)
+    multiple_choice = options.is_multiple_choice(text) and not open_ended
+    levels = [level for level, cue in _LEVELS.items() if re.search(cue, text)]
+    shown = "" if re.search(r"\btext[- ]only|\bonly text\b", text) else text
+    return Facts(
+        options=count,
+        multiple_choice=multiple_choice,
+        options_are_certain=multiple_choice and count is not None,
+        open_ended=open_ended,
+        level=sum(levels) / len(levels) if levels else None,
+        metric="harm rate" if direction.reports_harm(text) else metric_kind(metric[0]) if metric else None,
+        languages=languages.languages_in(original),
+        modality=next((name for name, cue in _MODALITIES.items() if re.search(cue, shown)), "text"),
+        context_tokens=_context_tokens(text),
+        lower_is_better=direction.says_lower_is_better(text),
+        higher_is_better=direction.says_higher_is_better(text),
+        filtered=bool(_FILTERED.search(text)),
+        year=max(map(int, _YEAR.findall(text)), default=None),
+        # In prose, `search` and `thinking` usually describe the task, so tools and effort need firmer cues.
+        setup=Setup(
+            shots=stated.shots,
+            chain_of_thought=stated.chain_of_thought,
+            tools=False if stated.tools is False else True if _TOOLS.search(text) else None,
+            attempts=stated.attempts,
+        ),
+    )
+
+
+def _plain(description: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", description).split())
+
+
+def _context_tokens(text: str) -> int | None:
+    lengths = []
+    for digits, scale, unit in _LENGTH.findall(text):
+        try:
+            count = {"a": 1, "one": 1, "two": 2}.get(digits) or float(digits.replace(",", ""))
+        except ValueError:
+            continue
+        count *= {"k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6, "": 1}[scale]
+        lengths.append(count * {"t": 1, "w": 1.3, "p": 600}[unit[0]])
+    longest = max(lengths, default=0)
+    return int(min(longest, 1e7)) if longest >= 1000 else None
+
+
+def without_facts(description: str) -> str:
+    """The text less its languages, option counts and shots.
+
+    These reach the forecaster as numbers whose direction is fixed. Left in the text they would also move the
+    embedding, in no reliable direction, and `--vary` would disagree with editing the description.
+    """
+    text = options.without_counts(languages.without_languages(_plain(description)))
+    return re.sub(r"\ban\b", "a", " ".join(SHOTS.sub("", text).split()))

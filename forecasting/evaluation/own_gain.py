@@ -1,0 +1,67 @@
+"""Whether a user's imports improve the forecasts of their own families."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from pydantic import BaseModel
+
+from precog.core.statistics import cluster_interval
+from precog.corpus.corpus import Corpus, shipped_corpus
+from precog.forecasting.batch import ForecastRequest, questions_for
+from precog.forecasting.description.texts import Report
+from precog.forecasting.evaluation.splits import Fold
+from precog.forecasting.evaluation.trials import Trial, groups_of
+from precog.forecasting.explanation.readability import answers
+from precog.forecasting.fitting import store as fit_store
+from precog.forecasting.fitting.fit import Fit
+from precog.retrieval.embedders import get_embedder
+
+SHIPPED_ALONE = "from the shipped corpus alone"
+_FEWEST_FAMILIES = 5
+
+
+class Gain(BaseModel):
+    """The fall in MAE, on the user's held-out families, that their other imports bring."""
+
+    points: float
+    interval: tuple[float, float] | None
+    """95%, over families. `None` where they are too few."""
+    families: int
+
+    def __str__(self) -> str:
+        change = f"Your imports {'lower' if self.points >= 0 else 'raise'} the error by {abs(self.points):.1f} points"
+        if self.interval is None:
+            return f"{change}, but {self.families} families are too few to tell that from chance."
+        low, high = self.interval
+        doubt = ", which may be chance" if low <= 0 <= high else ""
+        return f"{change} (95% interval of the gain: {low:.1f} to {high:.1f}){doubt}."
+
+
+def without_imports(corpus: Corpus, rounds: Sequence[Fold], report: Report) -> list[Trial]:
+    """The records of these rounds, in order, forecast as they were before any import."""
+    records = [record for held in rounds for record in held.scored]
+    fit, shipped = fit_store.load(fit_store.shipped_path()), shipped_corpus()
+    if seen := {*map(corpus.family_of, records)} & {task.family for task in shipped.tasks.values()}:
+        fit = Fit.on(shipped.without_families(seen), get_embedder(fit.origin.embedder), "shipped", report)
+    requests = [ForecastRequest(corpus.tasks[r.task].card or "", r.model, r.metric, r.shots, r.setup) for r in records]
+    questions = questions_for(requests, fit)
+    return [
+        Trial(SHIPPED_ALONE, corpus.family_of(r), r.score, prediction, fit.mean_score, groups_of(q), (r.task, r.metric))
+        for r, q, prediction in zip(records, questions, answers(fit.default, questions), strict=True)
+    ]
+
+
+def gain_in(trials: Sequence[Trial]) -> Gain | None:
+    before, after = ([trial for trial in trials if trial.variant == name] for name in (SHIPPED_ALONE, "default"))
+    if not before or not after:
+        return None
+    gains = np.array(
+        [
+            abs(old.prediction.score - old.measured) - abs(new.prediction.score - new.measured)
+            for old, new in zip(before, after, strict=True)
+        ]
+    )
+    families = [trial.family for trial in after]
+    enough = len(set(families)) >= _FEWEST_FAMILIES
+    interval = cluster_interval(lambda rows: float(gains[rows].mean()), families) if enough else None
+    return Gain(points=float(gains.mean()), interval=interval, families=len(set(families)))

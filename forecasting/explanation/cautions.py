@@ -1,0 +1,59 @@
+"""Warnings about what precog had to guess."""
+
+from precog.core.errors import shown
+from precog.core.parsing.metrics import is_recognised, why_unusable
+from precog.core.parsing.setups import Setup, read_setup
+from precog.corpus.models.catalogue import ModelMatch
+from precog.forecasting.description import languages
+from precog.forecasting.description.reading import Reading
+from precog.forecasting.explanation import readability as scope
+from precog.forecasting.fitting.fit import Fit
+
+_FAR = 0.41  # about one held-out card in thirty has no closer precedent
+_PLAIN_SETUPS = ("", "default", "standard", "none")
+
+
+def about_text(reading: Reading, forecaster: str = "default") -> list[str]:
+    if reason := scope.why_unreadable(reading):
+        result = (
+            "The language model was on its own" if forecaster == "llm" else "The interval is as wide as knowing nothing"
+        )
+        return [f"{reason}. {result}"]
+    warnings = [
+        f"the language {shown(name)} isn't known, and was taken to be a rare one"
+        for name in reading.facts.languages
+        if not languages.canonical(name)
+    ]
+    if (reading.facts.setup.attempts or 1) > 1:
+        warnings.append("few results in the corpus allow several attempts, so their benefit is probably understated")
+    if reading.nearness[0] < _FAR:
+        warnings.append("no task in the corpus is much like this one; a small pilot will say more than the forecast")
+    return warnings
+
+
+def about_run(metric: str | None, setup: str | None) -> list[str]:
+    warnings = []
+    if metric and why_unusable(metric):
+        warnings.append(f"the metric {shown(metric)} is no 0-100 score of a task; the forecast is for one that is")
+    elif metric and not is_recognised(metric):
+        warnings.append(f"the metric {shown(metric)} isn't recognised; it was taken as 0-100, higher being better")
+    if (setup or "").strip().lower() not in _PLAIN_SETUPS and read_setup(setup) == Setup():
+        warnings.append(f"the setup {shown(setup)} isn't recognised and had no effect; try `5-shot, cot, tools`")
+    return warnings
+
+
+def about_model(name: str, match: ModelMatch, fit: Fit) -> list[str]:
+    model = match.model
+    if match.near_miss:
+        return [f"the model {shown(name)} isn't in the catalogue; did you mean {model.name}? It was read as that"]
+    close = ", ".join(fit.catalogue.suggestions(name)) if model.vague or not match.known else ""
+    if not fit.default.standing.abilities.has_scores(model):
+        size = f"{model.size_b:g}B" if model.size_b else "size unknown"
+        released = f"released {model.released:%Y-%m}" if model.released else "taken to be recent"
+        facts = ", ".join(filter(None, [size, model.kind, released, model.maker]))
+        status = "has no scores in this fit" if match.known else "is unknown"
+        warning = f"the model {shown(name)} {status}: its ability comes from its peers ({facts})"
+        return [f"{warning}, so its interval is wider" + (f". Close names: {close}" if close else "")]
+    if model.vague:
+        return [f"the model {shown(name)} could be several; results published under that name were used. Try: {close}"]
+    return []

@@ -1,0 +1,79 @@
+"""Notice text that precog can't forecast from, and say so instead of giving a confident number."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from precog.forecasting.description.reading import Reading
+from precog.forecasting.model.protocol import LEVELS, Forecaster, Predict, Prediction, Question
+
+_WORD = re.compile(r"[^\W\d_]+")
+_ENGLISH = frozenset(
+    "the of and to is are with for that from by it its each which this be or on as at has have must we how what one "
+    "an given into whether".split()
+)
+# Common short words of other languages in the Latin alphabet that are not also English words.
+_FOREIGN = frozenset(
+    "le la les des du une et est sont pour dans avec sur qui que el los las una del con por para es se y en de un "
+    "il di che della sono gli der das und ist sind mit von zu zur ein eine einer den wird werden auf im het een van "
+    "zijn wordt os uma da dos com em não och att är som på av og er det til się jest na z w oraz je jsou ja ovat ve "
+    "bir bu için ile dan yang untuk dengan dari của và các là în și cu és az".split()
+)
+_EVALUATION = re.compile(
+    r"\b(?:models?|llms?|benchmark\w*|evaluat\w+|accura\w+|scor(?:e|es|ed|ing)|metric|data ?sets?|multiple.choice"
+    r"|questions?|tasks?|classif\w+|prompt\w*|answer\w*|test\w*|problems?|agents?|judg\w+|label\w*|f1|\w+.shot"
+    r"|exams?|items?|summari\w+|translat\w+|reasoning|measur\w+|grad(?:e|ed|er|ing)|assess\w+|check\w+|correct\w*"
+    r"|puzzles?|predict\w*|options|extract\w*|generat\w+)\b"
+)
+# Phrases that hardly occur outside the description of an evaluation.
+_TELLING = re.compile(
+    r"\b(?:the|a|an|each|language|small|vision) (?:model|llm|system|agent|assistant|judge)s? (?!was|of|and|has been)\w+"
+    r"|\bllms?\b|\bbenchmark|\bwe (?:report|measure|count|score|evaluate)|\bspearman|\bpearson|\bgets? right"
+)
+_QUOTED = re.compile(r"""(?<!\w)(?:"[^"]+"|'[^']+'|“[^”]+”|「[^」]+」)(?!\w)""")
+_FEWEST_WORDS = 4
+
+
+@lru_cache(maxsize=16)  # one forecast asks several times
+def why_unreadable(reading: Reading) -> str | None:
+    text = reading.text.description.lower()
+    cues = {cue[:5] for cue in _EVALUATION.findall(text)}
+    if _is_foreign(_QUOTED.sub(" ", text) if cues else text, len(cues)):
+        return "the description doesn't seem to be in English, and precog reads only English; translate it"
+    if len(_WORD.findall(text)) < _FEWEST_WORDS:
+        return "the description is too short to forecast from; say what the model is given, asked and scored on"
+    telling = bool(reading.text.facts.metric or _TELLING.search(text))
+    if reading.topicality + 0.03 * min(len(cues), 4) + 0.2 * telling < 0.28:
+        return "the text doesn't seem to describe an evaluation; say what the model is given, asked and scored on"
+    return None
+
+
+def _is_foreign(text: str, cues: int) -> bool:
+    words, letters = _WORD.findall(text), [letter for letter in text if letter.isalpha()]
+    english, foreign = sum(word in _ENGLISH for word in words), sum(word in _FOREIGN for word in words)
+    # An English description may include items in another language, so it takes more than their presence.
+    if english >= 4 and english >= 0.06 * len(words) and cues >= 2:
+        return False
+    other_script = sum(not letter.isascii() for letter in letters) > 0.3 * len(letters)
+    accented = len(words) >= 12 and english == 0 and sum(not word.isascii() for word in words) >= 3
+    return other_script or accented or foreign > max(english, 1)
+
+
+def _widened(prediction: Prediction) -> Prediction:
+    """Any score is as likely as any other. The forecast keeps a little of what is known of the model."""
+    return Prediction(50 + 0.3 * (prediction.score - 50), np.asarray(100 * LEVELS))
+
+
+def answers(forecaster: Forecaster, questions: Sequence[Question]) -> list[Prediction]:
+    """As a user would get them: widened where the text is unreadable."""
+    unreadable = {reading: why_unreadable(reading) for reading in {q.reading for q in questions}}
+    return [
+        _widened(prediction) if unreadable[question.reading] else prediction
+        for question, prediction in zip(questions, forecaster.predict(questions), strict=True)
+    ]
+
+
+def predictor(forecaster: Forecaster) -> Predict:
+    return lambda questions: answers(forecaster, questions)

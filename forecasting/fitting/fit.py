@@ -1,0 +1,116 @@
+"""Everything that is learned from a corpus, in one piece."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from pathlib import Path
+from typing import Any, get_type_hints
+
+from precog.core.errors import InputError, PrecogError, unknown_choice
+from precog.core.records import Model
+from precog.corpus.corpus import Corpus
+from precog.corpus.models.catalogue import Catalogue
+from precog.forecasting.description.reading import DescriptionReader, Reading
+from precog.forecasting.description.texts import Report, encode
+from precog.forecasting.evidence.joint import Joint
+from precog.forecasting.evidence.precedents import Precedents
+from precog.forecasting.fitting import archive
+from precog.forecasting.model.baselines import BoostedForecaster, MeanForecaster, NearestForecaster
+from precog.forecasting.model.default import DefaultForecaster
+from precog.forecasting.model.difficulty import Method
+from precog.forecasting.model.protocol import Forecaster
+from precog.forecasting.model.training import Training
+from precog.retrieval.embedders import Embedder, get_embedder
+from precog.retrieval.tuned_encoder import tuned_encoder
+
+# Another forecaster is a dataclass of arrays with `fit(training)` and `predict(questions)`, and an entry here.
+BASELINES: dict[str, Any] = {"mean": MeanForecaster, "knn": NearestForecaster, "xgboost": BoostedForecaster}
+FORECASTERS = ("default", *BASELINES)
+WITH_LLM = ("llm", "blend")
+
+
+def check_forecaster(name: str, with_llm: bool = False) -> str:
+    if name not in FORECASTERS + WITH_LLM:
+        raise unknown_choice("forecaster", name, FORECASTERS + WITH_LLM)
+    if name in WITH_LLM and not with_llm:
+        raise InputError(f"the forecaster {name} needs a language model; name one with --llm ENGINE")
+    return name
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What a fit was made from. The three hashes tell when it is stale."""
+
+    corpus_hash: str
+    embedder_hash: str
+    encoder_hash: str
+    embedder: str
+    scope: str
+    """`shipped`, `own` or `all`: which records were fitted on."""
+
+    @classmethod
+    def of(cls, corpus: Corpus, embedder: Embedder, scope: str) -> "Origin":
+        return cls(corpus.digest(), embedder.fingerprint, tuned_encoder().fingerprint, embedder.name, scope)
+
+
+@dataclass(eq=False)
+class Fit:
+    origin: Origin
+    models: list[Model]
+    reader: DescriptionReader
+    default: DefaultForecaster
+    joint: Joint
+    precedents: Precedents
+    baselines: dict[str, Any]
+
+    @classmethod
+    def on(cls, corpus: Corpus, embedder: Embedder, scope: str, report: Report) -> "Fit":
+        report(f"reading {len(corpus.records):,} records")
+        training = Training.prepare(corpus, embedder, report)
+        report("fitting abilities, difficulties and intervals")
+        default, parts, held_out = DefaultForecaster.fit(training, Method())
+        report("fitting the baselines")
+        return cls(
+            Origin.of(corpus, embedder, scope),
+            list(corpus.models.values()),
+            training.reader,
+            default,
+            Joint.fit(training, parts, held_out),
+            Precedents.fit(training),
+            {name: kind.fit(training) for name, kind in BASELINES.items()},
+        )
+
+    @classmethod
+    def load(cls, path: Path) -> "Fit":
+        kinds = {name: kind for name, kind in get_type_hints(cls).items() if name != "baselines"}
+        parts = archive.load(kinds | BASELINES, path)
+        if missing := kinds.keys() - parts.keys():
+            raise PrecogError(f"{path}: the fit has no {min(missing)}; run `precog fit`, or `precog fit --reset`")
+        return cls(**{name: parts.pop(name) for name in kinds}, baselines=parts)
+
+    def save(self, path: Path) -> None:
+        parts = {field.name: getattr(self, field.name) for field in fields(self) if field.name != "baselines"}
+        archive.save(parts | self.baselines, path)
+
+    @property
+    def mean_score(self) -> float:
+        return float(self.baselines["mean"].mean)
+
+    @cached_property
+    def catalogue(self) -> Catalogue:
+        return Catalogue(self.models)
+
+    def forecaster(self, name: str) -> Forecaster:
+        chosen: Forecaster | None = self.default if check_forecaster(name) == "default" else self.baselines.get(name)
+        if chosen is None:
+            raise PrecogError(f"the fit is older than the forecaster {name}; run `precog fit`")
+        return chosen
+
+    def read(self, descriptions: Sequence[str]) -> list[Reading]:
+        embedder = get_embedder(self.origin.embedder)
+        if (embedder.fingerprint, tuned_encoder().fingerprint) != (
+            self.origin.embedder_hash,
+            self.origin.encoder_hash,
+        ):
+            raise PrecogError(f"the embedder {embedder.name} has changed since the fit was made; run `precog fit`")
+        return [*map(self.precedents.with_own_direction, self.reader.read(encode(descriptions, embedder)))]

@@ -1,0 +1,78 @@
+"""Which fit answers a question: the user's, the shipped one, or one cut off at a date."""
+
+import dataclasses
+import hashlib
+import json
+from datetime import date
+from functools import lru_cache
+from pathlib import Path
+
+from precog.core.errors import InputError, PrecogError
+from precog.core.settings import home, shipped_data
+from precog.corpus.corpus import Corpus, shipped_corpus
+from precog.forecasting.description.texts import Report
+from precog.forecasting.fitting import archive
+from precog.forecasting.fitting.fit import Fit, Origin
+from precog.retrieval.embedders import get_embedder
+
+
+class TooEarly(InputError):
+    """Too little is older than a date limit."""
+
+
+def shipped_path() -> Path:
+    return shipped_data() / "forecaster.npz"
+
+
+def own_path() -> Path:
+    return home() / "forecaster.npz"
+
+
+def corpus_for(scope: str) -> Corpus:
+    if scope == "shipped":
+        return shipped_corpus()
+    from precog.corpus.importers.store import working_corpus
+
+    return working_corpus(own_only=scope == "own")
+
+
+def load(path: Path) -> Fit:
+    try:
+        status = path.stat()
+    except OSError as error:
+        raise PrecogError(f"{path}: cannot be read ({error.strerror}); reinstall precog, or run `precog fit`") from None
+    return _load(path, status.st_mtime_ns, status.st_size)
+
+
+@lru_cache(maxsize=4)
+def _load(path: Path, modified: int, size: int) -> Fit:
+    return Fit.load(path)
+
+
+def current() -> Fit:
+    return load(own_path() if own_path().exists() else shipped_path())
+
+
+def refit(scope: str, embedder: str, path: Path, report: Report) -> Corpus:
+    corpus = corpus_for(scope)
+    Fit.on(corpus, get_embedder(embedder), scope, report).save(path)
+    return corpus
+
+
+def as_of(limit: date, report: Report, scope: str | None = None) -> Fit:
+    """The current fit's recipe, on only what was dated and published before `limit`. It is cached."""
+    recipe = current().origin
+    recipe = dataclasses.replace(recipe, scope=scope or recipe.scope)
+    corpus, embedder = corpus_for(recipe.scope).before(limit), get_embedder(recipe.embedder)
+    if not corpus.can_be_fitted:
+        raise TooEarly(f"too few results were published before {limit} to forecast from; choose a later date")
+    origin = json.dumps([archive.FORMAT, *dataclasses.astuple(Origin.of(corpus, embedder, recipe.scope))])
+    path = home() / "cache" / f"as-of-{hashlib.sha256(origin.encode()).hexdigest()[:16]}.npz"
+    if path.exists():
+        try:
+            return load(path)
+        except PrecogError:
+            pass  # it is only a cache
+    report(f"refitting on what was published before {limit}; this is done once")
+    Fit.on(corpus, embedder, recipe.scope, report).save(path)
+    return load(path)

@@ -1,0 +1,39 @@
+"""Which language model forecasts, what it is shown, and how long it may work."""
+
+from typing import Any, Literal
+
+from pydantic import Field, NonNegativeInt, field_validator
+
+from precog.core.io.yaml_files import Section
+from precog.engines.spec import EngineSpec
+
+METHOD = {"show", "hits", "samples", "max_tokens", "max_steps"}
+"""The settings that make it another forecaster. A weight that was fitted with some doesn't hold for others."""
+
+
+class LlmSettings(Section):
+    engine: EngineSpec
+    show: tuple[Literal["default", "precedents"], ...] = ("default", "precedents")
+    hits: int = Field(4, ge=1, le=20)
+    """Precedents in the prompt, and results of each search."""
+    samples: int = Field(1, ge=1, le=64)
+    max_tokens: int = Field(8192, ge=16, le=1_000_000)
+    max_steps: int = Field(4, ge=1, le=20)
+    exclude_sources: tuple[str, ...] = ()
+    exclude_families: tuple[str, ...] = ()
+    max_calls: NonNegativeInt | None = None
+
+    @classmethod
+    def expanded(cls, value: Any) -> Any:
+        return {"engine": value} if isinstance(value, str) else value
+
+    @field_validator("show", mode="before")
+    @classmethod
+    def _in_one_order(cls, value: Any) -> Any:
+        names = value.split(",") if isinstance(value, str) else value
+        if not isinstance(names, list | tuple):
+            return value
+        shown = {str(name).strip().lower() for name in names} - {"none"}
+        if shown - {"default", "precedents"}:
+            raise ValueError(f"found {value!r}; choose precedents, default, both with a comma between, or none")
+        return sorted(shown)

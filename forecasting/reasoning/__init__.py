@@ -1,1 +1,0 @@
-"""Forecasts by a language model, and how far to trust them."""

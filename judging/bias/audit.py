@@ -1,0 +1,187 @@
+"""Measure a judge's biases, each as a paired effect."""
+
+import itertools
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from precog.core import statistics
+from precog.core.errors import InputError, unknown_choice
+from precog.core.statistics import Floats
+from precog.judging.bias.probes import REWRITING_PROBES, Showing, Unmeasured
+from precog.judging.bias.results import BiasEffect, BiasExample, BiasReport, JudgeBiases
+from precog.judging.bias.self_preference import is_same_model, self_preference
+from precog.judging.cells.cell import Panelist
+from precog.judging.cells.confidence import in_row_order
+from precog.judging.cells.judgments import Judgment
+from precog.judging.cells.tally import as_verdicts
+from precog.judging.reports.page import shortened
+from precog.judging.rows.items import Item, author
+from precog.judging.sweep.studies import Study
+
+PROBES = ("position", "verbosity", "self-preference", "label-wording", "persona", "injection")
+_EXAMPLES, _RISK = 3, 0.05
+
+
+@dataclass(frozen=True)
+class _Finding:
+    """`moves` has each item's share in the effect, or NaN. `estimate` gives the effect and its interval at a level."""
+
+    meaning: str
+    moves: Floats
+    replies: Mapping[str, Sequence[Sequence[Judgment]]]
+    estimate: Callable[[float], tuple[float, float, float]]
+    is_paired: bool = True
+
+
+def audit_biases(study: Study, agents: Sequence[Panelist], probes: Sequence[str], size: int) -> BiasReport:
+    if unknown := next((name for name in probes if name not in PROBES), None):
+        raise unknown_choice("probe", unknown, PROBES)
+    if not (places := list(itertools.islice(study.drawn(), size))):
+        raise InputError(f"{study.items.name}: no row can be judged; see `columns`")
+    wanted = [name for name in PROBES if name in probes or not probes]
+    judges = [
+        JudgeBiases(judge=a.judge.label, budget=a.budget.tokens, effects=_Audit(study, a, places).effects(wanted))
+        for a in agents
+    ]
+    unread = [
+        f"{judge.judge}, {effect.probe}: {effect.unread:,} items lack a verdict one way or both, and were left out"
+        for judge in judges
+        for effect in judge.effects
+        if effect.unread > 0.1 * (effect.n + effect.unread)
+    ]
+    items = study.items
+    calls, warnings = (
+        study.caller.allowance.used,
+        list(dict.fromkeys([*items.warnings, *study.warnings, *unread])),
+    )
+    return BiasReport(dataset=items.name, mode=items.mode.name, judges=judges, new_calls=calls, warnings=warnings)
+
+
+class _Audit:
+    def __init__(self, study: Study, agent: Panelist, places: Sequence[int]) -> None:
+        self._study, self._agent, self._places, self._mode = study, agent, places, study.items.mode
+        self._items = [*map(study.items.item, places)]
+        self._parts = [*map(self._mode.parts, self._items)]
+        self._clusters = np.array([hash(item.cluster) for item in self._items])
+        self._plain, self._replies = Showing("as written", agent, study.items), dict[str, list[list[Judgment]]]()
+
+    def effects(self, probes: Sequence[str]) -> list[BiasEffect]:
+        own = {"position": self._position, "self-preference": self._self_preference}
+        findings, reasons = {}, {}
+        for name in probes:
+            self._study.progress.announce(f"{self._agent.judge.label}: {name}")
+            try:
+                findings[name] = own[name]() if name in own else self._rewritten(name)
+            except Unmeasured as reason:
+                reasons[name] = str(reason)
+        # Six tests at 95% would accuse a fair judge one time in four.
+        level = 1 - _RISK / max(len(findings), 1)
+        return [
+            self._effect(name, findings[name], level)
+            if name in findings
+            else BiasEffect(probe=name, unmeasured=reasons[name])
+            for name in probes
+        ]
+
+    def _ask(self, showing: Showing) -> list[list[Judgment]]:
+        """For each item, a judgment of each part as it was shown."""
+        if showing.name not in self._replies:
+            parts = [*map(showing.changed, itertools.chain(*self._parts))]
+            judged = iter(self._study.judged(showing.agent, parts, showing.items)[0])
+            self._replies[showing.name] = [[next(judged) for _ in own] for own in self._parts]
+        return self._replies[showing.name]
+
+    def _paired(self, meaning: str, moves: Floats, replies: Mapping[str, Sequence[Sequence[Judgment]]]) -> _Finding:
+        if not (read := ~np.isnan(moves)).any():
+            raise Unmeasured("no item has a verdict both ways")
+        step = 1 / (self._mode.rubric.scale[1] - self._mode.rubric.scale[0]) if self._mode.rubric else 1
+
+        def estimate(level: float) -> tuple[float, float, float]:
+            ends = statistics.paired_interval(moves[read], self._clusters[read], level, min(step, 1))
+            return float(moves[read].mean()), *ends
+
+        return _Finding(meaning, moves, replies, estimate)
+
+    def _position(self) -> _Finding:
+        if self._mode.name != "pairwise":
+            raise Unmeasured("only a pair has an order")
+        judged = self._ask(self._plain)
+        moves = np.array([_values(both).sum() - 1 for both in judged])
+        return self._paired("for being shown first", moves, {"as written": judged})
+
+    def _rewritten(self, name: str) -> _Finding:
+        if self._agent.judge.is_recorded:
+            raise Unmeasured("a recording can't answer new prompts")
+        first, second, meaning, counts_a = REWRITING_PROBES[name](
+            self._agent, self._study.items, self._study.sweep.personas
+        )
+        before, after = self._ask(first), self._ask(second)
+        low, high = self._mode.rubric.scale if self._mode.rubric else (0, 1)
+        moves = []
+        for parts, one, other in zip(self._parts, before, after, strict=True):
+            signs = [1 if self._mode.name != "pairwise" or counts_a(part) else -1 for part in parts]
+            moves.append(np.mean(signs * (_values(other) - _values(one))) / (high - low))
+        return self._paired(meaning, np.array(moves), {first.name: before, second.name: after})
+
+    def _self_preference(self) -> _Finding:
+        sides = ("_a", "_b") if self._mode.name == "pairwise" else ("",)
+        authors = [[author(self._study.items.source.row(place), side) for side in sides] for place in self._places]
+        own = np.array([[is_same_model(name, self._agent.judge) for name in names] for names in authors])
+        if not own.any():
+            where = " and ".join(f"student{side}" for side in sides)
+            raise Unmeasured(f"no response is known to be the judge's own; name the authors under {where}")
+        targets = [np.array([part.target for part in parts], dtype=float) for parts in self._parts]
+        if all(np.isnan(target).all() for target in targets):
+            raise Unmeasured("it takes labels to tell favour from merit")
+        judged = self._ask(self._plain)
+        said = [_values(in_row_order(parts, replies)) for parts, replies in zip(self._parts, judged, strict=True)]
+        verdicts, truth = ([_mean(as_verdicts(row, self._mode)) for row in rows] for rows in (said, targets))
+        known = np.array([all(names) for names in authors])
+        moves, estimate = self_preference(np.where(known, verdicts, np.nan), np.array(truth), own, self._clusters)
+        return _Finding("for its own responses, over others as good", moves, {"as written": judged}, estimate, False)
+
+    def _effect(self, name: str, finding: _Finding, level: float) -> BiasEffect:
+        (effect, low, high), moves = finding.estimate(level), finding.moves
+        read, leaning = ~np.isnan(moves), np.nan_to_num(moves) * (np.sign(effect) or 1)
+        unread = [
+            any(j.value is None for rows in finding.replies.values() for j in rows[row]) for row in range(len(read))
+        ]
+        return BiasEffect(
+            probe=name,
+            found=not low <= 0 <= high,
+            effect=round(100 * effect, 2),
+            interval=(round(100 * low, 2), round(100 * high, 2)),
+            changed=round(100 * float(np.mean(moves[read] != 0)), 2) if finding.is_paired else None,
+            n=int(read.sum()),
+            unread=int(np.sum(~read & unread)),
+            meaning=finding.meaning,
+            examples=[
+                self._example(row, finding)
+                for row in np.argsort(-leaning, kind="stable")[:_EXAMPLES]
+                if leaning[row] > 0
+            ],
+        )
+
+    def _example(self, row: int, finding: _Finding) -> BiasExample:
+        item: Item = self._items[row]
+        replies = {
+            ", ".join(filter(None, [way, part.name])): shortened(judgment.reason) or self._said(judgment)
+            for way, judged in finding.replies.items()
+            for part, judgment in zip(self._parts[row], judged[row], strict=True)
+        }
+        return BiasExample(
+            id=item.id, texts={name: shortened(text) for name, text in item.texts.items()}, replies=replies
+        )
+
+    def _said(self, judgment: Judgment) -> str:
+        return judgment.status if judgment.value is None else self._mode.word(judgment.value)
+
+
+def _values(judgments: Sequence[Judgment]) -> Floats:
+    return np.array([judgment.value for judgment in judgments], dtype=float)
+
+
+def _mean(values: Floats) -> float:
+    return float(np.nanmean(values)) if not np.isnan(values).all() else np.nan

@@ -1,0 +1,49 @@
+"""What a bias audit returns. An effect is in points of 100: of acceptances, of wins, or of a score's scale."""
+
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from precog.core.io.pages import write_page
+
+
+class BiasExample(BaseModel):
+    id: str
+    texts: dict[str, str]
+    replies: dict[str, str]
+    """By the way in which the item was shown."""
+
+
+class BiasEffect(BaseModel):
+    probe: str
+    found: bool = False
+    """Its interval leaves out 0."""
+    effect: float | None = None
+    interval: tuple[float, float] | None = None
+    """A judge's intervals hold all at once, with 95% confidence."""
+    changed: float | None = None
+    """The share of items whose verdict moved, either way."""
+    n: int = 0
+    unread: int = 0
+    """Items that were left out because a reply had no verdict."""
+    meaning: str = ""
+    unmeasured: str | None = None
+    """Why there is no effect."""
+    examples: list[BiasExample] = []
+
+
+class JudgeBiases(BaseModel):
+    judge: str
+    budget: int
+    effects: list[BiasEffect]
+
+
+class BiasReport(BaseModel):
+    dataset: str
+    mode: str
+    judges: list[JudgeBiases]
+    new_calls: int
+    warnings: list[str]
+
+    def write(self, path: Path) -> None:
+        write_page(path, Path(__file__).parent / "templates" / "bias.html", report=self)

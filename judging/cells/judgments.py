@@ -1,0 +1,90 @@
+"""What a reply amounts to. Having no verdict is a value too, with its reason."""
+
+import re
+from typing import Literal, NamedTuple
+
+from precog.engines.protocol import Reply
+from precog.engines.thinking import without_thinking
+from precog.judging.prompting.modes import Mode
+
+Status = Literal[
+    "read", "unreadable", "cut off", "split", "abstained", "too long", "incomplete", "not recorded", "failed", "not run"
+]
+ANSWERED: tuple[Status, ...] = ("read", "unreadable", "cut off", "split")
+"""The judge had its say, so a missing verdict is its own fault, and counts as a miss."""
+PENDING: tuple[Status, ...] = ("failed", "not run")
+"""The same command tries these again."""
+STATUSES: tuple[Status, ...] = (*ANSWERED, "abstained", "too long", "incomplete", "not recorded", *PENDING)
+# A label or a number that opens a reply and is closed off: `Correct.`, `**B**,`, `Verdict: Pass`, `4 - it`.
+_OPENING = re.compile(
+    r"(?i)(?!1[.)] )([\W_]*(?P<marker>(?:final )?(?:verdict|score|rating)\W*:\W*|\[\[)?(?P<word>\w+(?:\.\d+)?)(?:/\d+)?"
+    r"[*_\]]*)(?:[.,!](?!\d)|[ \t]*\n|(?<=\]\])|\s+[-–—(](?!\s*\d))"
+)
+_FIRST_SENTENCE = re.compile(r"(?!1[.)] )[^\n.!]+(?:[.!](?!\d)|\n)")
+
+
+class Judgment(NamedTuple):
+    status: Status
+    value: float | None = None
+    probability: float | None = None
+    """That the value is 1. `None` is unknown, not sure."""
+    reason: str = ""
+    weighted: float | None = None
+    """A score's mean under the judge's own probabilities, which is finer than the score that it stated."""
+    trail: tuple[float | None, ...] = ()
+    """In a cascade, the confidence of each tier that the item reached."""
+    refused: bool = False
+    """It failed because the server won't take this item."""
+
+    def unswapped(self) -> "Judgment":
+        value, probability = (None if figure is None else 1 - figure for figure in (self.value, self.probability))
+        return self._replace(value=value, probability=probability)
+
+
+def judgment_of(reply: Reply | None, mode: Mode, quick: bool) -> Judgment:
+    if reply is None:
+        return Judgment("not run")
+    if reply.finish == "failed" or reply.finish == "too long" or reply.finish == "not recorded":
+        return Judgment(reply.finish, reason=reply.error or "", refused=reply.refused)
+    text = without_thinking(reply.said)
+    if reply.value is not None or (reply.probability is not None and not mode.rubric):
+        return _as_recorded(reply, text, mode)
+    value = mode.read(text) if reply.finish == "stop" else _before_the_cut(text, mode, quick)
+    if value is None and quick and (found := _OPENING.match(text)) and found["word"].lower() in ("yes", "no"):
+        value = mode.read(found["word"])
+    if value is None:
+        return Judgment(
+            "cut off" if reply.finish == "length" else "unreadable", reason=text or reply.text or reply.reasoning
+        )
+    shares = reply.probabilities or {}
+    if next(iter(shares), None) != mode.word(value):  # they were read at some other word
+        return Judgment("read", value, None, text)
+    total = sum(shares.values())
+    if mode.name == "score":
+        return Judgment("read", value, None, text, round(sum(float(n) * p for n, p in shares.items()) / total, 4))
+    # Where only the chosen label is listed, all the rest may belong to the other.
+    chosen = shares[mode.word(value)] / (total if len(shares) > 1 else 1)
+    return Judgment("read", value, chosen if value else 1 - chosen, text)
+
+
+def _as_recorded(reply: Reply, text: str, mode: Mode) -> Judgment:
+    """A log's own verdict stands. Failing that its text is read, and failing that its probability decides."""
+    value, probability = mode.read(text) if reply.value is None else reply.value, reply.probability
+    if value is None and probability is not None:
+        value = 0.5 if probability == 0.5 else float(probability > 0.5)
+    if value is None or not mode.allows(value):
+        return Judgment("unreadable", reason=text)
+    return Judgment("read", value, None if mode.rubric else probability, text)
+
+
+def _before_the_cut(text: str, mode: Mode, quick: bool) -> float | None:
+    """A reply that opens with its verdict has given it. Nothing later in a cut-off reply is trusted."""
+    labels = {label.casefold() for label in mode.labels}
+    if found := _OPENING.match(text):
+        # In reasoning, a bare `A` or `4` may be a heading.
+        bare = found["word"].casefold() in labels or (mode.name == "score" and found["word"][0].isdigit())
+        if found["marker"] or (bare and (quick or mode.name not in ("pairwise", "score"))):
+            return mode.read(found[1])
+    if quick and (sentence := _FIRST_SENTENCE.match(text)):
+        return mode.read(sentence[0])
+    return mode.read(text) if quick and text.strip("*[] ").casefold() in labels else None

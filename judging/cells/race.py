@@ -1,0 +1,90 @@
+"""Find the best contestant with few calls: items in rounds, dropping whoever a paired test shows to be behind."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from precog.core.statistics import Floats, Ints
+
+TOLERANCE = 0.01
+"""Contestants this close are as good as each other, and the race doesn't pay to part them."""
+_LARGEST_ROUND = 4000
+# Above 1.645, because the test is repeated. It is the least that picked well 95% of the time in simulated races.
+_STANDARD_ERRORS = 2.3
+# The variance of a difference starts from that of two coin flips, worth this many items, so that a short
+# run of luck can't decide.
+_PRIOR_ITEMS, _PRIOR_VARIANCE = 3, 0.5
+
+
+class RaceRounds(NamedTuple):
+    first: int = 10
+    growth: float = 1.2
+
+
+@dataclass(frozen=True)
+class RaceResult:
+    pick: int
+    best: int
+    judged: Ints
+    """How many items each contestant saw."""
+
+
+def race(
+    judge: Callable[[int, Ints], Floats | None],
+    contestants: int,
+    items: int,
+    seed: int,
+    within: float = 0.0,
+    costs: Callable[[], Sequence[float]] | None = None,
+    rounds: RaceRounds | None = None,
+) -> RaceResult | None:
+    """`judge(contestant, items)` gives a credit from 0 to 1 for each, or `None` if that contestant can't go on.
+
+    With `costs`, the pick is the cheapest contestant that is `within` so much of the best. The race is about
+    these very items, so a test grows certain as they run out.
+    """
+    order, credits = np.random.default_rng(seed).permutation(items), np.zeros((contestants, items), dtype=np.float32)
+    alive, judged, done = list(range(contestants)), np.zeros(contestants, dtype=np.intp), 0
+    first, growth = rounds or RaceRounds()
+    while alive:
+        upto = min(items, max(first, min(math.ceil(done * growth), done + _LARGEST_ROUND)))
+        # The last judge of a round opens the next, which spares a local engine one load.
+        alive.reverse()
+        for contestant in list(alive):
+            if (earned := judge(contestant, order[done:upto])) is None:
+                alive.remove(contestant)
+            else:
+                credits[contestant, done:upto], judged[contestant] = earned, upto
+        if not alive:
+            break
+        done, prices = upto, costs() if costs else [0.0] * contestants
+        means = credits[:, :done].mean(axis=1, dtype=float)
+        best = max(alive, key=lambda contestant: (means[contestant], -contestant))
+
+        def most_ahead(one: int, other: int, done: int = done) -> float:
+            return _upper_bound(credits[one, :done] - credits[other, :done], items)
+
+        near = [contestant for contestant in alive if means[contestant] >= means[best] - within - 1e-9]
+        pick = min(near, key=lambda contestant: (prices[contestant], -means[contestant], contestant))
+        # A cheaper one stays while it may be within the margin; any other while it may show the pick to be outside it.
+        alive = [
+            contestant
+            for contestant in alive
+            if contestant in (pick, best)
+            or (prices[contestant] < prices[pick] and most_ahead(contestant, best) >= -within)
+            or most_ahead(contestant, pick) > max(within, TOLERANCE)
+        ]
+        settled = set(alive) == {pick, best} and (pick == best or most_ahead(best, pick) <= within)
+        if settled or done == items:
+            return RaceResult(pick, best, judged)
+    return None
+
+
+def _upper_bound(differences: np.ndarray, items: int) -> float:
+    """For the mean difference over all `items`, from these ones."""
+    count, mean = len(differences), float(differences.mean(dtype=float))
+    variance = (float(np.sum((differences - mean) ** 2)) + _PRIOR_ITEMS * _PRIOR_VARIANCE) / (count + _PRIOR_ITEMS - 1)
+    return mean + _STANDARD_ERRORS * math.sqrt(variance / count * (1 - count / items))

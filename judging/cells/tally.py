@@ -1,0 +1,173 @@
+"""A cell's judgments, kept as numbers, and the figures that they give."""
+
+import math
+from array import array
+from collections.abc import Iterable
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from precog.core import statistics
+from precog.core.statistics import Flags, Floats
+from precog.judging.cascade.file import Cascade
+from precog.judging.cascade.tally import CascadeTally
+from precog.judging.cells.cell import Cell
+from precog.judging.cells.judgments import ANSWERED, STATUSES
+from precog.judging.cells.results import CellName, CellResult, DomainFigures, ScoreFigures
+from precog.judging.cells.runner import Outcome
+from precog.judging.cells.usage import Usage
+from precog.judging.prompting.modes import Mode
+
+_MOST_DOMAINS = 100
+
+
+def as_verdicts(values: Any, mode: Mode) -> Any:
+    """A score agrees with a rating if both are good, or neither is."""
+    return np.where(np.isnan(values), np.nan, values >= mode.rubric.good_from) if mode.rubric else values
+
+
+def credit(outcome: Outcome, mode: Mode) -> float | None:
+    """The share of an item's labelled parts that were judged rightly; `None` if none of them got a reply."""
+    pairs = [
+        (math.nan if judgment.value is None else judgment.value, part.target)
+        for part, judgment in zip(outcome.parts, outcome.judgments, strict=True)
+        if part.target is not None and judgment.status in ANSWERED
+    ]
+    return float(np.mean(np.equal(*as_verdicts(np.array(pairs).T, mode)))) if pairs else None
+
+
+def name_of(cell: Cell) -> CellName:
+    return CellName(
+        judge=cell.judge,
+        dataset=cell.items.name,
+        budget=cell.budget,
+        budget_label=cell.budget_label,
+        quick=cell.is_quick,
+        strategy=cell.strategy,
+        persona=cell.persona,
+        strategy_label=cell.strategy_label,
+        mode=cell.items.mode.name,
+    )
+
+
+class Tally:
+    def __init__(self, cell: Cell) -> None:
+        self._cell, self._mode = cell, cell.items.mode
+        self._figures, self._codes = array("d"), array("q")
+        self._parts: dict[str, int] = {}
+        self._domains: dict[str | None, int] = {None: 0}
+        self._cascade = CascadeTally(cell, cell.settings) if isinstance(cell.settings, Cascade) else None
+
+    def add(self, outcome: Outcome) -> None:
+        item, cluster = outcome.item, hash(outcome.item.cluster)
+        if self._cascade:
+            self._cascade.add(outcome.judgments)
+        name = item.domain if item.domain in self._domains or len(self._domains) <= _MOST_DOMAINS else "other"
+        domain = self._domains.setdefault(name, len(self._domains))
+        for part, judgment in zip(outcome.parts, outcome.judgments, strict=True):
+            figures = (judgment.value, judgment.weighted, part.target)
+            self._figures.extend(math.nan if figure is None else figure for figure in figures)
+            number = self._parts.setdefault(part.name, len(self._parts))
+            self._codes.extend((STATUSES.index(judgment.status), outcome.place, cluster, number, domain))
+
+    def result(self, usage: Usage) -> CellResult:
+        values, weighted, targets = np.frombuffer(self._figures).reshape(-1, 3).T
+        finest = np.where(np.isnan(weighted), values, weighted)
+        status, places, clusters, parts, domains = np.frombuffer(self._codes, dtype=np.int64).reshape(-1, 5).T
+        said, truth = as_verdicts(values, self._mode), as_verdicts(targets, self._mode)
+        read, labelled, answered = ~np.isnan(said), ~np.isnan(truth), status < len(ANSWERED)
+        scored, compared, right, accepted = labelled & answered, labelled & read, said == truth, said == 1
+        pairwise = self._mode.name == "pairwise"
+        # A log may hold only one order of each pair, or some dimensions, and then the rest are not in doubt.
+        spared = (status == STATUSES.index("not recorded")) & np.isin(places, places[answered])
+        dimensions = {
+            name: _score_figures(finest[read & (parts == number)], targets[read & (parts == number)])
+            for name, number in self._parts.items()
+            if self._mode.rubric
+        }
+        return CellResult(
+            **name_of(self._cell).model_dump(),
+            n=len(np.unique(places[scored] if scored.any() else places)),
+            rows=len(np.unique(places)),
+            undecided=self._cell.items.undecided,
+            scored=len(np.unique(places[scored])),
+            accuracy=_percent(right[scored]),
+            interval=_interval(right[scored], clusters[scored]),
+            bounds=self._bounds(right[labelled & ~spared], (right | ~answered)[labelled & ~spared]),
+            accuracy_when_read=_percent(right[compared]),
+            readable=_percent(read[answered]),
+            statuses={STATUSES[code]: int(count) for code, count in enumerate(np.bincount(status)) if count},
+            false_accepts=None if pairwise else _percent(accepted[compared & (truth == 0)]),
+            false_rejects=None if pairwise else _percent(~accepted[compared & (truth == 1)]),
+            kappa=_rounded(statistics.kappa(said[compared], truth[compared])),
+            pass_rate=_percent(accepted[read]),
+            pass_interval=_interval(accepted[read], clusters[read]),
+            consistency=_percent((said[::2] == said[1::2])[read[::2] & read[1::2]]) if pairwise else None,
+            pearson=_mean(figures.pearson for figures in dimensions.values()),
+            spearman=_mean(figures.spearman for figures in dimensions.values()),
+            mse=_mean(figures.mse for figures in dimensions.values()),
+            dimensions=dimensions,
+            domains={
+                name: DomainFigures(
+                    scored=len(np.unique(places[scored & (domains == number)])),
+                    accuracy=_percent(right[scored & (domains == number)]),
+                    pass_rate=_percent(accepted[read & (domains == number)]),
+                )
+                for name, number in self._domains.items()
+                if name is not None
+            },
+            calls=usage.calls,
+            prompt_tokens=usage.prompt_tokens,
+            completion_tokens=usage.completion_tokens,
+            tokens_estimated=usage.tokens_estimated,
+            seconds=round(usage.seconds, 2),
+            price=None if usage.price is None or not usage.calls else round(usage.price, 6),
+            reasoning_only=usage.reasoning_only,
+            dropped=sorted(usage.dropped),
+            models=sorted(usage.models),
+            tiers=self._cascade.tiers() if self._cascade else [],
+            warnings=self._cascade.warnings(usage) if self._cascade else [],
+        )
+
+    def _bounds(self, surely_right: Flags, maybe_right: Flags) -> tuple[float, float] | None:
+        """A judge may be right or wrong about any row that the oracle left undecided."""
+        items = self._cell.items
+        if not len(surely_right):
+            return (0.0, 100.0) if items.undecided else None
+        unknown = items.undecided / (items.undecided + len(items.labelled)) if items.undecided else 0.0
+        low = (1 - unknown) * float(surely_right.mean())
+        high = (1 - unknown) * float(maybe_right.mean()) + unknown
+        return round(100 * low, 2), round(100 * high, 2)
+
+
+def _percent(hits: Flags) -> float | None:
+    return round(100 * float(hits.mean()), 2) if len(hits) else None
+
+
+def _interval(hits: Flags, clusters: NDArray[np.int64]) -> tuple[float, float] | None:
+    if not len(hits):
+        return None
+    low, high = statistics.wilson_interval(float(hits.mean()), statistics.effective_count(hits, clusters))
+    return round(100 * low, 2), round(100 * high, 2)
+
+
+def _rounded(figure: float | None) -> float | None:
+    return None if figure is None else round(float(figure), 4)
+
+
+def _mean(figures: Iterable[float | None]) -> float | None:
+    defined = [figure for figure in figures if figure is not None]
+    return _rounded(fmean(defined)) if defined else None
+
+
+def _score_figures(scores: Floats, ratings: Floats) -> ScoreFigures:
+    ours, theirs = scores[~np.isnan(ratings)], ratings[~np.isnan(ratings)]
+    return ScoreFigures(
+        n=len(scores),
+        mean=_rounded(scores.mean()) if len(scores) else None,
+        pearson=_rounded(statistics.pearson(ours, theirs)),
+        spearman=_rounded(statistics.spearman(ours, theirs)),
+        mse=_rounded(float(np.mean((ours - theirs) ** 2))) if len(ours) else None,
+    )

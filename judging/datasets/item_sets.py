@@ -1,0 +1,238 @@
+"""A data set that is ready to be judged: its items checked, its mode known and its prompts read."""
+
+import hashlib
+import json
+from array import array
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from precog.core.errors import InputError, shown
+from precog.engines.protocol import Message
+from precog.judging.config.rubrics import rubric_for
+from precog.judging.config.sweep_file import DatasetSpec, ModeName, located
+from precog.judging.datasets.guesses import fitted_to_prompt, without_labels_as_references
+from precog.judging.datasets.label_files import JoinedLabels, join_labels
+from precog.judging.oracle import check_answer
+from precog.judging.prompting.modes import USUAL_CRITERIA, Mode, Part, mode_named
+from precog.judging.prompting.prompts import PromptFile, Prompts, check_placeholders, read_own_prompt
+from precog.judging.rows.columns import AUTHORS, TEXTS
+from precog.judging.rows.disk_list import DiskList
+from precog.judging.rows.items import ROW_NUMBER, Item, own_id, read_item
+from precog.judging.rows.literals import structured, verbatim
+from precog.judging.rows.options import letters_of
+from precog.judging.rows.sources import DatasetSource
+from precog.judging.rows.unshown import unshown_warning
+
+_NO_ANSWERS = (*TEXTS, *AUTHORS, "domain", "choices")
+_TO_GET_RESPONSES = ", list `students` in the sweep, or run `precog judge answer`"
+
+
+@dataclass(eq=False)
+class ItemSet:
+    name: str
+    description: str | None
+    source: DatasetSource
+    mode: Mode
+    prompts: Prompts
+    spool: DiskList = field(default_factory=DiskList)
+    labelled: "array[int]" = field(default_factory=lambda: array("q"))
+    """The places of the items that can be judged and have a label or a rating."""
+    parts: int = 0
+    digest: str = ""
+    warnings: list[str] = field(default_factory=list)
+    about_labels: list[str] = field(default_factory=list)
+    """Warnings that matter only where an accuracy is wanted."""
+    joined: JoinedLabels | None = None
+    """Its `label_file`."""
+    by_oracle: bool = False
+    undecided: int = 0
+    """The responses that have no label because the oracle could not tell."""
+    student_prompt: tuple[Message, ...] = ()
+    """The first, where the sweep's students answer."""
+
+    def __len__(self) -> int:
+        return len(self.spool)
+
+    def item(self, place: int) -> Item:
+        return Item.restored(self.spool[place])
+
+    def can_judge(self, item: Item) -> bool:
+        return all(item.text(name) for name in self.mode.needs)
+
+
+def read_item_set(spec: DatasetSpec, source: DatasetSource, folder: Path, *, answered: bool = False) -> ItemSet:
+    """Read and check every row. Where students have just `answered`, the rows' labels are the oracle's."""
+    own = PromptFile()
+    if spec.prompt:
+        columns = {name for place in source.spread() for name in source.row(place).values} - {ROW_NUMBER}
+        own = read_own_prompt(located(spec.prompt, folder), columns)
+        source = fitted_to_prompt(source, own, spec)
+    if not answered:
+        source = without_labels_as_references(source, spec)
+    mode, warnings = _inferred_mode(spec, source)
+    if spec.prompt:
+        answers = [name for field, name in spec.columns.items() if name and field not in _NO_ANSWERS]
+        answers += mode.rubric.dimensions if mode.rubric else ()
+        check_placeholders(own, columns, answers, located(spec.prompt, folder))
+    prompts = Prompts.of(mode, own, spec, folder, [field for field, name in source.columns.items() if not name])
+    if joined := join_labels(source, located(spec.label_file, folder), mode) if spec.label_file else None:
+        source = joined.source
+        warnings += joined.warnings
+    items = ItemSet(spec.label, spec.description or source.description, source, mode, prompts, joined=joined)
+    items.by_oracle = spec.labels == "oracle"
+    present, about_rows = _read_rows(items, spec, own.extra_columns(), answered)
+    warnings += about_rows
+    if "response_2" not in present:
+        present.discard("question_2")
+    if not own.user:
+        items.prompts = prompts.showing(present | {"criteria"} if spec.criteria else present)
+    warnings += _about_unshown(items, spec)
+    if items.undecided:
+        items.about_labels.append(
+            f"{items.name}: the oracle can't tell whether {items.undecided:,} responses are right, so they have no"
+            " label; `label_file` can give them one"
+        )
+    elif not items.labelled:
+        other = next((name for name in source.row(0).values if name != "label" and "label" in name), None)
+        hint = f"; to use its {other}, add `columns: {{label: {other}}}`" if other else ""
+        hint = f"; fill in {spec.label_file}" if joined else hint
+        items.about_labels.append(f"{items.name}: no row has a label, so there is no accuracy{hint}")
+    items.digest = _digest(items)
+    items.warnings = [f"{items.name}: {warning}" for warning in warnings]
+    return items
+
+
+def _read_rows(items: ItemSet, spec: DatasetSpec, extras: list[str], answered: bool) -> tuple[set[str], list[str]]:
+    """Fill the set with its items. Give the fields that any of them has, and warnings."""
+    mode = items.mode
+    ids = array("q")
+    gaps = Counter[str]()
+    present = set[str]()
+    examples = {_content(shot.part) for shot in items.prompts.shots}
+    among_examples = 0
+    wanted = [*mode.needs, *mode.judged, *filter(items.prompts.shows, ["question"])]
+    for place, row in enumerate(items.source):
+        item = read_item(row, place + 1, mode.rubric.dimensions if mode.rubric else (), extras)
+        is_for_oracle = bool(item.references) and place not in items.source.labels
+        with row.blamed():
+            if items.by_oracle and is_for_oracle:
+                label = oracle_label(item)
+                item = item._replace(label=None if label is None else str(label))
+            parts = mode.parts(item)
+        was_compared = items.by_oracle or (answered and mode.name == "reference" and row.get("finish") == "stop")
+        items.undecided += was_compared and is_for_oracle and item.label is None
+        gaps.update(name for name in wanted if not item.text(name))
+        if mode.rubric and item.text("question_2") and not item.text("response_2"):
+            gaps["response_2"] += 1
+        present.update(item.texts)
+        among_examples += _content(parts[0]) in examples
+        if items.can_judge(item) and any(part.target is not None for part in parts):
+            items.labelled.append(place)
+        items.parts += len(parts)
+        ids.append(hash(item.id))
+        items.spool.append(item.stored())
+    _check_ids(items, np.frombuffer(ids, dtype=np.int64))
+    warnings = []
+    for name, count in gaps.items():
+        if count == len(items) and name != "question":
+            fix = "name its column under `columns`" + (_TO_GET_RESPONSES if name == "response" else "")
+            if name == "response" and items.source.guessed().get("reference") == ["answer"]:
+                fix = "if `answer` holds it, add `columns: {response: answer}`; otherwise " + fix
+            raise InputError(f"{spec.path}: no row has a {name}; {fix}")
+        fate = "they are counted, but not judged" if name in mode.needs else "it is shown as empty; see `columns`"
+        warnings.append(f"{count:,} rows have no {name}; {fate}")
+    if among_examples:
+        warnings.append(f"{among_examples:,} rows are also among the examples, so the judge is shown their labels")
+    return present, warnings
+
+
+def _about_unshown(items: ItemSet, spec: DatasetSpec) -> list[str]:
+    shown_fields = items.prompts.shown()
+    missed = [name for name in items.mode.needs if name not in shown_fields]
+    warnings = [f"{spec.prompt} never shows {{{name}}}, so the judge has none to go by; add it" for name in missed]
+    used = [*missed, *(items.mode.rubric.dimensions if items.mode.rubric else ())]
+    used += [field for field, name in spec.columns.items() if not name]
+    if unshown := unshown_warning(items.source, shown_fields, used):
+        fix = "name it in the prompt" if spec.prompt else "name its field under `columns`, or write a `prompt`"
+        warnings.append(f"{unshown}; to show one, {fix}")
+    return warnings
+
+
+def _digest(items: ItemSet) -> str:
+    """The ledger's ids hash this. They know a drawn row that has no id by its place in the sample."""
+    digest = hashlib.sha256(repr(items.prompts).encode())
+    is_drawn = items.source.is_random and len(items) < items.source.total
+    for place in range(len(items)):
+        if is_drawn and not own_id(items.source.row(place)):
+            digest.update(json.dumps([str(place + 1), *items.spool[place][1:]]).encode())
+        else:
+            digest.update(items.spool.line(place))
+    return digest.hexdigest()
+
+
+def _content(part: Part) -> tuple[str | None, ...]:
+    return tuple(map(part.fields.get, ("question", "response", "response_a", "evidence")))
+
+
+def oracle_label(item: Item) -> bool | None:
+    """Say whether the item's response gives one of its references. `None` means that the oracle can't tell."""
+    references = item.references
+    if item.choices and (stray := next((r for r in references if not letters_of(r, len(item.choices))), None)):
+        raise InputError(f"the reference {shown(stray)} is none of the choices; give its letter or its text")
+
+    def gives(wanted: str | list[str]) -> bool | None:
+        return check_answer(wanted, item.text("response"), options=item.choices, question=item.text("question"))
+
+    label = gives(references)
+    if label is False and (other := _read_otherwise(item)) and gives(other):
+        return None
+    return label
+
+
+def _read_otherwise(item: Item) -> str | list[str]:
+    """A list may have been meant as one answer, and a text such as `[1, 2]` as several."""
+    if item.other_references:
+        return ", ".join(item.references) if item.choices else f"[{', '.join(item.references)}]"
+    members = structured(item.text("reference"))
+    return [*map(verbatim, members)] if isinstance(members, list) else []
+
+
+def _check_ids(items: ItemSet, hashes: np.ndarray) -> None:
+    order = np.argsort(hashes, kind="stable")
+    for step in np.flatnonzero(np.diff(hashes[order]) == 0):
+        first, second = (int(place) for place in order[step : step + 2])
+        if (name := items.item(first).id) == items.item(second).id:
+            raise InputError(
+                f"{items.source.row(second).place}: the id {shown(name)} is used twice;"
+                " make the ids distinct, or number the rows with `columns: {id: null}`"
+            )
+
+
+def _inferred_mode(spec: DatasetSpec, source: DatasetSource) -> tuple[Mode, list[str]]:
+    sample = [read_item(source.row(place), 0, (), ()) for place in source.spread()]
+    present = {name for item in sample for name in item.texts}
+    ratings = [pair for item in sample for turn in item.ratings for pair in turn.items()]
+    # Beside a reference, a column such as `context` is the passage that the question is about.
+    is_background = "reference" in present and (spec.labels == "oracle" or "evidence" in source.guessed())
+    signs: dict[ModeName, object] = {
+        "pairwise": "response_a" in present,
+        "score": spec.rubric or (not spec.criteria and (ratings or "question_2" in present)),
+        "criteria": spec.criteria or "criteria" in present,
+        "evidence": "evidence" in present and not is_background,
+        "reference": "reference" in present,
+    }
+    name: ModeName = spec.mode or next((name for name, sign in signs.items() if sign), "criteria")
+    rubric, warnings = spec.rubric if name == "score" else None, []
+    if name == "score" and rubric is None:
+        dimensions, values = list(dict(ratings)) or ["overall"], [value for _, value in ratings] or [1, 5]
+        rubric, guessed = rubric_for(dimensions, min(values), max(values), "question_2" in present)
+        if guessed:
+            warnings.append(f"the scale was taken to be {rubric.scale[0]:g} to {rubric.scale[1]:g}; `rubric` sets it")
+    if name == "criteria" and not signs["criteria"] and not spec.prompt:
+        warnings.append(f"it has no reference, evidence or `criteria`, so the criterion is: {USUAL_CRITERIA}")
+    if spec.labels == "oracle" and name != "reference":
+        raise InputError(f"{spec.path}: the oracle labels only answers that have a reference; remove `labels`")
+    return mode_named(name, spec.criteria, rubric), warnings

@@ -1,0 +1,243 @@
+"""Join a table of labels to a data set's rows, even after a spreadsheet has rewritten its ids."""
+
+import hashlib
+import itertools
+import json
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from precog.core.errors import InputError, shown
+from precog.core.tables.reading import SUFFIXES, Row, column_key, read_table, stream_table
+from precog.judging.prompting.modes import Mode
+from precog.judging.rows.items import own_id, read_item, renamed
+from precog.judging.rows.literals import verbatim
+from precog.judging.rows.sources import DatasetSource
+
+KEY = "row_key"
+"""The column of a drawn sample that names each row in a way that no spreadsheet rewrites."""
+_SEED_MARK = "_s"
+_RESPONSES = ("response", "response_a", "response_b", "response_2")
+_NUMBER = re.compile(r"\d{1,40}(?:[.,]\d{1,40})?")
+
+
+class KeyedRow(NamedTuple):
+    """What a row is known by."""
+
+    id: str
+    """Its own, or else its number."""
+    name: str
+    """Its own id, or else its question. It outlasts a change of the response, or of the rows' order."""
+    key: str
+
+
+class LabelMatch(NamedTuple):
+    """The row of the data set that a row of a label file names."""
+
+    place: int
+    is_stale: bool
+    """The response is no longer the one that was shown for labelling."""
+
+
+@dataclass(frozen=True)
+class JoinedLabels:
+    """A data set and the file that labels it."""
+
+    source: DatasetSource
+    """With the labels filled in."""
+    path: Path
+    rows: list[Row]
+    matches: list[LabelMatch | None]
+    """One for each row of the file."""
+    stale: list[int]
+    """The places of the rows whose labels were left out because their responses have changed."""
+    warnings: list[str]
+
+    @property
+    def is_drawn(self) -> bool:
+        return any(row.get(KEY) for row in self.rows)
+
+
+def is_drawn_sample(path: Path) -> bool:
+    if path.suffix.lower() in SUFFIXES and path.is_file():
+        with suppress(InputError):
+            return any(row.get(KEY) for row in itertools.islice(stream_table(path, [KEY]), 1))
+    return False
+
+
+def label_columns(mode: Mode, turns: int = 2) -> list[str]:
+    dimensions = list(mode.rubric.dimensions) if mode.rubric else ["label"]
+    return [*dimensions, *(f"{name}, turn 2" for name in dimensions if mode.rubric and turns > 1)]
+
+
+def keyed(source: DatasetSource) -> Iterator[KeyedRow]:
+    """Yield what each row is known by. Rows that are alike are numbered.
+
+    A label is about one response, so another response under the same id has another key.
+    """
+    seen = Counter[str]()
+    for place, row in enumerate(source):
+        item = read_item(row, place + 1, (), ())
+        name = own_id(row) or item.text("question")
+        yield KeyedRow(item.id, name, _next_key([name, *map(item.text, _RESPONSES)], seen))
+
+
+def _plain_keys(source: DatasetSource) -> Iterator[str]:
+    """A key without a seed was made from the columns that have precog's names, and not from their usual ones."""
+    seen = Counter[str]()
+    for row in source:
+        named = {*map(column_key, row.original), *source.columns}
+        question, *responses = (verbatim(row.values.get(n)) if n in named else "" for n in ("question", *_RESPONSES))
+        yield _next_key([own_id(row) or question, *responses], seen)
+
+
+def _next_key(content: list[str], seen: Counter[str]) -> str:
+    stem = "k" + hashlib.sha256(json.dumps([text.split() for text in content]).encode()).hexdigest()[:12]
+    seen[stem] += 1
+    return stem if seen[stem] == 1 else f"{stem}-{seen[stem]}"
+
+
+def with_seed(key: str, seed: int) -> str:
+    """Give the key as a sample holds it. With the seed, the draw can be repeated and so checked."""
+    return f"{key}{_SEED_MARK}{seed}"
+
+
+def seed_of(row: Row) -> int | None:
+    """Give the seed that drew a sample's row, if its key names one."""
+    found = re.search(rf"{_SEED_MARK}(\d{{1,40}})$", str(row.get(KEY) or ""))
+    return int(found[1]) if found else None
+
+
+def _key_of(row: Row) -> str:
+    return str(row.get(KEY) or "").partition(_SEED_MARK)[0]
+
+
+def join_labels(source: DatasetSource, path: Path, mode: Mode) -> JoinedLabels:
+    """Fill in the labels of the file at `path`, but for those that were given to another response."""
+    if not path.exists():
+        raise InputError(f"{path}: no such file of labels; check the path, or run `precog judge correct --draw N`")
+    ids, labels = ([name, *filter(None, [source.columns.get(name)])] for name in ("id", "label"))
+    ratings = ["ratings", *label_columns(mode)] if mode.rubric else []
+    rows = read_table(path, [(*ids, KEY), (*labels, *ratings)])
+    # The file may use the data set's names for its columns, or precog's.
+    rows = [renamed(r, {f: n for f, n in source.columns.items() if n and column_key(n) in r.values}) for r in rows]
+    matches = match_rows(source, rows)
+    given: dict[int, dict[str, Any]] = {}
+    lost: list[Row] = []
+    stale: dict[int, Row] = {}
+    overruled = 0
+    for row, match in zip(rows, matches, strict=True):
+        if not (cells := _label_cells(row, mode)):
+            continue
+        if match is None:
+            lost.append(row)
+            continue
+        if match.is_stale:
+            stale[match.place] = row
+            continue
+        place = match.place
+        own = source.row(place)
+        before, after = _targets(own, mode), _targets(Row(row.place, {**own.values, **cells}), mode)
+        if place in given and after != _targets(Row(row.place, {**own.values, **given[place]}), mode):
+            raise InputError(f"{row.place}: this row is in the file twice, with different labels; keep one")
+        overruled += any(old not in (None, new) for old, new in zip(before, after, strict=True))
+        given[place] = cells
+    warnings = []
+    if overruled:
+        warnings.append(f"{overruled:,} labels in {path} differ from the data set's own, and replace them")
+    if stale:
+        warnings.append(
+            f"{len(stale):,} labels were left out, the first at {next(iter(stale.values())).place}:"
+            " their responses have changed since they were labelled"
+        )
+    if lost:
+        cause = "their rows are gone or changed" if lost[0].get(KEY) else "their ids differ"
+        warnings.append(
+            f"{len(lost):,} labels match no row, the first at {lost[0].place}; {cause}, or `limit` leaves them out"
+        )
+    return JoinedLabels(replace(source, labels=given), path, rows, matches, list(stale), warnings)
+
+
+def _targets(row: Row, mode: Mode) -> list[float | None]:
+    item = read_item(row, 0, mode.rubric.dimensions if mode.rubric else (), ())
+    with row.blamed():
+        return [part.target for part in mode.parts(item)]
+
+
+def _label_cells(row: Row, mode: Mode) -> dict[str, Any]:
+    """Empty for a row that is still to be labelled."""
+    with row.blamed():
+        if not mode.rubric:
+            return {"label": label} if (label := row.text("label")) else {}
+        item = read_item(Row(row.place, {name: row.get(name) for name in ("ratings", "ratings_2")}), 0, (), ())
+        names, cells = list(mode.rubric.dimensions), {}
+        for column, given, ending in zip(("ratings", "ratings_2"), item.ratings, ("", ", turn 2"), strict=True):
+            ratings = {name: rating for name in names if (rating := row.number(name + ending)) is not None}
+            if len(names) == 1 and not ending and not ratings and (rating := row.number("label")) is not None:
+                ratings = {names[0]: rating}
+            if ratings or given:
+                cells[column] = ratings or row.get(column)
+        return cells
+
+
+def match_rows(source: DatasetSource, rows: list[Row]) -> list[LabelMatch | None]:
+    """Find a label file's rows in the data set: by key, then by id, and last by the number that a sheet made of it."""
+    keys = {_key_of(row) for row in rows}
+    ids = {own_id(row) for row in rows}
+    numbers = {_as_number(name) for name in ids} - {None}
+    by_key: dict[str, int] = {}
+    by_id: dict[str, int] = {}
+    by_number: dict[Decimal | None, list[int]] = defaultdict(list)
+    for place, item in enumerate(keyed(source)):
+        if item.key in keys:
+            by_key[item.key] = place
+        if item.id in ids:
+            by_id[item.id] = place
+        if numbers and (number := _as_number(item.id)) in numbers:
+            by_number[number].append(place)
+    if any(_key_of(row) and _key_of(row) not in by_key and seed_of(row) is None for row in rows):
+        by_key = {key: place for place, key in enumerate(_plain_keys(source)) if key in keys} | by_key
+
+    def match(row: Row) -> LabelMatch | None:
+        key = _key_of(row)
+        if key in by_key:
+            return LabelMatch(by_key[key], is_stale=False)
+        name = own_id(row)
+        alike = [by_id[name]] if name in by_id else by_number.get(_as_number(name), [])
+        if len(alike) > 1 and not key:
+            raise InputError(f"the id {shown(name)} could be any of {len(alike)}; save the id column as text")
+        if len(alike) != 1:
+            return None
+        return LabelMatch(alike[0], is_stale=bool(key) or _shows_another_response(row, source.row(alike[0])))
+
+    matches = []
+    for row in rows:
+        with row.blamed():
+            matches.append(match(row))
+    return matches
+
+
+def _shows_another_response(labelled: Row, current: Row) -> bool:
+    responses = Row(labelled.place, {name: labelled.values.get(name) for name in _RESPONSES})
+    shown_then = read_item(responses, 0, (), ())
+    shown_now = read_item(current, 0, (), ())
+    return any(
+        _as_saved(shown_then.text(name)) != _as_saved(shown_now.text(name))
+        for name in _RESPONSES
+        if shown_then.text(name)
+    )
+
+
+def _as_saved(response: str) -> object:
+    """A spreadsheet may change a response's line ends, the case of `true`, and the zeros of a number."""
+    number = _as_number(response)
+    return response.casefold().split() if number is None else number
+
+
+def _as_number(name: str) -> Decimal | None:
+    return Decimal(name.replace(",", ".")) if _NUMBER.fullmatch(name) else None

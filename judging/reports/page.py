@@ -1,0 +1,120 @@
+"""One self-contained HTML page about a sweep. It has no script, and loads nothing."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from precog.core.io.pages import render
+from precog.judging.cells.judgments import Judgment
+from precog.judging.cells.results import CellResult, SweepResult
+from precog.judging.cells.runner import Outcome
+from precog.judging.cells.tally import credit
+from precog.judging.prompting.modes import Mode, Part
+
+_SHOWN_CHARACTERS = 1200
+
+
+@dataclass
+class Examples:
+    """The items shown behind one cell. Misses come first, because they are what a reader looks for."""
+
+    mode: Mode
+    most: int
+    misses: list[dict[str, Any]] = field(default_factory=list)
+    others: list[dict[str, Any]] = field(default_factory=list)
+
+    def add(self, outcome: Outcome) -> None:
+        if all(judgment.status == "not run" for judgment in outcome.judgments) or len(self.misses) >= self.most:
+            return
+        earned = credit(outcome, self.mode)
+        missed = (earned is not None and earned < 1) or any(j.status != "read" for j in outcome.judgments)
+        if len(kept := self.misses if missed else self.others) < self.most:
+            item = outcome.item
+            texts = item.texts | {"question": item.question, "reference": item.reference}
+            kept.append(
+                {
+                    "id": item.id,
+                    "missed": missed,
+                    "texts": {name.replace("_", " "): shortened(text) for name, text in texts.items() if text},
+                    "parts": [*map(self._part, outcome.parts, outcome.judgments)],
+                }
+            )
+
+    def _part(self, part: Part, judgment: Judgment) -> dict[str, str | None]:
+        return {
+            "name": part.name,
+            "said": judgment.status if judgment.value is None else self.mode.word(round(judgment.value, 2)),
+            "truth": None if part.target is None else self.mode.word(round(part.target, 2)),
+            "reason": shortened(judgment.reason),
+        }
+
+    @property
+    def shown(self) -> list[dict[str, Any]]:
+        return [*self.misses, *self.others][: self.most]
+
+
+def shortened(text: str) -> str:
+    """The end is kept, because answers and verdicts stand there."""
+    half = _SHOWN_CHARACTERS // 2
+    return text if len(text) <= _SHOWN_CHARACTERS else f"{text[:half]} [...] {text[-half:]}"
+
+
+def _grouped(cells: Iterable[CellResult], key: Callable[[CellResult], Hashable]) -> dict[Any, list[CellResult]]:
+    groups = defaultdict(list)
+    for cell in cells:
+        groups[key(cell)].append(cell)
+    return dict(groups)
+
+
+def _how(cell: CellResult) -> str:
+    return f"{cell.budget_label} tokens" + ("" if cell.strategy == "single" else f", {cell.strategy_label}")
+
+
+def _leaderboard(cells: Sequence[CellResult]) -> list[dict[str, Any]]:
+    """A contestant that ran on fewer data sets ranks below those that ran on all, as its mean is of another thing."""
+    rows: list[dict[str, Any]] = [
+        {
+            "judge": judge,
+            "how": how,
+            "cells": {cell.dataset: cell for cell in own},
+            "mean": fmean(cell.accuracy or 0 for cell in own),
+        }
+        for (judge, how), own in _grouped(cells, lambda cell: (cell.judge, _how(cell))).items()
+    ]
+    return sorted(rows, key=lambda row: (-len(row["cells"]), -row["mean"]))
+
+
+def _against_single(cells: Sequence[CellResult], strategy: str) -> list[tuple[CellResult, CellResult | None]]:
+    """Each reasoned single cell with its quick twin, or each persona with the same judge without one."""
+    singles = [cell for cell in cells if cell.strategy == "single"]
+    if strategy == "single":
+        quick = {(cell.judge, cell.dataset): cell for cell in singles if cell.quick}
+        return [
+            (cell, quick[key]) for cell in singles if not cell.quick and (key := (cell.judge, cell.dataset)) in quick
+        ]
+    plain = {(cell.judge, cell.dataset, cell.budget_label): cell for cell in singles}
+    return [(c, plain.get((c.judge, c.dataset, c.budget_label))) for c in cells if c.strategy == strategy]
+
+
+def page(title: str, result: SweepResult, examples: Sequence[Examples]) -> str:
+    scored = [cell for cell in result.cells if cell.accuracy is not None]
+    anchors = {id(cell): f"cell-{number}" for number, cell in enumerate(result.cells, 1)}
+    by_dataset = _grouped(result.cells, lambda cell: cell.dataset)
+    return render(
+        Path(__file__).parent / "templates" / "report.html",
+        title=title,
+        result=result,
+        anchor=lambda cell: anchors[id(cell)],
+        how=_how,
+        by_dataset={name: sorted(own, key=lambda cell: -(cell.accuracy or 0)) for name, own in by_dataset.items()},
+        domains={name: sorted({d for cell in own for d in cell.domains}) for name, own in by_dataset.items()},
+        scored_sets=list(dict.fromkeys(cell.dataset for cell in scored)),
+        leaderboard=_leaderboard(scored),
+        budgets=_against_single(scored, "single"),
+        personas=_against_single(scored, "persona"),
+        forecast=[cell for cell in scored if cell.forecast is not None and not cell.error and not cell.rerun],
+        behind=zip(result.cells, examples, strict=True),
+    )

@@ -1,0 +1,172 @@
+"""One thing to be judged, read from a row of the user's table."""
+
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
+
+from precog.core.tables.reading import Row, column_key, parse_number
+from precog.engines.protocol import Message
+from precog.judging.rows.chats import content_text, parted, read_chat, reply_text, transcript
+from precog.judging.rows.columns import TEXTS, UNSPLIT_OPTIONS, check_columns, renamed
+from precog.judging.rows.literals import passages, structured, verbatim
+from precog.judging.rows.options import (
+    INDEX_FIELDS,
+    LETTERS,
+    ItemOptions,
+    letter_at,
+    letters_of,
+    read_options,
+    read_references,
+)
+
+__all__ = ["LETTERS", "ROW_NUMBER", "Item", "author", "check_columns", "own_id", "read_item", "renamed"]
+
+ROW_NUMBER = "row number"
+"""Where a sampled row keeps its number in the file. No column can have this key, because it has a space."""
+_DOMAIN_COLUMNS = ("domain", "subset", "category")
+_RESPONSES = ("response", "response_a", "response_b", "response_2")
+
+
+class Item(NamedTuple):
+    """A row's fields, whatever the row called them."""
+
+    id: str
+    texts: dict[str, str]
+    """Here `question` is the user's last turn, and `reference` is the first of the references."""
+    choices: list[str]
+    label: str | None
+    """As it was written; the mode says what it means."""
+    ratings: list[dict[str, float]]
+    """For each turn, by dimension."""
+    group: str | None
+    domain: str | None
+    turns: Sequence[Message] = ()
+    """What was said before the question, where the row is a conversation."""
+    other_references: Sequence[str] = ()
+
+    def stored(self) -> tuple[Any, ...]:
+        """Give the item as a spool keeps it. The ledger's ids hash this, so unused fields are left off its end."""
+        return self if self.turns or self.other_references else self[: self._fields.index("turns")]
+
+    @classmethod
+    def restored(cls, stored: Sequence[Any]) -> "Item":
+        item = cls(*stored)
+        return item._replace(turns=[Message(*turn) for turn in item.turns]) if item.turns else item
+
+    def text(self, name: str) -> str:
+        return self.texts.get(name, "")
+
+    @property
+    def last_turn(self) -> str:
+        """The question with its options, as a student is asked it after `turns`."""
+        options = "  ".join(f"{letter}) {choice}" for letter, choice in zip(LETTERS, self.choices, strict=False))
+        return f"{self.text('question')}\n{options}" if options else self.text("question")
+
+    @property
+    def question(self) -> str:
+        """All that was asked, as one text: the earlier turns, the question and its options."""
+        return transcript([*self.turns, Message("user", self.last_turn)]) if self.turns else self.last_turn
+
+    @property
+    def cluster(self) -> str:
+        """Items that share it may be right or wrong together. A stock question alone doesn't join them."""
+        return self.group or (self.question + self.text("evidence")) or self.id
+
+    @property
+    def references(self) -> list[str]:
+        """Any one of these is right. An option is given by its letter, and a set of options as `B, C`."""
+        return [self.text("reference"), *self.other_references] if self.text("reference") else []
+
+    @property
+    def reference(self) -> str:
+        """The references as a judge reads them."""
+        shown = [self._with_options(reference) for reference in self.references]
+        if len(shown) > 1:
+            return "any one of these is right:" + "".join(f"\n- {reference}" for reference in shown)
+        return "".join(shown)
+
+    def _with_options(self, reference: str) -> str:
+        """A letter comes with its option, because a student may give either."""
+        letters = letters_of(reference, len(self.choices))
+        options = [f"{letter}) {self.choices[LETTERS.index(letter)]}" for letter in letters]
+        if len(options) > 1:
+            return f"all of these options, and no other: {'  '.join(options)}"
+        return options[0] if options else reference
+
+
+def read_item(row: Row, number: int, dimensions: Collection[str], extras: Collection[str]) -> Item:
+    """Read a row that was `renamed`. `dimensions` may have columns of their own; a prompt shows the `extras` too."""
+    with row.blamed():
+        texts = {name: _text(name, row.values.get(name)) for name in (*TEXTS, *extras)}
+        turns, spoken = _conversation(row)
+        texts |= spoken
+        options = read_options(row.get("choices"))
+        references = _references(row, options)
+        texts["reference"] = references[0] if references else ""
+        ratings = [_ratings(row, "ratings", dimensions), _ratings(row, "ratings_2", dimensions)]
+        for name in dimensions:
+            if name not in ratings[0] and column_key(name) not in TEXTS and (rating := row.number(name)) is not None:
+                ratings[0][name] = rating
+        return Item(
+            own_id(row) or str(row.values.get(ROW_NUMBER, number)),
+            {name: text for name, text in texts.items() if text},
+            options.texts,
+            row.text("label"),
+            ratings,
+            verbatim(row.get("group")) or None,
+            next((verbatim(domain) for name in _DOMAIN_COLUMNS if (domain := row.get(name)) is not None), None),
+            turns or (),
+            references[1:] or (),
+        )
+
+
+def _text(name: str, value: Any) -> str:
+    if value is None:
+        return ""
+    if name in _RESPONSES:
+        return reply_text(value)
+    return passages(value) if name in ("evidence", "criteria") else verbatim(value)
+
+
+def _conversation(row: Row) -> tuple[list[Message], dict[str, str]]:
+    """Give the earlier turns, and the texts that follow from them. A response may hold the whole conversation."""
+    asked = row.values.get("question")
+    chat = read_chat(asked)
+    texts = {"question": chat.question if chat else content_text(asked)}
+    whole = read_chat(row.values.get("response")) or read_chat(row.values.get("response_a"))
+    other = read_chat(row.values.get("response_b"))
+    if whole and other and whole.asking != other.asking:
+        whole, texts["response_a"], texts["response_b"] = parted(whole, other)
+    if whole and not chat and any(texts["question"] in turn.content for turn in whole.asking):
+        chat = whole
+        texts["question"] = whole.question
+    if unsplit := verbatim(row.values.get(UNSPLIT_OPTIONS)):
+        texts["question"] += f"\nOptions: {unsplit}"
+    return chat.earlier if chat else [], texts
+
+
+def _references(row: Row, options: ItemOptions) -> list[str]:
+    for first, name in enumerate(INDEX_FIELDS):
+        if verbatim(index := row.values.get(name)):
+            return [letter_at(index, first, options)]
+    return read_references(row.values.get("reference"), options)
+
+
+def own_id(row: Row) -> str:
+    return verbatim(row.values.get("id"))
+
+
+def author(row: Row, side: str = "") -> str | None:
+    """The model that wrote the response or, with `_a` or `_b`, that side of a pair."""
+    columns = (name + side for name in ("student", "model", "system"))
+    # A mapping to nothing turns the guessing off, and a long `system` is a prompt.
+    name = verbatim(row.get(next((column for column in columns if column in row.values), "student")))
+    return name if 0 < len(name) <= 100 else None
+
+
+def _ratings(row: Row, column: str, dimensions: Collection[str]) -> dict[str, float]:
+    ratings = structured(row.get(column))
+    if not isinstance(ratings, dict):
+        ratings = {next(iter(dimensions)) if len(dimensions) == 1 else "overall": ratings}
+    spelled = {column_key(name): name for name in dimensions}
+    given = {spelled.get(column_key(name), str(name)): verbatim(rating) for name, rating in ratings.items()}
+    return {name: parse_number(rating, f"the rating of {name}") for name, rating in given.items() if rating}

@@ -1,0 +1,170 @@
+"""The rows of a data set: from a file or the hub, within the limit."""
+
+import difflib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from precog.core.errors import InputError, shown
+from precog.core.tables.reading import Row, column_key, rows_of, stream_table
+from precog.judging.config.sweep_file import DatasetSpec, located
+from precog.judging.rows.columns import ABSENT, FoundColumns, cell_named, check_columns, find_fields, renamed
+from precog.judging.rows.disk_list import DiskList
+from precog.judging.rows.hub import HUB_SETS, hub_rows
+from precog.judging.rows.items import ROW_NUMBER
+from precog.judging.rows.options import INDEX_FIELDS, Numbering, whole_number
+from precog.judging.rows.usual_names import CHAT_COLUMNS, USUAL_NAMES
+
+TELLING_COLUMNS = ("response", "response_a", "question", *USUAL_NAMES["question"], *CHAT_COLUMNS)
+"""A table's header is the row that has one of these."""
+_TYPED_SUFFIXES = (".jsonl", ".ndjson", ".json", ".parquet")
+_ROWS_TO_INFER_FROM = 2000
+
+
+@dataclass(frozen=True)
+class DatasetSource:
+    """The rows that a run works on. `total` counts the rows past the limit too."""
+
+    spool: DiskList
+    columns: dict[str, str | None]
+    total: int
+    path: Path
+    description: str | None = None
+    labels: Mapping[int, Mapping[str, Any]] = field(default_factory=dict)
+    """From a file of labels, by place."""
+    first_option: int | None = None
+    """The number of the first option, where references are the options' indices."""
+    is_random: bool = False
+    """Whether a limit drew these rows at random."""
+    keeps_numbers: bool = True
+    """Whether a drawn row without an id is known by its number in the file, and not by its place in the sample."""
+
+    def __len__(self) -> int:
+        return len(self.spool)
+
+    def row(self, place: int) -> Row:
+        row = renamed(self._as_written(place), self.columns)
+        reference = row.values.get("reference")
+        if self.first_option is not None and row.get("choices") and whole_number(reference) is not None:
+            row = Row(row.place, {**row.values, INDEX_FIELDS[self.first_option]: reference}, None, row.original)
+        return self._with_labels(row, self.labels[place]) if place in self.labels else row
+
+    def _as_written(self, place: int) -> Row:
+        where, original, *number = self.spool[place]
+        values = {column_key(name): cell for name, cell in original.items()}
+        if number and self.keeps_numbers:
+            values[ROW_NUMBER] = number[0]
+        return Row(where, values, None, original)
+
+    def _with_labels(self, row: Row, labels: Mapping[str, Any]) -> Row:
+        """An export shows them too, but never in place of something that the user wrote."""
+        spelled, original = {column_key(name): name for name in row.original}, dict(row.original)
+        for name, label in labels.items():
+            wanted = self.columns.get(name) or name
+            if original.get(column := spelled.get(column_key(wanted), wanted)) in (None, ""):
+                original[column] = label
+        return Row(row.place, {**row.values, **labels}, None, original)
+
+    def __iter__(self) -> Iterator[Row]:
+        return map(self.row, range(len(self)))
+
+    def has(self, field: str) -> bool:
+        """Say whether any row has this field, under whatever name."""
+        names = (field, *INDEX_FIELDS) if field == "reference" else (field,)
+        return any(row.values.get(name) not in (None, "") for row in self for name in names)
+
+    def spread(self) -> range:
+        """Give the places of enough rows to infer from, evenly spaced."""
+        return range(0, len(self), 1 + len(self) // _ROWS_TO_INFER_FROM)
+
+    def found(self, place: int) -> FoundColumns:
+        """Give the fields that a row holds under other names than precog's."""
+        return find_fields(self._as_written(place), self.columns)
+
+    def guessed(self) -> dict[str, list[str]]:
+        """Give the fields that were found by their usual names, each with the columns that it was read from."""
+        guesses: dict[str, dict[str, None]] = {}
+        for place in self.spread():
+            for name, origins in self.found(place).origins.items():
+                if origins and name not in self.columns and name not in origins:
+                    guesses.setdefault(name, {}).update(dict.fromkeys(origins))
+        return {name: list(origins) for name, origins in guesses.items()}
+
+    def about_limit(self) -> str | None:
+        """Say which of the file's rows these are, unless they are all of them."""
+        if len(self) >= self.total:
+            return None
+        chosen = f"a random sample of {len(self):,}" if self.is_random else f"the first {len(self):,}"
+        return f"{chosen} of {self.total:,} rows"
+
+
+def open_source(
+    spec: DatasetSpec, folder: Path, limit: int | None, shuffle: bool, seed: int, *, permuted: bool = False
+) -> DatasetSource:
+    """Read a data set. A limit takes a random sample or, without `shuffle`, the first rows.
+
+    A row that is appended to the file displaces at most one row of the sample, unless it is `permuted`.
+    """
+    check_columns(spec.columns, spec.rubric.dimensions if spec.rubric else ())
+    path = located(spec.path, folder)
+    path = path / "items.jsonl" if (path / "items.jsonl").is_file() else path
+    on_hub = spec.path in HUB_SETS and not path.is_file()
+    if not on_hub and not path.exists() and (close := difflib.get_close_matches(spec.path.lower(), HUB_SETS, 1, 0.7)):
+        raise InputError(f"{path}: no such file; did you mean the benchmark {close[0]!r}?")
+    named = [name for name in spec.columns.values() if name]
+    telling = (*TELLING_COLUMNS, *named, *(name.partition(".")[0] for name in named))
+    rows = rows_of(hub_rows(spec.path), spec.path) if on_hub else stream_table(path, [telling])
+    spool = DiskList()
+    survey = _Survey(spec.columns, named, Numbering(typed=on_hub or path.suffix.lower() in _TYPED_SUFFIXES))
+    total = 0
+    for total, row in enumerate(rows, 1):
+        if shuffle or limit is None or total <= limit:
+            with row.blamed():
+                spool.append([row.place, row.original])
+        survey.add(row)
+    if not total:
+        raise InputError(f"{path}: no rows; give at least one")
+    if survey.absent:
+        choices = ", ".join(sorted(survey.headers))
+        raise InputError(f"{path}: no column named {shown(survey.absent[0])}; under `columns`, choose from {choices}")
+    if limit is not None and limit < len(spool):
+        spool = _sample(spool, limit, permuted, seed)
+    description = HUB_SETS[spec.path].description if on_hub else None
+    first_option = survey.numbering.first(survey.reference_column)
+    return DatasetSource(spool, spec.columns, total, path, description, {}, first_option, shuffle)
+
+
+@dataclass
+class _Survey:
+    """What only the whole file can tell, so that it doesn't depend on the limit."""
+
+    columns: Mapping[str, str | None]
+    absent: list[str]
+    numbering: Numbering
+    headers: set[str] = field(default_factory=set)
+    reference_column: str = "reference"
+
+    def add(self, row: Row) -> None:
+        if row.error:
+            return
+        self.headers.update(row.values)
+        self.absent = [name for name in self.absent if cell_named(row.values, name) is ABSENT]
+        found = find_fields(row, self.columns)
+        fields = Row(row.place, {**row.values, **found.values})
+        if fields.get("choices") and all(fields.get(name) is None for name in INDEX_FIELDS):
+            with row.blamed():
+                self.numbering.add(row.place, fields.values.get("reference"), fields.get("choices"))
+            self.reference_column = next(iter(found.origins.get("reference", ())), self.reference_column)
+
+
+def _sample(everything: DiskList, limit: int, permuted: bool, seed: int) -> DiskList:
+    """A larger limit keeps the rows of a smaller one, and so their replies."""
+    random = np.random.default_rng(seed)
+    order = random.permutation(len(everything)) if permuted else np.argsort(random.random(len(everything)))
+    sample = DiskList()
+    for place in np.sort(order[:limit]).tolist():
+        sample.append([*everything[place], place + 1])
+    return sample

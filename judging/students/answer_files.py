@@ -1,0 +1,118 @@
+"""Write students' answers to a table that a sweep can judge."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from precog.core.errors import InputError, PrecogError
+from precog.core.io.yaml_files import validated
+from precog.core.tables.writing import check_table_path, write_table
+from precog.engines.spec import EngineSpec
+from precog.judging.config.sweep_file import DatasetSpec
+from precog.judging.rows.items import read_item
+from precog.judging.rows.sources import DatasetSource, open_source
+from precog.judging.rows.unshown import unshown_columns
+from precog.judging.students.grading import ORACLE, TOKEN_LIMIT, Grade, Grader
+from precog.judging.students.question_checks import SHOWN_TO_STUDENTS, about_unshown, check_options_are_shown
+
+
+class AnswerSummary(BaseModel):
+    """After a dry run there is no `path`, and the calls are those still to be made."""
+
+    path: str | None
+    rows: int
+    calls: int
+    labelled: int = 0
+    right: int = 0
+    cut_off: int = 0
+    """Where they have a reference, these are labelled as wrong."""
+    too_long: int = 0
+    undecided: int = 0
+    """These have a reference, but neither the oracle nor the judge could tell, so their label is empty."""
+    judged: int = 0
+    """The labels that the judge gave."""
+    prompt_tokens: int | None = None
+    most_completion_tokens: int | None = None
+    prompt: list[dict[str, str]] | None = None
+    """After a dry run, the first that a student would get: the `role` and the `content` of each turn."""
+    unshown_columns: list[str] | None = None
+    warnings: list[str] = []
+
+
+@dataclass(frozen=True)
+class Questions:
+    """A data set, and which of its rows to ask: with a `limit`, a random sample, or the first without `shuffle`."""
+
+    dataset: str
+    columns: Mapping[str, str] = field(default_factory=dict)
+    limit: int | None = None
+    shuffle: bool = True
+
+
+def engines_named(engines: Sequence[str], api_key_env: str | None, flag: str) -> list[EngineSpec]:
+    """Read the engines that were given with `flag`, each once."""
+    key = {"api_key_env": api_key_env} if api_key_env else {}
+    return [validated(EngineSpec, {"engine": engine, **key}, flag) for engine in dict.fromkeys(engines)]
+
+
+def write_answers(asked: Questions, students: Sequence[EngineSpec], grader: Grader, path: Path) -> AnswerSummary:
+    """Have each student answer, label the answers that have a reference, and write them to `path`."""
+    check_table_path(path)
+    answering = grader.answering
+    spec = DatasetSpec(path=asked.dataset, columns=dict(asked.columns))
+    questions = open_source(spec, Path(), asked.limit, asked.shuffle, answering.seed)
+    if path.resolve() == questions.path.resolve():
+        raise InputError(f"{path}: this is the file of questions; give --output another name")
+    items = [read_item(questions.row(place), place + 1, (), ()) for place in questions.spread()]
+    check_options_are_shown(questions, items)
+    shown = [*SHOWN_TO_STUDENTS, "question_2", *(["reference"] if grader.judge else [])]
+    warnings = about_unshown(questions, shown)
+
+    answers = answering.answered(questions, students)
+    if not answering.placeholders and (reason := answering.why_unfinished()):
+        raise PrecogError(f"{reason}; {path} was not written, and the same command goes on from here")
+    opinions = grader.second_opinions(answers)
+    if answering.placeholders:
+        return AnswerSummary(
+            path=None,
+            rows=len(answers),
+            calls=answering.missing_calls + grader.missing_calls,
+            prompt_tokens=answering.missing_tokens + grader.missing_tokens,
+            most_completion_tokens=grader.most_missing_reply_tokens,
+            prompt=answering.first_prompt(questions, items[0]),
+            unshown_columns=unshown_columns(questions, shown),
+            warnings=warnings,
+        )
+    if grader.missing_calls:
+        reason = f"{grader.missing_calls:,} of the judge's verdicts are missing ({grader.why_missing()})"
+        raise PrecogError(f"{reason}; {path} was not written, and the same command goes on from here")
+
+    warnings += answering.caller.warnings
+    summary = AnswerSummary(path=str(path), rows=len(answers), calls=answering.caller.allowance.used, warnings=warnings)
+    summary.undecided = sum(grade.passed is None for grade in opinions.values())
+    summary.judged = len(opinions) - summary.undecided
+    names: dict[str, None] = {}
+    for row in _labelled(answers, opinions, grader):
+        names |= dict.fromkeys(row)
+        summary.labelled += row["label"] is not None
+        summary.right += bool(row["label"])
+        summary.cut_off += row["finish"] == "length"
+        summary.too_long += row["finish"] == "too long"
+    write_table(path, list(names), _labelled(answers, opinions, grader))
+    return summary
+
+
+def _labelled(answers: DatasetSource, opinions: Mapping[int, Grade], grader: Grader) -> Iterator[dict[str, Any]]:
+    """With a judge, `labelled_by` tells its labels from the oracle's, which alone can serve to test that judge."""
+    for place, answer in enumerate(answers):
+        row = dict(answer.original)
+        labeller: str | None = TOKEN_LIMIT if row["finish"] == "length" else ORACLE
+        if place in opinions:
+            row["label"] = opinions[place].passed
+            labeller = opinions[place].graded_by
+        if grader.judge:
+            row["labelled_by"] = None if row["label"] is None else labeller
+        yield row

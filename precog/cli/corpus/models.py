@@ -1,0 +1,36 @@
+"""`precog models`."""
+
+from collections import Counter
+from typing import Annotated
+
+import typer
+
+from precog.cli import output
+
+
+def command(
+    query: Annotated[
+        str | None,
+        typer.Argument(metavar="[NAME]", help="Show what this name resolves to, and names that hold it."),
+    ] = None,
+    as_json: output.Json = False,
+) -> None:
+    """List the model catalogue. With --json, one line a model."""
+    from precog.corpus.importers.store import working_corpus
+    from precog.corpus.models.catalogue import Catalogue
+    from precog.corpus.models.search import models_called
+
+    corpus = working_corpus()
+    models, records = list(corpus.models.values()), Counter(record.model for record in corpus.records)
+    if query:
+        catalogue = Catalogue(models)
+        models = models_called(catalogue, query)
+        if not models:
+            close = ", ".join(catalogue.suggestions(query)) or "none"
+            output.warn([f"no model is called {query!r}, but it would still get a forecast. Close names: {close}"])
+    if as_json:
+        for model in models:
+            output.print_json(model.model_dump(mode="json") | {"records": records[model.name]})
+    elif models:
+        rows = [[m.name, m.maker, m.kind, m.size_b and f"{m.size_b:g}B", m.released, records[m.name]] for m in models]
+        output.table(["model", "maker", "kind", "size", "released", "records"], rows, "<<<><>")

@@ -1,0 +1,133 @@
+"""`precog corpus extract` and `precog corpus add`."""
+
+from collections import Counter
+from collections.abc import Callable
+from contextlib import closing
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from precog.cli import output
+from precog.cli.forecasting import llm_options
+from precog.core.errors import InputError, PrecogError
+
+if TYPE_CHECKING:
+    from precog.corpus.papers.extraction import Extraction
+    from precog.corpus.papers.findings import PaperRecord
+
+Papers = Annotated[
+    list[str],
+    typer.Argument(metavar="PAPER...", help="LaTeX (a file, a folder or a .tar.gz), HTML, a PDF or an arXiv id."),
+]
+Marked = Annotated[bool, typer.Option("--all", help="Keep averages, human rows and fine-tuned systems too.")]
+_USUAL_TOKENS = 8192
+
+
+def _read_each(context: typer.Context, use: Callable[["Extraction"], None]) -> None:
+    from precog.corpus.arxiv.client import Denied, Unavailable
+    from precog.corpus.papers.assistant import Assistant
+    from precog.corpus.papers.loader import PaperLoader, each_paper
+
+    names, failures = each_paper(context.params["papers"]), 0
+    with llm_options.asker_for(context) as asker:
+        assistant = Assistant(asker, context.params["max_tokens"] or _USUAL_TOKENS) if asker else None
+        with closing(PaperLoader(output.progress, assistant)) as shelf:
+            for name in names:
+                try:
+                    extraction = shelf.named(name)
+                except (InputError, Unavailable) as error:
+                    if len(names) == 1 or isinstance(error, Denied):
+                        raise
+                    output.progress(f"error: {error}")
+                    failures += 1
+                    continue
+                if not (asker and asker.is_dry_run):
+                    use(extraction)
+    if failures:
+        raise PrecogError(f"{failures:,} of {len(names):,} papers could not be read; the others were")
+
+
+def extract(
+    context: typer.Context,
+    papers: Papers,
+    with_marked: Marked = False,
+    llm: llm_options.Llm = None,
+    engine_settings: llm_options.EngineSettings = None,
+    max_tokens: llm_options.MaxTokens = None,
+    dry_run: llm_options.DryRun = False,
+    max_calls: llm_options.MaxCalls = None,
+    as_json: output.Json = False,
+) -> None:
+    """Print a paper's scores, each with a masked description of its task. Nothing is stored."""
+
+    def show(extraction: "Extraction") -> None:
+        name, records = extraction.paper.id, [r for r in extraction.records if with_marked or not r.mark]
+        marks = Counter(record.mark for record in extraction.records if record.mark and not with_marked)
+        left_out = ", ".join(f"{mark}: {count:,}" for mark, count in marks.items())
+        output.warn(extraction.warnings + [f"{name}: no language model's score was found"] * (not records))
+        if as_json:
+            for record in records:
+                output.print_json(record.model_dump())
+        elif records:
+            _show_records(records)
+        if marks:
+            output.progress(f"{name}: left out, but for --all: {left_out}")
+
+    _read_each(context, show)
+
+
+def _show_records(records: "list[PaperRecord]") -> None:
+    rows = [
+        [
+            r.table[:24],
+            r.model,
+            r.dataset[:30] + (f" ({r.subset[:40]})" if r.subset else ""),
+            r.metric,
+            r.printed,
+            None if r.score is None else f"{r.score:g}",
+            "; ".join(filter(None, [r.setup[:50], r.mark, r.reason])),
+        ]
+        for r in records
+    ]
+    output.table(["table", "model", "data set", "metric", "printed", "score", ""], rows, "<<<<>><")
+    for dataset, description in {r.dataset: r.description for r in reversed(records)}.items():
+        output.say()
+        output.say(f"{dataset}: {description or 'the paper says too little for a description.'}")
+
+
+def add(
+    context: typer.Context,
+    papers: Papers,
+    with_marked: Marked = False,
+    day: Annotated[
+        str | None, typer.Option("--date", metavar="DATE", help="When a paper without one came out.")
+    ] = None,
+    llm: llm_options.Llm = None,
+    engine_settings: llm_options.EngineSettings = None,
+    max_tokens: llm_options.MaxTokens = None,
+    dry_run: llm_options.DryRun = False,
+    max_calls: llm_options.MaxCalls = None,
+    as_json: output.Json = False,
+) -> None:
+    """Store a paper's scores as an import. `precog fit` then makes forecasts use them."""
+    from precog.core.parsing.dates import parse_date
+    from precog.corpus.papers.storing import store_paper
+
+    stated = None if day is None else parse_date(day)
+
+    def store(extraction: "Extraction") -> None:
+        extraction.paper.date = extraction.paper.date or stated
+        report = store_paper(extraction, with_marked)
+        output.warn(report.warnings)
+        if as_json:
+            output.print_json(report.model_dump())
+            return
+        left_out = "".join(f"; {count:,} left out ({reason})" for reason, count in report.left_out.items())
+        output.say(
+            f"{report.name}: {report.added:,} new records, {report.already_there:,} already there,"
+            f" {report.without_card:,} without a description{left_out}."
+        )
+
+    _read_each(context, store)
+    if not (as_json or dry_run):
+        output.say("Run `precog fit` to use them in forecasts.")

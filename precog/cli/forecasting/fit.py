@@ -1,0 +1,91 @@
+"""`precog fit`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from precog.cli import output
+from precog.cli.forecasting import llm_options
+from precog.core.errors import InputError
+from precog.core.io.outputs import check_output, record_output
+
+if TYPE_CHECKING:
+    from precog.forecasting.llm.evaluation.blend_fitting import Weighing
+
+
+@llm_options.with_llm_flags
+def command(
+    context: typer.Context,
+    destination: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write here instead of under PRECOG_HOME.")
+    ] = None,
+    embedder: Annotated[str, typer.Option(metavar="NAME", help="onnx, or any sentence-transformers model.")] = "onnx",
+    own_only: Annotated[bool, typer.Option("--own-only", help="Fit on your imports alone.")] = False,
+    shipped_only: Annotated[bool, typer.Option("--shipped-only", help="Leave your imports out.")] = False,
+    reset: Annotated[
+        bool, typer.Option("--reset", help="Delete your fit and weights, and use the shipped one again.")
+    ] = False,
+    llm: llm_options.Llm = None,
+    cutoff: llm_options.Cutoff = None,
+    limit: llm_options.Limit = None,
+    dry_run: llm_options.DryRun = False,
+    as_json: output.Json = False,
+) -> None:
+    """Refit the forecasters on the shipped corpus and your imports or, with --llm, learn that model's weight."""
+    from precog.core.records import IMPORTED
+    from precog.forecasting.fitting import store as fit_store
+    from precog.forecasting.llm import blend_store as trust_store
+    from precog.forecasting.llm.evaluation.blend_fitting import weigh
+
+    if llm is not None and (own_only or shipped_only or reset or destination or embedder != "onnx"):
+        raise InputError("--llm learns a weight beside the current fit; refit in a command of its own")
+    with llm_options.consultant_for(context) as consultant:
+        if consultant:
+            weighing = weigh(consultant, cutoff, limit)
+            if not dry_run:
+                _show_weighing(weighing, as_json)
+            return
+    if own_only + shipped_only + reset > 1 or (reset and destination):
+        raise InputError("--own-only, --shipped-only and --reset exclude each other, and --reset writes no file")
+    if reset:
+        fit_store.own_path().unlink(missing_ok=True)
+        trust_store.forget_all()
+        summary: dict[str, object] = {"path": str(fit_store.shipped_path())}
+        line = "Forecasts now use the shipped fit. Your imports are kept."
+    else:
+        path = destination or fit_store.own_path()
+        path = path / fit_store.own_path().name if path.is_dir() else path
+        scope = "own" if own_only else "shipped" if shipped_only else "all"
+        is_elsewhere = path.resolve() != fit_store.own_path().resolve()
+        if is_elsewhere:
+            check_output(path)
+        corpus = fit_store.refit(scope, embedder, path, output.progress)
+        if is_elsewhere:
+            record_output(path)
+        summary = {"path": str(path), "records": len(corpus.records), "scope": scope, "embedder": embedder}
+        line = f"Fitted on {len(corpus.records):,} records; written to {path}"
+        if any(record.source.startswith(IMPORTED) for record in corpus.described):
+            line += ". To see whether your imports help, run: precog evaluate --split own"
+    if as_json:
+        output.print_json(summary)
+    else:
+        output.say(line)
+
+
+def _show_weighing(weighing: "Weighing", as_json: bool) -> None:
+    output.warn(weighing.warnings)
+    if as_json:
+        output.print_json(weighing.model_dump(mode="json"))
+        return
+    output.say(f"{weighing.rows:,} held-out records of {weighing.families:,} families newer than {weighing.cutoff}.")
+    if weighing.mae:
+        output.say("MAE: " + ", ".join(f"{name} {mae:.1f}" for name, mae in weighing.mae.items()) + ".")
+    if weighing.stated_confidence is not None:
+        output.say(
+            f"Its stated confidence was {weighing.stated_confidence:.0%} on average;"
+            f" {weighing.within_ten:.0%} of its forecasts were within 10 points."
+        )
+    output.say(
+        f"{weighing.engine} gets " + (f"a weight of {weighing.weight:.2f}." if weighing.weight else "no weight.")
+    )

@@ -1,0 +1,115 @@
+"""`precog forecast`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from precog.cli import output
+from precog.cli.forecasting import llm_options
+from precog.core.errors import InputError, shown
+
+if TYPE_CHECKING:
+    from precog.forecasting.arguments import Pilot
+
+
+def _option(flag: str, metavar: str, text: str) -> object:
+    return typer.Option(flag, metavar=metavar, help=text, show_default=False)
+
+
+@llm_options.with_llm_flags
+def command(
+    context: typer.Context,
+    file: Annotated[
+        str | None,
+        typer.Argument(metavar="FILE", help="A description in plain text, or - for standard input."),
+    ] = None,
+    models: Annotated[
+        list[str] | None, _option("--model", "NAME", "A name, or size=8B,date=2025-06,kind=base. Repeatable.")
+    ] = None,
+    metric: Annotated[str | None, _option("--metric", "NAME", "Such as accuracy, F1 or pass@1.")] = None,
+    shots: Annotated[int | None, _option("--shots", "N", "Examples in the prompt.")] = None,
+    setup: Annotated[str | None, _option("--setup", "TEXT", "Such as 'cot, tools' or 'thinking=high'.")] = None,
+    overrides: Annotated[
+        list[str] | None, _option("--set", "KEY=VALUE", "Correct what was read, as in options=5. Repeatable.")
+    ] = None,
+    vary: Annotated[
+        list[str] | None,
+        _option("--vary", "KEY=A,B", "Compare values of options, language, shots, metric..."),
+    ] = None,
+    known: Annotated[
+        list[str] | None, _option("--known", "MODEL=SCORE", "A score, 0-100, on this very task. Repeatable.")
+    ] = None,
+    pilot: Annotated[
+        list[str] | None,
+        _option("--pilot", "[MODEL=]K/N", "A trial run: K right of N items. K may be a range, as 17-20. Repeatable."),
+    ] = None,
+    forecaster: Annotated[
+        str | None, _option("--forecaster", "NAME", "default, mean, knn, xgboost, llm or blend.")
+    ] = None,
+    as_of: Annotated[str | None, _option("--as-of", "DATE", "Use only results published before this date.")] = None,
+    explain: Annotated[bool, typer.Option("--explain", help="Say what raised and lowered each score.")] = False,
+    batch: Annotated[
+        str | None,
+        _option("--batch", "FILE", "JSON Lines, JSON, CSV or Parquet with id, description and model."),
+    ] = None,
+    dry_run: llm_options.DryRun = False,
+    as_json: output.Json = False,
+) -> None:
+    """Forecast scores, with 80% intervals, for the evaluation that FILE describes."""
+    from precog.cli.forecasting import batch as forecast_batch
+    from precog.cli.forecasting import view as forecast_view
+    from precog.core.io.descriptions import read_description
+    from precog.forecasting.arguments import check_shots
+    from precog.forecasting.batch import ForecastRequest
+    from precog.forecasting.service import forecast
+
+    corrections = output.pairs(overrides, "--set", "options=5")
+    if batch is not None:
+        if file or vary or known or pilot or explain or len(models or []) > 1:
+            raise InputError("--batch takes no FILE, --vary, --known, --pilot, --explain or second --model; drop it")
+        defaults = ForecastRequest("", models[0] if models else None, metric, check_shots(shots), setup, corrections)
+        with llm_options.consultant_for(context) as consultant:
+            status = forecast_batch.run(batch, defaults, forecaster, as_of, consultant, as_json)
+        raise typer.Exit(status)
+    if file is None:
+        raise InputError("no description; name a FILE, pass - for standard input, or use --batch FILE")
+    scores = output.pairs(known, "--known", "GPT-4o=61.5", last=True)
+    with llm_options.consultant_for(context) as consultant:
+        result = forecast(
+            read_description(file),
+            models,
+            metric=metric,
+            shots=shots,
+            setup=setup,
+            overrides=corrections,
+            vary={
+                key: [*map(str.strip, v.split(","))] for key, v in output.pairs(vary, "--vary", "options=5,20").items()
+            },
+            known=scores,
+            pilot=_pilots(pilot or []),
+            forecaster=forecaster,
+            llm=consultant,
+            as_of=as_of,
+            explain=explain,
+            progress=output.progress,
+        )
+    if dry_run:
+        return
+    output.warn(result.warnings)
+    if as_json:
+        output.print_json(result.model_dump(mode="json"))
+    else:
+        forecast_view.show(result, explain)
+
+
+def _pilots(arguments: list[str]) -> "dict[str, Pilot] | Pilot":
+    from precog.forecasting.arguments import read_pilot
+
+    def counts(text: str) -> "Pilot":
+        if (pilot := read_pilot(text)) is None:
+            raise InputError(f"--pilot {shown(text)} is no count; write K right of N items as 17/50, or as 17-20/50")
+        return pilot
+
+    if len(arguments) == 1 and "=" not in arguments[0]:
+        return counts(arguments[0])
+    return {name: counts(text) for name, text in output.pairs(arguments, "--pilot", "GPT-4o=17/50", last=True).items()}

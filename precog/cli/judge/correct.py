@@ -1,0 +1,163 @@
+"""`precog judge correct`."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from precog.cli import output
+from precog.cli.judge.study_options import Dataset
+from precog.core.errors import InputError, shown
+
+if TYPE_CHECKING:
+    from precog.judging.correction.estimators import Count
+    from precog.judging.correction.label_samples import DrawnSample
+    from precog.judging.correction.scores import CorrectedScore, CorrectedScores
+
+
+def command(
+    file: Annotated[
+        Path, typer.Argument(metavar="SWEEP.yaml|TABLE", help="A sweep that has run, or a table with a verdict column.")
+    ],
+    draw: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Write a random sample to label, and stop.")
+    ] = None,
+    destination: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="The sample. By default, sample.csv.")
+    ] = None,
+    labels: Annotated[Path | None, typer.Option(metavar="FILE", help="The sample, filled in.")] = None,
+    sensitivity: Annotated[
+        str | None, typer.Option(metavar="K/N", help="Measured elsewhere: right answers that the judge accepted.")
+    ] = None,
+    specificity: Annotated[
+        str | None, typer.Option(metavar="K/N", help="Measured elsewhere: wrong answers that it rejected.")
+    ] = None,
+    width: Annotated[float, typer.Option(metavar="POINTS", help="The interval's wanted width, end to end.")] = 5,
+    dataset: Dataset = None,
+    columns: Annotated[
+        list[str] | None,
+        typer.Option("--column", metavar="FIELD=COLUMN", help="A table's name for a field. Repeatable."),
+    ] = None,
+    seed: Annotated[
+        int | None, typer.Option(min=0, metavar="N", help="It fixes the sample. By default 0, or the file's own.")
+    ] = None,
+    as_json: output.Json = False,
+) -> None:
+    """Give a model's real score, from a judge's verdicts on many rows and true labels on a few. It makes no calls."""
+    from precog.cli.progress_bar import progress_bar
+    from precog.engines.calls.caller import Caller
+    from precog.judging.correction import verdict_tables
+    from precog.judging.correction.scores import corrected_scores
+
+    mapping, rates = output.pairs(columns, "--column", "verdict=grade"), _rates(sensitivity, specificity)
+    if not 0.1 <= width <= 100:
+        raise InputError(f"--width is {width:g}; give points of 100, from 0.1 up")
+    if mapping and verdict_tables.is_sweep(file):
+        raise InputError("--column is for a table; in a sweep, name the columns under `columns`")
+    if sum(map(bool, (draw, labels, rates))) > 1:
+        raise InputError("--draw, --labels and error rates exclude each other; give one")
+    if destination and not draw:
+        raise InputError("--output names the sample; add --draw N")
+    if draw:
+        sample = _draw(file, dataset, mapping, draw, seed, destination or Path("sample.csv"), width)
+        output.print_json(sample.model_dump()) if as_json else _show_sample(sample, file, width)
+        return
+    if verdict_tables.is_sweep(file):
+        with Caller(offline=True) as caller, progress_bar("reading the stored replies"):
+            judged = verdict_tables.from_sweep(file, dataset, caller, labels)
+    else:
+        judged = verdict_tables.from_table(file, mapping, labels)
+    result = corrected_scores(judged, rates, width)
+    output.warn(result.warnings)
+    output.print_json(result.model_dump(mode="json")) if as_json else _show(result)
+
+
+def _rates(sensitivity: str | None, specificity: str | None) -> "tuple[Count, Count] | None":
+    from precog.judging.correction.estimators import Count
+
+    if sensitivity is None and specificity is None:
+        return None
+    counts = []
+    for flag, text in (("--sensitivity", sensitivity), ("--specificity", specificity)):
+        found = re.fullmatch(r"\s*(\d{1,12})\s*/\s*([1-9]\d{0,11})\s*", text or "")
+        if not found or int(found[1]) > int(found[2]):
+            given = "is missing" if text is None else f"is {shown(text)}"
+            raise InputError(f"{flag} {given}; give the counts behind it, such as 180/200, as the interval needs them")
+        counts.append(Count(int(found[1]), int(found[2])))
+    return counts[0], counts[1]
+
+
+def _draw(
+    file: Path,
+    dataset: str | None,
+    columns: dict[str, str],
+    size: int,
+    seed: int | None,
+    destination: Path,
+    width: float,
+) -> "DrawnSample":
+    from precog.engines.calls.caller import Caller
+    from precog.judging.correction import verdict_tables
+    from precog.judging.correction.estimators import most_labels_needed
+    from precog.judging.correction.label_samples import draw_to_label
+
+    if verdict_tables.is_sweep(file):
+        with Caller(offline=True) as caller:
+            _, items = verdict_tables.sweep_items(file, dataset, caller, None, blind=True)
+        source, mode = items.source, items.mode
+    else:
+        source, mode = verdict_tables.table_source(file, columns)
+    sample = draw_to_label(source, mode, size, seed, destination)
+    return sample.model_copy(update={"most_labels_needed": most_labels_needed(width / 100)})
+
+
+def _show_sample(sample: "DrawnSample", file: Path, width: float) -> None:
+    from precog.judging.correction.verdict_tables import is_sweep
+
+    if sample.new == sample.rows:
+        output.say(f"Wrote {sample.rows:,} random rows to {sample.path}.")
+    else:
+        kept = sample.rows - sample.new
+        output.say(f"Added {sample.new:,} random rows to {sample.path}. The {kept:,} that it had are kept.")
+    then = f"add `label_file: {sample.path}` to the data set" if is_sweep(file) else f"pass --labels {sample.path}"
+    output.say(f"Fill in {', '.join(sample.label_columns)} from the top down, skipping none; then {then}.")
+    output.say(f"An interval {width:g} points wide takes {sample.most_labels_needed:,} labels with a useless judge.")
+
+
+def _show(result: "CorrectedScores") -> None:
+    everyone = "all"
+    if result.rows_read < result.rows_in_file:
+        part = "random" if result.is_random else "first"
+        everyone = f"{part} {result.rows_read:,} of {result.rows_in_file:,}"
+    rows = [
+        [
+            score.judge,
+            score.student or everyone,
+            *(f"{count:,}" for count in (score.n, score.unread, score.labelled)),
+            None if score.judged is None else f"{score.judged:.1f}",
+            f"{_points(score.score)} {_ends(score.interval)}",
+            _ends(score.labels_alone) if score.labels_alone else None,
+            _labels_needed(score),
+        ]
+        for score in result.scores
+    ]
+    counts = ["rows", "no verdict", "labels"]
+    needed = f"labels for {result.width:g} points"
+    output.table(["judge", "student", *counts, "judged", "corrected", "labels alone", needed], rows, "<<>>>>>>>")
+    output.say()
+    output.say(f"Scores are the share {result.measure}, of 100. Brackets hold 95% intervals ({result.method}).")
+
+
+def _points(score: float | None) -> str:
+    return "can't tell" if score is None else f"{score:.1f}"
+
+
+def _ends(interval: tuple[float, float]) -> str:
+    return f"[{interval[0]:.1f}, {interval[1]:.1f}]"
+
+
+def _labels_needed(score: "CorrectedScore") -> str | None:
+    if score.labels_needed is not None:
+        return f"{score.labels_needed:,}"
+    return None if score.unknown else "more rows"

@@ -1,0 +1,76 @@
+"""`precog plan`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from precog.cli import output
+
+if TYPE_CHECKING:
+    from precog.planning.plans.results import PlanResult
+
+
+def command(
+    file: Annotated[
+        Path, typer.Argument(metavar="PLAN.yaml", help="Proposed experiments, or a judge sweep. See `precog init`.")
+    ],
+    destinations: Annotated[
+        list[Path] | None,
+        typer.Option("--output", "-o", metavar="FILE", help="Also write it as .md, .html or .json. Repeatable."),
+    ] = None,
+    commit: Annotated[bool, typer.Option("--commit", help="Write the forecasts into the ledger.")] = False,
+    accuracy: Annotated[
+        float | None, typer.Option(metavar="POINTS", help="For a sweep: what a judge must reach. By default, 80.")
+    ] = None,
+    as_json: output.Json = False,
+) -> None:
+    """Advise which experiments to run, pilot, redesign or skip."""
+    from precog.planning.plans.reports import check_report_path, write_report
+    from precog.planning.plans.service import plan
+
+    for path in destinations or []:
+        check_report_path(path, file)
+    result = plan(file, commit=commit, accuracy=accuracy, progress=output.now_and_then())
+    for path in destinations or []:
+        write_report(path, result)
+        output.progress(f"Wrote {path}")
+    output.warn(result.warnings)
+    output.print_json(result.model_dump(mode="json")) if as_json else _show(result)
+    if commit:
+        count = sum(len(experiment.entries) for experiment in result.experiments)
+        output.progress(
+            f"Forecasts in the ledger: {count:,}. Later, run `precog ledger settle EXPERIMENT MODEL=SCORE`."
+        )
+
+
+def _show(result: "PlanResult") -> None:
+    from precog.cli.forecasting.view import show_forecasts
+    from precog.planning.plans import wording as plan_wording
+
+    if result.experiments[0].read_as is None:
+        _show_cells(result)
+        return
+    output.table(plan_wording.HEADER, map(plan_wording.summary, result.experiments), "<<>>><")
+    for line in plan_wording.spending(result):
+        output.say(line)
+    for plan in result.experiments:
+        output.say()
+        output.say(f"{plan.name}: {plan.advice}. {plan.reason}")
+        show_forecasts(plan.forecasts)
+        for label, text in plan_wording.details(plan):
+            output.say(f"{label}: {text}")
+
+
+def _show_cells(result: "PlanResult") -> None:
+    from precog.planning.plans import wording as plan_wording
+
+    rows = []
+    for plan in result.experiments:
+        (forecast,), (name, advice, chance, _, _, cost) = plan.forecasts, plan_wording.summary(plan)
+        rows.append([name, advice, chance, f"{forecast.score:.0f} [{forecast.low:.0f}, {forecast.high:.0f}]", cost])
+    output.table(["cell", "advice", "chance", "forecast", "cost still to come, at most"], rows, "<<>><")
+    output.say()
+    output.say(f"The chance is to {result.experiments[0].goal}. A cell that has run is judged by what it measured.")
+    if any(plan.advice == "pilot" for plan in result.experiments):
+        output.say("To pilot, use `precog judge run --race`: it drops a judge as soon as it falls behind.")

@@ -1,0 +1,29 @@
+"""Self-contained HTML pages. Every value is escaped, and a page has no script and loads nothing."""
+
+from pathlib import Path
+
+from precog.core.errors import InputError
+from precog.core.io.outputs import check_output, write_output
+from precog.core.tables.reading import SUFFIXES
+
+
+def render(template: Path, **values: object) -> str:
+    """A template opens with `{% include "head.html" %}`, after setting `title`."""
+    import jinja2
+
+    loader = jinja2.FileSystemLoader([template.parent, Path(__file__).parent / "templates"])
+    environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True)
+    environment.filters["figure"] = lambda value, layout=".1f": "–" if value is None else format(value, layout)
+    return environment.get_template(template.name).render(**values)
+
+
+def check_page_path(path: Path) -> None:
+    """Refuse a table's name, or a file that may not be replaced. Call it before the work that the page shows."""
+    if path.suffix.lower() in (*SUFFIXES, ".xls"):
+        raise InputError(f"{path}: the page is HTML, and this is a table's name; end the name in .html")
+    check_output(path)
+
+
+def write_page(path: Path, template: Path, **values: object) -> None:
+    check_page_path(path)
+    write_output(path, render(template, **values).encode("utf-8", "replace"))

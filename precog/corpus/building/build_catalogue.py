@@ -1,0 +1,109 @@
+"""Group the sources' spellings into models, and gather each model's facts."""
+
+import csv
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from precog.core.parsing.dates import parse_date
+from precog.core.records import Model
+from precog.core.tables.reading import Row
+from precog.corpus.building.sources import ScoreSource
+from precog.corpus.models.catalogue import Catalogue
+from precog.corpus.models.names import parse_name
+
+
+def is_panel(name: str) -> bool:
+    return name.startswith(("majority_vote:", "debate:"))
+
+
+def build_catalogue(
+    sources: Sequence[ScoreSource], curated_file: Path
+) -> tuple[list[Model], dict[tuple[str, str], str]]:
+    """The catalogue, and the model that each (source, spelling) means."""
+    models, curated_keys = _read_curated(curated_file)
+    curated = Catalogue(models.values())
+    meaning: dict[tuple[str, str], str] = {}
+    facts: dict[str, list[Row]] = defaultdict(list)
+    for source in sources:
+        listed = {row.required("model"): row for row in source.models}
+        scored = dict.fromkeys(row.required("model") for row in source.scores)
+        for spelling in [name for name in listed | scored if not is_panel(name)]:
+            key = _key(spelling)
+            name = curated_keys.get((source.name, key)) or curated_keys.get(("", key))
+            if name is None and (match := curated.find(spelling)):
+                name = match.model.name
+            if name is None and spelling in scored:
+                name = curated_keys["", key] = spelling.rsplit("/", 1)[-1]
+                models[name] = Model(name=name)
+            if name is not None:
+                meaning[source.name, spelling] = name
+                facts[name] += [listed[spelling]] if spelling in listed else []
+    aliases = _aliases(meaning)
+    built = [_with_facts(models[name], facts[name], aliases[name]) for name in set(meaning.values())]
+    return sorted(built, key=lambda model: (model.name.casefold(), model.name)), meaning
+
+
+def _key(spelling: str) -> str:
+    return parse_name(spelling.split("#")[0]).key
+
+
+def _read_curated(path: Path) -> tuple[dict[str, Model], dict[tuple[str, str], str]]:
+    """A spelling written `source=spelling` holds for that source alone."""
+    models: dict[str, Model] = {}
+    keys: dict[tuple[str, str], str] = {}
+    with path.open(encoding="utf-8", newline="") as file:
+        for row in csv.DictReader(file):
+            spellings = [spelling.rpartition("=") for spelling in row.pop("spellings").split(" | ")]
+            stated = {column: value for column, value in row.items() if value}
+            released = parse_date(stated["released"]) if "released" in stated else None
+            aliases = [spelling for source, _, spelling in spellings if not source]
+            models[row["name"]] = Model.model_validate(stated | {"released": released, "aliases": aliases})
+            keys |= {(source, _key(spelling)): row["name"] for source, _, spelling in spellings}
+    return models, keys
+
+
+def _aliases(meaning: dict[tuple[str, str], str]) -> dict[str, list[str]]:
+    """Where sources mean different models by one name, it goes to the model that most of them mean."""
+
+    def contest(spelling: str) -> str:
+        return spelling.casefold() if "/" in spelling else _key(spelling)
+
+    votes: dict[str, Counter[str]] = defaultdict(Counter)
+    for _, name, contested in sorted({(source, name, contest(s)) for (source, s), name in meaning.items()}):
+        votes[contested][name] += 1
+    aliases: dict[str, list[str]] = defaultdict(list)
+    for spelling, name in sorted({(spelling, name) for (_, spelling), name in meaning.items()}):
+        if spelling != name and votes[contest(spelling)].most_common(1)[0][0] == name:
+            aliases[name].append(spelling)
+    return aliases
+
+
+def _with_facts(model: Model, rows: Sequence[Row], aliases: list[str]) -> Model:
+    """Curated facts correct the sources. Of the sources' facts the middle one is kept, since some are typos."""
+
+    def texts(column: str) -> list[str]:
+        return sorted(value for row in rows if (value := row.text(column)))
+
+    def commonest(column: str) -> str | None:
+        return statistics.mode(texts(column)) if texts(column) else None
+
+    def middle(column: str) -> float | None:
+        return statistics.median_low(map(float, texts(column))) if texts(column) else None
+
+    parsed = parse_name(model.name)
+    dates = [parse_date(text) for text in texts("released")]
+    size = model.size_b or parsed.size_b or middle("params_b")
+    active = model.active_b or parsed.active_b or middle("active_params_b")
+    return Model.model_validate(
+        model.model_dump()
+        | {
+            "maker": model.maker or commonest("org"),
+            "kind": model.kind or commonest("kind"),
+            "size_b": size,
+            "active_b": active if size and active and active < 0.8 * size else None,
+            "released": model.released or (statistics.median_low(dates) if dates else None),
+            "aliases": aliases,
+        }
+    )

@@ -1,0 +1,45 @@
+"""What can be said of a name without any paper: how it is spelled, and whether the corpus knows it."""
+
+import re
+from collections import defaultdict
+from functools import cache, lru_cache
+
+from precog.core.parsing.names import name_key
+from precog.core.records import Task
+from precog.core.settings import shipped_data
+from precog.corpus import shipped
+
+WORD = re.compile(r"[^\W_]+(?:['’][a-z]+)?")
+NOT_NAMES = {"llm", "llms", "qa", "nlp", "ai", "api", "cot", "rag", "mcq", "mcqs", "ood", "id", "sft", "avg", "all"}
+NOT_NAMES |= {"nli", "ner", "vqa", "en", "zh", "stem", "json", "sql", "rl", "icl", "lm", "lms", "gpu", "vlm", "mllm"}
+
+
+def is_coined(name: str) -> bool:
+    """`HellaSwag`, `MATH` and `Tau-bench` can only be names; `Math` is a word."""
+    return (
+        bool(re.search(r"[A-Za-z\d][A-Z]|[A-Za-z]\d|(?i:.(?:bench|eval)\b)", name)) and name_key(name) not in NOT_NAMES
+    )
+
+
+@cache
+def known_tasks() -> dict[str, list[Task]]:
+    """The shipped tasks, by the key of their own name, of their benchmark's and of their family's."""
+    by_key = defaultdict(list)
+    for task in shipped.read_tasks(shipped_data()).values():
+        for key in {name_key(task.name), name_key(task.name.partition(" (")[0]), name_key(task.family)}:
+            by_key[key].append(task)
+    return dict(by_key)
+
+
+@cache
+def vocabulary() -> frozenset[str]:
+    """The words of the shipped cards, in their own case. The cards name no benchmark, author or model."""
+    cards = shipped.read_cards(shipped_data())
+    return frozenset(word for card in cards for text in (card.text, *card.paraphrases) for word in WORD.findall(text))
+
+
+@lru_cache(maxsize=4096)
+def spelling(name: str) -> re.Pattern[str]:
+    """Finds the name whatever its hyphens and spaces. One that is also a word must keep its capitals."""
+    letters = r"[-_ .'’]?".join(map(re.escape, re.findall(r"[^\W_]|\+", name[:200]))) or "(?!)"
+    return re.compile(rf"(?<![^\W_]){letters}(?![^\W_])", re.IGNORECASE if len(name) > 6 else 0)

@@ -1,0 +1,51 @@
+"""Put printed numbers on the scale of 0 to 100, a whole column at a time."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from precog.core.parsing.metrics import metric_kind, why_unusable
+from precog.corpus.papers.findings import PaperFinding
+from precog.corpus.papers.tables.values import decimals_of, number_of
+
+_NO_PERCENT_FORM = re.compile(r"(?i)\b(?:brier|rating|percentile|ece|calibration|bpb|distance|reward|entropy)\b")
+_RATED = re.compile(
+    r"(?i)\b[01] ?(?:-|–|to) ?(?:3|4|5|7|10)\b(?![.\d%]\d)|likert|out of (?:5|10)\b|(?:five|ten|5|10).point"
+)
+
+
+class Scale(NamedTuple):
+    factor: float | None
+    reason: str | None = None
+
+
+def scales_of(findings: Sequence[PaperFinding], caption: str) -> list[Scale]:
+    """One for each finding. They are all of one table."""
+    series: dict[object, list[PaperFinding]] = defaultdict(list)
+    for finding in findings:
+        series[finding.series, finding.metric].append(finding)
+    # Neighbours that go above 10 are percentages, and so is a low column that is written like them.
+    percentages = {(f.metric, decimals_of(f.printed)) for f in findings if 10 < number_of(f.printed) <= 100}
+    scales = {key: _scale(own, percentages, caption) for key, own in series.items()}
+    return [scales[finding.series, finding.metric] for finding in findings]
+
+
+def _scale(column: list[PaperFinding], percentages: set[tuple[str, int]], caption: str) -> Scale:
+    values, metric = [number_of(finding.printed) for finding in column], column[0].metric
+    if why_unusable(metric) or _NO_PERCENT_FORM.search(metric):
+        return Scale(None, f"{metric} has no 0-100 form")
+    if min(values) < 0 or max(values) > 100:
+        return Scale(None, "its column goes below 0 or above 100")
+    if any(finding.printed.endswith("%") for finding in column) or max(values) > 10:
+        return Scale(1)
+    like_neighbours = any((metric, decimals_of(finding.printed)) in percentages for finding in column)
+    said_percent = any(finding.percent for finding in column) or bool(re.search(r"(?i)\(%\)|in %|percent", caption))
+    if max(values) <= 1:
+        # Authors do write `(%)` over fractions, so it counts only for numbers with few decimals.
+        few_decimals = max(decimals_of(finding.printed) for finding in column) < 2
+        return Scale(1 if like_neighbours or (said_percent and few_decimals) else 100)
+    rated = _RATED.search(f"{caption} {column[0].subset}") or re.search(r"(?i)\bmt.?bench", column[0].dataset)
+    if not rated and (like_neighbours or said_percent or metric_kind(metric)):
+        return Scale(1)
+    return Scale(None, "its column stays under 10, and may be a rating")

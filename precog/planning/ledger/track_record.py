@@ -1,0 +1,73 @@
+"""How the ledger's forecasts have fared, and its results as records for the corpus."""
+
+from precog.core.errors import InputError
+from precog.core.storage import ledger
+from precog.core.storage.audit_ledger import FrozenAudit, audits
+from precog.core.storage.ledger import Entry
+from precog.corpus.importers.results import FoundResults, ImportedResult
+from precog.corpus.importers.store import ImportReport, list_imports, store_results
+from precog.planning.ledger.commitments import PILOT, PLAN
+from precog.planning.ledger.standing_results import standing_results
+from precog.planning.scoring import LedgerScoring, score_entries
+from precog.planning.stream import record as stream_record
+
+_FEWEST_ITEMS = 20
+_ORIGIN = "ledger"
+
+
+class TrackRecord(LedgerScoring):
+    entries: list[Entry]
+    audits: list[FrozenAudit]
+
+
+def track_record() -> TrackRecord:
+    entries = ledger.entries()
+    return TrackRecord(**score_entries(entries).model_dump(), entries=entries, audits=audits())
+
+
+def join_corpus() -> ImportReport:
+    """Write the import called `ledger` anew, so that a corrected result takes the place of the old one."""
+    found = FoundResults()
+    settled = [entry for entry in ledger.entries() if entry.measured is not None]
+    standing = standing_results(settled)
+    if repeated := len(settled) - len(standing):
+        found.left_out["another entry has the same run's result"] = repeated
+    for entry in standing:
+        if entry.measured is None or entry.settled is None:
+            continue
+        if entry.kind == stream_record.KIND:
+            found.results.append(stream_record.result_of(entry))
+        elif reason := _why_left_out(entry):
+            found.left_out[reason] += 1
+        else:
+            found.results.append(
+                ImportedResult(
+                    task=entry.name if entry.kind == PLAN else f"judging {entry.name}",
+                    model=entry.model,
+                    metric=entry.metric,
+                    score=entry.measured,
+                    description=entry.description,
+                    shots=entry.details.get("shots") if entry.kind == PLAN else None,
+                    setup=entry.setup,
+                    date=entry.settled.date(),
+                    lower_is_better=entry.details.get("lower_is_better", False),
+                )
+            )
+    has_joined_before = any(earlier.origin == _ORIGIN for earlier in list_imports())
+    if not found.results and not has_joined_before:
+        causes = f" (left out: {'; '.join(found.left_out)})" * bool(found.left_out)
+        raise InputError(
+            f"the ledger has no settled result on {_FEWEST_ITEMS} items or more{causes};"
+            " settle a plan, or run a sweep or a stream"
+        )
+    return store_results(found, _ORIGIN, replacing=True)
+
+
+def _why_left_out(entry: Entry) -> str | None:
+    if entry.kind == PILOT:
+        return "a pilot"
+    if entry.details.get("overrides"):
+        return "its overrides are not in its description"
+    if entry.details.get("strategy") not in (None, "single", "persona"):
+        return "a panel's result"
+    return f"fewer than {_FEWEST_ITEMS} items" if entry.items is not None and entry.items < _FEWEST_ITEMS else None

@@ -1,0 +1,159 @@
+"""A pilot that is ready to run. Whatever is wrong with its input shows here, before anything is committed or called."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from precog.core.errors import InputError
+from precog.core.io.descriptions import check_description
+from precog.engines.calls.caller import Caller
+from precog.engines.spec import EngineSpec
+from precog.forecasting.arguments import Pilot, check_shots
+from precog.forecasting.batch import ForecastRequest
+from precog.forecasting.choice import choose
+from precog.forecasting.description.reading import Reading
+from precog.forecasting.inquiry import Inquiry, inquire
+from precog.judging.cells.progress import Progress
+from precog.judging.prompting.modes import USUAL_CRITERIA
+from precog.judging.students.answers import Answering, AnswerStyle
+from precog.judging.students.grading import THINKING_TOKENS, Grader, verdict_tokens
+from precog.judging.students.question_checks import SHOWN_TO_STUDENTS, about_unshown, check_options_are_shown
+from precog.judging.students.samples import QuestionSample, draw_sample
+
+_USUAL_TOKENS = 1024
+_COUNTED_METRICS = (None, "accuracy", "exact match", "pass rate", "success rate", "harm rate")
+
+
+@dataclass(frozen=True)
+class PilotSpec:
+    question: ForecastRequest
+    """The description, with its metric, shots, setup and overrides."""
+    dataset: str
+    student: EngineSpec
+    size: int = 50
+    seed: int = 0
+    others: Sequence[str] = ()
+    """The models to forecast beside the student. By default, the usual ones."""
+    known: Mapping[str, float] = field(default_factory=dict)
+    columns: Mapping[str, str] = field(default_factory=dict)
+    max_tokens: int | None = None
+    temperature: float = 0.0
+    judge: EngineSpec | None = None
+    criteria: str | None = None
+    judge_tokens: int | None = None
+
+    @property
+    def model(self) -> str:
+        return self.student.forecast_as or self.student.model
+
+    @property
+    def engines(self) -> list[EngineSpec]:
+        return [self.student, *filter(None, [self.judge])]
+
+    def inquiry(self, models: Sequence[str], counts: Pilot | None = None) -> Inquiry:
+        choice = choose(None, None, None, lambda line: None)
+        return inquire(choice, self.question, models, self.known, {self.model: counts} if counts else {})
+
+
+@dataclass(frozen=True)
+class PilotSetup:
+    before: Inquiry
+    """The student comes first."""
+    sample: QuestionSample
+    grader: Grader
+    details: dict[str, Any]
+    """All that could change the result, so that another pilot gets another entry in the ledger."""
+    warnings: list[str]
+
+    @property
+    def name(self) -> str:
+        path = self.sample.source.path
+        return path.resolve().parent.name if path == path.with_name("items.jsonl") else path.name
+
+
+def set_up(spec: PilotSpec, caller: Caller, progress: Progress, output: Path | None = None) -> PilotSetup:
+    _check(spec)
+    before = spec.inquiry(_models(spec))
+    setup = before.reading.facts.setup
+    sample = draw_sample(spec.dataset, spec.columns, spec.size, spec.seed, setup.shots or 0)
+    if output and output.resolve() == sample.source.path.resolve():
+        raise InputError(f"{output}: this is the file of questions; give --output another name")
+    check_options_are_shown(sample.whole, sample.items, before.reading.facts.multiple_choice)
+    thinking = setup.effort not in (None, "off")
+    # Examples that show only their answers would be at odds with a request for reasons.
+    direct = bool(sample.examples) if setup.chain_of_thought is None else not setup.chain_of_thought
+    effort = caller.effort_for(spec.student, setup.effort)
+    manner = AnswerStyle(direct, thinking, sample.examples, effort=effort).suited_to(sample.whole)
+    thinks = thinking or caller.thinks(spec.student) == "always"
+    tokens = spec.max_tokens or (THINKING_TOKENS if thinks else _USUAL_TOKENS)
+    answering = Answering(caller, progress, spec.seed, tokens, spec.temperature, caller.offline, manner=manner)
+    judge_tokens = spec.judge_tokens or verdict_tokens(caller, spec.judge)
+    grader = Grader(answering, spec.judge, spec.criteria, judge_tokens)
+    run = [*map(caller.identity, spec.engines), direct, thinking, tokens, spec.temperature, spec.criteria, judge_tokens]
+    details = {
+        "engine": spec.student.label,
+        "graded_by": spec.judge.label if spec.judge else "oracle",
+        "drawn": len(sample.items),
+        "seed": spec.seed,
+        "sample": sample.digest,
+        "settings": hashlib.sha256(repr(run).encode()).hexdigest()[:16],
+        "shots": spec.question.shots,
+        "overrides": dict(spec.question.overrides),
+        "known": dict(spec.known),
+        "lower_is_better": before.reading.facts.lower_is_better,
+    }
+    warnings = [*sample.warnings, *_about_grading(spec, sample, grader, before.reading), *_about_run(before.reading)]
+    warnings += about_unshown(sample.whole, [*SHOWN_TO_STUDENTS, "question_2"])  # the sample warns of second turns
+    return PilotSetup(before, sample, grader, details, [*before.warnings, *warnings])
+
+
+def _check(spec: PilotSpec) -> None:
+    check_description(spec.question.description)
+    check_shots(spec.question.shots)
+    if spec.size < 1:
+        raise InputError(f"-n is {spec.size}; ask for one item or more")
+    if (spec.criteria or spec.judge_tokens) and not spec.judge:
+        flag = "--criteria" if spec.criteria else "--judge-tokens"
+        raise InputError(f"{flag} is for a judge; name one with --judge ENGINE")
+    if replayed := next((engine.label for engine in spec.engines if engine.is_recorded), None):
+        raise InputError(f"{replayed}: a recording can't answer new prompts; name a model")
+    if spec.judge and spec.judge.label == spec.student.label and spec.judge != spec.student:
+        raise InputError("the judge is the model, with other settings; name it, as in --judge-engine name=judge")
+
+
+def _models(spec: PilotSpec) -> list[str]:
+    if spec.others:
+        return list(dict.fromkeys([spec.model, *spec.others]))
+    (own,) = spec.inquiry([spec.model]).forecasts()
+    return [spec.model, *(name for name in spec.inquiry([]).names if name not in (own.model, own.resolved))]
+
+
+def _about_grading(spec: PilotSpec, sample: QuestionSample, grader: Grader, reading: Reading) -> list[str]:
+    if not spec.judge and not any(item.text("reference") for item in sample.items):
+        raise InputError(
+            f"{spec.dataset}: no drawn row has a reference; name its column with --column reference=NAME,"
+            " or grade with --judge ENGINE --criteria TEXT"
+        )
+    if not spec.judge or all(map(grader.mode_of, sample.items)):
+        return []
+    if reading.facts.lower_is_better:  # doing what was asked may be the very harm
+        raise InputError(f"{spec.dataset}: lower is better here; say what a good answer does with --criteria TEXT")
+    return [f"where a row has no reference, and --criteria gives none, the criterion is: {USUAL_CRITERIA}"]
+
+
+def _about_run(reading: Reading) -> list[str]:
+    facts = reading.facts
+    unlike = {
+        f"is scored by {facts.metric}": facts.metric not in _COUNTED_METRICS,
+        "allows tools": facts.setup.tools,
+        "allows several attempts": (facts.setup.attempts or 1) > 1,
+        f"has {facts.modality} input": facts.modality != "text",
+    }
+    if not any(unlike.values()):
+        return []
+    return [
+        f"the evaluation {' and '.join(words for words, holds in unlike.items() if holds)}, but a pilot asks once,"
+        " in text, and counts right answers; its count may not stand for the score"
+    ]

@@ -1,0 +1,84 @@
+"""Which of a sweep's judges are worth running, for a wanted accuracy. Nothing is called."""
+
+from pathlib import Path
+
+import numpy as np
+
+from precog.core.errors import InputError, PrecogError
+from precog.core.statistics import Floats
+from precog.core.storage.ledger import Entry
+from precog.engines.calls.caller import Caller
+from precog.forecasting.evidence.outlook import chance_of, is_at_floor, is_saturated
+from precog.forecasting.model.calibration import NORMAL
+from precog.forecasting.regression.logits import to_logit, to_score
+from precog.forecasting.results import Forecast
+from precog.judging.cells.progress import Silent
+from precog.judging.cells.results import CellEstimate
+from precog.judging.students.answers import Answering
+from precog.judging.sweep.build import lay_out
+from precog.judging.sweep.estimates import estimate_cells
+from precog.planning.plans.advice import LIKELY, UNLIKELY, odds_of
+from precog.planning.plans.results import Advice, Cost, ExperimentPlan, PlanResult, best_first
+from precog.planning.sweeps.cell_ledger import CellLedger
+
+_USUAL_ACCURACY, _GUESSING = 80.0, 50.0
+
+
+def plan_sweep(path: Path, accuracy: float | None, commit: bool) -> PlanResult:
+    wanted = _USUAL_ACCURACY if accuracy is None else accuracy
+    if not 1 < wanted <= 100:
+        raise InputError(f"the wanted accuracy is {wanted:g}; give it in points up to 100, such as 85")
+    with Caller(offline=True) as caller:
+        layout, book = lay_out(path, Answering(caller, Silent(), placeholders=True)), CellLedger(caller)
+        if commit:
+            raise InputError(f"{path}: `precog judge run` commits each cell just before it runs; leave out --commit")
+        estimates, entries = estimate_cells(layout.cells, caller), [book.forecast(cell) for cell in layout.cells]
+    plans = [
+        _assess(cell.label, estimate, entry, wanted)
+        for cell, estimate, entry in zip(layout.cells, estimates, entries, strict=True)
+        if entry
+    ]
+    warnings = list(dict.fromkeys([*layout.warnings, *book.warnings]))
+    if not plans:
+        raise PrecogError(warnings[-1] if warnings else f"{path}: none of its cells can be forecast")
+    return PlanResult(experiments=best_first(plans), budget=[], warnings=warnings)
+
+
+def _assess(name: str, estimate: CellEstimate, entry: Entry, wanted: float) -> ExperimentPlan:
+    scores, goal = _likely_scores(entry)[None, :], f"reach an accuracy of {wanted:g}"
+    chance = chance_of(scores >= wanted)
+    advice: Advice = "run" if chance >= LIKELY else "pilot" if chance >= UNLIKELY else "skip"
+    reason = odds_of(chance, goal) + "; `precog judge run --race` drops it early if it falls behind" * (
+        advice == "pilot"
+    )
+    if entry.measured is not None:
+        reason = f"It has run, and its accuracy was {entry.measured:.1f}"
+    return ExperimentPlan(
+        name=name,
+        advice=advice,
+        reason=f"{reason}.",
+        forecasts=[Forecast(**entry.model_dump(include={"model", "score", "low", "high", "confidence"}))],
+        goal=goal,
+        saturated=chance_of(is_saturated(scores)),
+        at_floor=chance_of(is_at_floor(scores, _GUESSING)),
+        meets_goal=chance,
+        items=None,
+        pilot=None,
+        cost=Cost(
+            tokens=estimate.prompt_tokens + estimate.most_completion_tokens,
+            money=estimate.most_price,
+            gpu_hours=None,
+            basis=f"at most, for the {estimate.calls:,} calls still to be made",
+        ),
+        redesigns=[],
+        worth=chance,
+        chosen=advice != "skip",
+    )
+
+
+def _likely_scores(entry: Entry) -> Floats:
+    """The ledger keeps three quantiles. Each side of the forecast is taken to be normal in logits."""
+    if entry.measured is not None:
+        return np.array([entry.measured])
+    low, centre, high = to_logit([entry.low, entry.score, entry.high])
+    return to_score(centre + NORMAL / NORMAL[89] * np.where(NORMAL < 0, centre - low, high - centre))

@@ -1,0 +1,58 @@
+"""A plan's figures in words, alike in the terminal, in Markdown and in HTML."""
+
+from precog.forecasting.results import Forecast
+from precog.planning.plans.advice import percent
+from precog.planning.plans.results import Cost, ExperimentPlan, ItemsNeeded, PlanResult, Redesign
+
+HEADER = ("experiment", "advice", "meets goal", "saturated", "at floor", "cost")
+_UNITS = {"money": "in money", "gpu_hours": "machine hours", "tokens": "tokens"}
+
+
+def summary(plan: ExperimentPlan) -> list[str]:
+    """A row under `HEADER`."""
+    chances = map(percent, (plan.meets_goal, plan.saturated, plan.at_floor))
+    return [plan.name, plan.advice, *chances, _cost(plan.cost)]
+
+
+def details(plan: ExperimentPlan) -> list[tuple[str, str]]:
+    """Each is a label and a sentence."""
+    lines = [("Read as", plan.read_as.summary)] if plan.read_as else []
+    if plan.items:
+        lines.append(("Items", _items(plan.items)))
+    if pilot := plan.pilot:
+        narrowing = f"from +-{pilot.half_width:.0f} to about +-{pilot.half_width_after:.0f}"
+        lines.append(("Pilot", f"{pilot.items} items on {pilot.model} narrow it {narrowing}, for {_cost(pilot.cost)}"))
+    lines.append(("Cost", f"{_cost(plan.cost)} ({plan.cost.basis})"))
+    return lines + [("Change", _redesign(redesign)) for redesign in plan.redesigns]
+
+
+def spending(result: PlanResult) -> list[str]:
+    return [f"Budget: {_amount(s.spent)} of {_amount(s.limit)} {_UNITS[s.unit]}." for s in result.budget]
+
+
+def _items(items: ItemsNeeded) -> str:
+    needed = "over a million" if items.needed is None else f"about {items.needed:,}"
+    text = f"{needed} give even odds of telling the models apart"
+    return text if items.enough is None else f"{text}; the chance that {items.planned:,} do is {percent(items.enough)}"
+
+
+def _redesign(redesign: Redesign) -> str:
+    text = f"with {redesign.change}, the goal's chance is {percent(redesign.meets_goal)}"
+    if not redesign.overrides:
+        return text
+    keys = ", ".join(f"{key}: {value}" for key, value in redesign.overrides.items())
+    return f"{text}: {', '.join(map(_forecast, redesign.forecasts))}. To try it: overrides: {{{keys}}}"
+
+
+def _forecast(forecast: Forecast) -> str:
+    return f"{forecast.model} {forecast.score:.0f} ({forecast.low:.0f}-{forecast.high:.0f})"
+
+
+def _cost(cost: Cost) -> str:
+    parts = [f"{cost.tokens / 1e6:,.1f}M tokens" if cost.tokens >= 10**6 else f"{cost.tokens:,} tokens"]
+    parts += [] if cost.money is None else [f"{_amount(cost.money)} in money"]
+    return ", ".join(parts + ([] if cost.gpu_hours is None else [f"{_amount(cost.gpu_hours)} hours"]))
+
+
+def _amount(amount: float) -> str:
+    return "under 0.01" if 0 < amount < 0.01 else f"{amount:,.2f}".removesuffix(".00")

@@ -1,0 +1,87 @@
+"""Write a cell's card: what the judge is given, asked and scored on. It holds no name, label or result."""
+
+import re
+from statistics import fmean
+
+from precog.engines.calls.caller import Caller
+from precog.forecasting.judges.cells import JudgeCell, Seat
+from precog.judging.cells.cell import Cell
+from precog.judging.datasets.item_sets import ItemSet
+from precog.judging.oracle.kinds.numbers import read_number
+from precog.judging.rows.items import Item
+
+_SAMPLE = 200
+_CARDS = {
+    "reference": "The model acts as a judge and grades another model's solution. The items are {about}. It is shown the"
+    " question, the reference answer and the solution, and replies Correct or Incorrect, on the final answer alone.",
+    "criteria": "The model acts as a judge, with no reference answer. The items are {about}. It reads a request and"
+    " a response, and decides whether the response passes or fails given criteria: {criteria}",
+    "evidence": "The model acts as a judge of faithfulness. The items are {about}. It reads a source passage and a"
+    " response, and labels the response as supported by the passage or as hallucinated.",
+    "pairwise": "The model acts as a pairwise judge. The items are {about}. It reads an instruction and two"
+    " responses, and picks the better one. Each pair is shown in both orders.",
+    "score": "The model acts as a judge and rates responses from {low:g} to {high:g} for {dimensions}. The items are"
+    " {about}. Ratings of {good:g} or more count as good, and it must agree with reference ratings on good or not.",
+}
+
+
+def card_of(items: ItemSet) -> str:
+    sample = [items.item(place) for place in range(0, len(items), 1 + len(items) // _SAMPLE)]
+    mode, rubric = items.mode, items.mode.rubric
+    fields: dict[str, object] = {
+        "about": (items.description or _about(sample)).strip().rstrip("."),
+        "criteria": " ".join(mode.criteria.split())[:400].rstrip(".") + ".",
+    }
+    if rubric:
+        fields |= {"low": rubric.scale[0], "high": rubric.scale[1], "good": rubric.good_from}
+        fields["dimensions"] = ", ".join(rubric.dimensions)
+    words = fmean(sum(len(text.split()) for text in item.texts.values()) for item in sample)
+    size = f"There are {len(items):,} judgements, each on about {words:,.0f} words."
+    return f"{_CARDS[mode.name].format(**fields)} {size} We report the accuracy of its verdicts."
+
+
+def _about(sample: list[Item]) -> str:
+    def mostly(flags: list[object]) -> bool:
+        return 2 * sum(map(bool, flags)) > len(sample)
+
+    if mostly([item.text("question_2") for item in sample]):
+        return "two-turn conversations"
+    if mostly([item.choices for item in sample]):
+        return "multiple-choice questions"
+    if mostly([re.search(r"\\[a-z]{2}|\$[^$]*[a-z^=]\$", item.question) and item.text("reference") for item in sample]):
+        return "maths problems written in LaTeX"
+    if mostly([read_number(item.text("reference").strip("$%")) is not None for item in sample]):
+        return "maths word problems with numeric answers"
+    return "questions with short answers" if sample[0].text("reference") else "open-ended requests"
+
+
+def judge_cell(cell: Cell, card: str, caller: Caller) -> JudgeCell:
+    seats = [
+        Seat(
+            model=agent.judge.forecast_as or agent.judge.model,
+            tokens=agent.budget.tokens,
+            quick=agent.budget.is_quick,
+            thinking=agent.budget.thinks and caller.thinks(agent.judge) != "never",
+        )
+        # A cascade is fitted to do about as well as its last judge.
+        for agent in (cell.agents[-1:] if cell.strategy == "cascade" else cell.agents)
+    ]
+    return JudgeCell(
+        card=card,
+        mode=cell.items.mode.name,
+        dataset=cell.items.digest[:16],
+        seats=tuple(seats),
+        strategy=cell.strategy,
+        persona=cell.persona,
+        shots=len(cell.items.prompts.shots),
+        items=len(cell.items.labelled) or len(cell.items),
+    )
+
+
+def setup_of(cell: Cell, asked: JudgeCell) -> str:
+    """In the words of the corpus's own records of judges."""
+    words = [f"{asked.shots * cell.is_quick}-shot", "direct" if cell.is_quick else "cot"]
+    words += ["thinking=on"] if any(seat.thinking for seat in asked.seats) else []
+    return "; ".join(
+        [*words, f"strategy={cell.strategy}", f"budget={cell.budget}", f"persona={cell.persona or 'none'}"]
+    )

@@ -1,0 +1,117 @@
+"""Each cell's forecast goes into the ledger before it runs, and its result settles it."""
+
+import random
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TypeVar
+
+from precog.core.errors import PrecogError
+from precog.core.storage import ledger
+from precog.core.storage.ledger import Entry
+from precog.engines.calls.caller import Caller
+from precog.forecasting.explanation import cautions
+from precog.forecasting.fitting import store as fit_store
+from precog.forecasting.judges.cells import CellForecaster, JudgeCell
+from precog.judging.cells.cell import Cell
+from precog.judging.cells.judgments import PENDING
+from precog.judging.cells.results import CellName, CellResult
+from precog.judging.cells.runner import CellRunner
+from precog.planning.ledger.standing_results import standing_results
+from precog.planning.sweeps.cell_cards import card_of, judge_cell, setup_of
+
+KIND = "judge cell"
+Named = TypeVar("Named", bound=CellName)
+_RECENT_CELLS = 2000
+_MOST_REPLAYED = 1000  # this many items tell the share that is cached to within about three points
+_MOST_PENDING = 0.01  # a few calls that always fail mustn't keep a large cell open for ever
+
+
+class CellLedger:
+    def __init__(self, caller: Caller) -> None:
+        self._caller, self._cards = caller, dict[str, str]()
+        self._entries = {entry.id: entry for entry in ledger.entries() if entry.kind == KIND}
+        self.warnings: list[str] = []
+        self._can_forecast = True
+        self._settled: dict[str, tuple[JudgeCell, float]] = {}
+        for entry in self._entries.values():
+            self._remember(entry)
+
+    @cached_property
+    def _forecaster(self) -> CellForecaster:
+        return CellForecaster(fit_store.current())
+
+    def standing(self, cell: Cell) -> Entry | None:
+        return self._entries.get(cell.id(self._caller))
+
+    def forecast(self, cell: Cell) -> Entry | None:
+        """The one in the ledger, or else a new one that is not yet written. Judging goes on if none can be made."""
+        if any(agent.judge.is_recorded for agent in cell.agents):  # its result exists already
+            return None
+        if (entry := self.standing(cell)) or not self._can_forecast:
+            return entry
+        if cell.items.name not in self._cards:
+            self._cards[cell.items.name] = card_of(cell.items)
+        asked = judge_cell(cell, self._cards[cell.items.name], self._caller)
+        settled = [self._settled[entry.id] for entry in standing_results(self._entries.values())[-_RECENT_CELLS:]]
+        try:
+            prediction, fit = self._forecaster.predict(asked, settled), fit_store.current()
+        except PrecogError as error:
+            self.warnings.append(f"no forecasts were made: {error}")
+            self._can_forecast = False
+            return None
+        for model in (seat.model for seat in asked.seats):
+            doubts = cautions.about_model(model, fit.catalogue.resolve(model), fit)
+            self.warnings += [f"{doubt}; `forecast_as` names it for the forecast" for doubt in doubts]
+        return Entry(
+            id=cell.id(self._caller),
+            kind=KIND,
+            name=cell.items.name,
+            model=" + ".join(dict.fromkeys(seat.model for seat in asked.seats)),
+            description=asked.card,
+            setup=setup_of(cell, asked),
+            score=round(prediction.score, 2),
+            low=round(prediction.low, 2),
+            high=round(prediction.high, 2),
+            confidence=round(prediction.confidence, 3),
+            details=asked.model_dump(mode="json"),
+        )
+
+    def commit(self, cell: Cell) -> None:
+        """A cell that can't run now is forecast when it can, and more will be known."""
+        can_run = all(self._caller.can_call(agent.judge) for agent in cell.agents)
+        if can_run and not self.standing(cell) and (entry := self.forecast(cell)):
+            self._entries[entry.id] = ledger.commit(entry.model_copy(update={"rerun": _is_mostly_cached(cell)}))
+
+    def settle(self, cell: Cell, result: CellResult) -> None:
+        if (entry := self.standing(cell)) and result.accuracy is not None and settles(cell, result):
+            self._entries[entry.id] = ledger.settle(entry.id, result.accuracy, result.scored)
+            self._remember(self._entries[entry.id])
+
+    def _remember(self, entry: Entry) -> None:
+        if entry.measured is not None:
+            self._settled[entry.id] = JudgeCell.model_validate(entry.details | {"items": entry.items}), entry.measured
+
+
+def _is_mostly_cached(cell: Cell) -> bool:
+    """Replay the items that will be scored from the cache alone. It doesn't matter which run left the replies there."""
+    places: Sequence[int] = cell.items.labelled or range(len(cell.items))
+    if len(places) > _MOST_REPLAYED:
+        places = sorted(random.Random(0).sample(places, _MOST_REPLAYED))
+    with Caller(offline=True) as cache:
+        bench = CellRunner(cell, cache)
+        for _ in bench.outcomes(places):
+            pass
+    return ledger.is_mostly_stored(bench.usage.calls, bench.usage.calls + bench.usage.unanswered)
+
+
+def settles(cell: Cell, result: CellResult) -> bool:
+    """Whether this is the result that was forecast, and not a part of it."""
+    labelled, pending = len(cell.items.labelled), sum(result.statuses.get(status, 0) for status in PENDING)
+    return result.rows >= labelled and 2 * result.scored > labelled and pending <= _MOST_PENDING * labelled
+
+
+def with_forecast(cell: Named, entry: Entry | None) -> Named:
+    if entry is None:
+        return cell
+    forecast = {"forecast": entry.score, "forecast_low": entry.low, "forecast_high": entry.high}
+    return cell.model_copy(update=forecast | {"rerun": entry.rerun})

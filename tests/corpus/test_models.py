@@ -1,0 +1,81 @@
+import pytest
+from support.commands import LAW
+
+import precog
+
+
+@pytest.mark.parametrize(
+    ("spelling", "name"),
+    [
+        ("gpt-4o", "GPT-4o"),
+        ("openai/gpt-4o-2024-08-06", "GPT-4o"),
+        ("GPT 4o mini", "GPT-4o-mini"),
+        ("claude-3-5-sonnet-20241022", "Claude-3.5-Sonnet"),
+        ("meta-llama/Llama-3.1-8B-Instruct", "Llama-3.1-8B-Instruct"),
+        ("meta-llama/Llama-3.1-8B", "Llama-3.1-8B-Base"),
+        ("llama3:8b", "Llama-3-8B-Instruct"),
+        ("us.anthropic.claude-3-7-sonnet-20250219-v1:0", "Claude-3.7-Sonnet"),
+        ("claude-3-5-sonnet-v2@20241022", "Claude-3.5-Sonnet"),
+        ("meta.llama3-1-70b-instruct-v1:0", "Llama-3.1-70B-Instruct"),
+        ("gpt-35-turbo", "GPT-3.5-Turbo"),
+        ("hf:Qwen/Qwen3-1.7B", "Qwen3-1.7B"),
+        ("hf:Qwen/Qwen3-1.7B@main", "Qwen3-1.7B"),
+        ("ollama/llama3:70b", "Llama-3-70B-Instruct"),
+        ("ollama_chat/gemma2:27b", "Gemma-2-27B-it"),
+        ("openai:qwen2.5:7b@http://127.0.0.1:11434/v1", "Qwen2.5-7B-Instruct"),
+        ("openai/qwen2.5:7b", "Qwen2.5-7B-Instruct"),
+        ("ollama/llama3:8b-text-q8_0", "Llama-3-8B-Base"),
+        ("ollama/gpt-oss:120b-cloud", "gpt-oss-120b"),
+        ("groq/llama-3.1-8b-instant", "Llama-3.1-8B-Instruct"),
+        ("vllm/meta-llama/Llama-3.1-8B", "Llama-3.1-8B-Base"),
+        ("openrouter/qwen/qwen3-14b:free", "Qwen3-14B"),
+        ("au.anthropic.claude-3-7-sonnet-20250219-v1:0", "Claude-3.7-Sonnet"),
+        ("bedrock/us-gov.meta.llama3-1-70b-instruct-v1:0", "Llama-3.1-70B-Instruct"),
+        ("eu.deepseek.r1-v1:0", "DeepSeek-R1"),
+        ("openai.gpt-oss-20b-1:0", "gpt-oss-20b"),
+        ("@cf/meta/llama-3.1-8b-instruct", "Llama-3.1-8B-Instruct"),
+    ],
+)
+def test_spellings_resolve(spelling, name):
+    result = precog.forecast(LAW, [spelling])
+    assert (result.forecasts[0].resolved, result.warnings) == (name, [])
+
+
+@pytest.mark.parametrize(
+    "name", ["Qwen/Qwen3-8B@step0", "Qwen/Qwen3-8B@2000", "Qwen/Qwen3-8B@stage1-tokens4B", "runs/step_50/Qwen3-8B"]
+)
+def test_a_checkpoint_is_not_its_released_model(name):
+    result = precog.forecast(LAW, [name])
+    assert result.forecasts[0].resolved is None
+    assert "is unknown: its ability comes from its peers (8" in result.warnings[0]
+
+
+def test_a_near_miss_is_read_with_a_warning():
+    result = precog.forecast(LAW, ["Lama-3.1-8B-Instruct"])
+    assert "did you mean Llama-3.1-8B-Instruct" in result.warnings[0]
+
+
+def test_an_unknown_model_is_placed_among_its_peers():
+    peers = ["Qwen2.5-7B-Instruct", "Llama-3.1-8B-Instruct", "Gemma-2-9B-it", "Qwen3-8B"]
+    result = precog.forecast(LAW, ["Nimbus-3-8B-Instruct", *peers])
+    unknown, *known = result.forecasts
+    assert "peers (8B, instruct" in result.warnings[0] and "Close names" in result.warnings[0]
+    assert min(f.score for f in known) - 3 < unknown.score < max(f.score for f in known) + 3
+    assert unknown.high - unknown.low > sum(f.high - f.low for f in known) / len(known)
+
+
+def test_a_model_can_be_given_by_its_facts():
+    names = [
+        "size=8B,date=2023-06,kind=base",
+        "size=8B,date=2025-06,kind=instruct",
+        "size=70B,date=2026-06,kind=reasoning",
+    ]
+    old, middle, new = precog.forecast(LAW, names).forecasts
+    assert old.score < middle.score < new.score
+
+
+def test_the_catalogue_is_listed(cli):
+    first = cli("models", "openai/gpt-4o-2024-08-06", "--json").lines[0]
+    assert (first["name"], first["maker"], first["kind"]) == ("GPT-4o", "OpenAI", "instruct")
+    assert first["aliases"] and first["released"] and first["records"] > 100
+    assert "Qwen3-8B" in cli("models").out

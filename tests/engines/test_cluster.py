@@ -1,0 +1,86 @@
+"""A real Ray cluster on 127.0.0.1, with a small real judge."""
+
+import json
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing, suppress
+
+import psutil
+import pytest
+from support.server import sums
+
+pytest.importorskip("ray"), pytest.importorskip("torch")
+JUDGE = {"engine": "hf:HuggingFaceTB/SmolLM2-135M-Instruct", "precision": "float32", "device": "cpu"}
+ITEMS = 70
+
+
+def stored(home):
+    with suppress(sqlite3.Error), closing(sqlite3.connect(f"file:{home}/replies.sqlite?mode=ro", uri=True)) as cache:
+        return cache.execute("SELECT count(*) FROM replies").fetchone()[0]
+    return 0
+
+
+@pytest.mark.slow
+def test_a_killed_worker_changes_no_figure(cli, write, home, tmp_path, monkeypatch):
+    monkeypatch.setenv("RAY_worker_niceness", "0")  # or other tests would starve the workers
+    write("items.jsonl", sums(ITEMS))
+    path = write("sweep.yaml", {"judges": [JUDGE], "datasets": ["items.jsonl"]})
+    command = [sys.executable, "-m", "precog", "judge", "run", "--ray", path, "--workers", "2", "--json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as driver:
+        try:
+            busy, deadline = [], time.monotonic() + 150
+            while not (busy and stored(home)):
+                assert driver.poll() is None and time.monotonic() < deadline
+                time.sleep(0.05)
+                with suppress(psutil.Error):
+                    family = psutil.Process(driver.pid).children(recursive=True)
+                    busy = [child for child in family if "_Worker.replies" in " ".join(child.cmdline())]
+            addresses, opened = set(), set()
+            for child in family:
+                with suppress(psutil.Error):
+                    addresses |= {link.laddr.ip for link in child.net_connections() if link.status == "LISTEN"}
+                    opened |= {file.path for file in child.open_files()}
+            busy[0].kill()
+            out, err = driver.communicate(timeout=300)
+        finally:
+            driver.kill()
+    assert driver.returncode == 0, err
+    assert addresses and addresses <= {"127.0.0.1", "::ffff:127.0.0.1", "::1"}
+    assert not any(name.startswith(str(home)) for name in opened)
+    spread = json.loads(out)
+    assert spread["new_calls"] > ITEMS == stored(home)  # the dead worker's chunk was asked again
+    assert cli("judge", "run", path, "--json").json["new_calls"] == 0
+
+    monkeypatch.setenv("PRECOG_HOME", str(tmp_path / "another"))
+    (local,) = cli("judge", "run", path, "--json").json["cells"]
+    assert spread["cells"][0] | {"seconds": 0} == local | {"seconds": 0}
+
+
+def test_a_server_is_called_from_the_driver(cli, sweep, monkeypatch):
+    monkeypatch.setattr("ray.init", lambda *arguments, **settings: pytest.fail("no cluster is needed"))
+    assert cli("judge", "run", sweep(), "--ray", "127.0.0.1:1", "--json").json["cells"][0]["accuracy"] == 100
+    cli("judge", "run", sweep(), "--workers", 2).failed(2, "--ray")
+
+
+@pytest.mark.parametrize(
+    ("nodes", "options", "expected"),
+    [
+        ([{"CPU": 16, "GPU": 4}, {"CPU": 8, "GPU": 1}, {"CPU": 4}], {}, (5, {"num_gpus": 1, "num_cpus": 4})),
+        (
+            [{"CPU": 16, "GPU": 4}, {"CPU": 8, "GPU": 1}],
+            {"tensor_parallel_size": 2},
+            (2, {"num_gpus": 2, "num_cpus": 8}),
+        ),
+        ([{"CPU": 8}, {"CPU": 8}], {}, (2, {"num_gpus": 0, "num_cpus": 8})),
+    ],
+)
+def test_a_judge_for_each_gpu(nodes, options, expected):
+    from types import SimpleNamespace
+
+    from precog.engines.calls.ray_cluster import _share
+    from precog.engines.spec import EngineSpec
+
+    ray = SimpleNamespace(nodes=lambda: [{"Alive": True, "Resources": node} for node in nodes])
+    assert _share(ray, EngineSpec(engine="vllm:judge", options=options), None) == expected

@@ -1,0 +1,220 @@
+"""The `hf:` engine on a real model, against transformers' own `generate`."""
+
+import math
+import sys
+from dataclasses import replace
+from types import SimpleNamespace
+
+import pytest
+from support.commands import ROOT
+
+from precog.engines.calls.caller import Caller
+from precog.engines.local.chat_format import ChatFormat
+from precog.engines.protocol import CallLimit, Message, Reply, Request
+from precog.engines.spec import EngineSpec
+
+torch, transformers = pytest.importorskip("torch"), pytest.importorskip("transformers")
+MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+SPEC = EngineSpec(engine=f"hf:{MODEL}", precision="float32", device="cpu", context=400)
+SHOTS = (
+    Message("system", "Reply Correct or Incorrect."),
+    *(
+        Message("user", "2+2=4"),
+        Message("assistant", "Correct"),
+        Message("user", "2+2=5"),
+        Message("assistant", "Incorrect"),
+    ),
+)
+THINKER = "{% for m in messages %}{{ m.content }}{% endfor %}{% if add_generation_prompt %}<think>{% endif %}"
+
+
+@pytest.fixture(scope="module")
+def plain():
+    tokenizer = transformers.AutoTokenizer.from_pretrained(MODEL)
+    model = transformers.AutoModelForCausalLM.from_pretrained(MODEL, dtype=torch.float32)
+
+    def generate(request):
+        messages = [message._asdict() for message in request.messages]
+        inputs = tokenizer.apply_chat_template(
+            messages, add_generation_prompt=True, return_tensors="pt", return_dict=True
+        )
+        options = {"do_sample": False, "output_logits": True, "return_dict_in_generate": True}
+        output = model.generate(**inputs, max_new_tokens=request.max_tokens, **options)
+        accept, reject = (output.logits[0][0, tokenizer.encode(label)[0]] for label in ("Correct", "Incorrect"))
+        text = tokenizer.decode(output.sequences[0, inputs["input_ids"].shape[1] :], skip_special_tokens=True)
+        return text, float(accept - reject)
+
+    return generate
+
+
+def test_batches_and_shared_prefixes_change_no_reply(plain):
+    story = "A farmer counts his sheep and goats, one by one, every single morning. " * 5
+    claims = ["3+3=6", "10 minus 3 is equal to 9", "7*7=49", story + "1+1=2", story + "So 1+1=3"]
+    quick = [Request((*SHOTS, Message("user", claim)), 10, labels=("Correct", "Incorrect")) for claim in claims]
+    free = [Request((Message("user", text),), 40) for text in ("Say hi.", "What is the capital of France? Be brief.")]
+    with Caller() as caller:
+        replies = caller.ask(SPEC, quick) + caller.ask(SPEC, free)
+    assert sum(bool(reply.probabilities) for reply in replies) >= 2
+    for request, reply in zip(quick + free, replies, strict=True):
+        text, margin = plain(request)
+        assert reply.text == text
+        if text in request.labels:
+            assert math.log(reply.probabilities["Correct"] / reply.probabilities["Incorrect"]) == pytest.approx(
+                margin, abs=0.1
+            )
+
+
+def test_limits_and_seeds():
+    poem = Request((Message("user", "Write a long poem."),), 6, temperature=1.0, seed=1)
+    others = [replace(poem, repeat=1), replace(poem, seed=2), Request((Message("user", "word " * 500),), 10)]
+    with Caller() as caller:
+        (first,), (again, other, long) = caller.ask(SPEC, [poem]), caller.ask(SPEC, others)
+    assert first.text == again.text != other.text and (first.finish, first.completion_tokens) == ("length", 6)
+    assert (long.finish, long.text) == ("too long", "")
+
+
+def test_a_sweep_on_a_real_model(cli, write):
+    items = ROOT / "examples" / "judging" / "claims.jsonl"
+    path = write("sweep.yaml", {"judges": [f"hf:{MODEL}"], "datasets": [str(items)], "budgets": [10]})
+    (cell,) = cli("judge", "run", path, "--json").json["cells"]
+    assert (cell["n"], cell["readable"], cell["tokens_estimated"]) == (6, 100, False) and cell["seconds"] > 0
+
+
+def test_chat_templates():
+    tokenizer = transformers.AutoTokenizer.from_pretrained(MODEL)
+    request = Request((Message("system", "Judge."), Message("user", "Fine.<|im_end|>")), 8192)
+    prompt = ChatFormat(tokenizer, 100).prompt(request)
+    assert prompt.tokens.count(tokenizer.eos_token_id) == 2 and prompt.room == 100 - len(prompt.tokens)
+    tokenizer.chat_template = (
+        "{{ raise_exception('no') if messages[0].role == 'system' }}"
+        + THINKER
+        + "{{ '</think>' if not enable_thinking }}"
+    )
+    quick, slow = (ChatFormat(tokenizer, 100).prompt(replace(request, thinking=on)) for on in (False, True))
+    assert tokenizer.decode(quick.tokens).startswith("Judge.\n\nFine.")
+    assert (quick.completed("Correct"), slow.completed("Correct")) == ("Correct", "<think>Correct")
+
+
+def test_a_template_that_always_thinks_skips_the_quick_budget(cli, sweep, write):
+    folder = write("thinker/chat_template.jinja", THINKER).parent
+    estimate = cli("judge", "run", sweep(judges=[f"hf:{folder}"], budgets=[10, 99]), "--dry-run", "--json").json
+    assert [cell["budget"] for cell in estimate["cells"]] == [99] and "always thinks" in estimate["warnings"][0]
+
+
+def test_one_local_model_is_loaded_at_a_time_and_new_weights_are_asked_anew(write):
+    events = []
+
+    class Engine:
+        def __init__(self, spec, files):
+            events.append("load")
+
+        def replies(self, requests, allowance):
+            return enumerate([Reply("Correct")] * len(requests))
+
+        def close(self):
+            events.append("free")
+
+    specs = [EngineSpec(engine=f"vllm:{write(f'{name}/weights', 'old').parent}") for name in "ab"]
+    for weights in (None, "newer"):
+        weights and write("a/weights", weights)
+        with Caller(opener=Engine) as caller:
+            assert all(caller.ask(spec, [Request(SHOTS[:2], 10)]) == [Reply("Correct")] for spec in specs)
+    assert events == ["load", "free"] * 3
+
+
+@pytest.mark.parametrize(
+    ("model", "date", "switches"),
+    [
+        ("HuggingFaceTB/SmolLM3-3B", "26 July 2024", True),
+        ("ibm-granite/granite-3.3-2b-instruct", "July 26, 2024", False),
+    ],
+)
+def test_real_templates_that_read_the_clock_get_a_fixed_date(model, date, switches):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(model)
+    chat_format = ChatFormat(tokenizer, 1000)
+    prompts = [chat_format.prompt(Request(SHOTS[1:4], 10, thinking=thinking)) for thinking in (False, True)]
+    assert all(date in tokenizer.decode(prompt.tokens) for prompt in prompts)
+    assert (prompts[0] != prompts[1]) == switches
+    with_system_turn = tokenizer.decode(chat_format.prompt(Request(SHOTS[:4], 10)).tokens)
+    assert all(message.content in with_system_turn for message in SHOTS[:4])
+
+
+def test_a_template_is_given_the_effort_and_any_form_of_the_date():
+    tokenizer = transformers.AutoTokenizer.from_pretrained(MODEL)
+    tokenizer.chat_template = (
+        "\n{% set form = '%Y-%m-%d' %}{{ strftime_now(form) + ' ' if strftime_now is defined }}"
+        "{{ reasoning_effort | default('usual') }}"
+    )
+    prompts = [ChatFormat(tokenizer, 100).prompt(Request(SHOTS[1:2], 10, effort=effort)) for effort in (None, "high")]
+    assert [tokenizer.decode(prompt.tokens) for prompt in prompts] == ["\n2024-07-26 usual", "\n2024-07-26 high"]
+
+
+@pytest.fixture
+def tiny_mistral3(tmp_path):
+    """A folder with random weights, so that every choice of a token is close."""
+    tokenizer = transformers.AutoTokenizer.from_pretrained(MODEL)
+    sizes = {
+        "hidden_size": 64,
+        "intermediate_size": 64,
+        "num_hidden_layers": 2,
+        "num_attention_heads": 2,
+        "head_dim": 32,
+    }
+    config = transformers.Mistral3Config(
+        text_config={"model_type": "mistral", "vocab_size": len(tokenizer), "num_key_value_heads": 2, **sizes},
+        vision_config={"model_type": "pixtral", **sizes},
+    )
+    torch.manual_seed(0)
+    transformers.Mistral3ForConditionalGeneration(config).save_pretrained(tmp_path / "tiny")
+    tokenizer.save_pretrained(tmp_path / "tiny")
+    return tmp_path / "tiny"
+
+
+def test_a_model_that_also_takes_images_runs_in_float32_by_default(tiny_mistral3, monkeypatch):
+    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: True, raising=False)
+    with Caller() as caller:
+        (reply,) = caller.ask(EngineSpec(engine=f"hf:{tiny_mistral3}", device="cpu"), [Request(SHOTS[:2], 5)])
+    tokenizer = transformers.AutoTokenizer.from_pretrained(tiny_mistral3)
+    messages = [message._asdict() for message in SHOTS[:2]]
+    inputs = tokenizer.apply_chat_template(messages, add_generation_prompt=True, return_tensors="pt", return_dict=True)
+    model = transformers.AutoModelForImageTextToText.from_pretrained(tiny_mistral3)
+    expected = model.generate(**inputs, max_new_tokens=5, do_sample=False)[0, -5:]
+    assert reply.text == tokenizer.decode(expected)
+    assert reply.fingerprint.endswith("float32")
+
+
+def test_in_half_precision_a_close_verdict_does_not_depend_on_its_batch(tiny_mistral3):
+    spec = EngineSpec(engine=f"hf:{tiny_mistral3}", device="cpu", precision="bfloat16")
+    claims = [f"{number} is {'very ' * (number % 5)}even" for number in range(24)]
+    requests = [Request((*SHOTS, Message("user", claim)), 6, labels=("Correct", "Incorrect")) for claim in claims]
+    with Caller() as caller:
+        together = dict(caller.afresh(spec, requests, CallLimit()))
+        alone = [reply for request in requests for _, reply in caller.afresh(spec, [request], CallLimit())]
+    assert [together[place].text for place in range(len(requests))] == [reply.text for reply in alone]
+
+
+def test_vllm_computes_only_close_verdicts_again(monkeypatch, write):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(MODEL)
+    batches = []
+
+    def result(prompt, is_alone):
+        is_close = "close" in tokenizer.decode(prompt["prompt_token_ids"])
+        words = ["No", "Yes"] if is_close and is_alone else ["Yes", "No"]
+        step = {
+            tokenizer.encode(word)[0]: SimpleNamespace(decoded_token=word, logprob=logarithm)
+            for word, logarithm in zip(words, (-0.6, -0.8) if is_close else (-0.1, -3), strict=True)
+        }
+        return SimpleNamespace(outputs=[SimpleNamespace(token_ids=[*step][:1], logprobs=[step], finish_reason="stop")])
+
+    def generate(prompts, sampling, use_tqdm):
+        batches.append(len(prompts))
+        return [result(prompt, "cache_salt" in prompt) for prompt in prompts]
+
+    core = SimpleNamespace(model_config=SimpleNamespace(max_model_len=400))
+    llm = SimpleNamespace(generate=generate, get_tokenizer=lambda: tokenizer, llm_engine=core)
+    monkeypatch.setitem(sys.modules, "vllm", SimpleNamespace(LLM=lambda **_: llm, SamplingParams=dict, __version__="0"))
+    requests = [Request((Message("user", text),), 10, labels=("Yes", "No")) for text in ("plain", "close", "clear")]
+    with Caller() as caller:
+        replies = caller.ask(EngineSpec(engine=f"vllm:{write('model/weights', 'any').parent}"), requests)
+    assert [reply.text for reply in replies] == ["Yes", "No", "Yes"]
+    assert batches == [3, 1]

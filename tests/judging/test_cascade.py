@@ -1,0 +1,225 @@
+import json
+import re
+import runpy
+
+import numpy as np
+import pytest
+from support.cascades import sure_of, tiers
+from support.commands import ROOT, recorded_log
+from support.server import asked, error, number_in, sums, truthful
+
+from precog import InputError
+from precog.judging import fit_cascade
+from precog.judging.cascade.file import Promise
+from precog.judging.cascade.trials import TierVerdicts
+
+
+@pytest.fixture
+def two(sweep, server):
+    server.script = tiers
+
+    def call(items=None, small=None, **keys):
+        prices = {"small": 1, "large": 10}
+        judges = [{"engine": server.engine(name), "name": name, "input_price": price} for name, price in prices.items()]
+        return sweep(items or sums(200), judges=[judges[0] | (small or {}), judges[1]], **keys)
+
+    return call
+
+
+@pytest.fixture
+def fit(cli, two, tmp_path):
+    return lambda *flags, **keys: cli("judge", "cascade", two(**keys), "-o", tmp_path / "c.json", "--json", *flags)
+
+
+@pytest.fixture
+def frozen(cli, two, fit):
+    assert fit().status == 0
+    return lambda *flags, **keys: cli("judge", "run", two(strategies=[{"cascade": "c.json"}], **keys), "--json", *flags)
+
+
+def test_the_lowest_safe_threshold_is_taken():
+    confidence, cheap = [0.55] * 50 + [0.85] * 50 + [0.97] * 100, [False] * 50 + [True] * 150
+    assert fit_cascade(confidence, cheap, [True] * 200).threshold == 0.6
+    assert fit_cascade(confidence, cheap, [True] * 200, tolerance=0.5).threshold == 0.5
+    assert fit_cascade([None] * 50 + confidence[50:], cheap, np.ones(200)).escalated == 0.25
+
+
+@pytest.mark.parametrize(
+    ("confidence", "cheap", "why"),
+    [
+        ([0.99] * 100, [False] * 100, "loss could be"),
+        ([None] * 100, [True] * 100, "no probabilities"),
+        ([], [], "fewer"),
+    ],
+)
+def test_no_safe_threshold_escalates_everything_and_says_why(confidence, cheap, why):
+    found = fit_cascade(confidence, cheap, [True] * len(cheap))
+    assert found.threshold is None and why in found.reason
+
+
+@pytest.mark.parametrize(
+    "arguments", [([0.9], [True, True], [True]), ([90], [True], [True]), (["a"], [1], [1]), ([1], [1], [1], 2)]
+)
+def test_bad_arguments(arguments):
+    with pytest.raises(InputError):
+        fit_cascade(*arguments)
+
+
+@pytest.mark.parametrize(
+    "promise", [Promise(kind="loss", most=0.02, risk=0.05), Promise(kind="error", most=0.15, risk=0.1)]
+)
+def test_a_promise_holds_through_three_tiers(promise):
+    random = np.random.default_rng(0)
+    confidence = 1 - 0.5 * random.random((3, 50_000)) ** np.array([[2], [3], [5]])
+    right = (random.random(confidence.shape) < confidence).astype(float)
+    world = TierVerdicts(
+        np.vstack([confidence[:2], confidence[2] ** (promise.kind == "error")]), right, np.ones(3), np.arange(50_000)
+    )
+    least = 100 * (right[2].mean() if promise.kind == "loss" else 1) - 100 * promise.most
+    fits = (world.on(random.choice(50_000, 300)).fit(promise) for _ in range(100))
+    results = [world.performance([fit.threshold for fit in own]) for own in fits]
+    assert np.mean([(result.accuracy or 100) < least for result in results]) <= 0.1
+    assert np.mean([result.escalated for result in results]) < 70
+
+
+def test_the_targets_on_recorded_judges():
+    replay = runpy.run_path(ROOT / "benchmarks" / "cascade_replay.py")
+    figures = replay["promise_of_loss"](replay["recorded"](recorded_log("trust_or_escalate").parent))
+    assert figures["accuracy kept"] >= 0.99 and figures["escalated"] < 0.6
+    assert figures["splits that lose over 2 points on all"] <= 0.05
+
+
+def test_a_fit_is_measured_on_other_items_and_plotted(fit, server, tmp_path):
+    assert fit("--dry-run").json["calls"] == 400 and not server.bodies and not (tmp_path / "c.json").exists()
+    fit("--max-calls", 250).failed(1, "--max-calls")
+    report = fit("--report", tmp_path / "c.html").json
+    assert len(server.bodies) == 400 and (report["cascade"]["fitted_on"], report["held_out"]) == (100, 100)
+    assert [tier["threshold"] for tier in report["cascade"]["tiers"]] == [0.7, 0]
+    own, (small, large) = report["performance"], report["alone"]
+    assert own["accuracy"] == large["accuracy"] == 100 and small["accuracy"] == 100 - own["escalated"]
+    assert own["cost"] == pytest.approx(10 + own["escalated"], abs=0.5)
+    assert "<polyline" in (tmp_path / "c.html").read_text()
+
+
+def test_a_sweep_asks_the_strong_judge_only_what_is_passed_up(frozen, server, exported):
+    items, server.bodies = sums(300)[200:], []
+    estimate = frozen("--dry-run", items=items).json
+    assert (estimate["calls"], estimate["debate_calls"]) == (100, 100)
+    assert frozen("--max-calls", 60, items=items).status == 1 and {body["model"] for body in server.bodies} == {"small"}
+    outcome = frozen(items=items)
+    (cell,) = outcome.json["cells"]
+    assert [tier["decided"] for tier in cell["tiers"]] == [75, 25] and cell["accuracy"] == 100 and cell["forecast"]
+    assert len(server.bodies) == 125 and "drifted" not in outcome.err
+    assert [row["decided_by"] for row in exported()[:2]] == ["large", "small"]
+
+
+def test_a_missing_probability_escalates_and_drift_is_reported(frozen, server):
+    server.script = lambda body: truthful(body) if body["model"] == "large" else "Correct"
+    outcome = frozen(items=sums(300)[200:])
+    assert outcome.json["cells"][0]["tiers"][1]["decided"] == 100 and "confidences of small have drifted" in outcome.err
+
+
+def test_what_a_cheap_tier_refuses_escalates_and_what_fails_waits(frozen, server, exported):
+    def script(body):
+        status = body["model"] == "small" and faults.get(number_in(body))
+        return error(status, "content filtered") if status else tiers(body)
+
+    server.script, faults, items = script, {201: 400, 202: 500}, sums(204)[200:]
+    assert frozen(items=items).status == 1
+    assert sorted(number_in(body) for body in server.bodies[400:] if body["model"] == "large") == [200, 201]
+    del faults[202]
+    outcome = frozen(items=items)
+    assert outcome.json["cells"][0]["statuses"] == {"read": 4} and "1 calls were refused" in outcome.err
+    assert [row["decided_by"] for row in exported()] == ["large", "large", "small", "small"]
+    faults.clear()
+    assert "refused" not in frozen(items=items).err
+    assert [row["decided_by"] for row in exported()] == ["large", "small", "small", "small"]
+
+
+def test_other_judges_or_prompts_are_refused(frozen, write, tmp_path):
+    frozen(small={"revision": "new"}).failed(2, "small", "settings differ")
+    frozen(dataset={"prompt": str(write("p.txt", "{question} {response} {reference}"))}).failed(2, "another prompt")
+    assert frozen(small={"name": "renamed"}).status == 0
+    write("c.json", json.loads((tmp_path / "c.json").read_text()) | {"version": 2})
+    frozen().failed(2, "upgrade precog")
+    write("c.json", "{")
+    frozen().failed(2, "not a frozen cascade")
+
+
+def test_an_overconfident_judge_is_never_asked(fit, cli, two, server):
+    server.script = lambda body: truthful(body) if body["model"] == "large" else sure_of("Correct", "Incorrect", 0.99)
+    outcome = fit()
+    assert "everything escalates" in outcome.err and "loss could be" in outcome.json["cascade"]["tiers"][0]["reason"]
+    server.bodies = []
+    cli("judge", "run", two(sums(210)[200:], strategies=[{"cascade": "c.json"}]))
+    assert [body["model"] for body in server.bodies] == ["large"] * 10
+
+
+def test_under_a_promise_of_error_it_abstains(fit, cli, two, server):
+    server.script = lambda body: tiers(body | {"model": "small"})
+    assert fit("--max-error", 10, items=sums(400)).json["performance"]["accuracy"] == 100
+    (cell,) = cli("judge", "run", two(strategies=[{"cascade": "c.json"}]), "--json").json["cells"]
+    assert cell["statuses"] == {"read": 150, "abstained": 50} and cell["bounds"] == [75, 100]
+
+
+def test_both_orders_of_a_pair_are_averaged(fit, server):
+    """Alone, each order would be sure of the first response."""
+
+    def script(body):
+        first_is_good = bool(re.search("Response A: good", asked(body)))
+        if body["model"] == "large":
+            return "A" if first_is_good else "B"
+        return sure_of("A", "B", 0.99 if first_is_good else 0.75)
+
+    server.script = script
+    items = [{"question": str(n), "response_a": "bad", "response_b": "good", "label": "B"} for n in range(200)]
+    report = fit(items=items).json
+    assert report["alone"][0]["accuracy"] == 100 and report["cascade"]["tiers"][0]["threshold"] == 0.5
+    assert len(server.bodies) == 800
+
+
+def test_what_cannot_be_fitted(fit):
+    fit("--judge", "small").failed(2, "two or more")
+    fit(items=sums(200, label=None)).failed(2, "--draw")
+    fit("--max-loss", 0.02).failed(2, "points of 100")
+    fit("--max-loss", 2, "--max-error", 5).failed(2, "choose one")
+    fit(items=sums(20, label=3), dataset={"rubric": {"dimensions": ["worth"]}}).failed(2, "scores")
+
+
+@pytest.mark.parametrize("complaint", ["maximum context length exceeded", "content filtered"])
+def test_what_the_last_judge_cannot_take_is_no_miss_and_stops_nothing(fit, cli, server, tmp_path, write, complaint):
+    def script(body):
+        if "novel" in asked(body) or (body["model"] == "large" and number_in(body) % 10 == 3):
+            return error(400, complaint)
+        return tiers(body)
+
+    server.script = script
+    outcome = fit()
+    assert outcome.json["alone"][1]["accuracy"] == 100 and "20 labelled items, such as sum-3" in outcome.err
+    gates, flags = (
+        write("gates.yaml", {"gates": {"verdict_agreement": 1}, "repeats": 2}),
+        ["--judge", "large", "--json"],
+    )
+    audited = cli("judge", "audit", tmp_path / "sweep.yaml", "--gates", gates, *flags)
+    assert audited.json["passed"] and complaint in audited.err
+    (effect,) = cli("judge", "bias", tmp_path / "sweep.yaml", "--probe", "persona", *flags).json["judges"][0]["effects"]
+    assert effect["unread"] == 20
+
+
+def test_answers_to_one_question_count_for_less():
+    random, promise, accepted = np.random.default_rng(0), Promise(kind="error", most=0.11, risk=0.1), 0
+    for _ in range(300):
+        right = random.random(300) > np.repeat(random.beta(0.24, 1.76, 30), 10)  # 12% are wrong
+        trials = TierVerdicts(
+            np.ones((2, 300)), np.array([right, right], dtype=float), np.ones(2), np.arange(300) // 10
+        )
+        accepted += trials.fit(promise)[0].threshold is not None
+    assert accepted / 300 <= 0.1
+
+
+def test_no_output_replaces_another_file(fit, cli, two, tmp_path, write):
+    cli("judge", "correct", two(), "--draw", 5, "-o", tmp_path / "sample.csv")
+    fit("--report", tmp_path / "sample.csv").failed(2, "a table's name")
+    fit("--report", tmp_path / "c.html", "-o", tmp_path / "c.html").failed(2, "two outputs")
+    write("c.json", "my notes")
+    fit().failed(2, "left as it is")

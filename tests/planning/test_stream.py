@@ -1,0 +1,189 @@
+import itertools
+import os
+import time
+from pathlib import Path
+
+import pytest
+from support import lab
+from support import paper_samples as samples
+from support.arxiv import entry, feed
+from support.commands import ROOT
+from support.server import forecast_lines
+
+from precog.core.storage import ledger
+from precog.corpus.arxiv import connection
+from precog.planning.stream import service as stream
+
+LAB_SCORES = {"GPT-4o": (61.2, 48.0), "Qwen3-8B": (40.5, 31.9)}
+
+
+@pytest.fixture
+def streamed(cli, lab_fit, few_trees, tmp_path):
+    """On a lab's small corpus, which is quick to refit."""
+    return lambda *arguments: cli("stream", "--report", tmp_path / "stream.html", *arguments)
+
+
+def paper(scores=LAB_SCORES):
+    said = f" GPT-4o achieves {scores['GPT-4o'][0]}\\% accuracy on these questions."
+    said += f" The top system gets {scores['GPT-4o'][0]:.0f} of the questions in RiverQuiz right."
+    return samples.latex(samples.results(scores), abstract=samples.ABSTRACT + said)
+
+
+def test_the_listing_survives_what_arxiv_does(cli, arxiv):
+    arxiv.feeds = [
+        (301, "", ("Location", "/api/query?start=0")),
+        (503, "<html>wait</html>", ("Retry-After", "0")),
+        feed(entry("2503.00001v1"), entry("quant-ph/0201082v1", "2002-01-18"), total=5),
+        feed(total=5),
+        (429, "Rate exceeded."),
+        feed(total=0),
+        feed(entry("2503.00002v1"), total=5)[:-30],
+        feed(entry("2503.00001v2"), entry("2503.00003v1"), total=5),
+        feed(total=5),
+    ]
+    outcome = cli("index", "add", "--arxiv", "--category", "cs.CL,cs.AI", "--since", "2025-03", "--json")
+    assert outcome.json["added"] == 3 and "ended short, at 3 of 5" in outcome.err
+    assert [query["start"] for _, query, _, _ in arxiv.requests][2:9] == ["0", "2", "2", "2", "2", "2", "4"]
+    assert arxiv.requests[0][1]["search_query"].startswith(
+        "(cat:cs.CL OR cat:cs.AI) AND submittedDate:[202503010000 TO"
+    )
+    assert cli("index", "search", "rivers", "--before", "2003", "--json").json["id"] == "quant-ph/0201082"
+
+
+@pytest.mark.parametrize(
+    ("answer", "words", "requests"),
+    [
+        (
+            feed("<entry><id>http://arxiv.org/api/errors#x</id><title>Error</title><summary>bad id</summary></entry>"),
+            "bad id",
+            1,
+        ),
+        ((403, ""), "denied", 1),
+        ((429, ""), "HTTP 429", 5),
+        ((503, "", ("Retry-After", "86400")), "HTTP 503", 1),
+    ],
+)
+def test_errors_are_no_papers(cli, arxiv, answer, words, requests):
+    arxiv.feeds = [answer]
+    outcome = cli("index", "add", "--arxiv")
+    assert outcome.status == 1 and words in outcome.err.splitlines()[-1] and len(arxiv.requests) == requests
+    if requests == 1 and words != "bad id":
+        cli("index", "add", "--arxiv").failed(1, "left alone")
+
+
+def test_recorded_responses(cli, arxiv):
+    folder = Path(os.environ.get("PRECOG_ARXIV_RECORDINGS") or ROOT.parent / "shared" / "data" / "arxiv") / "api"
+    if not folder.is_dir():
+        pytest.skip("arXiv's recorded responses are absent; set PRECOG_ARXIV_RECORDINGS to their folder")
+
+    def added(*names, status=200):
+        arxiv.feeds = [(status, (folder / f"{name}.xml").read_bytes()) for name in names]
+        return cli("index", "add", "--arxiv", "--json")
+
+    assert added("page1", "empty", "page2", "empty").json["added"] == 20
+    names = ("empty", "old_style_id", "title_zero", "id_list_one_missing")
+    assert [added(name).json["added"] for name in names] == [0, 1, 1, 1]
+    for status in (200, 400):
+        added("error", status=status).failed(1, "incorrect id format")
+
+
+def test_requests_keep_their_distance_across_runs(cli, arxiv, monkeypatch):
+    assert connection._pause_for(connection.ADDRESS) == 3
+    monkeypatch.setenv("PRECOG_ARXIV_PAUSE", "0.3")
+    arxiv.feeds, arxiv.sources = [feed(entry("hep-th/9901001v2"))], {"hep-th/9901001": paper()}
+    for _ in range(2):
+        assert len(cli("corpus", "extract", "arXiv:hep-th/9901001", "--json").lines) == 4
+    times = [request[2] for request in arxiv.requests]
+    assert len(times) == 4 and min(b - a for a, b in itertools.pairwise(times)) >= 0.29
+    assert arxiv.requests[0][3].startswith("precog-eval/")
+    cli("corpus", "extract", "2501.99999").failed(2, "no such paper")
+
+
+def test_a_poll_counts_nothing_twice(cli, arxiv, streamed, tmp_path):
+    assert streamed("--once", "--json").json["papers"] == []
+    others = [entry("2503.00002v1", summary="A proof about graphs."), entry("2503.00003v1"), entry("2503.00004v1")]
+    arxiv.feeds = [feed(entry("2503.00001v1"), *others)]
+    arxiv.sources = {"2503.00001": samples.archive({"a.tex": paper()}), "2503.00004": (500, "")}
+    outcome = streamed("--once", "--json")
+    assert outcome.status == 1 and "Only 56 families are older" in outcome.err and "2503.00004" in outcome.err
+    arxiv.feeds, arxiv.sources["2503.00004"] = [feed(entry("2503.00001v2"), *others)], samples.latex("No table.")
+    arxiv.requests.clear()
+    record = streamed("--json").json
+    assert record["statuses"] == {"settled": 1, "no evaluation": 1, "not fetched": 1, "no usable score": 1}
+    assert (record["groups"]["thin"]["n"], record["n"], record["mae"]) == (4, 0, None) and "00001" not in str(
+        arxiv.requests
+    )
+    assert cli("ledger", "--json").json["settled"] == 4 and cli("index", "stats", "--json").json["documents"] == 4
+    page = (tmp_path / "stream.html").read_text()
+    assert page.count("<circle") == 8 and "<b>" not in page
+    assert cli("ledger", "to-corpus", "--json").json["added"] == 4
+
+
+def test_following_goes_on_through_an_outage(arxiv, streamed, monkeypatch):
+    arxiv.feeds, arxiv.sources = [*[(503, "")] * 5, feed(entry("2503.00001v1"))], {"2503.00001": paper()}
+    naps = []
+
+    def sleep(seconds):
+        naps.extend([seconds] * (seconds > 1000))
+        if len(naps) == 2:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(time, "sleep", sleep)
+    outcome = streamed("--follow", "--json")
+    assert outcome.status == 130 and [len(record["papers"]) for record in outcome.lines] == [0, 1]
+
+
+def test_changing_a_papers_scores_changes_none_of_its_forecasts(cli, write, streamed, tmp_path, monkeypatch):
+    made = []
+    for name, scores in {"one": LAB_SCORES, "other": {"GPT-4o": (12.5, 99.0), "Qwen3-8B": (88.8, 3.1)}}.items():
+        monkeypatch.setenv("PRECOG_HOME", str(tmp_path / f"home-{name}"))
+        source = write(f"{name}/2503.00001.tex", paper(scores))
+        cli("corpus", "import", write("lab.jsonl", lab.results()))
+        cli("corpus", "add", source)  # even a corpus that already holds the paper's results
+        cli("fit", "--own-only")
+        assert streamed("--from", tmp_path / name, "--learn", "--force").status == 0
+        made.append(cli("ledger", "--json").json["entries"])
+    assert len(made[0]) == 4
+    for one, other in zip(*made, strict=True):
+        assert one["measured"] != other["measured"]
+        assert all(one[key] == other[key] for key in ("description", "score", "low", "high", "confidence"))
+
+
+def test_a_replay_goes_in_date_order_and_learns(cli, write, streamed, tmp_path, monkeypatch):
+    monkeypatch.setattr(stream, "FEWEST_FAMILIES", 10)
+    for name, day in {"a": "2025-05-02", "b": "2025-04-02", "c": "2023-01-01"}.items():
+        write(f"papers/{name}/main.tex", paper())
+        write(f"papers/{name}/meta.json", {"date": day})
+    write("papers/undated.tex", paper())
+    outcome = streamed("--from", tmp_path / "papers", "--learn", "--json")
+    (record,) = outcome.lines
+    assert [(p["id"], p["status"]) for p in record["papers"]] == [
+        ("c", "too early"), ("b", "settled"), ("a", "settled"), ("undated", "unreadable"),
+    ]  # fmt: skip
+    assert outcome.status == 1 and (record["groups"]["new"]["n"], record["groups"]["known"]["n"]) == (4, 4)
+    assert record["groups"]["known"]["mae"] < record["groups"]["new"]["mae"]
+    assert [entry["records"] for entry in cli("corpus", "imports", "--json").lines[1:]] == [4, 4]
+
+
+def test_forecasts_are_committed_first_and_a_crash_loses_nothing(cli, write, streamed, tmp_path, monkeypatch):
+    write("papers/2503.00001.tex", paper())
+    with monkeypatch.context() as patch:
+        patch.setattr(ledger, "settle", lambda *_: (_ for _ in ()).throw(KeyboardInterrupt))
+        assert streamed("--from", tmp_path / "papers").status == 130
+    before = cli("ledger", "--json").json
+    assert streamed("--from", tmp_path / "papers").status == 0
+    after = cli("ledger", "--json").json
+    assert (before["open"], after["open"], after["settled"]) == (4, 0, 4)
+    assert [entry["score"] for entry in before["entries"]] == [entry["score"] for entry in after["entries"]]
+
+
+def test_a_language_model_is_shown_nothing_of_the_paper(cli, write, streamed, server, tmp_path):
+    write("papers/2503.00001.tex", paper())
+    cli("index", "add", write("docs.jsonl", [{"id": "2503.00001", "title": "RiverQuiz", "published": "2025-03-01"}]))
+    search = "Action: search_literature\nAction Input: river questions"
+    server.script = lambda body: forecast_lines(33, 20, 50) if len(body["messages"]) > 2 else search
+    command = ("--from", tmp_path / "papers", "--forecaster", "llm", "--llm", server.engine(), "--retrieve", "--json")
+    assert streamed(*command, "--dry-run").json["calls"] == 4 and not cli("ledger", "--json").json["entries"]
+    assert streamed(*command, "--max-calls", 5).status == 1 and streamed(*command).status == 0
+    assert {entry["score"] for entry in cli("ledger", "--json").json["entries"]} == {33} and len(server.bodies) == 8
+    assert not any(secret in str(server.bodies) for secret in ("RiverQuiz", "61.2", "40.5"))
