@@ -37,6 +37,7 @@ def normalised(text: str) -> str:
     text = _SUPERSCRIPTS.sub(r"^{\g<0>}", text)
     text = _VULGAR_FRACTION.sub(lambda found: " ".join(filter(None, found.groups())), text)
     text = unicodedata.normalize("NFKC", text).translate(_SIGNS)
+    text = re.sub(r"""\b(\d)' ?(\d\d?)(?:"|'')""", r"\1 feet \2 inches", text)
     return _FOREIGN_DIGIT.sub(lambda found: str(int(found[0])), text)
 
 

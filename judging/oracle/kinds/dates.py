@@ -53,7 +53,7 @@ class Date:
     @classmethod
     def read(cls, reference: str) -> "Date | None":
         """Return the reference as a date, or `None` if it is something else."""
-        found = _DATE.fullmatch(re.sub(r"[日일]$|[T ]00:00:00$", "", reference))
+        found = _DATE.fullmatch(re.sub(r"[日일]$|[T ]00:00(?::00(?:\.0+)?)?(?:Z|\+00:?00)?$", "", reference))
         return cls._of(found) if found else None
 
     @classmethod

@@ -113,6 +113,8 @@ class Name:
         if not given or _script(self.written) not in map(_script, given):
             return True
         telling = [word for word in self.key if word not in _TITLES and (len(word) > 2 or len(self.key) == 1)]
+        if self.key[0].isdigit() and self.key[0] in given:
+            return True  # the same number, with a unit or an era in other words
         if re.search(f"[{UNSPACED}]", self.written):
             return "".join(self.key) in "".join(given) or "".join(given) in "".join(self.key)
         if any(difflib.get_close_matches(word, set(given), 1, _SIMILAR_SPELLING) for word in telling):

@@ -69,6 +69,10 @@ class OptionLetters:
         return cls(letters, texts) if letters and letters <= set(allowed) else None
 
     def compare(self, statement: Statement, context: Context) -> Finding:
+        # Where the options are themselves letters, such as x, y and z, a small letter means the text.
+        is_small_letter = re.fullmatch(r"[a-z]\.?", statement.text)
+        if is_small_letter and (chosen := self._by_text(statement, context)):
+            return Finding.of(chosen == self.letters)
         if chosen := self._by_letter(statement, context):
             return Finding.of(chosen == self.letters)
         if chosen := self._by_text(statement, context) or self._by_number(statement):

@@ -1,5 +1,6 @@
 """References that are a number, with or without a unit."""
 
+import difflib
 import itertools
 import re
 from dataclasses import dataclass
@@ -21,21 +22,26 @@ from precog.judging.oracle.kinds.mentions import (
 from precog.judging.oracle.kinds.number_words import with_digits
 from precog.judging.oracle.kinds.numbers import Number, compare_numbers
 from precog.judging.oracle.kinds.protocol import Context, Finding
+from precog.judging.oracle.notation import UNSPACED
 from precog.judging.oracle.statements import Form, Statement
 
 _PERCENT = re.compile(r"(?i) ?(?:%|per ?cent\b|pour ?cent|por ?ciento|prozent|процент|퍼센트|パーセント)")
 _COUNTED_THING = re.compile(r"(?:st|nd|rd|th)|[^\W\dA-Z_]{3,}(?: [^\W\dA-Z_]+)?|[^\x00-\u2fff]{1,4}")
+_ORDINAL = re.compile("st|nd|rd|th")
+_ENDS_AMOUNT = re.compile(rf"\W|$|{words.IS}|です|입니다|(?:in|for|of|on|at|each|per|an?|and|total|left|altogether)\b")
+_SAME_WORD = 0.83  # a plural is as like its singular, and `metres` is less like `kilometres`
 _ASKS_IN_SCALE = re.compile(r"(?i)\b(?:in|many) (?:thousand|million|billion)|[多几]少?[万亿]")
 _CONVERSION_SLACK = Fraction(1, 100)  # people round what they convert
 
 
 @dataclass(frozen=True)
 class Quantity:
-    """A number, and Pint's `unit` if it measures something. What it counts, as in `12 apples`, is ignored."""
+    """A number with Pint's `unit` if it has one, or else with the `noun` that follows it, as in `12 apples`."""
 
     number: Number
     is_percentage: bool = False
     unit: Any = None
+    noun: str = ""
 
     @classmethod
     def read(cls, reference: str) -> "Quantity | None":
@@ -45,6 +51,8 @@ class Quantity:
         if not mentions or mentions[0].before or (number := mentions[0].number) is None:
             return None
         first = mentions[0]
+        if re.fullmatch(r"\d+0'?s", text):
+            return None  # a decade
         if not first.after and not first.currency:
             return cls(number)
         if _PERCENT.fullmatch(first.after):
@@ -57,7 +65,7 @@ class Quantity:
             return None
         if first.currency or (unit := units.unit_named(first.after.strip())) is not None:
             return cls(number, unit=units.unit_named(first.currency) if first.currency else unit)
-        return cls(number) if _COUNTED_THING.fullmatch(first.after.strip()) else None
+        return cls(number, noun=first.unit_text) if _COUNTED_THING.fullmatch(first.after.strip()) else None
 
     def compare(self, statement: Statement, context: Context) -> Finding:
         text = result_part(Statement(with_years_only(statement.text), statement.form), context)
@@ -139,10 +147,20 @@ class Quantity:
         finding = compare_numbers(self.number, given)
         if finding is Finding.WRONG and self._could_be_in_another_unit(given, mention):
             return Finding.UNSURE
-        if finding is Finding.RIGHT and self.unit is not None and re.match(r"[^\W\d]{1,3}\b", mention.unit_text):
-            is_a_word = re.match(rf"{words.IS}|in\b|for\b", mention.unit_text)
-            return finding if is_a_word else Finding.UNSURE  # it may be a unit that Pint doesn't know
+        if finding is Finding.RIGHT and self._is_of_something_else(mention):
+            return Finding.UNSURE
         return finding
+
+    def _is_of_something_else(self, mention: Mention) -> bool:
+        """Say whether the number is followed by other words than the reference's, such as a unit that Pint lacks."""
+        expected = self.noun or str(self.unit or "")
+        if not expected or _ORDINAL.fullmatch(expected) or _ENDS_AMOUNT.match(mention.unit_text):
+            return False
+        given = mention.unit_text.casefold()
+        if re.match(f"[{UNSPACED}]", expected):
+            return not given.startswith(expected)
+        candidates = re.findall(r"\w+", given)[: len(expected.split()) + 1]  # an adjective may come first
+        return not all(difflib.get_close_matches(word, candidates, 1, _SAME_WORD) for word in expected.split())
 
     def _could_be_in_another_unit(self, given: Number, mention: Mention) -> bool:
         """A bare reference of 0.5 may count dollars, which `50 cents` would give rightly."""

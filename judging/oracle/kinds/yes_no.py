@@ -14,12 +14,14 @@ _WORD = re.compile(
     rf"(?:(?P<yes>{_YES})|{_NO})(?=\W*$|\s*[,.;:!。(—-]| {words.BECAUSE}| {words.OR}| (?:it|there|they)\b)"
 )
 _OPENS_CLAUSE = re.compile(rf"(?:^|[,:;—]|{words.IS}|{words.THEREFORE}|{words.NOT}|{words.OR}|\bsay|ly)\W*$")
+_LONGEST_ANSWER = 4  # words
 _UNANSWERABLE = re.compile(
     r"""(?ix)
       \b(?:can(?:not|'t)|impossible\ to|unable\ to|not\ possible\ to|no\ way\ to)\ (?:be\ )?(?:\w+ly\ )?
       (?:determin|answer|solv|calculat|know|tell)
     | \b(?:not|n't)\ (?:\w+\ )?enough\ information | \b(?:insufficient|missing)\ information
-    | \bunanswerable | ^\W*(?:none|unknown|undetermined)\W*$
+    | (?:\bnot|n't)\ (?:say|said|state|mention|specif|provide|given) | \bno\ answer
+    | \bunanswerable | ^\W*(?:none|unknown|undetermined|n/a|indeterminate)\W*$
     """
 )
 
@@ -62,7 +64,8 @@ class NoAnswer:
     def compare(self, statement: Statement, context: Context) -> Finding:
         if _UNANSWERABLE.search(statement.text):
             return Finding.RIGHT
+        is_short = len(statement.text.split()) <= _LONGEST_ANSWER and not re.search(words.NOT, statement.text)
         if statement.form is Form.PROSE:
-            gives_a_figure = re.search(r"\d", statement.text) and not _UNANSWERABLE.search(context.reply)
-            return Finding.WRONG if gives_a_figure else Finding.ABSENT
-        return Finding.WRONG if re.search(r"\d", statement.text) else Finding.UNSURE
+            is_answer = re.search(r"\d", statement.text) or (is_short and statement.text == context.reply)
+            return Finding.WRONG if is_answer and not _UNANSWERABLE.search(context.reply) else Finding.ABSENT
+        return Finding.WRONG if is_short or re.search(r"\d", statement.text) else Finding.UNSURE
