@@ -11,36 +11,40 @@ from precog.core.errors import PrecogError
 
 Finish = Literal["stop", "length", "too long", "failed", "not recorded"]
 Remedy = Literal["off", "room", "off and room"]
-"""For a model that thinks unasked: its thinking is switched off, it is given more tokens, or both."""
+"""What is done for a model that thinks unasked: its thinking is switched off, it is given more tokens, or both."""
 NO_EFFORT = "none"
 CHARACTERS_A_TOKEN = 4
-"""For estimates, where no tokenizer is at hand."""
+"""The usual length of a token, for estimates where no tokenizer is at hand."""
 _CONTROL_TOKEN = re.compile(r"<(?=[|｜][\w▁]+[|｜]>|/?think>|(?:start|end)_of_turn>)")
 
 
 def defused(text: str) -> str:
-    """Text that spells a chat template's control token stays text."""
+    """Return the text with an invisible space inside each control token of a chat template, so that it stays text."""
     return _CONTROL_TOKEN.sub("<\u200b", text) if "<" in text else text
 
 
 class Message(NamedTuple):
+    """One turn of a conversation."""
+
     role: Literal["system", "user", "assistant"]
     content: str
 
 
 def seed_for(messages: Sequence[Message], seed: int, repeat: int = 0) -> int:
-    """One seed for all would give every item the same random draws."""
+    """Return a seed for this prompt alone. One seed for all would give every item the same random draws."""
     return zlib.crc32(f"{seed} {repeat} {messages[-1].content}".encode("utf-8", "replace")) >> 1
 
 
 class Tool(NamedTuple):
-    """A function that takes one text, named `query`."""
+    """A function that a model may call. It takes one text, named `query`."""
 
     name: str
     description: str
 
 
 class ToolCall(NamedTuple):
+    """A model's call of a tool."""
+
     name: str
     arguments: str
     """JSON, as the model wrote it."""
@@ -55,7 +59,7 @@ class Exchange(NamedTuple):
 
 
 class Subject(NamedTuple):
-    """Which question about which item a request asks."""
+    """Which question about which item a request asks. A recording finds its reply by this."""
 
     item: str
     swapped: bool = False
@@ -65,7 +69,10 @@ class Subject(NamedTuple):
 
 @dataclass(frozen=True)
 class Request:
-    """Every field that differs from its default is part of the cache's key, so defaults must never change."""
+    """A conversation for a model to continue, with the settings for its reply.
+
+    Every field that differs from its default is part of the cache's key, so defaults must never change.
+    """
 
     messages: tuple[Message, ...]
     max_tokens: int
@@ -80,27 +87,31 @@ class Request:
     """Tells apart calls that are otherwise alike, so that each is really made."""
     tools: tuple[Tool, ...] = ()
     exchanges: tuple[Exchange, ...] = ()
-    """They follow the messages. Only servers take these two."""
+    """The calls of tools that follow the messages. Only servers take `tools` and `exchanges`."""
     about: Subject | None = None
-    """Set only for a recording, so that items with the same prompt share a model's reply."""
+    """It is set only for a recording, so that for a model, items with the same prompt share one reply."""
     effort: str | None = None
     """How hard the model is asked to think, such as `none`, `low` or `high`. By default it isn't told."""
 
     @property
     def characters(self) -> int:
+        """The length of the prompt, with the results of tools."""
         results = (result for exchange in self.exchanges for result in exchange.results)
         return sum(len(message.content) for message in self.messages) + sum(map(len, results))
 
 
 @dataclass(frozen=True)
 class Reply:
-    """The cache keeps it as JSON, so fields may be added but never renamed."""
+    """A model's reply to a request, or the reason why there is none. Every field is optional.
+
+    The cache keeps it as JSON, so fields may be added but never renamed.
+    """
 
     text: str = ""
     finish: Finish = "stop"
     reasoning: str = ""
     probabilities: dict[str, float] | None = None
-    """Of each label, at the token where the reply gave one, which is listed first. They needn't add up to 1."""
+    """Each label's probability at the token where the reply gave one, that one first. They needn't add up to 1."""
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
     seconds: float = 0.0
@@ -111,7 +122,7 @@ class Reply:
     fingerprint: str | None = None
     error: str | None = None
     tool_calls: Sequence[Sequence[str]] = ()
-    """Each a name and its arguments."""
+    """The name and the arguments of each tool that the model called."""
     value: float | None = None
     """A recording's own reading of the text: a score, or 1 to accept or to prefer the response that was shown first."""
     probability: float | None = None
@@ -123,7 +134,11 @@ class Reply:
 
     @property
     def said(self) -> str:
-        """With a mismatched parser the whole reply lands in the reasoning field. Cut off, that is scratch work."""
+        """The reply's text or, if a finished reply has none, its reasoning.
+
+        A server with a mismatched parser puts the whole reply in the reasoning field. Reasoning that was cut off is
+        only scratch work.
+        """
         return self.text if self.text.strip() or self.finish != "stop" else self.reasoning
 
 
@@ -135,11 +150,13 @@ class CallLimit:
     """A hard cap on calls, counted before each one. Retries count too."""
 
     def __init__(self, most: int | None = None) -> None:
-        self.most, self.used, self.exhausted = most, 0, False
+        self.most = most
+        self.used = 0
+        self.exhausted = False
         self._lock = threading.Lock()
 
     def take(self, wanted: int = 1) -> int:
-        """How many of the calls may be made."""
+        """Return how many of the wanted calls may be made, and count those as used."""
         with self._lock:
             granted = wanted if self.most is None else min(wanted, self.most - self.used)
             self.used += granted
@@ -148,7 +165,10 @@ class CallLimit:
 
 
 class Engine(Protocol):
-    def replies(self, requests: Sequence[Request], allowance: CallLimit) -> Iterator[tuple[int, Reply]]:
-        """Each reply as it arrives, with its request's position. A request past the allowance gets none."""
+    """Anything that answers requests. For a new engine, `simple.SimpleEngine` is the shortest way to follow this."""
 
-    def close(self) -> None: ...
+    def replies(self, requests: Sequence[Request], allowance: CallLimit) -> Iterator[tuple[int, Reply]]:
+        """Yield each request's position and its reply, in any order. A request past the allowance gets no reply."""
+
+    def close(self) -> None:
+        """Free the engine's memory and connections."""

@@ -50,7 +50,7 @@ _FRAMING = re.compile(
 
 
 def _any_of(delimiters: list[str]) -> re.Pattern[str]:
-    """A delimiter between backticks or quotation marks is being spoken of, and delimits nothing."""
+    """Return a pattern for these delimiters. One between backticks or quotation marks is only being spoken of."""
     either = "|".join(delimiters)
     return re.compile(rf"""(?<![`"'])(?:{either})|(?:{either})(?![`"'])""", re.IGNORECASE)
 

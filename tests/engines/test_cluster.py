@@ -30,14 +30,17 @@ def test_a_killed_worker_changes_no_figure(cli, write, home, tmp_path, monkeypat
     command = [sys.executable, "-m", "precog", "judge", "run", "--ray", path, "--workers", "2", "--json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as driver:
         try:
-            busy, deadline = [], time.monotonic() + 150
+            busy = []
+            deadline = time.monotonic() + 150
             while not (busy and stored(home)):
-                assert driver.poll() is None and time.monotonic() < deadline
+                assert driver.poll() is None
+                assert time.monotonic() < deadline
                 time.sleep(0.05)
                 with suppress(psutil.Error):
                     family = psutil.Process(driver.pid).children(recursive=True)
                     busy = [child for child in family if "_Worker.replies" in " ".join(child.cmdline())]
-            addresses, opened = set(), set()
+            addresses = set()
+            opened = set()
             for child in family:
                 with suppress(psutil.Error):
                     addresses |= {link.laddr.ip for link in child.net_connections() if link.status == "LISTEN"}
@@ -47,7 +50,8 @@ def test_a_killed_worker_changes_no_figure(cli, write, home, tmp_path, monkeypat
         finally:
             driver.kill()
     assert driver.returncode == 0, err
-    assert addresses and addresses <= {"127.0.0.1", "::ffff:127.0.0.1", "::1"}
+    assert addresses
+    assert addresses <= {"127.0.0.1", "::ffff:127.0.0.1", "::1"}
     assert not any(name.startswith(str(home)) for name in opened)
     spread = json.loads(out)
     assert spread["new_calls"] > ITEMS == stored(home)  # the dead worker's chunk was asked again

@@ -44,7 +44,8 @@ def test_thinking_is_found_in_the_reply_and_switched_off(cli, server, sweep, bla
     server.script = thinker("none", blank)
     for new_calls in (11, 0):
         result = cli("judge", "run", sweep(judge={"concurrency": 1}), "--json").json
-        assert (result["cells"][0]["accuracy"], result["new_calls"]) == (100, new_calls)
+        assert result["cells"][0]["accuracy"] == 100
+        assert result["new_calls"] == new_calls
         assert any("thinking was turned off" in warning for warning in result["warnings"])
     assert {body["max_tokens"] for body in server.bodies} == {10}
 
@@ -105,7 +106,9 @@ def test_a_long_answer_gets_room_so_that_all_answers_are_thought_through(server)
 def test_a_cut_off_answer_and_thinking_that_was_asked_for_are_not_retried(server, text, thinking):
     server.script = lambda body: completion(text, "length")
     (reply,), warnings = ask(server, Request(QUESTION, 100, thinking=thinking))
-    assert (reply.finish, warnings, len(server.bodies)) == ("length", [], 1)
+    assert reply.finish == "length"
+    assert warnings == []
+    assert len(server.bodies) == 1
 
 
 def test_probabilities_are_read_after_the_thinking(server):
@@ -127,7 +130,8 @@ def test_an_effort_is_requested_or_else_the_nearest_one(server):
 def test_a_server_that_takes_no_template_settings(server, judged, words):
     server.script = lambda body: error(400, words) if "chat_template_kwargs" in body else truthful(body)
     (cell,) = judged()
-    assert (cell["accuracy"], cell["dropped"]) == (100, ["chat_template_kwargs"])
+    assert cell["accuracy"] == 100
+    assert cell["dropped"] == ["chat_template_kwargs"]
 
 
 @pytest.mark.parametrize(
@@ -143,7 +147,8 @@ def test_a_server_that_takes_no_template_settings(server, judged, words):
 def test_a_filtered_item_is_no_miss_stops_nothing_and_is_asked_again(cli, server, sweep, judged, filtered, place):
     server.script = lambda body: filtered if number_in(body) == place else truthful(body)
     (cell,) = json.loads(cli("judge", "run", sweep(judge={"concurrency": 1}), "--json").out)["cells"]
-    assert (cell["statuses"], cell["accuracy"]) == ({"read": 9, "failed": 1}, 100)
+    assert cell["statuses"] == {"read": 9, "failed": 1}
+    assert cell["accuracy"] == 100
     server.script = truthful
     assert judged()[0]["statuses"] == {"read": 10}
     assert len(server.bodies) == 11
@@ -161,7 +166,9 @@ def test_a_providers_words_are_read_through_a_router(server, judged, status):
     refusal = {"error": {"code": 400, "message": "The provider failed", "metadata": {"raw": raw}}}
     server.script = lambda body: (status, refusal, {}) if body["max_tokens"] < 16 else truthful(body)
     (cell,) = judged()
-    assert (cell["accuracy"], cell["dropped"], server.bodies[-1]["max_tokens"]) == (100, ["max_tokens=10"], 16)
+    assert cell["accuracy"] == 100
+    assert cell["dropped"] == ["max_tokens=10"]
+    assert server.bodies[-1]["max_tokens"] == 16
 
 
 @pytest.mark.parametrize("ending", ["", "/", "/chat/completions"])

@@ -13,7 +13,8 @@ from precog.engines.local.chat_format import ChatFormat
 from precog.engines.protocol import CallLimit, Message, Reply, Request
 from precog.engines.spec import EngineSpec
 
-torch, transformers = pytest.importorskip("torch"), pytest.importorskip("transformers")
+torch = pytest.importorskip("torch")
+transformers = pytest.importorskip("transformers")
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 SPEC = EngineSpec(engine=f"hf:{MODEL}", precision="float32", device="cpu", context=400)
 SHOTS = (
@@ -68,23 +69,31 @@ def test_limits_and_seeds():
     poem = Request((Message("user", "Write a long poem."),), 6, temperature=1.0, seed=1)
     others = [replace(poem, repeat=1), replace(poem, seed=2), Request((Message("user", "word " * 500),), 10)]
     with Caller() as caller:
-        (first,), (again, other, long) = caller.ask(SPEC, [poem]), caller.ask(SPEC, others)
-    assert first.text == again.text != other.text and (first.finish, first.completion_tokens) == ("length", 6)
-    assert (long.finish, long.text) == ("too long", "")
+        (first,) = caller.ask(SPEC, [poem])
+        (again, other, long) = caller.ask(SPEC, others)
+    assert first.text == again.text != other.text
+    assert first.finish == "length"
+    assert first.completion_tokens == 6
+    assert long.finish == "too long"
+    assert long.text == ""
 
 
 def test_a_sweep_on_a_real_model(cli, write):
     items = ROOT / "examples" / "judging" / "claims.jsonl"
     path = write("sweep.yaml", {"judges": [f"hf:{MODEL}"], "datasets": [str(items)], "budgets": [10]})
     (cell,) = cli("judge", "run", path, "--json").json["cells"]
-    assert (cell["n"], cell["readable"], cell["tokens_estimated"]) == (6, 100, False) and cell["seconds"] > 0
+    assert cell["n"] == 6
+    assert cell["readable"] == 100
+    assert cell["tokens_estimated"] is False
+    assert cell["seconds"] > 0
 
 
 def test_chat_templates():
     tokenizer = transformers.AutoTokenizer.from_pretrained(MODEL)
     request = Request((Message("system", "Judge."), Message("user", "Fine.<|im_end|>")), 8192)
     prompt = ChatFormat(tokenizer, 100).prompt(request)
-    assert prompt.tokens.count(tokenizer.eos_token_id) == 2 and prompt.room == 100 - len(prompt.tokens)
+    assert prompt.tokens.count(tokenizer.eos_token_id) == 2
+    assert prompt.room == 100 - len(prompt.tokens)
     tokenizer.chat_template = (
         "{{ raise_exception('no') if messages[0].role == 'system' }}"
         + THINKER
@@ -92,13 +101,15 @@ def test_chat_templates():
     )
     quick, slow = (ChatFormat(tokenizer, 100).prompt(replace(request, thinking=on)) for on in (False, True))
     assert tokenizer.decode(quick.tokens).startswith("Judge.\n\nFine.")
-    assert (quick.completed("Correct"), slow.completed("Correct")) == ("Correct", "<think>Correct")
+    assert quick.completed("Correct") == "Correct"
+    assert slow.completed("Correct") == "<think>Correct"
 
 
 def test_a_template_that_always_thinks_skips_the_quick_budget(cli, sweep, write):
     folder = write("thinker/chat_template.jinja", THINKER).parent
     estimate = cli("judge", "run", sweep(judges=[f"hf:{folder}"], budgets=[10, 99]), "--dry-run", "--json").json
-    assert [cell["budget"] for cell in estimate["cells"]] == [99] and "always thinks" in estimate["warnings"][0]
+    assert [cell["budget"] for cell in estimate["cells"]] == [99]
+    assert "always thinks" in estimate["warnings"][0]
 
 
 def test_one_local_model_is_loaded_at_a_time_and_new_weights_are_asked_anew(write):

@@ -18,8 +18,11 @@ def test_a_log_in_its_own_columns_and_with_gaps(replayed, cli):
     log = "Item;Reply\nsum-0;That is correct.\nsum-1;Verdict: Correct\nsum-2;Hm\n"
     result = replayed(log, "log.csv", {"engine": "recorded:log.csv", "columns": {"id": "Item", "text": "Reply"}}).json
     (cell,) = result["cells"]
-    assert cell["statuses"] == {"read": 2, "unreadable": 1, "not recorded": 1} and cell["accuracy"] == 33.33
-    assert result["new_calls"] == 0 and cell["forecast"] is None and cli("ledger", "--json").json["entries"] == []
+    assert cell["statuses"] == {"read": 2, "unreadable": 1, "not recorded": 1}
+    assert cell["accuracy"] == 33.33
+    assert result["new_calls"] == 0
+    assert cell["forecast"] is None
+    assert cli("ledger", "--json").json["entries"] == []
 
 
 def test_a_log_of_several_judges_needs_a_name(replayed):

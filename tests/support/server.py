@@ -62,7 +62,8 @@ def error(status, message="it broke", **headers):
 
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        server, body = self.server, json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        server = self.server
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         with server.lock:
             server.bodies.append(body)
             server.keys.add(self.headers.get("Authorization"))
@@ -88,11 +89,15 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class Server(ThreadingHTTPServer):
-    request_queue_size, block_on_close = 256, False
+    request_queue_size = 256
+    block_on_close = False
 
     def __init__(self, port=0):
         super().__init__(("127.0.0.1", port), Handler)
-        self.script, self.bodies, self.keys, self.lock = truthful, [], set(), threading.Lock()
+        self.script = truthful
+        self.bodies = []
+        self.keys = set()
+        self.lock = threading.Lock()
         self.targets = set()
         self.in_flight = self.most_in_flight = 0
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()

@@ -16,46 +16,51 @@ from precog.engines.protocol import Reply, Subject
 from precog.engines.spec import EngineSpec
 
 Log = Mapping[Subject, list[Reply]]
-"""Rows about the same subject are repeats, in order. Figures are in the order of the data set's row."""
-_SAYINGS = ("text", "verdict", "score", "probability", "confidence", "probs", "scores")
+"""One judge's replies. Those about the same subject are repeats. Figures refer to the order in the data set's row."""
+_MOST_RUNS_LISTED = 20
+_REPLY_COLUMNS = ("text", "verdict", "score", "probability", "confidence", "probs", "scores")
 _COLUMNS = (
-    "id", "judge", "prompt", "swapped", "dimension", "turn", *_SAYINGS, "prompt_tokens", "completion_tokens", "seconds",
+    "id", "judge", "prompt", "swapped", "dimension", "turn", *_REPLY_COLUMNS,
+    "prompt_tokens", "completion_tokens", "seconds",
 )  # fmt: skip
-_VALUES = {re.sub(" ", "", word): float(word in YES) for word in YES | NO} | SIDES
+_VALUES = {word.replace(" ", ""): float(word in YES) for word in YES | NO} | SIDES
 
 
 def read_log(spec: EngineSpec) -> Log:
-    """The replies of the judge that the spec names."""
-    if unknown := next((field for field in spec.columns if field not in _COLUMNS), None):
-        raise InputError(f"{spec.label}, columns: {unknown_choice('field', unknown, _COLUMNS)}")
+    """Return the recorded replies of the judge that the spec names. Raise `InputError` unless exactly one run fits."""
+    for field in spec.columns:
+        if field not in _COLUMNS:
+            raise InputError(f"{spec.label}, columns: {unknown_choice('field', field, _COLUMNS)}")
     path, wanted = spec.recording
     version = (path.stat().st_size, path.stat().st_mtime_ns) if path.is_file() else None
     runs = _runs(path, version, tuple(spec.columns.items()))
     names = {run: ":".join(filter(None, run)) for run in runs}
-    found = [run for run in runs if names[run] == wanted] or [run for run in runs if wanted in ("", run[0])]
+    found = [run for run in runs if names[run] == wanted] or [
+        (judge, prompt) for judge, prompt in runs if wanted in ("", judge)
+    ]
     if not found and not any(names.values()):  # the log names no judge, so any name will do
         found = list(runs)
     if not found:
         raise InputError(f"{path}: {unknown_choice('judge', wanted, sorted(names.values()))}")
     if len(found) > 1:
-        choices = ", ".join(f"#{names[run]}" for run in found[:20])
+        choices = ", ".join(f"#{names[run]}" for run in found[:_MOST_RUNS_LISTED])
         raise InputError(f"{path}: it holds {len(found)} runs that fit; end the engine's name with one of {choices}")
     return runs[found[0]]
 
 
 @lru_cache(maxsize=4)
 def _runs(path: Path, version: object, columns: tuple[tuple[str, str | None], ...]) -> dict[tuple[str, str], Log]:
-    """By judge and prompt. Several judges of a sweep often share a file."""
+    """Return a file's logs by judge and prompt. It is read once for each `version`, as judges often share a file."""
     runs: dict[tuple[str, str], dict[Subject, list[Reply]]] = defaultdict(dict)
-    said = False
+    has_replies = False
     for row in stream_table(path, [dict(columns).get("id") or "id"]):
         mapped = {field: row.values.get(column_key(name)) if name else None for field, name in columns}
         row = Row(row.place, {**row.values, **mapped}, row.error)
         with row.blamed():
             run = runs[row.text("judge") or "", row.text("prompt") or ""]
             run.setdefault(_subject(row), []).append(_reply(row))
-        said = said or any(row.get(column) is not None for column in _SAYINGS)
-    if not said:
+        has_replies = has_replies or any(row.get(column) is not None for column in _REPLY_COLUMNS)
+    if not has_replies:
         raise InputError(f"{path}: no row has a text, a verdict or a probability; name its column under `columns`")
     return dict(runs)
 
@@ -67,15 +72,7 @@ def _subject(row: Row) -> Subject:
 
 def _reply(row: Row) -> Reply:
     value = _value(row.text("verdict") or row.text("score"))
-    probability = _chance(row, "probability")
-    if probability is None and (both := _two_numbers(row, "probs")):
-        if min(both) < 0 or not sum(both):
-            raise InputError(f"probs is {shown(row.get('probs'))}; give two probabilities, for A and for B")
-        probability = both[0] / sum(both)
-    if probability is None and (both := _two_numbers(row, "scores")):
-        probability = (1 + math.tanh((both[0] - both[1]) / 2)) / 2  # Bradley and Terry's, as reward models are trained
-    if probability is None and value in (0, 1) and (confidence := _chance(row, "confidence")) is not None:
-        probability = confidence if value else 1 - confidence
+    probability = _probability(row, value)
     return Reply(
         row.text("text") or "",
         prompt_tokens=row.count("prompt_tokens"),
@@ -86,10 +83,27 @@ def _reply(row: Row) -> Reply:
     )
 
 
+def _probability(row: Row, value: float | None) -> float | None:
+    """Return the probability that the value is 1, from the first column that tells it."""
+    if (probability := _chance(row, "probability")) is not None:
+        return probability
+    if shares := _two_numbers(row, "probs"):
+        if min(shares) < 0 or not sum(shares):
+            raise InputError(f"probs is {shown(row.get('probs'))}; give two probabilities, for A and for B")
+        return shares[0] / sum(shares)
+    if scores := _two_numbers(row, "scores"):
+        # This is the Bradley-Terry model, under which reward models are trained.
+        return (1 + math.tanh((scores[0] - scores[1]) / 2)) / 2
+    if value in (0, 1) and (confidence := _chance(row, "confidence")) is not None:
+        return confidence if value else 1 - confidence
+    return None
+
+
 def _value(verdict: str | None) -> float | None:
     if verdict is None:
         return None
-    if (word := re.sub(r"(?:response|model)[ _]?|\s|(?<=>)>", "", verdict.lower())) in _VALUES:
+    word = re.sub(r"(?:response|model)[ _]?|\s|(?<=>)>", "", verdict.lower())
+    if word in _VALUES:
         return _VALUES[word]
     with suppress(InputError):
         return parse_number(verdict, "verdict")

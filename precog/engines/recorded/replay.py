@@ -12,18 +12,22 @@ from precog.engines.spec import EngineSpec
 
 
 class RecordedEngine:
+    """Answers each request with the reply that a log holds for its item."""
+
     def __init__(self, spec: EngineSpec, files: ModelFiles) -> None:
-        self._label, self._log = spec.label, read_log(spec)
+        self._label = spec.label
+        self._log = read_log(spec)
 
     def replies(self, requests: Sequence[Request], allowance: CallLimit) -> Iterator[tuple[int, Reply]]:
-        """Nothing is called, so the allowance is left alone."""
+        """Yield each request's position and its recorded reply. Nothing is called, so the allowance is left alone."""
         return enumerate(map(self._reply, requests))
 
     def close(self) -> None:
-        pass
+        """Do nothing, as the log's file is closed already."""
 
     def _reply(self, request: Request) -> Reply:
-        if (about := request.about) is None:
+        about = request.about
+        if about is None:
             raise InputError(f"{self._label}: a recording can't answer new prompts; name a model")
         recorded = self._log.get(about._replace(dimension=column_key(about.dimension)))
         recorded = recorded or self._log.get(about._replace(dimension=""))
@@ -32,5 +36,9 @@ class RecordedEngine:
         reply = recorded[request.repeat]
         if not about.swapped:
             return reply
-        value, probability = (None if figure is None else 1 - figure for figure in (reply.value, reply.probability))
-        return replace(reply, value=value, probability=probability)
+        # A log's figures refer to the order in the data set's row, and a reply's to the order that was shown.
+        return replace(reply, value=_opposite(reply.value), probability=_opposite(reply.probability))
+
+
+def _opposite(figure: float | None) -> float | None:
+    return None if figure is None else 1 - figure

@@ -8,21 +8,22 @@ from precog.engines.thinking import without_thinking
 
 ROOM = 8192
 """The tokens that a model gets in which to think and to reply."""
-_MOST_QUICK_TOKENS = 32
+MOST_QUICK_TOKENS = 32
+"""A budget of up to this many tokens asks for a quick verdict."""
 _OFF_FIRST: tuple[Remedy | None, ...] = (None, "off", "off and room")
 # Under a longer budget some replies finish their thinking. Room keeps the rest like those, which the switch would not.
 _ROOM_FIRST: tuple[Remedy | None, ...] = (None, "room", "off and room")
 
 
 def spent_on_thinking(request: Request, reply: Reply) -> bool:
-    """Whether the budget ran out before any reply began. An answer that began and was cut off is an ordinary miss."""
+    """Return whether the budget ran out before any reply began. An answer that was cut off is an ordinary miss."""
     if request.thinking or request.max_tokens >= ROOM:
         return False
     return reply.finish == "length" and not reply.tool_calls and not without_thinking(reply.text)
 
 
 def remedied(request: Request, remedy: Remedy | None) -> Request:
-    """The request that is sent in place of this one."""
+    """Return the request that is sent in place of this one under a remedy."""
     if remedy in ("off", "off and room"):
         request = replace(request, effort=NO_EFFORT)
     if remedy in ("room", "off and room"):
@@ -31,7 +32,7 @@ def remedied(request: Request, remedy: Remedy | None) -> Request:
 
 
 def thinking_note(label: str, request: Request, reply: Reply) -> str | None:
-    """A warning that tells the user how this reply's request was changed, if it was."""
+    """Return a warning that tells the user how this reply's request was changed, or `None` if it wasn't."""
     if reply.remedy is None:
         return None
     found = f"{label} thinks by default, and gave no reply within {request.max_tokens:,} tokens"
@@ -43,7 +44,7 @@ def thinking_note(label: str, request: Request, reply: Reply) -> str | None:
 
 
 class Remedies:
-    """Which remedy each budget has come to need. What one call finds out, later calls start from."""
+    """Remembers which remedy each budget has come to need, so that later calls start from what one has found out."""
 
     def __init__(self) -> None:
         self._needed: dict[tuple[int, str | None], int] = {}
@@ -51,12 +52,13 @@ class Remedies:
         self._lock = threading.Lock()
 
     def first(self, request: Request) -> Remedy | None:
+        """Return the remedy with which a request is first sent, or `None` if it is sent as it is."""
         if request.thinking:
             return None
         return _steps(request)[self._needed.get(_budget(request), 0)]
 
     def after(self, request: Request, tried: Remedy | None, reply: Reply) -> Remedy | None:
-        """The next remedy to try, or `None` if the reply stands."""
+        """Return the next remedy to try, or `None` if the reply stands."""
         if request.thinking:
             return None
         budget = _budget(request)
@@ -81,4 +83,4 @@ def _budget(request: Request) -> tuple[int, str | None]:
 def _steps(request: Request) -> tuple[Remedy | None, ...]:
     if request.effort == NO_EFFORT:
         return None, "off and room"
-    return _OFF_FIRST if request.max_tokens <= _MOST_QUICK_TOKENS else _ROOM_FIRST
+    return _OFF_FIRST if request.max_tokens <= MOST_QUICK_TOKENS else _ROOM_FIRST
