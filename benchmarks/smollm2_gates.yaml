@@ -1,4 +1,4 @@
-# The gates of the audits in docs/reliability.md.
+# The gates of the audits in docs/results.md.
 items: 30
 repeats: 3
 gates:

@@ -1,4 +1,4 @@
-# The real judges of docs/cascades.md, reliability.md and bias.md. Run it from the folder that holds the data sets.
+# The real judges of docs/results.md. Run it from the folder that holds the data sets.
 judges:
   - {engine: "hf:HuggingFaceTB/SmolLM2-360M-Instruct", name: 360M}
   - {engine: "hf:HuggingFaceTB/SmolLM2-1.7B-Instruct", name: 1.7B}

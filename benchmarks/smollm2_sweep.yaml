@@ -1,4 +1,4 @@
-# The sweep behind docs/judging-results.md. Run it from the folder that holds the data sets, with an empty PRECOG_HOME.
+# The sweep behind docs/results.md. Run it from the folder that holds the data sets, with an empty PRECOG_HOME.
 judges:
   - {engine: "hf:HuggingFaceTB/SmolLM2-135M-Instruct", name: 135M}
   - {engine: "hf:HuggingFaceTB/SmolLM2-360M-Instruct", name: 360M}
