@@ -1,6 +1,9 @@
 """Whether a user's imports improve the forecasts of their own families."""
 
+import itertools
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from pydantic import BaseModel
@@ -18,6 +21,7 @@ from precog.retrieval.embedders import get_embedder
 
 SHIPPED_ALONE = "from the shipped corpus alone"
 _FEWEST_FAMILIES = 5
+_SHARED_WORDS = 0.7
 
 
 class Gain(BaseModel):
@@ -35,6 +39,24 @@ class Gain(BaseModel):
         low, high = self.interval
         doubt = ", which may be chance" if low <= 0 <= high else ""
         return f"{change} (95% interval of the gain: {low:.1f} to {high:.1f}){doubt}."
+
+
+def with_variants_joined(corpus: Corpus) -> Corpus:
+    """Put imported tasks whose descriptions are nearly the same in one family, so that they are held out together."""
+    shipped = shipped_corpus().tasks
+    shipped_families = {task.family for task in shipped.values()}
+    cards = {(task.family, task.card) for key, task in corpus.tasks.items() if task.card and key not in shipped}
+    words = [(family, set(re.findall(r"[^\W\d]+", card.casefold()))) for family, card in sorted(cards)]
+    joined = {family: family for family, _ in cards}
+    for (one, its_words), (other, other_words) in itertools.combinations(words, 2):
+        if joined[one] == joined[other] or len(its_words & other_words) <= _SHARED_WORDS * len(its_words | other_words):
+            continue
+        # A shipped family keeps its name, by which its shipped records are held out too.
+        kept, dropped = sorted((joined[one], joined[other]), key=lambda family: family not in shipped_families)
+        if dropped not in shipped_families:
+            joined = {family: kept if group == dropped else group for family, group in joined.items()}
+    tasks = {key: replace(task, family=joined.get(task.family, task.family)) for key, task in corpus.tasks.items()}
+    return replace(corpus, tasks=tasks)
 
 
 def without_imports(corpus: Corpus, rounds: Sequence[Fold], report: Report) -> list[Trial]:

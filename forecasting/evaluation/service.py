@@ -13,7 +13,7 @@ from precog.forecasting.batch import ROWS_AT_ONCE, questions_for
 from precog.forecasting.description.texts import Report
 from precog.forecasting.evaluation import splits
 from precog.forecasting.evaluation.metrics import Figures, figures
-from precog.forecasting.evaluation.own_gain import Gain, gain_in, without_imports
+from precog.forecasting.evaluation.own_gain import Gain, gain_in, with_variants_joined, without_imports
 from precog.forecasting.evaluation.own_rows import read_own_rows
 from precog.forecasting.evaluation.trials import WITHOUT, Trial, as_scored, groups_of, run_round
 from precog.forecasting.fitting import store as fit_store
@@ -112,6 +112,8 @@ def try_on_corpus(forecasters: Sequence[str], split_names: Sequence[str], ablate
     for split in chosen:
         is_own = split == splits.OWN
         corpus = fit_store.corpus_for("all" if is_own and origin.scope == "shipped" else origin.scope)
+        if is_own:
+            corpus = with_variants_joined(corpus)
         if not (rounds := splits.usable_rounds(corpus, split)):
             if is_own:
                 raise InputError("too few imported families have a description; see `precog corpus import --help`")

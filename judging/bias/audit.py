@@ -46,7 +46,7 @@ def audit_biases(study: Study, agents: Sequence[Panelist], probes: Sequence[str]
         for a in agents
     ]
     unread = [
-        f"{judge.judge}, {effect.probe}: {effect.unread:,} items lack a verdict one way or both, and were left out"
+        f"{judge.judge}, {effect.probe}: {effect.unread:,} items lack a verdict one way or both, and widen the interval"
         for judge in judges
         for effect in judge.effects
         if effect.unread > 0.1 * (effect.n + effect.unread)
@@ -145,17 +145,22 @@ class _Audit:
     def _effect(self, name: str, finding: _Finding, level: float) -> BiasEffect:
         (effect, low, high), moves = finding.estimate(level), finding.moves
         read, leaning = ~np.isnan(moves), np.nan_to_num(moves) * (np.sign(effect) or 1)
-        unread = [
+        lacks_a_verdict = [
             any(j.value is None for rows in finding.replies.values() for j in rows[row]) for row in range(len(read))
         ]
+        unread = int(np.sum(~read & lacks_a_verdict))
+        # An item without a verdict might have moved all the way in either direction.
+        unknown = unread / (unread + int(read.sum()))
+        least = (1 - unknown) * low - unknown
+        most = (1 - unknown) * high + unknown
         return BiasEffect(
             probe=name,
             found=not low <= 0 <= high,
             effect=round(100 * effect, 2),
-            interval=(round(100 * low, 2), round(100 * high, 2)),
+            interval=(round(100 * least, 2), round(100 * most, 2)),
             changed=round(100 * float(np.mean(moves[read] != 0)), 2) if finding.is_paired else None,
             n=int(read.sum()),
-            unread=int(np.sum(~read & unread)),
+            unread=unread,
             meaning=finding.meaning,
             examples=[
                 self._example(row, finding)

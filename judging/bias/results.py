@@ -5,6 +5,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from precog.core.io.pages import write_page
+from precog.judging.cells.results import FIRM_POINTS
 
 
 class BiasExample(BaseModel):
@@ -17,10 +18,10 @@ class BiasExample(BaseModel):
 class BiasEffect(BaseModel):
     probe: str
     found: bool = False
-    """Its interval leaves out 0."""
+    """The items that have their verdicts show a bias."""
     effect: float | None = None
     interval: tuple[float, float] | None = None
-    """A judge's intervals hold all at once, with 95% confidence."""
+    """A judge's intervals hold all at once, with 95% confidence, whatever the `unread` items would have done."""
     changed: float | None = None
     """The share of items whose verdict moved, either way."""
     n: int = 0
@@ -30,6 +31,13 @@ class BiasEffect(BaseModel):
     unmeasured: str | None = None
     """Why there is no effect."""
     examples: list[BiasExample] = []
+
+    @property
+    def finding(self) -> str:
+        """A judge isn't cleared on the items that it happened to answer."""
+        if self.found:
+            return "found"
+        return "can't tell" if 100 * self.unread > FIRM_POINTS * (self.n + self.unread) else ""
 
 
 class JudgeBiases(BaseModel):

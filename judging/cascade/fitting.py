@@ -16,16 +16,18 @@ from precog.judging.cascade.file import Cascade, Promise, Tier, files_hash, hash
 from precog.judging.cascade.trials import Performance, Thresholds, TierVerdicts
 from precog.judging.cells.cell import Panelist
 from precog.judging.cells.confidence import in_row_order, verdict_of
-from precog.judging.cells.judgments import ANSWERED
 from precog.judging.cells.runner import Outcome
 from precog.judging.cells.tally import credit
 from precog.judging.cells.usage import Usage
+from precog.judging.correction.label_coverage import coverage_of
+from precog.judging.correction.verdict_tables import unjudged
+from precog.judging.datasets.item_sets import ItemSet
 from precog.judging.strategies.cascade import last_confidence
 from precog.judging.sweep.studies import Study
 
 _FEWEST_LABELS, _USUAL_FIT, _MOST_CONFIDENCES, _POINTS = 10, 100, 500, 40
 _MOST_STOCK_QUESTIONS = 5  # so few are the task itself, and no sample of questions
-_ABSENT = "are missing from a log, or were too long for the last judge or refused by it"
+_MOST_UNKNOWN = 0.1
 
 
 class CascadeReport(BaseModel):
@@ -65,9 +67,9 @@ def fit_tiers(study: Study, agents: Sequence[Panelist], promise: Promise, held_o
     trials, left_out, cost_in = _trials(study, agents, promise)
     if study.caller.offline:
         return None
-    absence = f"{len(left_out):,} labelled items, such as {', '.join(left_out[:3])}, {_ABSENT}"
+    absence = f"{len(left_out):,} labelled items, such as {', '.join(left_out[:3])}, are missing from a log"
     if len(trials.clusters) < max(_FEWEST_LABELS, (held_out or 0) + 1):
-        raise InputError(f"{items.name}: {absence}, which leaves too few; check the ids and the judge's context")
+        raise InputError(f"{items.name}: {absence}, which leaves too few; check the ids")
     fitting, held = _split(trials.clusters, held_out, study.sweep.seed)
     fitted, unseen = trials.on(fitting), trials.on(held)
     fits = fitted.fit(promise)
@@ -124,9 +126,28 @@ def _check(study: Study, agents: Sequence[Panelist], held_out: int | None) -> No
         raise InputError(f"--held-out {held_out:,} leaves none of the {len(items.labelled):,} labelled items; lower it")
 
 
+def _sampled_places(items: ItemSet) -> list[int]:
+    """Give the labelled items that are a random sample of the data set. A promise can rest on no others."""
+    places = range(len(items))
+    can_judge = np.array([items.can_judge(items.item(place)) for place in places])
+    if len(items.labelled) == can_judge.sum():
+        return list(items.labelled)
+    rows = unjudged(items.source, map(items.item, places), items.mode, items.joined)
+    # A judge is asked about the answers that were cut off too.
+    coverage = coverage_of(replace(rows, cut_off=np.zeros_like(can_judge)), can_judge)
+    usable = coverage.sampled & ~np.isnan(rows.labels)
+    known = coverage.covered.sum() / can_judge.sum() * usable.sum() / max(coverage.sampled.sum(), 1)
+    if 1 - known > _MOST_UNKNOWN:
+        raise InputError(
+            f"{items.name}: the labels are no random sample, and say nothing of {1 - known:.0%} of the rows;"
+            " label a sample from `precog judge correct --draw 200`, or fit on a data set of the labelled rows alone"
+        )
+    return [int(place) for place in np.flatnonzero(usable)]
+
+
 def _trials(study: Study, agents: Sequence[Panelist], promise: Promise) -> tuple[TierVerdicts, list[str], str]:
     """With the ids of the items that are left out, and what the costs are in."""
-    places, mode = list(study.items.labelled), study.items.mode
+    places, mode = _sampled_places(study.items), study.items.mode
     items = [*map(study.items.item, places)]
     parts = [*map(mode.parts, items)]
     confidence, earned = np.zeros((2, len(agents), len(places)))
@@ -143,9 +164,12 @@ def _trials(study: Study, agents: Sequence[Panelist], promise: Promise) -> tuple
                 sure = 1.0 if promise.kind == "loss" else last_confidence(verdict)
             confidence[seat, column] = np.nan if sure is None else sure
             earned[seat, column] = credit(Outcome(0, item, own, verdict.judgments), mode) or 0
-            # What a cheap judge can't take escalates, but there is no comparing with a last judge that had no say.
-            statuses = {judgment.status for judgment in verdict.judgments} - {"not recorded"}
-            usable[column] &= bool(statuses) and (seat < len(agents) - 1 or statuses <= {*ANSWERED})
+            usable[column] &= any(judgment.status != "not recorded" for judgment in verdict.judgments)
+    if untaken := sum(judgment.status in ("too long", "failed") for judgment in judgments):
+        study.warnings.append(
+            f"{untaken:,} prompts were too long for {agents[-1].judge.label} or refused by it; the promise covers"
+            " their items too, and they get no verdict unless an earlier judge is sure"
+        )
     cost_in, cost = _costs(usages)
     kept = np.flatnonzero(usable)
     _, clusters = np.unique([hash(items[row].cluster) for row in kept], return_inverse=True)

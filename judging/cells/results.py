@@ -2,6 +2,9 @@
 
 from pydantic import BaseModel
 
+FIRM_POINTS = 5
+"""A figure is acted on only if the rows that it leaves out can't move it by more than this."""
+
 
 class ScoreFigures(BaseModel):
     """For one dimension of a rubric, over the scores that could be read."""
@@ -59,7 +62,7 @@ class CellResult(CellName):
     accuracy: float | None
     """Of the scored items. A reply without a verdict is a miss."""
     interval: tuple[float, float] | None
-    """95%, with items that share a question counted as the fewer that they are worth."""
+    """95%, around the `bounds`. Items that share a question count as the fewer that they are worth."""
     bounds: tuple[float, float] | None
     """The accuracy of all labelled items, if those without a reply, and the undecided, were all wrong or all right."""
     accuracy_when_read: float | None
@@ -95,6 +98,18 @@ class CellResult(CellName):
     """Of a cascade."""
     warnings: list[str] = []
     error: str | None = None
+
+    @property
+    def least_accuracy(self) -> float:
+        """Cells are ranked by this, so that leaving out the hard items gains nothing."""
+        return self.bounds[0] if self.bounds else 0
+
+    @property
+    def is_firm(self) -> bool:
+        """Whether the accuracy can settle a forecast or decide a contest."""
+        if self.accuracy is None or self.bounds is None:
+            return False
+        return all(round(abs(bound - self.accuracy), 2) <= FIRM_POINTS for bound in self.bounds)
 
 
 class Pick(BaseModel):

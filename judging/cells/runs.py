@@ -11,7 +11,7 @@ from precog.judging.cells.cell import Cell
 from precog.judging.cells.judgments import ANSWERED
 from precog.judging.cells.progress import CellProgress, Progress
 from precog.judging.cells.race import RaceResult, RaceRounds, race
-from precog.judging.cells.results import CellResult, Pick
+from precog.judging.cells.results import FIRM_POINTS, CellResult, Pick
 from precog.judging.cells.runner import CellRunner, Outcome
 from precog.judging.cells.tally import Tally, credit
 from precog.judging.cells.usage import Usage
@@ -72,17 +72,25 @@ def contest(
 ) -> RaceResult | None:
     """Without `racing`, one round holds every labelled item. Here a failed call or an over-long prompt is a miss."""
     labelled = np.array(runs[0].cell.items.labelled)
+    seen = np.zeros((len(runs), len(labelled)), dtype=bool)
+    left_out = [0] * len(runs)
 
     def judge(contestant: int, places: Ints) -> Floats | None:
         run = runs[contestant]
         progress.announce(run.cell.label)
-        earned: list[float] = []
-        run.judge(labelled[places].tolist(), lambda outcome: earned.append(credit(outcome, run.cell.items.mode) or 0))
-        return None if run.is_stopped else np.array(earned, dtype=float)
+        earned: list[float | None] = []
+        run.judge(labelled[places].tolist(), lambda outcome: earned.append(credit(outcome, run.cell.items.mode)))
+        seen[contestant, places] = True
+        left_out[contestant] += earned.count(None)
+        return None if run.is_stopped else np.nan_to_num(np.array(earned, dtype=float))
 
     costs = None if within is None else lambda: costs_of(runs)[1]
     rounds = _rounds_for(runs) if racing else RaceRounds(len(labelled))
     finish = race(judge, len(runs), len(labelled), seed, (within or 0) / 100, costs, rounds)
+    if finish and 100 * left_out[finish.pick] > FIRM_POINTS * finish.judged[finish.pick]:
+        # A short race may have met more than its share of the items that the winner can't take.
+        judge(finish.pick, np.flatnonzero(~seen[finish.pick]))
+        finish.judged[finish.pick] = len(labelled)
     # A judge that never started is out. If one broke off, or the calls ran out, nobody has won yet.
     broke_off = any(run.is_stopped and (run.has_judged or run.caller.allowance.exhausted) for run in runs)
     return None if broke_off else finish

@@ -7,10 +7,9 @@ from statistics import fmean
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from precog.core import statistics
-from precog.core.statistics import Flags, Floats
+from precog.core.statistics import Flags, Floats, Ints
 from precog.judging.cascade.file import Cascade
 from precog.judging.cascade.tally import CascadeTally
 from precog.judging.cells.cell import Cell
@@ -21,6 +20,7 @@ from precog.judging.cells.usage import Usage
 from precog.judging.prompting.modes import Mode
 
 _MOST_DOMAINS = 100
+_POSITION_SLACK = 0.05
 
 
 def as_verdicts(values: Any, mode: Mode) -> Any:
@@ -82,6 +82,8 @@ class Tally:
         pairwise = self._mode.name == "pairwise"
         # A log may hold only one order of each pair, or some dimensions, and then the rest are not in doubt.
         spared = (status == STATUSES.index("not recorded")) & np.isin(places, places[answered])
+        counted = labelled if pairwise and _favours_a_position(truth, spared) else labelled & ~spared
+        bounds = self._bounds(right[counted], (right | ~answered)[counted])
         dimensions = {
             name: _score_figures(finest[read & (parts == number)], targets[read & (parts == number)])
             for name, number in self._parts.items()
@@ -94,8 +96,8 @@ class Tally:
             undecided=self._cell.items.undecided,
             scored=len(np.unique(places[scored])),
             accuracy=_percent(right[scored]),
-            interval=_interval(right[scored], clusters[scored]),
-            bounds=self._bounds(right[labelled & ~spared], (right | ~answered)[labelled & ~spared]),
+            interval=self._around(bounds, right[counted], clusters[counted]) if scored.any() and bounds else None,
+            bounds=_in_points(bounds) if bounds else None,
             accuracy_when_read=_percent(right[compared]),
             readable=_percent(read[answered]),
             statuses={STATUSES[code]: int(count) for code, count in enumerate(np.bincount(status)) if count},
@@ -131,26 +133,50 @@ class Tally:
             warnings=self._cascade.warnings(usage) if self._cascade else [],
         )
 
+    @property
+    def _undecided_share(self) -> float:
+        items = self._cell.items
+        return items.undecided / (items.undecided + len(items.labelled)) if items.undecided else 0.0
+
+    def _around(self, bounds: tuple[float, float], right: Flags, clusters: Ints) -> tuple[float, float]:
+        """A 95% interval that holds whatever the rows that were left out would have been."""
+        count = statistics.effective_count(right, clusters) / (1 - self._undecided_share)
+        low, _ = statistics.wilson_interval(bounds[0], count)
+        _, high = statistics.wilson_interval(bounds[1], count)
+        return _in_points((low, high))
+
     def _bounds(self, surely_right: Flags, maybe_right: Flags) -> tuple[float, float] | None:
         """A judge may be right or wrong about any row that the oracle left undecided."""
-        items = self._cell.items
         if not len(surely_right):
-            return (0.0, 100.0) if items.undecided else None
-        unknown = items.undecided / (items.undecided + len(items.labelled)) if items.undecided else 0.0
+            return (0.0, 1.0) if self._cell.items.undecided else None
+        unknown = self._undecided_share
         low = (1 - unknown) * float(surely_right.mean())
         high = (1 - unknown) * float(maybe_right.mean()) + unknown
-        return round(100 * low, 2), round(100 * high, 2)
+        return low, min(high, 1.0)
+
+
+def _favours_a_position(truth: Floats, missing: Flags) -> bool:
+    """One order of a pair stands for both only if the better response is about as often first as second."""
+    is_swapped = np.arange(len(truth)) % 2 == 1
+    is_first = ((truth == 1) != is_swapped)[missing & np.isin(truth, (0, 1))]
+    if not len(is_first):
+        return False
+    low, high = statistics.wilson_interval(float(is_first.mean()), len(is_first))
+    return low > 0.5 + _POSITION_SLACK or high < 0.5 - _POSITION_SLACK
+
+
+def _in_points(ends: tuple[float, float]) -> tuple[float, float]:
+    return round(100 * ends[0], 2), round(100 * ends[1], 2)
 
 
 def _percent(hits: Flags) -> float | None:
     return round(100 * float(hits.mean()), 2) if len(hits) else None
 
 
-def _interval(hits: Flags, clusters: NDArray[np.int64]) -> tuple[float, float] | None:
+def _interval(hits: Flags, clusters: Ints) -> tuple[float, float] | None:
     if not len(hits):
         return None
-    low, high = statistics.wilson_interval(float(hits.mean()), statistics.effective_count(hits, clusters))
-    return round(100 * low, 2), round(100 * high, 2)
+    return _in_points(statistics.wilson_interval(float(hits.mean()), statistics.effective_count(hits, clusters)))
 
 
 def _rounded(figure: float | None) -> float | None:

@@ -99,7 +99,7 @@ def from_sweep(path: Path, dataset: str | None, caller: Caller, labels: Path | N
     except InputError as error:
         raise InputError(f"{path}, strategies: {error}") from None
     (spec,) = sweep.datasets
-    judged = _unjudged(items.source, map(items.item, range(len(items))), items.mode, items.joined)
+    judged = unjudged(items.source, map(items.item, range(len(items))), items.mode, items.joined)
     verdicts = {}
     warnings = list(items.warnings)
     for cell in cells:
@@ -117,7 +117,8 @@ def from_sweep(path: Path, dataset: str | None, caller: Caller, labels: Path | N
     )
 
 
-def _unjudged(source: DatasetSource, items: Iterable[Item], mode: Mode, joined: JoinedLabels | None) -> JudgedRows:
+def unjudged(source: DatasetSource, items: Iterable[Item], mode: Mode, joined: JoinedLabels | None) -> JudgedRows:
+    """Read a data set's labels, and what tells whether they are a sample of its rows."""
     labels, cut_off, clusters, authors, domains = [], [], [], [], []
     is_oracle_labelled = False
     for row, item in zip(source, items, strict=True):
@@ -266,7 +267,7 @@ def from_table(path: Path, columns: dict[str, str], labels: Path | None) -> Judg
         source = joined.source
     by_oracle = "label" not in columns and _ORACLE_COLUMN in source.row(0).values
     items = (_table_item(source, place, by_oracle) for place in range(len(source)))
-    judged = _unjudged(source, items, mode, joined)
+    judged = unjudged(source, items, mode, joined)
     exported = {} if "verdict" in columns else _exported_columns(path)
     headers = [str(name) for name in source.row(0).original]
     verdicts = {}

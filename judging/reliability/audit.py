@@ -97,17 +97,17 @@ def _audit(
     exchanges = [pair for r, replies in answered.items() for pair in zip(rounds.requests_of(r), replies, strict=True)]
     identity = identity_of(agent.judge, exchanges, answered.pop(AuditRound(PARAMETERS, "1"), []))
     repeats = {round_: _repeat(replies, study, agent) for round_, replies in answered.items()}
-    # What a log never asked, or the judge could never take, is no disagreement.
+    # What a log never asked is no disagreement. What the judge can't take has no verdict, and counts against it.
     finishes = np.array([[reply.finish for reply in replies] for replies in answered.values()])
     untaken = np.isin(finishes, ("too long", "failed")).all(axis=0)
-    asked = (finishes != "not recorded").all(axis=0) & ~untaken
+    asked = (finishes != "not recorded").all(axis=0)
     cause = next((reply.error for replies in answered.values() for reply in replies if reply.error), None)
-    if asked.sum() < 2:
+    if np.sum(asked & ~untaken) < 2:
         cause = cause or "its log has fewer repeats than `repeats`"
         raise InputError(f"{agent.judge.label}: fewer than two items were answered each time ({cause}); mend that")
     if untaken.any():
         study.warnings.append(
-            f"{agent.judge.label}: {untaken.sum():,} prompts were too long or refused, and left out ({cause})"
+            f"{agent.judge.label}: {untaken.sum():,} prompts were too long or refused, and agree with nothing ({cause})"
         )
     readings = Readings.of(yardstick, repeats, asked, study.items.parts)
     gates, usage = readings.gate_results(plan.gates, identity), Usage()

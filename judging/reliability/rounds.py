@@ -64,7 +64,9 @@ class AuditRounds:
         if self.cap < planned and not agent.judge.is_recorded:
             raise InputError(f"max_calls is {self.cap:,}, and the audit needs {planned:,}; raise it, or lower `items`")
         subject = hashed([agent.judge.identity(), agent.budget.label, study.items.digest])
-        question = hashed([study.caller.identity(agent.judge), [*map(stated, self.requests)], plan.digest])
+        # These requests name the seeds too, so an attempt whose rounds all had one seed is never carried on.
+        requests = [*map(stated, self.requests_of(AuditRound(LOAD, "1")))]
+        question = hashed([study.caller.identity(agent.judge), requests, plan.digest])
         self.others = [audit for audit in audit_ledger.audits() if audit.subject == subject]
         attempts = sum(audit.id.startswith(question) for audit in self.others)
         self.audit = FrozenAudit(
@@ -90,7 +92,13 @@ class AuditRounds:
         }
 
     def requests_of(self, round_: AuditRound) -> Sequence[Request]:
-        return PROBES if round_.condition == PARAMETERS else self.requests
+        """A sampled judge gets other seeds in each round, or a server that honours them would hide its noise."""
+        if round_.condition == PARAMETERS:
+            return PROBES
+        if round_.condition not in (IDLE, LOAD):
+            return self.requests
+        earlier_rounds = 2 * (int(round_.which) - 1) + (round_.condition == LOAD)
+        return [r if r.seed is None else replace(r, seed=r.seed ^ earlier_rounds) for r in self.requests]
 
     def estimate(self) -> None:
         for round_, places in self._missing():
@@ -103,11 +111,10 @@ class AuditRounds:
         self._study.progress.expect(sum(len(places) for _, places in missing))
         for round_, places in missing:
             self._study.progress.announce(f"{self._judge.label}, {round_.name}")
+            requests = self.requests_of(round_)
             failures = []
             for place, reply in self._ask(round_, places, allowance):
-                call = LoggedCall(
-                    round_.name, place, ledger.now(), stated(self.requests_of(round_)[place]), stated(reply)
-                )
+                call = LoggedCall(round_.name, place, ledger.now(), stated(requests[place]), stated(reply))
                 audit_ledger.log_call(self.audit.id, call)
                 self._study.progress.advance(1)
                 failures += [reply.error] * (reply.finish == "failed" and not reply.refused)
@@ -122,8 +129,9 @@ class AuditRounds:
         batches = [[place] for place in places]
         if round_.condition == LOAD:
             batches = [np.random.default_rng(int(round_.which)).permutation(places).tolist()]
+        of_round = self.requests_of(round_)
         for batch in itertools.takewhile(lambda _: not allowance.exhausted, batches):
-            requests = [self.requests_of(round_)[place] for place in batch]
+            requests = [of_round[place] for place in batch]
             yield from (
                 (batch[row], reply) for row, reply in self._study.caller.afresh(self._judge, requests, allowance)
             )

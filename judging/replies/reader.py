@@ -27,6 +27,8 @@ class ConclusionReader(ABC, Generic[Value]):
     """Markers that may also head an explanation."""
     secondary: ClassVar[str]
     """Markers that may also mean something else, such as the student's answer. They count where there is no other."""
+    deciding: ClassVar[tuple[str, ...]] = ()
+    """The fields that speak for a whole JSON object, in the order in which they outrank each other."""
 
     def __init__(self) -> None:
         names = f"{self.conclusive}|{self.general}|{self.secondary}"
@@ -51,7 +53,7 @@ class ConclusionReader(ABC, Generic[Value]):
 
     def read(self, text: str | None) -> Value | None:
         """Return the judge's last conclusion, or `None` if it gave none that can be read."""
-        return self.read_words(own_words(text, self._field_name))
+        return self.read_words(own_words(text, self._field_name, self.deciding))
 
     def read_words(self, words: str) -> Value | None:
         """Read a reply that is already reduced to the judge's own words."""

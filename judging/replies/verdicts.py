@@ -137,6 +137,10 @@ class _VerdictReader(ConclusionReader[Verdict]):
     conclusive = r"verdict | judge?ment | decision | grade | ruling | is[ _]correct(?=\ ?[:=])"
     general = r"conclusion | result | evaluation | assessment | outcome | overall | final"
     secondary = rf"answer | score | rating | label | status | classification | correctness | {_QUESTIONS}"
+    deciding = (
+        "final verdict", "overall verdict", "verdict", "final judgment", "final decision", "final grade",
+        "judgment", "judgement", "decision", "ruling", "grade", "is correct",
+    )  # fmt: skip
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         super().__init__()

@@ -1,6 +1,7 @@
 """Reduce a reply to the judge's own words: no reasoning, nothing quoted or reported, and no echo of the prompt."""
 
 import re
+from collections.abc import Sequence
 
 from precog.judging.replies.objects import Field, fields, objects
 from precog.judging.replies.prose import last_clause, sentence_before
@@ -102,16 +103,16 @@ _INSTRUCTION = re.compile(
 )
 
 
-def own_words(text: str | None, names: re.Pattern[str]) -> str:
+def own_words(text: str | None, names: re.Pattern[str], deciding: Sequence[str] = ()) -> str:
     """Return the judge's own words as plain text.
 
     A JSON field or an XML element becomes a line `name: value` if `names` finds its name. The other fields of an
-    object are dropped, since they hold reasons.
+    object are dropped, since they hold reasons. So are all but the first of the `deciding` fields that it has.
     """
     reply = reply_of(text).replace("\\[\\[", "[[").replace("\\]\\]", "]]")
     reply = _SET_ASIDE.sub("", _without_run_on(reply))
     reply = _BLOCK.sub(_block, reply)
-    reply = _with_objects_as_lines(reply, names)
+    reply = _with_objects_as_lines(reply, names, deciding)
     reply = _with_elements_as_lines(reply, names)
     reply = _QUOTATION.sub(_quotation, reply.translate(_QUOTATION_MARKS))
     reply = re.sub(r"(?<=\S)[ \t]+", " ", unstyled(reply))
@@ -150,7 +151,7 @@ def _block(block: re.Match[str]) -> str:
     return f"\n{_OMITTED}\n"
 
 
-def _with_objects_as_lines(reply: str, names: re.Pattern[str]) -> str:
+def _with_objects_as_lines(reply: str, names: re.Pattern[str], deciding: Sequence[str]) -> str:
     pieces = []
     position = 0
     for found in objects(reply):
@@ -160,8 +161,19 @@ def _with_objects_as_lines(reply: str, names: re.Pattern[str]) -> str:
         if ahead.endswith(('"', "'", "“")) or _is_attributed(ahead, len(ahead)):
             pieces.append(_OMITTED)
             continue
-        pieces += [_line(field) for field in fields(found.members) if _is_named(field.name, names)]
+        named = [field for field in fields(found.members) if _is_named(field.name, names)]
+        pieces += map(_line, _decisive(named, deciding))
     return "".join([*pieces, reply[position:]])
+
+
+def _decisive(named: list[Field], deciding: Sequence[str]) -> list[Field]:
+    """The order of an object's fields means nothing, so a later one is no second thought."""
+    outermost = [field for field in named if not field.is_nested] or named
+    labels = [field for field in outermost if len(field.text.split()) <= _MOST_WORDS_OF_A_LABEL]
+    for name in deciding:
+        if found := [field for field in labels if _in_words(field.name) == name]:
+            return found
+    return named
 
 
 def _with_elements_as_lines(reply: str, names: re.Pattern[str]) -> str:

@@ -81,10 +81,11 @@ def _leaderboard(cells: Sequence[CellResult]) -> list[dict[str, Any]]:
             "how": how,
             "cells": {cell.dataset: cell for cell in own},
             "mean": fmean(cell.accuracy or 0 for cell in own),
+            "least": fmean(cell.least_accuracy for cell in own),
         }
         for (judge, how), own in _grouped(cells, lambda cell: (cell.judge, _how(cell))).items()
     ]
-    return sorted(rows, key=lambda row: (-len(row["cells"]), -row["mean"]))
+    return sorted(rows, key=lambda row: (-len(row["cells"]), -row["least"]))
 
 
 def _against_single(cells: Sequence[CellResult], strategy: str) -> list[tuple[CellResult, CellResult | None]]:
@@ -109,7 +110,7 @@ def page(title: str, result: SweepResult, examples: Sequence[Examples]) -> str:
         result=result,
         anchor=lambda cell: anchors[id(cell)],
         how=_how,
-        by_dataset={name: sorted(own, key=lambda cell: -(cell.accuracy or 0)) for name, own in by_dataset.items()},
+        by_dataset={name: sorted(own, key=lambda cell: -cell.least_accuracy) for name, own in by_dataset.items()},
         domains={name: sorted({d for cell in own for d in cell.domains}) for name, own in by_dataset.items()},
         scored_sets=list(dict.fromkeys(cell.dataset for cell in scored)),
         leaderboard=_leaderboard(scored),

@@ -85,7 +85,8 @@ def test_bring_your_results():
     save("results.csv", lab.results(subjects=lab.SUBJECTS[:5]))
     guide = Guide("bring-your-results")
     assert "80" in guide.run("corpus import")
-    assert re.search(r"lower the error by [\d.]+ points \(95% interval[^)]*\)\.", guide.run("evaluate"))
+    # The lab's twenty tasks are variants of four.
+    assert re.search(r"the error by [\d.]+ points, but 4 families are too few", guide.run("evaluate"))
     guide.run("fit")
     tiny, large = (int(score) for score in re.findall(r"Lab-\w+ +(\d+) +\d+ - ", guide.run("forecast")))
     assert tiny + 20 < large and not guide.steps

@@ -111,6 +111,10 @@ def test_replies_without_a_verdict_are_counted(cli, sweep, server):
     outcome = cli("judge", "bias", sweep(), "--probe", "verbosity", "--json")
     assert (effects(outcome)["verbosity"]["n"], effects(outcome)["verbosity"]["unread"]) == (6, 4)
     assert "4 items" in outcome.err
+    low, high = effects(outcome)["verbosity"]["interval"]
+    assert low < -40
+    assert high > 40
+    assert "can't tell" in cli("judge", "bias", sweep(), "--probe", "verbosity").out
 
 
 def test_a_recording_has_only_the_probes_that_need_no_new_prompt(cli, write):

@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 from support.cascades import sure_of, tiers
 from support.commands import ROOT, recorded_log
-from support.server import asked, error, number_in, sums, truthful
+from support.server import asked, error, number_in, sums, truthful, verdict
 
 from precog import InputError
 from precog.judging import fit_cascade
 from precog.judging.cascade.file import Promise
 from precog.judging.cascade.trials import TierVerdicts
+from precog.judging.correction.estimators import prediction_powered
 
 
 @pytest.fixture
@@ -187,7 +188,9 @@ def test_what_cannot_be_fitted(fit):
 
 
 @pytest.mark.parametrize("complaint", ["maximum context length exceeded", "content filtered"])
-def test_what_the_last_judge_cannot_take_is_no_miss_and_stops_nothing(fit, cli, server, tmp_path, write, complaint):
+def test_what_the_last_judge_cannot_take_counts_against_it_and_stops_nothing(
+    fit, cli, server, tmp_path, write, complaint
+):
     def script(body):
         if "novel" in asked(body) or (body["model"] == "large" and number_in(body) % 10 == 3):
             return error(400, complaint)
@@ -195,13 +198,17 @@ def test_what_the_last_judge_cannot_take_is_no_miss_and_stops_nothing(fit, cli, 
 
     server.script = script
     outcome = fit()
-    assert outcome.json["alone"][1]["accuracy"] == 100 and "20 labelled items, such as sum-3" in outcome.err
+    assert outcome.json["cascade"]["fitted_on"] + outcome.json["held_out"] == 200
+    assert 80 < outcome.json["alone"][1]["accuracy"] < 100
+    assert "20 prompts were too long" in outcome.err
     gates, flags = (
         write("gates.yaml", {"gates": {"verdict_agreement": 1}, "repeats": 2}),
         ["--judge", "large", "--json"],
     )
     audited = cli("judge", "audit", tmp_path / "sweep.yaml", "--gates", gates, *flags)
-    assert audited.json["passed"] and complaint in audited.err
+    assert audited.status == 1
+    assert json.loads(audited.out)["judges"][0]["readable"] < 1
+    assert complaint in audited.err
     (effect,) = cli("judge", "bias", tmp_path / "sweep.yaml", "--probe", "persona", *flags).json["judges"][0]["effects"]
     assert effect["unread"] == 20
 
@@ -223,3 +230,40 @@ def test_no_output_replaces_another_file(fit, cli, two, tmp_path, write):
     fit("--report", tmp_path / "c.html", "-o", tmp_path / "c.html").failed(2, "two outputs")
     write("c.json", "my notes")
     fit().failed(2, "left as it is")
+
+
+def test_a_promise_of_error_covers_what_only_a_cheap_judge_can_take(fit, server):
+    def script(body):
+        is_long = number_in(body) % 3 == 0
+        if body["model"] == "large" and is_long:
+            return error(400, "maximum context length exceeded")
+        right = (number_in(body) % 2 == 0) != is_long
+        return sure_of(verdict(right), verdict(not right), 0.97)
+
+    server.script = script
+    assert fit("--max-error", 10, items=sums(240)).json["cascade"]["tiers"][0]["threshold"] is None
+
+
+def test_a_promise_needs_labels_that_are_a_random_sample(fit, server):
+    fit(items=sums(200) + sums(600, label=None)[200:]).failed(2, "no random sample", "--draw")
+    assert not server.bodies
+    drawn = set(np.random.default_rng(0).permutation(600)[:200])
+    items = [item if n in drawn else item | {"label": None} for n, item in enumerate(sums(600))]
+    assert fit(items=items).json["cascade"]["fitted_on"] == 100
+
+
+def test_a_corrected_score_holds_on_the_labels_that_fitted_the_cascade():
+    random = np.random.default_rng(0)
+    rows, labels, runs = 1000, 200, 500
+    held = 0
+    for _ in range(runs):
+        truth = random.random(rows) < 0.6
+        confidence = 1 - 0.5 * random.random(rows) ** 3
+        cheap = np.where(random.random(rows) < 2 * confidence - 1, truth, True)
+        strong = truth != (random.random(rows) < 0.08)
+        fitting = slice(labels // 2)
+        threshold = fit_cascade(confidence[fitting], (cheap == truth)[fitting], (strong == truth)[fitting]).threshold
+        verdicts = np.where(confidence >= (threshold or np.inf), cheap, strong).astype(float)
+        corrected = prediction_powered(verdicts, np.where(np.arange(rows) < labels, truth, np.nan), np.arange(rows))
+        held += corrected.low <= 0.6 <= corrected.high
+    assert held / runs >= 0.93

@@ -348,3 +348,20 @@ def test_intervals_hold_the_truth(fault, widest):
     scores = [study(seed, fault) for seed in range(300)]
     assert np.mean([holds(score, 60) for score in scores]) >= 0.92
     assert np.mean([width(score) for score in scores]) < widest
+
+
+@pytest.mark.parametrize("column", ["question", "prompt", "input"])
+@pytest.mark.parametrize("is_chat", [False, True])
+def test_a_shuffled_sample_of_rows_without_ids_still_matches(correct, tmp_path, column, is_chat):
+    """Version 0.1 hashed a cell as it was written, and knew a question only under the name `question`."""
+    rows = []
+    sample = []
+    for number, row in enumerate(answers(120, 0.7), 1):
+        response = json.dumps([{"role": "assistant", "content": row["response"]}]) if is_chat else row["response"]
+        rows.append({column: row["question"], "response": response, "verdict": row["verdict"]})
+        content = [[row["question"]] if column == "question" else [], response.split(), [], [], []]
+        key = "k" + hashlib.sha256(json.dumps(content).encode()).hexdigest()[:12]
+        sample.append({"id": number, "response": response, "label": is_right(row), "row_key": key})
+    drawn = [sample[place] for place in np.random.default_rng(0).permutation(120)[:60]]
+    score = correct(rows, "--labels", save(tmp_path / "sample.csv", drawn))
+    assert (score["labelled"], score["unknown"], score["warnings"]) == (60, 0, "")

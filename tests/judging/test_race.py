@@ -63,9 +63,44 @@ def test_an_unfinished_race_has_no_winner(server, contest):
 def test_one_lasting_failure_or_an_unused_data_set_ends_no_race(cli, server, sweep):
     server.script = lambda body: error(400, "filtered") if number_in(body) == 0 else "Correct"
     datasets = ["items.jsonl", {"path": "items.jsonl", "name": "unused"}]
-    outcome = cli("judge", "run", sweep(datasets=datasets, strategies=[{"datasets": "items.jsonl"}]), "--race")
+    outcome = cli(
+        "judge", "run", sweep(sums(40), datasets=datasets, strategies=[{"datasets": "items.jsonl"}]), "--race"
+    )
     assert "Pick for items.jsonl" in outcome.out and "unused has no cell" in outcome.err
 
 
 def test_a_race_needs_labels(cli, sweep):
     cli("judge", "run", sweep(sums(4, label=None)), "--race").failed(2, "without labels")
+
+
+@pytest.mark.parametrize("flags", [["--race"], ["--within", 2]])
+def test_a_judge_that_cannot_take_the_long_items_does_not_win_on_the_short_ones(cli, server, sweep, flags):
+    def script(body):
+        number = number_in(body)
+        if body["model"] == "short":
+            return error(400, "maximum context length exceeded") if number % 3 == 0 else verdict(number % 2 == 0)
+        return verdict((number % 2 == 0) != (number % 10 == 1))
+
+    server.script = script
+    judges = [{"engine": server.engine(name), "name": name} for name in ("short", "long")]
+    result = cli("judge", "run", sweep(sums(90), judges=judges), *flags, "--json").json
+    assert result["cells"][0]["accuracy"] == 100
+    assert [pick["cell"] for pick in result["picks"]] == [1]
+
+    alone = cli("judge", "run", sweep(sums(90), judges=judges[:1]), *flags, "--json")
+    assert alone.json["picks"] == []
+    assert "anywhere from 67 to 100" in alone.err
+
+
+def test_no_judge_wins_because_the_calls_of_a_rival_failed(cli, server, sweep):
+    def script(body):
+        number = number_in(body)
+        if body["model"] == "filtered":
+            return error(400, "filtered") if number % 4 == 3 else verdict(number % 2 == 0)
+        return verdict((number % 2 == 0) != (number % 10 == 1))
+
+    server.script = script
+    judges = [{"engine": server.engine(name), "name": name} for name in ("filtered", "steady")]
+    outcome = cli("judge", "run", sweep(sums(40), judges=judges), "--within", 0)
+    assert "Pick" not in outcome.out
+    assert "no judge was picked" in outcome.err

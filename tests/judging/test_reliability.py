@@ -205,3 +205,17 @@ def test_the_starter_runs(cli, sweep, server, tmp_path, monkeypatch):
     cli("init", "gates")
     outcome = cli("judge", "audit", sweep())
     assert outcome.status == 0 and "passed" in outcome.out and "Noise floor" in outcome.out
+
+
+def test_a_fixed_seed_does_not_hide_the_noise_of_a_sampled_judge(audit, server):
+    server.script = obedient(lambda body: verdict(random.Random(body["seed"]).random() < 0.5))
+    judge = audit(budgets=[{"tokens": 10, "temperature": 1}]).judge
+    assert not judge["passed"]
+    assert judge["noise"]["floor"] > 30
+
+
+def test_a_judge_does_not_pass_on_the_few_prompts_that_it_can_take(audit, server):
+    complaint = error(400, "maximum context length exceeded")
+    server.script = obedient(lambda body: complaint if number_in(body) < 6 else truthful(body))
+    judge = audit().judge
+    assert (judge["passed"], judge["readable"], agreement(judge)["idle"]) == (False, 0.4, 0.4)

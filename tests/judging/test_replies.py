@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -468,3 +470,12 @@ def test_any_reply_can_be_read(text):
     assert read_verdict(text) in ("correct", "incorrect", None)
     assert read_choice(text) in ("A", "B", "tie", None)
     assert (score := read_score(text, 1, 5)) is None or 1 <= score <= 5
+
+
+@pytest.mark.parametrize("rival", ["result", "is_correct", "pass", "overall", "final_result", "decision"])
+@pytest.mark.parametrize("verdict", ["correct", "incorrect"])
+def test_the_verdict_field_outranks_a_field_that_contradicts_it(rival, verdict):
+    members = [("verdict", verdict), (rival, verdict == "incorrect")]
+    for order in (members, members[::-1]):
+        assert read_verdict(json.dumps(dict(order))) == verdict
+        assert read_verdict(json.dumps({"evaluation": dict(order)})) in (verdict, None)

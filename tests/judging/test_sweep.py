@@ -261,3 +261,31 @@ def test_the_laptop_example_has_every_mode_and_strategy(cli):
 def test_a_reasoned_verdict_outranks_its_prose(server, judged):
     server.script = lambda body: f"<think>Correct?</think>It looked incorrect at first.\nVerdict: {truthful(body)}"
     assert judged(budgets=[8192])[0]["accuracy"] == 100
+
+
+@pytest.mark.parametrize(("too_long", "settled"), [(2, 1), (12, 0)])
+def test_rows_that_are_left_out_widen_the_interval_and_keep_the_ledger_open(cli, judged, server, too_long, settled):
+    complaint = error(400, "maximum context length exceeded")
+    server.script = lambda body: complaint if number_in(body) < too_long else truthful(body)
+    (cell,) = judged(sums(40))
+    low, _ = statistics.wilson_interval(1 - too_long / 40, 40)
+    assert cell["accuracy"] == 100
+    assert cell["interval"] == pytest.approx([100 * low, 100], abs=0.01)
+    assert cli("ledger", "--json").json["settled"] == settled
+
+
+def test_undecided_rows_widen_the_interval_and_keep_the_ledger_open(cli, judged, server):
+    server.script = truthful
+    items = sums(30) + sums(40, reference="a gust of wind", response="A sudden strong breeze.")[30:]
+    (cell,) = judged(items, {"labels": "oracle"})
+    assert (cell["undecided"], cell["bounds"]) == (10, [75, 100])
+    assert cell["interval"][0] == pytest.approx(100 * statistics.wilson_interval(0.75, 40)[0], abs=0.01)
+    assert cli("ledger", "--json").json["settled"] == 0
+
+
+@pytest.mark.parametrize(("labels", "bounds"), [("AA", [50, 100]), ("AB", [50, 50])])
+def test_one_recorded_order_stands_for_both_only_if_either_side_may_be_better(cli, write, labels, bounds):
+    write("items.jsonl", [PAIRS[0] | {"id": n, "question": f"Pair {n}?", "label": labels[n % 2]} for n in range(40)])
+    write("log.jsonl", [{"id": n, "verdict": "A"} for n in range(40)])
+    path = write("sweep.yaml", {"judges": ["recorded:log.jsonl"], "datasets": ["items.jsonl"]})
+    assert cli("judge", "run", path, "--json").json["cells"][0]["bounds"] == bounds

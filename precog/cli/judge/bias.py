@@ -63,7 +63,7 @@ def _row(effect: "BiasEffect") -> list[str | None]:
         f"[{effect.interval[0]:.1f}, {effect.interval[1]:.1f}]",
         f"{effect.n:,}",
         None if effect.changed is None else f"{effect.changed:.0f}%",
-        "found" * effect.found,
+        effect.finding,
         effect.examples[0].id if effect.examples else None,
         effect.meaning,
     ]

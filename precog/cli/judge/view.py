@@ -63,7 +63,7 @@ def show_result(result: SweepResult) -> None:
                 f"{cell.seconds:,.0f}",
                 "unfinished" if cell.error else "",
             ]
-            for cell in sorted(cells, key=lambda cell: (-cell.scored * bool(result.picks), -(cell.accuracy or 0)))
+            for cell in sorted(cells, key=lambda cell: (-cell.scored * bool(result.picks), -cell.least_accuracy))
         ]
         _show_reading(next(reading for reading in result.datasets if reading.name == dataset))
         header = [*_NAME_COLUMNS, "n", "accuracy", "forecast", *figures, "tokens", "seconds", ""]

@@ -107,7 +107,7 @@ def _is_mostly_cached(cell: Cell) -> bool:
 def settles(cell: Cell, result: CellResult) -> bool:
     """Whether this is the result that was forecast, and not a part of it."""
     labelled, pending = len(cell.items.labelled), sum(result.statuses.get(status, 0) for status in PENDING)
-    return result.rows >= labelled and 2 * result.scored > labelled and pending <= _MOST_PENDING * labelled
+    return result.rows >= labelled and result.is_firm and pending <= _MOST_PENDING * labelled
 
 
 def with_forecast(cell: Named, entry: Entry | None) -> Named:

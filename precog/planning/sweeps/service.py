@@ -30,6 +30,7 @@ def run_sweep(
     runs = [CellRun(c, caller, progress, len(c.items.labelled if competing else c.items)) for c in layout.cells]
     results: dict[Cell, CellResult] = {}
     picks: list[Pick] = []
+    warnings: list[str] = []
 
     def finish(run: CellRun) -> None:
         results[run.cell] = with_forecast(run.finish(), book.standing(run.cell))
@@ -45,11 +46,27 @@ def run_sweep(
         field = [runs[place] for place in places]
         for run in field:
             book.commit(run.cell)
-        if outcome := contest(field, layout.seed, race, within, progress):
-            picks.append(pick_of(outcome, field, places, within))
+        outcome = contest(field, layout.seed, race, within, progress)
         for run in field:
             finish(run)
-    return summary(layout, [results[cell] for cell in layout.cells], caller, book.warnings, picks)
+        if outcome and (doubt := _doubt_of_pick([results[run.cell] for run in field], outcome.pick)):
+            warnings.append(doubt)
+        elif outcome:
+            picks.append(pick_of(outcome, field, places, within))
+    return summary(layout, [results[cell] for cell in layout.cells], caller, [*book.warnings, *warnings], picks)
+
+
+def _doubt_of_pick(field: Sequence[CellResult], winner: int) -> str | None:
+    """The winner's figure must be firm, and so must that of a rival whose failed calls may have cost it the lead."""
+    for place, cell in enumerate(field):
+        if cell.is_firm or cell.accuracy is None or cell.bounds is None:
+            continue
+        if place == winner or (cell.error and cell.bounds[1] > field[winner].least_accuracy):
+            return (
+                f"{cell.dataset}: no judge was picked, as the rows that were left out put the accuracy of {cell.judge}"
+                f" anywhere from {cell.bounds[0]:.0f} to {cell.bounds[1]:.0f}; mend or remove those rows"
+            )
+    return None
 
 
 def summary(
