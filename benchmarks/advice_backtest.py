@@ -18,18 +18,17 @@ import numpy as np
 from precog.core.records import Record
 from precog.core.statistics import cluster_interval
 from precog.corpus.corpus import Corpus, shipped_corpus
-from precog.forecasting.choice import Choice
 from precog.forecasting.description.texts import quietly
 from precog.forecasting.evaluation import splits
 from precog.forecasting.evidence.outlook import SEPARATED, draw_scores, is_at_floor, is_saturated
-from precog.forecasting.explanation import readability as scope
 from precog.forecasting.fitting import store as fit_store
 from precog.forecasting.fitting.fit import Fit
 from precog.forecasting.regression.logits import flipped
+from precog.forecasting.session import ForecastSession
 from precog.planning.plans.config import Experiment
 from precog.planning.plans.costs import PriceList
 from precog.planning.plans.power import items_to_separate_all
-from precog.planning.plans.service import assess, inquiry_into
+from precog.planning.plans.service import assess
 from precog.retrieval.embedders import get_embedder
 
 PLANNED_ITEMS = 500
@@ -65,7 +64,7 @@ def backtest(split: str, fits: Path | None) -> tuple[dict[str, list], dict[str, 
     events, advised = defaultdict(list), defaultdict(list)
     for number, held in enumerate(splits.rounds(corpus, split)):
         fit = fit_for(held, fits and fits / f"{split}-{number}.npz")
-        choice, tariff = Choice(fit, "default", scope.predictor(fit.default)), PriceList({}, fit.catalogue)
+        prices = PriceList({}, fit.catalogue)
         for records in experiments(corpus, held, random):
             first, family = records[0], corpus.family_of(records[0])
             experiment = Experiment(
@@ -77,11 +76,12 @@ def backtest(split: str, fits: Path | None) -> tuple[dict[str, list], dict[str, 
                 shots=first.shots,
                 setup=first.setup[:300] or None,
             )
-            inquiry = inquiry_into(experiment, choice)
-            plan, draws = assess(experiment, inquiry, tariff), draw_scores(inquiry.belief, inquiry.reading)
+            session = ForecastSession(fit).about(experiment.request())
+            plan = assess(experiment, session, prices)
+            draws = draw_scores(session.belief, session.reading)
             # The true direction, which the planner may have misread.
             scores = flipped([[record.score] for record in records], corpus.tasks[first.task].lower_is_better)
-            saturated, at_floor = is_saturated(scores)[0], is_at_floor(scores, inquiry.reading.chance)[0]
+            saturated, at_floor = is_saturated(scores)[0], is_at_floor(scores, session.reading.chance)[0]
             events[EVENTS[0]].append((family, plan.saturated, saturated))
             events[EVENTS[1]].append((family, plan.at_floor, at_floor))
             for one, other in combinations(range(len(records)), 2):

@@ -1,1 +1,10 @@
-"""Features, forecasters, calibration and evaluation."""
+"""Forecast a model's score on an evaluation from its description, and from any evidence that the user has.
+
+Start at `service.forecast`. It builds a `request.ForecastRequest`, which holds all that was asked, and hands it to a
+`session.ForecastSession`, which batches, plans, pilots and the HTTP API use too. `results` holds what they return.
+
+The sub-packages do the steps: `description` reads the text, `model` predicts a score, `evidence` updates it by scores
+on the task itself, and `explanation` puts it into words. `fitting` learns from the corpus with the tools in
+`regression`, and `evaluation` measures the errors. `llm` forecasts with a language model, and `judges` forecasts the
+accuracy of a judge.
+"""

@@ -5,26 +5,25 @@ from contextlib import AbstractContextManager, nullcontext
 from datetime import date
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from precog.core.errors import InputError
 from precog.core.io.descriptions import check_description
-from precog.forecasting import arguments
-from precog.forecasting.arguments import Pilot
-from precog.forecasting.batch import ForecastRequest
-from precog.forecasting.choice import Choice, choose
+from precog.forecasting.arguments import Pilot, check_shots, read_known
 from precog.forecasting.description.overrides import check_key
 from precog.forecasting.description.read_as import read_as
 from precog.forecasting.description.texts import Report, quietly
 from precog.forecasting.evidence.outlook import outlook
-from precog.forecasting.explanation import readability as scope
-from precog.forecasting.explanation.explain import explain as explain_one
 from precog.forecasting.fitting.fit import BASELINES
-from precog.forecasting.inquiry import Inquiry, inquire
-from precog.forecasting.model.protocol import Question
+from precog.forecasting.request import Evidence, ForecastRequest
 from precog.forecasting.results import ForecastResult, LlmResult
+from precog.forecasting.session import ForecastSession, half_width
 from precog.forecasting.variations import variations_of
 
 if TYPE_CHECKING:
     from precog.forecasting.llm.session import LlmSession
+
+_PILOT_ITEMS = 50
 
 
 def forecast(
@@ -47,38 +46,55 @@ def forecast(
 ) -> ForecastResult:
     """Forecast each model's score, from 0 to 100, on the evaluation that `description` describes.
 
+    This is what `precog forecast` does. It runs no model, and it calls a language model only if `llm` names one.
+
+    Example:
+        result = precog.forecast(
+            "Multiple-choice questions with five options on Korean law. We report zero-shot accuracy.",
+            models=["Qwen3-8B", "GPT-4o"],
+            pilot={"GPT-4o": (31, 50)},
+        )
+        for forecast in result.forecasts:
+            print(forecast.model, forecast.score, forecast.low, forecast.high)
+
     Args:
-        models: Names, or facts such as `size=8B,date=2025-06,kind=base`. By default a small, a middle and a
-            frontier model.
-        metric, shots, setup: How the models are scored and run. These overrule the description.
-        overrides: Corrections to what was read, such as `{"options": 5, "language": "Korean"}`.
-        vary: Values to compare, such as `{"options": [5, 20]}`.
-        known: Scores already measured on this very task, by model. A number above 0 and up to 1 may be a fraction,
-            and is refused; write `"0.5%"` for half a point.
-        pilot: `(right, items)` of a trial run, by model; the model may be left out if there is only one.
-        forecaster: `default`, `mean`, `knn`, `xgboost`, `llm` or `blend`. Left out, it is `default`, or the blend
-            where `llm` has a fitted weight.
-        llm: An engine, such as `openai:gpt-5`, or a mapping of it and its settings, as in `docs/reasoning.md`.
-        retrieve: Let `llm` search the literature index and the precedents.
-        as_of: Use only results published before this date. The first use of a date refits.
-        explain: Add what raised and lowered each forecast.
-        progress: Called with a line of text during a refit, or as replies arrive.
+        description: The evaluation in English: what a model is given, what it is asked, and how it is scored.
+        models: The models' names, or facts such as `size=8B,date=2025-06,kind=base` for a model that has no name yet.
+            By default, a small, a middle and a frontier model are forecast.
+        metric: How answers are scored, such as `accuracy`, `F1` or `pass@1`. It overrules the description.
+        shots: The number of examples in the prompt. It overrules the description.
+        setup: How the models are run, such as `cot, tools` or `thinking=high`. It overrules the description.
+        overrides: Corrections to how the description was read, such as `{"options": 5, "language": "Korean"}`.
+        vary: Values to compare, such as `{"options": [5, 20]}`. The keys are those of `overrides`.
+        known: Scores already measured on this very task, by model. They inform every model's forecast. A number
+            above 0 and up to 1 may be a fraction, and is refused; write `"0.5%"` for half a point.
+        pilot: The counts `(right, items)` of a trial run, by model. The model may be left out if there is only one.
+            Where some answers could not be scored, `right` may be a range, as in `((17, 20), 50)`.
+        forecaster: One of `default`, `mean`, `knn`, `xgboost`, `llm` and `blend`. If it is left out, it is `default`,
+            or `blend` where `llm` has a fitted weight.
+        llm: An engine such as `openai:gpt-5`, or a mapping that holds one under `engine` beside its settings.
+        retrieve: Whether `llm` may search the literature index and the precedents.
+        as_of: Use only the results that were published before this date. The first use of a date refits.
+        explain: Whether to add what raised and lowered each forecast.
+        progress: A function that is called with a line of text during a refit, and as replies arrive.
+
+    Returns:
+        A `ForecastResult`, whose `forecasts` are in the order of `models`. A model, metric or setup that isn't
+        recognised still gets a forecast, and a line in `warnings`.
 
     Raises:
-        InputError: An argument is at fault.
-        PrecogError: The embedder or the fit could not be loaded, or the engine gave out.
+        InputError: An argument is at fault. The message says how to mend it.
+        PrecogError: The embedder or the fit could not be loaded, or the engine stopped answering.
     """
-    description, shots = check_description(description), arguments.check_shots(shots)
-    scores = arguments.read_known(known or {})
-    if forecaster in BASELINES and explain:
-        raise InputError(f"only the default forecaster explains itself; leave out --explain or {forecaster}")
-    with _consultant(llm, retrieve, progress) as consultant:
-        choice = choose(forecaster, as_of, consultant, progress)
-        asked = ForecastRequest(description, None, metric, shots, setup, overrides or {})
-        return _result(inquire(choice, asked, models, scores, pilot or {}), choice, vary or {}, explain)
+    description = check_description(description)
+    evidence = Evidence(read_known(known or {}), pilot or {})
+    request = ForecastRequest(description, models, metric, check_shots(shots), setup, overrides or {}, evidence)
+    with _llm_session(llm, retrieve, progress) as llm_session:
+        session = ForecastSession.open(forecaster, as_of=as_of, llm=llm_session, report=progress)
+        return result_of(session.about(request), vary or {}, explain)
 
 
-def _consultant(
+def _llm_session(
     llm: "str | Mapping[str, object] | LlmSession | None", retrieve: bool, report: Report
 ) -> "AbstractContextManager[LlmSession | None]":
     if llm is None:
@@ -90,30 +106,37 @@ def _consultant(
     return nullcontext(llm) if isinstance(llm, LlmSession) else consulting(llm, retrieve, report)
 
 
-def _result(inquiry: Inquiry, choice: Choice, vary: Mapping[str, Sequence[object]], explain: bool) -> ForecastResult:
-    names, case, reading, belief = inquiry.names, inquiry.case, inquiry.reading, inquiry.belief
-    warnings, variations = list(inquiry.warnings), []
+def result_of(session: ForecastSession, vary: Mapping[str, Sequence[object]], explain: bool) -> ForecastResult:
+    """Return all that the session has to say about its request. `vary` and `explain` are as for `forecast`."""
+    if explain and session.forecaster in BASELINES:
+        raise InputError(f"only the default forecaster explains itself; leave out --explain or {session.forecaster}")
+    warnings = session.warnings
+    variations = []
     for key, values in vary.items():
-        variations += variations_of(inquiry, check_key(key), values, warnings)
-    informed = bool(case.observations(reading))
-    later = "the description could not be read" if scope.why_unreadable(reading) else "the language model's forecast"
-    later, llm = "your own scores on this task" if informed else later, None
-    if choice.llm:
-        own = choice.llm.own_forecasts(names, [Question(reading, match) for match in case.matches])
-        llm = LlmResult(engine=choice.llm.engine, weight=choice.llm.weight, forecasts=own)
-        warnings += choice.llm.warnings()
+        variations_of_key, warnings_of_key = variations_of(session, check_key(key), values)
+        variations += variations_of_key
+        warnings += warnings_of_key
+    llm = None
+    if session.llm:
+        own_forecasts = session.llm.own_forecasts(session.names, session.questions)
+        llm = LlmResult(engine=session.llm.engine, weight=session.llm.weight, forecasts=own_forecasts)
     return ForecastResult(
-        forecasts=inquiry.forecasts(),
-        precedents=inquiry.precedents(),
-        warnings=list(dict.fromkeys(warnings)),
-        read_as=read_as(reading),
-        outlook=outlook(names, belief, reading, None if informed else case.width_after_pilot(reading, belief)),
+        forecasts=session.forecasts(),
+        precedents=session.precedents(),
+        warnings=list(dict.fromkeys(warnings + session.llm_warnings())),
+        read_as=read_as(session.reading),
+        outlook=outlook(session.names, session.belief, session.reading, _half_width_after_pilot(session)),
         variations=variations,
-        explanations=[
-            explain_one(name, Question(reading, match), choice.fit.default, prediction.score, later)
-            for name, match, prediction in zip(names, case.matches, belief.predictions, strict=True)
-            if explain and choice.name != "llm"
-        ],
-        forecaster=choice.name,
+        explanations=session.explanations() if explain and session.forecaster != "llm" else [],
+        forecaster=session.forecaster,
         llm=llm,
     )
+
+
+def _half_width_after_pilot(session: ForecastSession) -> float | None:
+    """Return how wide the intervals would be if a first pilot on the middle model scored just what is forecast."""
+    if session.observations:
+        return None
+    scores = [prediction.score for prediction in session.predictions]
+    middle = int(np.argsort(scores)[len(scores) // 2])
+    return round(half_width(session.belief_after_pilot(middle, scores[middle], _PILOT_ITEMS)), 1)

@@ -8,44 +8,54 @@ from precog.core.errors import InputError
 from precog.forecasting.description.overrides import overridden
 from precog.forecasting.description.reading import Reading
 from precog.forecasting.explanation import cautions
-from precog.forecasting.inquiry import Inquiry
 from precog.forecasting.model.calibration import NORMAL
-from precog.forecasting.model.protocol import Prediction
+from precog.forecasting.model.protocol import Prediction, Question
 from precog.forecasting.regression.logits import to_logit, to_score
 from precog.forecasting.results import Variation
+from precog.forecasting.session import ForecastSession
 
 _FEW_FAMILIES = 3
 
 
-def varied(inquiry: Inquiry, variant: Reading) -> list[Prediction]:
-    """Evidence is about the task as described, so a variant moves from there by what the change alone would do."""
-    case, reading = inquiry.case, inquiry.reading
-    predictions = case.predictions(variant, case.matches)
-    if not case.observations(reading):
+def predict_variant(session: ForecastSession, variant: Reading) -> list[Prediction]:
+    """Return each model's prediction on a variant of the session's task.
+
+    The evidence is about the task as it was described. So a variant starts from the predictions that use the
+    evidence, and moves by as much as the change would move predictions that don't.
+    """
+    predictions = session.predict([Question(variant, question.match) for question in session.questions])
+    if not session.observations:
         return predictions
-    return [*map(_moved, inquiry.belief.predictions, case.predictions(reading, case.matches), predictions)]
+    return list(map(_moved, session.predictions, session.priors, predictions))
 
 
-def variations_of(inquiry: Inquiry, key: str, values: Sequence[object], warnings: list[str]) -> list[Variation]:
+def variations_of(session: ForecastSession, key: str, values: Sequence[object]) -> tuple[list[Variation], list[str]]:
+    """Return the forecasts for each value of the override `key`, and the warnings about those values."""
     if isinstance(values, str) or len(values) < 2:
         raise InputError(f"give two or more values of {key} to compare, as in --vary options=5,20")
-    case, variations = inquiry.case, list[Variation]()
+    variations: list[Variation] = []
+    warnings = []
     for value in values:
-        variant = overridden(inquiry.reading, {key: value})
-        forecasts = case.forecasts(inquiry.names, varied(inquiry, variant))
+        variant = overridden(session.reading, {key: value})
+        forecasts = session.forecasts(predict_variant(session, variant))
         first = variations[0].forecasts if variations else forecasts
         differences = [round(ours.score - base.score, 2) for ours, base in zip(forecasts, first, strict=True)]
         variations.append(Variation(key=key, value=str(value), forecasts=forecasts, differences=differences))
-        warnings += cautions.about_text(variant) + cautions.about_run(str(value) if key == "metric" else None, None)
-        if (count := case.fit.precedents.families_like(variant, key)) < _FEW_FAMILIES:
+
+        warnings += cautions.about_text(variant)
+        if key == "metric":
+            warnings += cautions.about_run(str(value), None)
+        count = session.families_like(variant, key)
+        if count < _FEW_FAMILIES:
             warnings.append(
                 f"few precedents for {key}={value}: {count} of the similar benchmarks; its difference is extrapolated"
             )
-    return variations
+    return variations, warnings
 
 
 def _moved(informed: Prediction, before: Prediction, after: Prediction) -> Prediction:
-    """The size of the change is itself in doubt, by about as much as the change."""
-    shift, centre = to_logit(after.score) - to_logit(before.score), to_logit(informed.score)
+    """Shift `informed` by the change from `before` to `after`, which is itself in doubt by about its own size."""
+    shift = to_logit(after.score) - to_logit(before.score)
+    centre = to_logit(informed.score)
     spread = np.sign(NORMAL) * np.hypot(to_logit(informed.quantiles) - centre, shift * NORMAL)
     return Prediction(float(to_score(centre + shift)), np.sort(to_score(centre + shift + spread)))

@@ -1,15 +1,18 @@
 """The bodies of requests. None has a place for a file, an address, an engine or a date to refit at."""
 
+from dataclasses import replace
 from typing import Annotated, Any
 
 from pydantic import ConfigDict, Field
 
-from precog.core.io.descriptions import MAX_CHARACTERS
+from precog.core.io.descriptions import MAX_CHARACTERS, check_description
 from precog.core.io.yaml_files import Section
 from precog.forecasting.fitting.fit import FORECASTERS, WITH_LLM
-from precog.planning.plans.config import Name, Pilot, Score
+from precog.forecasting.request import ForecastRequest
+from precog.planning.plans.config import Name, Pilot, Score, evidence_of
 
-MOST_MODELS, MOST_ROWS = 100, 1000
+MOST_MODELS = 100
+MOST_ROWS = 1000
 Description = Annotated[str, Field(json_schema_extra={"minLength": 1, "maxLength": MAX_CHARACTERS})]
 Models = Annotated[list[Name], Field(max_length=MOST_MODELS)]
 Words = Annotated[str, Field(max_length=1000)]
@@ -32,6 +35,9 @@ class _Run(_Body):
     overrides: dict[str, Setting] | None = None
     """Corrections to what was read, such as `{"options": 5}`."""
 
+    def _request(self, description: str, models: list[str] | str | None) -> ForecastRequest:
+        return ForecastRequest(description, models, self.metric, self.shots, self.setup, self.overrides or {})
+
 
 class _Forecasting(_Run):
     forecaster: Annotated[str, Field(json_schema_extra={"enum": [*FORECASTERS, *WITH_LLM]})] | None = None
@@ -39,6 +45,8 @@ class _Forecasting(_Run):
 
 
 class ForecastBody(_Forecasting):
+    """An evaluation to forecast, with the models and any evidence."""
+
     description: Description
     models: Models | None = None
     """Names, or facts such as `size=8B,date=2025-06,kind=base`. By default a small, a middle and a frontier model."""
@@ -51,9 +59,14 @@ class ForecastBody(_Forecasting):
     explain: bool = False
     """Add what raised and lowered each forecast."""
 
+    def request(self) -> ForecastRequest:
+        """Return what this body asks of a forecast."""
+        request = self._request(check_description(self.description), self.models)
+        return replace(request, evidence=evidence_of(self.known or {}, self.pilot or {}))
+
 
 class BatchBody(_Forecasting):
-    """The other keys fill what a row leaves empty. A bare list is `rows`."""
+    """Rows to forecast. The other keys fill what a row leaves empty, and a bare list is taken as `rows`."""
 
     rows: list[Any] = Field(min_length=1, max_length=MOST_ROWS)
     """Each has `description` and `model`, and optionally `id`, `metric`, `shots` and `setup`."""
@@ -63,15 +76,27 @@ class BatchBody(_Forecasting):
     def expanded(cls, value: Any) -> Any:
         return {"rows": value} if isinstance(value, list) else value
 
+    def defaults(self) -> ForecastRequest:
+        """Return the request that fills whatever a row leaves empty."""
+        return self._request("", self.model)
+
 
 class PrecedentsBody(_Run):
+    """An evaluation for which to find similar measured results."""
+
     description: Description
     models: Models | None = None
     """Each precedent is a score of one of these, or of the model most like one."""
     count: int = Field(3, ge=1, le=20)
 
+    def request(self) -> ForecastRequest:
+        """Return the forecast whose precedents are wanted."""
+        return self._request(check_description(self.description), self.models)
+
 
 class Settlement(_Body):
+    """The measured result of a forecast in the ledger."""
+
     score: Score
     items: int | None = Field(None, ge=1, le=10**9)
     """How many items it was measured on."""

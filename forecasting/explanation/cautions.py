@@ -6,19 +6,21 @@ from precog.core.parsing.setups import Setup, read_setup
 from precog.corpus.models.catalogue import ModelMatch
 from precog.forecasting.description import languages
 from precog.forecasting.description.reading import Reading
-from precog.forecasting.explanation import readability as scope
+from precog.forecasting.explanation import readability
 from precog.forecasting.fitting.fit import Fit
 
-_FAR = 0.41  # about one held-out card in thirty has no closer precedent
+# About one held-out card in thirty has no precedent that is closer than this.
+_DISTANT_PRECEDENT = 0.41
 _PLAIN_SETUPS = ("", "default", "standard", "none")
 
 
 def about_text(reading: Reading, forecaster: str = "default") -> list[str]:
-    if reason := scope.why_unreadable(reading):
-        result = (
-            "The language model was on its own" if forecaster == "llm" else "The interval is as wide as knowing nothing"
-        )
-        return [f"{reason}. {result}"]
+    """Return warnings about a description that is unreadable, or is unlike anything in the corpus."""
+    reason = readability.why_unreadable(reading)
+    if reason and forecaster == "llm":
+        return [f"{reason}. The language model was on its own"]
+    if reason:
+        return [f"{reason}. The interval is as wide as knowing nothing"]
     warnings = [
         f"the language {shown(name)} isn't known, and was taken to be a rare one"
         for name in reading.facts.languages
@@ -26,12 +28,13 @@ def about_text(reading: Reading, forecaster: str = "default") -> list[str]:
     ]
     if (reading.facts.setup.attempts or 1) > 1:
         warnings.append("few results in the corpus allow several attempts, so their benefit is probably understated")
-    if reading.nearness[0] < _FAR:
+    if reading.nearness[0] < _DISTANT_PRECEDENT:
         warnings.append("no task in the corpus is much like this one; a small pilot will say more than the forecast")
     return warnings
 
 
 def about_run(metric: str | None, setup: str | None) -> list[str]:
+    """Return warnings about a metric or a setup that isn't recognised."""
     warnings = []
     if metric and why_unusable(metric):
         warnings.append(f"the metric {shown(metric)} is no 0-100 score of a task; the forecast is for one that is")
@@ -43,6 +46,7 @@ def about_run(metric: str | None, setup: str | None) -> list[str]:
 
 
 def about_model(name: str, match: ModelMatch, fit: Fit) -> list[str]:
+    """Return a warning if the model called `name` is misspelled, ambiguous, or has no scores in the fit."""
     model = match.model
     if match.near_miss:
         return [f"the model {shown(name)} isn't in the catalogue; did you mean {model.name}? It was read as that"]

@@ -37,40 +37,69 @@ _RULES = {
     "year": "the year of the items",
 }
 _REST = "how models scored on similar tasks, and smaller effects"
-_WORTH_SAYING, _MOST_REASONS = 1.0, 7
+_FEWEST_POINTS = 1.0
+_MOST_REASONS = 7
+# The slope of the score in the logit is averaged over this many places, each time across this step.
+_SLOPE_PLACES = 9
+_SLOPE_STEP = 0.01
 
 
-def explain(name: str, question: Question, forecaster: DefaultForecaster, final: float, later: str) -> Explanation:
-    """Start from this model on an average task. Effects are shared out in proportion to their sizes in logits.
+def explain(name: str, question: Question, forecaster: DefaultForecaster, final: float, last_step: str) -> Explanation:
+    """Return the reasons that lead from the model's score on an average task to its forecast, `final`.
 
-    `later` names whatever moved the forecaster's own figure to `final`.
+    The forecaster's effects add up in logits, and are shared out as points in proportion to their sizes there.
+    `last_step` names whatever moved the forecaster's own figure to `final`, such as the user's evidence.
     """
-    standing, reading, lower = forecaster.standing, question.reading, question.reading.facts.lower_is_better
-    difficulty, parts = standing.difficulty, standing.parts([question])
+    lower_is_better = question.reading.facts.lower_is_better
+    start, end, effects = _effects_in_logits(question, forecaster)
+    start_score, score_without_floor = flipped(to_score([start, end]), lower_is_better)
+    own_score = float(as_scores([question], np.array([end]))[0])
+
+    slope = -_mean_slope(start, end) if lower_is_better else _mean_slope(start, end)
+    points = {text: effect * slope for text, effect in effects.items()}
+    points["guessing sets a floor"] = own_score - score_without_floor
+    points[last_step] = final - own_score
+    start_score = round(float(start_score), 1)
+    return Explanation(model=name, start=start_score, reasons=_reasons(points, final - start_score))
+
+
+def _effects_in_logits(question: Question, forecaster: DefaultForecaster) -> tuple[float, float, dict[str, float]]:
+    """Return the model's logit on an average task, its logit on this one, and the named effects between the two."""
+    reading = question.reading
+    standing = forecaster.standing
+    difficulty = standing.difficulty
+    parts = standing.parts([question])
     average = Tasks.from_outputs(difficulty.means[None].copy(), parts.tasks.profile)
-    plain = standing.abilities.traits(question.match.model, Setup())
-    start = float(on_line(average, plain[0] - average.usual[:, 0], difficulty.method)[0])
-    end, loadings = forecaster.logits(parts), parts.tasks.loadings[0]
+    traits = standing.abilities.traits(question.match.model, Setup())
+    start = float(on_line(average, traits[0] - average.usual[:, 0], difficulty.method)[0])
+    end = float(forecaster.logits(parts)[0])
 
-    demands = reading.ratings[scales.DEMAND_PART] + reading.demand_changes - difficulty.demand_means
-    effects = {
-        _DEMANDS[demand][int(excess > 0)]: excess * effect
-        for demand, excess, effect in zip(scales.DEMANDS, demands, difficulty.demand_effects, strict=True)
-    }
-    effects |= {_RULES[rule]: effect for rule, effect in zip(RULES, parts.rules[0], strict=True)}
-    effects["the model's strengths and weaknesses on such tasks"] = loadings[1 : 1 + SKILLS] @ plain[1 : 1 + SKILLS]
-    unprompted = Question(
-        replace(reading, facts=replace(reading.facts, setup=Setup())), replace(question.match, effort="")
-    )
-    effects["the setup: shots, reasoning and tools"] = float((end - forecaster.logits(standing.parts([unprompted])))[0])
+    effects = {}
+    excesses = reading.ratings[scales.DEMAND_PART] + reading.demand_changes - difficulty.demand_means
+    for demand, excess, effect in zip(scales.DEMANDS, excesses, difficulty.demand_effects, strict=True):
+        less, more = _DEMANDS[demand]
+        effects[more if excess > 0 else less] = excess * effect
+    for rule, effect in zip(RULES, parts.rules[0], strict=True):
+        effects[_RULES[rule]] = effect
+    skills = slice(1, 1 + SKILLS)  # the general ability comes first
+    effects["the model's strengths and weaknesses on such tasks"] = parts.tasks.loadings[0, skills] @ traits[skills]
 
-    first, unfloored = flipped(to_score([start, end[0]]), lower)
-    slope = float(np.mean(np.gradient(to_score(np.linspace(start, end[0], 9)[:, None] + [-0.01, 0.01]), 0.02, axis=1)))
-    points = {text: effect * slope * (-1 if lower else 1) for text, effect in effects.items()}
-    own = float(as_scores([question], end)[0])
-    points |= {"guessing sets a floor": own - unfloored, later: final - own}
+    plain_reading = replace(reading, facts=replace(reading.facts, setup=Setup()))
+    without_setup = standing.parts([Question(plain_reading, replace(question.match, effort=""))])
+    effects["the setup: shots, reasoning and tools"] = end - float(forecaster.logits(without_setup)[0])
+    return start, end, effects
+
+
+def _mean_slope(start: float, end: float) -> float:
+    """Return the points that one logit is worth, on average, between two logits."""
+    logits = np.linspace(start, end, _SLOPE_PLACES)
+    return float(np.mean(to_score(logits + _SLOPE_STEP) - to_score(logits - _SLOPE_STEP))) / (2 * _SLOPE_STEP)
+
+
+def _reasons(points: dict[str, float], total: float) -> list[Reason]:
+    """Return the largest effects in order of size, with one reason for the rest, so that they add up to `total`."""
     largest = sorted(points, key=lambda text: -abs(points[text]))[:_MOST_REASONS]
-    said = {text: round(float(points[text]), 1) for text in largest if abs(points[text]) >= _WORTH_SAYING}
-    said[_REST] = round(final - round(float(first), 1) - sum(said.values()), 1)
-    reasons = [Reason(text=text, points=value) for text, value in sorted(said.items(), key=lambda pair: -abs(pair[1]))]
-    return Explanation(model=name, start=round(float(first), 1), reasons=[r for r in reasons if r.points])
+    named = {text: round(float(points[text]), 1) for text in largest if abs(points[text]) >= _FEWEST_POINTS}
+    named[_REST] = round(total - sum(named.values()), 1)
+    reasons = [Reason(text=text, points=value) for text, value in named.items() if value]
+    return sorted(reasons, key=lambda reason: -abs(reason.points))

@@ -34,41 +34,69 @@ _TELLING = re.compile(
 )
 _QUOTED = re.compile(r"""(?<!\w)(?:"[^"]+"|'[^']+'|“[^”]+”|「[^」]+」)(?!\w)""")
 _FEWEST_WORDS = 4
+# Words about evaluation are cues. Those that begin with the same few letters count once.
+_STEM_LETTERS = 5
+
+# A text is on topic if its similarity to the cards, with these bonuses, reaches the least topicality.
+_LEAST_TOPICALITY = 0.28
+_CUE_BONUS = 0.03
+_MOST_CUES = 4
+_TELLING_BONUS = 0.2
+
+# A text with this many common English words and this many cues is English, whatever else it holds.
+_ENOUGH_ENGLISH_WORDS = 4
+_ENOUGH_ENGLISH_SHARE = 0.06
+_ENOUGH_CUES = 2
+# Otherwise it is foreign with this share of letters outside ASCII, or with this many accented words in a sentence.
+_OTHER_SCRIPT_SHARE = 0.3
+_ACCENTED_WORDS = 3
+_SENTENCE_WORDS = 12
+
+# An unreadable text's forecast keeps this share of its distance from the middle of the scale.
+_KEPT_SHARE = 0.3
+_MIDDLE = 50
 
 
 @lru_cache(maxsize=16)  # one forecast asks several times
 def why_unreadable(reading: Reading) -> str | None:
+    """Return why the description can't be forecast from, and what to do about it, or `None` if it can."""
     text = reading.text.description.lower()
-    cues = {cue[:5] for cue in _EVALUATION.findall(text)}
+    cues = {cue[:_STEM_LETTERS] for cue in _EVALUATION.findall(text)}
     if _is_foreign(_QUOTED.sub(" ", text) if cues else text, len(cues)):
         return "the description doesn't seem to be in English, and precog reads only English; translate it"
     if len(_WORD.findall(text)) < _FEWEST_WORDS:
         return "the description is too short to forecast from; say what the model is given, asked and scored on"
-    telling = bool(reading.text.facts.metric or _TELLING.search(text))
-    if reading.topicality + 0.03 * min(len(cues), 4) + 0.2 * telling < 0.28:
+    topicality = reading.topicality + _CUE_BONUS * min(len(cues), _MOST_CUES)
+    if reading.text.facts.metric or _TELLING.search(text):
+        topicality += _TELLING_BONUS
+    if topicality < _LEAST_TOPICALITY:
         return "the text doesn't seem to describe an evaluation; say what the model is given, asked and scored on"
     return None
 
 
 def _is_foreign(text: str, cues: int) -> bool:
-    words, letters = _WORD.findall(text), [letter for letter in text if letter.isalpha()]
-    english, foreign = sum(word in _ENGLISH for word in words), sum(word in _FOREIGN for word in words)
+    words = _WORD.findall(text)
+    english = sum(word in _ENGLISH for word in words)
     # An English description may include items in another language, so it takes more than their presence.
-    if english >= 4 and english >= 0.06 * len(words) and cues >= 2:
+    if english >= max(_ENOUGH_ENGLISH_WORDS, _ENOUGH_ENGLISH_SHARE * len(words)) and cues >= _ENOUGH_CUES:
         return False
-    other_script = sum(not letter.isascii() for letter in letters) > 0.3 * len(letters)
-    accented = len(words) >= 12 and english == 0 and sum(not word.isascii() for word in words) >= 3
-    return other_script or accented or foreign > max(english, 1)
+    letters = [letter for letter in text if letter.isalpha()]
+    if sum(not letter.isascii() for letter in letters) > _OTHER_SCRIPT_SHARE * len(letters):
+        return True
+    accented = sum(not word.isascii() for word in words)
+    if english == 0 and len(words) >= _SENTENCE_WORDS and accented >= _ACCENTED_WORDS:
+        return True
+    return sum(word in _FOREIGN for word in words) > max(english, 1)
 
 
 def _widened(prediction: Prediction) -> Prediction:
-    """Any score is as likely as any other. The forecast keeps a little of what is known of the model."""
-    return Prediction(50 + 0.3 * (prediction.score - 50), np.asarray(100 * LEVELS))
+    """Make any score as likely as any other. The forecast itself keeps a little of what is known of the model."""
+    return Prediction(_MIDDLE + _KEPT_SHARE * (prediction.score - _MIDDLE), np.asarray(100 * LEVELS))
 
 
 def answers(forecaster: Forecaster, questions: Sequence[Question]) -> list[Prediction]:
-    """As a user would get them: widened where the text is unreadable."""
-    unreadable = {reading: why_unreadable(reading) for reading in {q.reading for q in questions}}
+    """Return the forecaster's predictions as a user gets them, which is widened where the text is unreadable."""
+    unreadable = {reading: why_unreadable(reading) for reading in {question.reading for question in questions}}
     return [
         _widened(prediction) if unreadable[question.reading] else prediction
         for question, prediction in zip(questions, forecaster.predict(questions), strict=True)
@@ -76,4 +104,5 @@ def answers(forecaster: Forecaster, questions: Sequence[Question]) -> list[Predi
 
 
 def predictor(forecaster: Forecaster) -> Predict:
+    """Return a function that gives the forecaster's `answers`."""
     return lambda questions: answers(forecaster, questions)

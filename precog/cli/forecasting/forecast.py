@@ -60,14 +60,14 @@ def command(
     from precog.cli.forecasting import view as forecast_view
     from precog.core.io.descriptions import read_description
     from precog.forecasting.arguments import check_shots
-    from precog.forecasting.batch import ForecastRequest
+    from precog.forecasting.request import ForecastRequest
     from precog.forecasting.service import forecast
 
     corrections = output.pairs(overrides, "--set", "options=5")
     if batch is not None:
         if file or vary or known or pilot or explain or len(models or []) > 1:
             raise InputError("--batch takes no FILE, --vary, --known, --pilot, --explain or second --model; drop it")
-        defaults = ForecastRequest("", models[0] if models else None, metric, check_shots(shots), setup, corrections)
+        defaults = ForecastRequest("", models, metric, check_shots(shots), setup, corrections)
         with llm_options.consultant_for(context) as consultant:
             status = forecast_batch.run(batch, defaults, forecaster, as_of, consultant, as_json)
         raise typer.Exit(status)

@@ -1,6 +1,7 @@
 """A plan: proposed experiments, what they cost, and what may be spent."""
 
 import re
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal
 
 from pydantic import (
@@ -13,15 +14,22 @@ from pydantic import (
 )
 
 from precog.core.errors import shown
+from precog.core.io.descriptions import check_description
 from precog.core.io.yaml_files import Section, as_list
 from precog.core.parsing.score_scales import check_percentages, fractions_among, given_score
 from precog.core.tables.rows import check_plain_count
 from precog.forecasting.arguments import read_pilot
+from precog.forecasting.request import Evidence, ForecastRequest
 
-MOST_EXPERIMENTS, MOST_MODELS = 200, 50
+MOST_EXPERIMENTS = 200
+MOST_MODELS = 50
+USUAL_ITEMS = 1000
+GOAL_FIELDS = {"separate": "models", "pass": "score", "unsaturated": "score"}
+"""For each kind of goal, the field that its value fills in the short form, as in `{pass: 70}`."""
 Name = Annotated[str, Field(min_length=1, max_length=300)]
 Amount = Annotated[float, Field(ge=0, le=1e15)]
 _GOAL_WORDS = {"unsaturated": r"saturat|headroom", "separate": r"separat|apart|distinguish|discriminat|\brank"}
+_GOAL_CHARACTERS = 200
 
 
 def _as_percentage(value: Any) -> Any:
@@ -44,28 +52,41 @@ Score = Annotated[_Points, BeforeValidator(_as_percentage, json_schema_input_typ
 Count = Annotated[int, BeforeValidator(_as_count)]
 
 
+def _goal_from_words(text: str) -> dict[str, str | None]:
+    numbers = re.findall(r"\d*\.?\d+(?: ?%)?", text[:_GOAL_CHARACTERS])
+    kind = next((kind for kind, words in _GOAL_WORDS.items() if re.search(words, text.lower())), "pass")
+    if len(numbers) > 1 or (kind == "pass" and not numbers) or (kind == "separate" and numbers):
+        raise ValueError(f"{shown(text)} is no goal; write separate, unsaturated or pass 70")
+    return {"kind": kind, "score": numbers[0] if numbers else None}
+
+
+def _first_repeated(names: Sequence[str]) -> str | None:
+    return next((name for name in names if names.count(name) > 1), None)
+
+
 class Goal(Section):
-    """Written `separate`, `unsaturated` or `pass 70`, or as `{separate: [A, B]}` or `{pass: 70, models: [A]}`."""
+    """What an experiment is meant to show.
+
+    It is written `separate`, `unsaturated` or `pass 70`, or as `{separate: [A, B]}` or `{pass: 70, models: [A]}`.
+    """
 
     kind: Literal["separate", "pass", "unsaturated"]
     score: Score | None = None
     """The score to pass. For `unsaturated`, the one that no model should reach: 90 by default."""
     models: Annotated[list[Name] | None, BeforeValidator(as_list)] = None
-    """Some of the experiment's models. By default, all."""
+    """The models that the goal is about. By default, these are all of the experiment's."""
 
     @classmethod
     def expanded(cls, value: Any) -> Any:
         if isinstance(value, str):
-            numbers = re.findall(r"\d*\.?\d+(?: ?%)?", value[:200])
-            kind = next((kind for kind, words in _GOAL_WORDS.items() if re.search(words, value.lower())), "pass")
-            if len(numbers) > 1 or (kind == "pass" and not numbers) or (kind == "separate" and numbers):
-                raise ValueError(f"{shown(value)} is no goal; write separate, unsaturated or pass 70")
-            return {"kind": kind, "score": numbers[0] if numbers else None}
-        if isinstance(value, dict) and "kind" not in value:
-            for kind, field in (("separate", "models"), ("pass", "score"), ("unsaturated", "score")):
-                if kind in value:
-                    rest = {key: entry for key, entry in value.items() if key != kind}
-                    return {"kind": kind, **({} if value[kind] is True else {field: value[kind]}), **rest}
+            return _goal_from_words(value)
+        if not isinstance(value, dict) or "kind" in value:
+            return value
+        for kind, field in GOAL_FIELDS.items():
+            if kind in value:
+                rest = dict(value)
+                given = rest.pop(kind)
+                return {"kind": kind, **rest} if given is True else {"kind": kind, field: given, **rest}
         return value
 
     @model_validator(mode="after")
@@ -78,7 +99,10 @@ class Goal(Section):
 
 
 class Pilot(Section):
-    """Written `17/50`, or as `{right: 17, items: 50}`. A range of counts is `17-20/50`, or `right: [17, 20]`."""
+    """The counts of a trial run.
+
+    They are written `17/50` or `{right: 17, items: 50}`. A range of counts is `17-20/50`, or `right: [17, 20]`.
+    """
 
     right: Count | tuple[int, int]
     items: Count = Field(ge=1, le=10**9)
@@ -87,9 +111,11 @@ class Pilot(Section):
     def expanded(cls, value: Any) -> Any:
         if not isinstance(value, str):
             return value
-        if (counts := read_pilot(value)) is None:
+        counts = read_pilot(value)
+        if counts is None:
             raise ValueError(f"{shown(value)} is no count; write K right of N items as 17/50, or as 17-20/50")
-        return {"right": counts[0], "items": counts[1]}
+        right, items = counts
+        return {"right": right, "items": items}
 
     @field_validator("right", mode="wrap")
     @classmethod
@@ -112,21 +138,33 @@ class Pilot(Section):
         return self
 
 
+def evidence_of(known: Mapping[str, float], pilots: Mapping[str, Pilot]) -> Evidence:
+    """Return the evidence that an experiment or the body of an HTTP request gives under these keys."""
+    return Evidence(known, {model: (pilot.right, pilot.items) for model, pilot in pilots.items()})
+
+
 class Price(Section):
+    """What one model costs, by the token or by the hour."""
+
     input_price: Amount | None = None
     output_price: Amount | None = None
-    """For a million tokens."""
+    """Both are prices for a million tokens."""
     hourly_price: Amount | None = None
     tokens_per_second: float | None = Field(default=None, ge=1e-3, le=1e9)
-    """Written by the model, over all of the calls in flight. It overrules a speed measured on this machine."""
+    """How fast the model writes, over all of the calls in flight. It overrules a speed measured on this machine."""
+
+    @property
+    def is_by_token(self) -> bool:
+        """Return whether the model is paid for by the token."""
+        return self.input_price is not None or self.output_price is not None
 
 
 class Costs(Section):
-    """A bare number is `money`."""
+    """What is known of an experiment's cost. A bare number is taken as `money`."""
 
     prompt_tokens: int | None = Field(default=None, ge=0, le=10**8)
     completion_tokens: int | None = Field(default=None, ge=0, le=10**8)
-    """For one item. By default, they are guessed from the description."""
+    """Both are counts for one item. By default, they are guessed from the description."""
     money: Amount | None = None
     gpu_hours: Amount | None = None
     """What the whole experiment costs, where that is known. They overrule prices and speeds."""
@@ -137,7 +175,7 @@ class Costs(Section):
 
 
 class Budget(Section):
-    """Any of the three limits. A bare number is `money`."""
+    """What may be spent on all of the experiments. Any limit may be left out, and a bare number is `money`."""
 
     money: Amount | None = None
     gpu_hours: Amount | None = None
@@ -149,6 +187,8 @@ class Budget(Section):
 
 
 class Experiment(Section):
+    """One proposed evaluation: its description, its models, the evidence in hand, and its goal."""
+
     name: Name
     description: str
     models: Annotated[list[Name], BeforeValidator(as_list)] = Field(min_length=1, max_length=MOST_MODELS)
@@ -161,32 +201,51 @@ class Experiment(Section):
     known: dict[Name, Score] = Field(default_factory=dict, max_length=MOST_MODELS)
     pilot: dict[Name, Pilot] = Field(default_factory=dict, max_length=MOST_MODELS)
     goal: Goal | None = None
-    """By default, to be informative: neither saturated nor at the floor."""
+    """By default, the goal is to be informative, which means neither saturated nor at the floor."""
     correlation: float = Field(0.45, ge=0, le=1)
-    """Between two models' results on the same items. The default is the mean of six pairs on TruthfulQA."""
+    """How two models' results on the same items correlate. The default is the mean of six pairs on TruthfulQA."""
     value: Amount = 1
     """What meeting its goal is worth, beside the other experiments."""
     costs: Costs = Costs()
 
+    @property
+    def planned_items(self) -> int:
+        """Return the number of items, or the usual number where the plan gives none."""
+        return self.items or USUAL_ITEMS
+
+    @property
+    def goal_models(self) -> list[str]:
+        """Return the models that the goal is about, each once."""
+        if self.goal and self.goal.models:
+            return list(dict.fromkeys(self.goal.models))
+        return self.models
+
+    def request(self) -> ForecastRequest:
+        """Return what this experiment asks of a forecast."""
+        description = check_description(self.description)
+        evidence = evidence_of(self.known, self.pilot)
+        return ForecastRequest(description, self.models, self.metric, self.shots, self.setup, self.overrides, evidence)
+
     @model_validator(mode="after")
     def _has_the_models_it_names(self) -> "Experiment":
-        if twice := next((model for model in self.models if self.models.count(model) > 1), None):
+        if twice := _first_repeated(self.models):
             raise ValueError(f"the model {shown(twice)} is listed twice; remove one")
-        named = (self.goal.models if self.goal else None) or self.models
-        if stranger := next((model for model in named if model not in self.models), None):
+        if stranger := next((model for model in self.goal_models if model not in self.models), None):
             raise ValueError(f"its goal names {shown(stranger)}, which is not among its models; add it there")
-        if self.goal and self.goal.kind == "separate" and len(set(named)) < 2:
+        if self.goal and self.goal.kind == "separate" and len(self.goal_models) < 2:
             raise ValueError("its goal is to separate models, which takes two; add one")
         return self
 
 
 class Plan(Section):
+    """Proposed experiments, with a budget and prices. A bare list is taken as `experiments`."""
+
     experiments: Annotated[list[Experiment], BeforeValidator(as_list)] = Field(
         min_length=1, max_length=MOST_EXPERIMENTS
     )
     budget: Budget | None = None
     prices: dict[Name, Price] = Field(default_factory=dict, max_length=1000)
-    """By model. `default` is for those that aren't listed."""
+    """Prices and speeds by model. The key `default` is for the models that aren't listed."""
 
     @classmethod
     def expanded(cls, value: Any) -> Any:
@@ -194,7 +253,6 @@ class Plan(Section):
 
     @model_validator(mode="after")
     def _has_distinct_names(self) -> "Plan":
-        names = [experiment.name for experiment in self.experiments]
-        if twice := next((name for name in names if names.count(name) > 1), None):
+        if twice := _first_repeated([experiment.name for experiment in self.experiments]):
             raise ValueError(f"two experiments are named {shown(twice)}; rename one")
         return self

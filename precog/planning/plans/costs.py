@@ -4,120 +4,152 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from precog.corpus.models.catalogue import Catalogue, ModelMatch
+from precog.core.records import Model
+from precog.corpus.models.catalogue import Catalogue
 from precog.engines.calls.speeds import Speed, measured_speeds
 from precog.forecasting.description.reading import Reading
 from precog.forecasting.model.protocol import Question
-from precog.planning.plans.config import Experiment, Price
-from precog.planning.plans.goals import USUAL_ITEMS
+from precog.planning.plans.config import USUAL_ITEMS, Experiment, Price
 from precog.planning.plans.results import Cost
 
-# Round guesses, in tokens an item, for plans that give none.
-_PROMPT, _EXAMPLE, _MEDIA = 300, 200, 1000
-_VERDICT, _ANSWER, _THINKING = 10, 400, 3000
+# These are round guesses at the tokens of one item, for plans that give no counts.
+_PROMPT_TOKENS = 300
+_EXAMPLE_TOKENS = 200
+_MEDIA_TOKENS = 1000
+_CHOICE_TOKENS = 10
+_ANSWER_TOKENS = 400
+_THINKING_TOKENS = 3000
 _TURNS_WITH_TOOLS = 10
-_READS_FASTER = 10  # a prompt's tokens are computed together, and a reply's one after another
+# A prompt is read this many times faster than a reply is written, because its tokens are computed together.
+_READS_FASTER = 10
+_TOKENS_A_PRICE = 1e6
+_SECONDS_AN_HOUR = 3600
 
 
 class PriceList:
     """The plan's prices, and the speeds that this machine has shown."""
 
     def __init__(self, prices: Mapping[str, Price], catalogue: Catalogue) -> None:
-        self.catalogue, self._default = catalogue, prices.get("default", Price())
+        self.catalogue = catalogue
+        self._default = prices.get("default", Price())
         self._as_written = prices
         self._prices = {catalogue.resolve(name).model.name: prices[name] for name in prices if name != "default"}
 
     def price(self, name: str) -> Price:
+        """Return a model's price under this or any other spelling of its name, or else the default price."""
         return self._as_written.get(name) or self._prices.get(self.catalogue.resolve(name).model.name, self._default)
 
     @cached_property
-    def _measured(self) -> list[tuple[ModelMatch, Speed]]:
-        return [(self.catalogue.resolve(name), speed) for name, speed in measured_speeds().items()]
+    def _measured(self) -> list[tuple[Model, Speed]]:
+        return [(self.catalogue.resolve(name).model, speed) for name, speed in measured_speeds().items()]
 
     def speed(self, name: str) -> tuple[Speed, str] | None:
-        """With what it rests on. A model that is paid for by the token takes none of this machine's time."""
-        price, model = self.price(name), self.catalogue.resolve(name).model
+        """Return a model's speed and what that figure rests on, or `None` if there is none.
+
+        A model that is paid for by the token takes none of this machine's time.
+        """
+        price = self.price(name)
         if rate := price.tokens_per_second:
             return Speed(1 / rate / _READS_FASTER, 1 / rate), "your speeds"
-        if price.input_price is not None or price.output_price is not None:
+        if price.is_by_token:
             return None
-        if own := next((speed for match, speed in self._measured if match.model.name == model.name), None):
-            return own, "this machine's measured speed"
+        model = self.catalogue.resolve(name).model
         size = model.active_b or model.size_b
-        others = [
-            (size / s, speed) for m, speed in self._measured if size and (s := m.model.active_b or m.model.size_b)
-        ]
-        if not others:
+        speeds_by_ratio: dict[float, Speed] = {}
+        for other, speed in self._measured:
+            if other.name == model.name:
+                return speed, "this machine's measured speed"
+            other_size = other.active_b or other.size_b
+            if size and other_size:
+                speeds_by_ratio.setdefault(size / other_size, speed)
+        if not speeds_by_ratio:
             return None
-        ratio, speed = min(others, key=lambda other: max(other[0], 1 / other[0]))
-        return Speed(ratio * speed.prompt, ratio * speed.completion), "this machine's speed, scaled by model size"
+        ratio = min(speeds_by_ratio, key=lambda ratio: max(ratio, 1 / ratio))
+        nearest = speeds_by_ratio[ratio]
+        return Speed(ratio * nearest.prompt, ratio * nearest.completion), "this machine's speed, scaled by model size"
 
 
 @dataclass(frozen=True)
 class Costing:
+    """Works out the cost of one experiment, or of a pilot of it."""
+
     experiment: Experiment
     reading: Reading
-    tariff: PriceList
+    prices: PriceList
 
     def whole(self) -> Cost:
-        """Models with a known score aren't run again."""
-        stated, experiment = self.experiment.costs, self.experiment
-        cost = self.of_run(self.to_run, experiment.items or USUAL_ITEMS)
+        """Return the cost of the whole experiment. Models with a known score aren't run again."""
+        experiment = self.experiment
+        stated = experiment.costs
+        to_run = [name for name in experiment.models if name not in experiment.known]
+        cost = self.of_run(to_run, experiment.planned_items)
         if stated.money is not None or stated.gpu_hours is not None:
             return Cost(tokens=cost.tokens, money=stated.money, gpu_hours=stated.gpu_hours, basis="your figure")
-        assumed = f"{USUAL_ITEMS:,} items assumed; " if experiment.items is None else ""
-        return cost.model_copy(update={"basis": assumed + cost.basis})
-
-    @property
-    def to_run(self) -> list[str]:
-        return [name for name in self.experiment.models if name not in self.experiment.known]
+        if experiment.items is None:
+            cost.basis = f"{USUAL_ITEMS:,} items assumed; {cost.basis}"
+        return cost
 
     def of_run(self, names: Sequence[str], items: int) -> Cost:
-        """With a model that has neither a price nor a speed, a total would be too low, so there is none."""
+        """Return the cost of running these models on so many items.
+
+        If a model has neither a price nor a speed, any total would be too low, so only the tokens are given.
+        """
         stated = self.experiment.costs
         guessed = stated.prompt_tokens is None or stated.completion_tokens is None
-        tokens, money, hours, unpriced = 0, list[float](), list[float](), []
         basis = ["tokens guessed from the description" if guessed else "your token counts"]
+        tokens = 0
+        money = []
+        hours = []
+        unpriced = []
         for name in names:
-            price, timing = self.tariff.price(name), self.tariff.speed(name)
-            prompt, completion = (items * count for count in self._tokens(name))
+            prompt, completion = (items * count for count in self._tokens_an_item(name))
             tokens += prompt + completion
-            by_token = price.input_price is not None or price.output_price is not None
-            if by_token:
-                money.append((prompt * (price.input_price or 0) + completion * (price.output_price or 0)) / 1e6)
-            if timing:
-                hours.append((prompt * timing[0].prompt + completion * timing[0].completion) / 3600)
-                money += [] if price.hourly_price is None else [price.hourly_price * hours[-1]]
-                basis.append(timing[1])
-            elif not by_token:
+            price = self.prices.price(name)
+            if price.is_by_token:
+                charge = prompt * (price.input_price or 0) + completion * (price.output_price or 0)
+                money.append(charge / _TOKENS_A_PRICE)
+            if timing := self.prices.speed(name):
+                speed, source = timing
+                basis.append(source)
+                hours.append((prompt * speed.prompt + completion * speed.completion) / _SECONDS_AN_HOUR)
+                if price.hourly_price is not None:
+                    money.append(price.hourly_price * hours[-1])
+            elif not price.is_by_token:
                 unpriced.append(name)
         if unpriced:
-            who = unpriced[0] + f" and {len(unpriced) - 1} more" * (len(unpriced) > 1)
+            first, *others = unpriced
+            who = f"{first} and {len(others)} more" if others else first
             return Cost(tokens=tokens, money=None, gpu_hours=None, basis=f"{basis[0]}; no price or speed for {who}")
+        if money:
+            basis.append("your prices")
         return Cost(
             tokens=tokens,
             money=round(sum(money), 4) if money or not names else None,
             gpu_hours=round(sum(hours), 4) if hours else None,
-            basis="; ".join(dict.fromkeys(basis + ["your prices"] * bool(money))),
+            basis="; ".join(dict.fromkeys(basis)),
         )
 
     def cheapest(self, names: Sequence[str]) -> int:
-        """The place of the cheapest, or of the first where their costs can't be compared."""
+        """Return the index of the cheapest of the models, or of the first where their costs can't be compared."""
         costs = [self.of_run([name], USUAL_ITEMS) for name in names]
         for amounts in ([cost.money for cost in costs], [cost.gpu_hours for cost in costs]):
             if None not in amounts:
                 return min(range(len(names)), key=lambda place: amounts[place] or 0)
         return 0
 
-    def _tokens(self, name: str) -> tuple[int, int]:
-        """Of one item's prompt and reply."""
-        match, facts, stated = self.tariff.catalogue.resolve(name), self.reading.facts, self.experiment.costs
+    def _tokens_an_item(self, name: str) -> tuple[int, int]:
+        """Return the tokens of one item's prompts and of its replies, as the plan states them or as guessed."""
+        match = self.prices.catalogue.resolve(name)
+        facts = self.reading.facts
         setup = Question(self.reading, match).setup
-        prompt = (facts.context_tokens or _PROMPT) + _EXAMPLE * (setup.shots or 0) + _MEDIA * (facts.modality != "text")
-        completion = _VERDICT if self.reading.options and not setup.chain_of_thought else _ANSWER
+        prompt = (facts.context_tokens or _PROMPT_TOKENS) + _EXAMPLE_TOKENS * (setup.shots or 0)
+        if facts.modality != "text":
+            prompt += _MEDIA_TOKENS
+        completion = _CHOICE_TOKENS if self.reading.options and not setup.chain_of_thought else _ANSWER_TOKENS
         if setup.effort != "off" and (match.model.kind == "reasoning" or setup.effort):
-            completion += _THINKING
+            completion += _THINKING_TOKENS
         calls = (_TURNS_WITH_TOOLS if setup.tools else 1) * (setup.attempts or 1)
+        stated = self.experiment.costs
         return (
             calls * prompt if stated.prompt_tokens is None else stated.prompt_tokens,
             calls * completion if stated.completion_tokens is None else stated.completion_tokens,

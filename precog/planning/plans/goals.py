@@ -12,13 +12,13 @@ from precog.planning.plans.config import Experiment
 from precog.planning.plans.power import items_to_separate_all
 from precog.planning.plans.results import Chances
 
-USUAL_ITEMS = 1000
-"""Where a plan gives no number."""
-
 
 @dataclass(frozen=True)
 class Prospect:
-    """`scores` has a row a model and a column a draw, turned so that higher is better."""
+    """An experiment, with scores drawn from its forecast.
+
+    `scores` has a row for each model and a column for each draw, and is flipped so that higher is always better.
+    """
 
     experiment: Experiment
     reading: Reading
@@ -26,41 +26,36 @@ class Prospect:
 
     @property
     def kind(self) -> str:
+        """Return the kind of the goal, which is `informative` where the plan states none."""
         return self.experiment.goal.kind if self.experiment.goal else "informative"
 
     @property
-    def items(self) -> int:
-        return self.experiment.items or USUAL_ITEMS
+    def goal_scores(self) -> Floats:
+        """Return the rows of `scores` for the models that the goal is about."""
+        return self.scores[[self.experiment.models.index(model) for model in self.experiment.goal_models]]
 
     @property
-    def named(self) -> list[str]:
-        """The models that the goal is about."""
-        goal = self.experiment.goal
-        return list(dict.fromkeys((goal.models if goal else None) or self.experiment.models))
-
-    @property
-    def named_scores(self) -> Floats:
-        return self.scores[[self.experiment.models.index(model) for model in self.named]]
-
-    @property
-    def _mark(self) -> float:
-        """The goal's score, turned as the draws are."""
+    def _threshold(self) -> float:
+        """Return the goal's score, flipped as the draws are."""
         goal = self.experiment.goal
         if goal is None or goal.score is None:
             return SATURATED
         return float(flipped(goal.score, self.reading.facts.lower_is_better))
 
     def met(self) -> Flags:
-        scores = self.named_scores
+        """Return whether the goal is met, for each draw."""
+        scores = self.goal_scores
         if self.kind == "separate":
-            return np.asarray(items_to_separate_all(scores, self.experiment.correlation) <= self.items)
+            needed = items_to_separate_all(scores, self.experiment.correlation)
+            return np.asarray(needed <= self.experiment.planned_items)
         if self.kind == "pass":
-            return np.asarray(scores.min(axis=0) >= self._mark)
+            return np.asarray(scores.min(axis=0) >= self._threshold)
         if self.kind == "unsaturated":
-            return np.asarray(scores.max(axis=0) < self._mark)
+            return np.asarray(scores.max(axis=0) < self._threshold)
         return ~is_saturated(scores) & ~is_at_floor(scores, self.reading.chance)
 
     def chances(self) -> Chances:
+        """Return the chances of saturation, of the floor, and of meeting the goal."""
         return Chances(
             saturated=chance_of(is_saturated(self.scores)),
             at_floor=chance_of(is_at_floor(self.scores, self.reading.chance)),
@@ -68,13 +63,15 @@ class Prospect:
         )
 
     def in_words(self) -> str:
-        """It follows `its chance to`."""
-        named, lower = self.named, self.reading.facts.lower_is_better
-        who = f"all {len(named)} models" if len(named) > 2 else " and ".join(named)
-        mark = f"{float(flipped(self._mark, lower)):g}"
-        return {
-            "separate": f"separate {who} with {self.items:,} items",
-            "pass": f"see {who} score {mark} or {'less' if lower else 'more'}",
-            "unsaturated": f"keep {who} {'above' if lower else 'under'} {mark}",
-            "informative": "be neither saturated nor at the floor",
-        }[self.kind]
+        """Return the goal as a phrase that can follow "its chance to"."""
+        models = self.experiment.goal_models
+        who = f"all {len(models)} models" if len(models) > 2 else " and ".join(models)
+        lower_is_better = self.reading.facts.lower_is_better
+        score = float(flipped(self._threshold, lower_is_better))
+        if self.kind == "separate":
+            return f"separate {who} with {self.experiment.planned_items:,} items"
+        if self.kind == "pass":
+            return f"see {who} score {score:g} or {'less' if lower_is_better else 'more'}"
+        if self.kind == "unsaturated":
+            return f"keep {who} {'above' if lower_is_better else 'under'} {score:g}"
+        return "be neither saturated nor at the floor"

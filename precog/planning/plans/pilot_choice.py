@@ -1,77 +1,82 @@
 """Which pilot would teach the most: the model, the number of items, and how far it would narrow the forecast."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from precog.core.statistics import Floats, Ints
-from precog.forecasting.evidence.joint import Belief
-from precog.forecasting.inquiry import Inquiry
+from precog.forecasting.session import ForecastSession, half_width
 from precog.planning.plans.costs import Costing
 from precog.planning.plans.goals import Prospect
 from precog.planning.plans.results import PilotAdvice
 
-_SIZES, _USUAL_SIZE = (20, 50, 100, 200), 50
+_SIZES = (20, 50, 100, 200)
+_USUAL_SIZE = 50
+# A cheaper or smaller pilot is preferred if it teaches this share of what the best one does.
 _NEARLY_AS_GOOD = 0.9
-_OUTCOMES = 12  # a pilot's results are pooled into so many groups, each of which holds enough draws
-_TYPICAL_RESULTS = [9, 29, 49, 69, 89]
+# A pilot's possible results are pooled into this many groups, so that each holds enough draws.
+_RESULT_GROUPS = 12
+# The expected narrowing is averaged over pilots that score at these quantiles of the forecast.
+_TYPICAL_LEVELS = (0.1, 0.3, 0.5, 0.7, 0.9)
+# This is the variance of an event with a chance of 10%. A goal in less doubt than that counts for less.
+_LEAST_GOAL_VARIANCE = 0.09
+_TINY = 1e-9
 
 
 @dataclass(frozen=True)
 class PilotOption:
+    """A pilot that could be run, and what it would do to the chance of meeting the goal."""
+
     advice: PilotAdvice
     chances_after: Floats
     """For each draw, the chance of meeting the goal once that draw's pilot has been seen."""
 
 
-def best_pilot(inquiry: Inquiry, prospect: Prospect, costing: Costing) -> PilotOption | None:
-    """Of the pilots that teach nearly as much as the best, the cheapest model and then the fewest items."""
-    names, predictions = inquiry.names, inquiry.belief.predictions
-    unknown = [place for place, prediction in enumerate(predictions) if prediction.high > prediction.low]
-    sizes = [size for size in _SIZES if 2 * size <= prospect.items]
+def best_pilot(session: ForecastSession, prospect: Prospect, costing: Costing) -> PilotOption | None:
+    """Return the best pilot, or `None` if every score is known or the experiment is too small for one.
+
+    Of the pilots that teach nearly as much as any, it takes the cheapest model, and then the fewest items.
+    """
+    unknown = [place for place, prediction in enumerate(session.predictions) if prediction.high > prediction.low]
+    sizes = [size for size in _SIZES if 2 * size <= prospect.experiment.planned_items]
     if not unknown or not sizes:
         return None
     met = prospect.met().astype(float)
 
     def taught(place: int, size: int) -> float:
-        """The share of the doubt about the scores that it removes, and of the doubt about the goal."""
-        groups = _results(prospect.scores[place], size)
-        scores = sum(_means(row, groups).var() for row in prospect.scores) / (prospect.scores.var(axis=1).sum() + 1e-9)
-        return float(scores + _means(met, groups).var() / max(met.var(), 0.09))
+        """Return the share of the scores' variance that a pilot explains, plus its share of the goal's variance."""
+        groups = _result_groups(prospect.scores[place], size)
+        explained = sum(_group_means(row, groups).var() for row in prospect.scores)
+        of_scores = explained / (prospect.scores.var(axis=1).sum() + _TINY)
+        of_goal = _group_means(met, groups).var() / max(met.var(), _LEAST_GOAL_VARIANCE)
+        return float(of_scores + of_goal)
 
-    worth = {place: taught(place, min(_USUAL_SIZE, sizes[-1])) for place in unknown}
-    good = sorted((p for p in unknown if worth[p] >= _NEARLY_AS_GOOD * max(worth.values())), key=lambda p: -worth[p])
-    place = good[costing.cheapest([names[p] for p in good])]
-    by_size = {size: taught(place, size) for size in sizes}
-    size = next(size for size in sizes if by_size[size] >= _NEARLY_AS_GOOD * by_size[sizes[-1]])
+    by_model = {place: taught(place, min(_USUAL_SIZE, max(sizes))) for place in unknown}
+    good = [place for place in unknown if by_model[place] >= _NEARLY_AS_GOOD * max(by_model.values())]
+    good.sort(key=lambda place: -by_model[place])
+    chosen = good[costing.cheapest([session.names[place] for place in good])]
+    enough = _NEARLY_AS_GOOD * taught(chosen, max(sizes))
+    size = next(size for size in sizes if taught(chosen, size) >= enough)
 
-    case, now = inquiry.case, _half_width(inquiry.belief)
-    after = [
-        _half_width(
-            replace(case, evidence=[*case.evidence, (case.matches[place], score, size)]).belief(inquiry.reading)
-        )
-        for score in predictions[place].quantiles[_TYPICAL_RESULTS].tolist()
-    ]
+    now = half_width(session.belief)
+    typical_scores = map(session.predictions[chosen].quantile, _TYPICAL_LEVELS)
+    after = [half_width(session.belief_after_pilot(chosen, score, size)) for score in typical_scores]
     advice = PilotAdvice(
-        model=names[place],
+        model=session.names[chosen],
         items=size,
         half_width=round(now, 1),
         half_width_after=round(min(now, float(np.mean(after))), 1),
-        cost=costing.of_run([names[place]], size),
+        cost=costing.of_run([session.names[chosen]], size),
     )
-    return PilotOption(advice, _means(met, _results(prospect.scores[place], size)))
+    return PilotOption(advice, _group_means(met, _result_groups(prospect.scores[chosen], size)))
 
 
-def _results(scores: Floats, size: int) -> Ints:
-    """What a pilot would show in each draw, as the number of a group of like results."""
+def _result_groups(scores: Floats, size: int) -> Ints:
+    """Simulate a pilot in each draw of a model's score, and return the group of similar results that it falls in."""
     right = np.random.default_rng(0).binomial(size, np.clip(scores / 100, 0, 1))
-    return np.searchsorted(np.quantile(right, np.arange(1, _OUTCOMES) / _OUTCOMES), right)
+    return np.searchsorted(np.quantile(right, np.arange(1, _RESULT_GROUPS) / _RESULT_GROUPS), right)
 
 
-def _means(values: Floats, groups: Ints) -> Floats:
-    """Each value's group's mean."""
+def _group_means(values: Floats, groups: Ints) -> Floats:
+    """Replace each value with the mean of its group."""
     return np.asarray((np.bincount(groups, values) / np.maximum(np.bincount(groups), 1))[groups])
-
-
-def _half_width(belief: Belief) -> float:
-    return float(np.mean([(prediction.high - prediction.low) / 2 for prediction in belief.predictions]))

@@ -11,31 +11,44 @@ from precog.core.statistics import Floats
 from precog.forecasting.evidence.outlook import chance_of
 from precog.planning.plans.results import ItemsNeeded, Separation
 
-_Z = NormalDist().inv_cdf(0.975) + NormalDist().inv_cdf(0.8)
+_SIGNIFICANCE = 0.05
+_POWER = 0.8
+_Z = NormalDist().inv_cdf(1 - _SIGNIFICANCE / 2) + NormalDist().inv_cdf(_POWER)
+_LEAST_GAP = 1e-9
 _MOST_ITEMS = 10**6
 
 
 def items_to_separate(first: Floats, second: Floats, correlation: float) -> Floats:
-    """For scores from 0 to 100, of items that are right or wrong. Partial credit varies less, and needs fewer."""
-    one, other = first / 100, second / 100
-    gap, variances = np.abs(one - other), np.array([one * (1 - one), other * (1 - other)])
+    """Return how many items it takes to tell two scores apart, for each pair of scores from 0 to 100.
+
+    Items are taken to be right or wrong. Partial credit varies less, and needs fewer. `correlation` is that of the
+    two models' results on the same items.
+    """
+    shares = np.array([first, second]) / 100
+    gap = np.maximum(np.abs(shares[0] - shares[1]), _LEAST_GAP)
+    variances = shares * (1 - shares)
     variance = variances.sum(axis=0) - 2 * correlation * np.sqrt(variances.prod(axis=0))
     # The models disagree on at least `gap` of the items. This floor also keeps a wide gap from resting on three items.
-    return np.asarray(_Z**2 * np.maximum(variance, np.maximum(gap, 1e-9)) / np.maximum(gap, 1e-9) ** 2)
+    return np.asarray(_Z**2 * np.maximum(variance, gap) / gap**2)
 
 
 def items_to_separate_all(scores: Floats, correlation: float) -> Floats:
-    """`scores` has a row a model and a column a draw. The closest neighbours decide."""
+    """Return how many items tell all of the models apart in each draw, which the closest two of them decide.
+
+    `scores` has a row for each model and a column for each draw.
+    """
     ordered = np.sort(scores, axis=0)
     return np.asarray(items_to_separate(ordered[:-1], ordered[1:], correlation).max(axis=0))
 
 
 def count_of(needed: Floats, odds: float = 0.5) -> int | None:
+    """Return the number of items that is enough in the share `odds` of the draws, or `None` if it is over a million."""
     count = math.ceil(np.quantile(needed, odds))
     return count if count <= _MOST_ITEMS else None
 
 
 def items_needed(names: Sequence[str], scores: Floats, planned: int | None, correlation: float) -> ItemsNeeded | None:
+    """Return how many items separate the models, all together and pair by pair, or `None` for a single model."""
     if len(names) < 2:
         return None
 

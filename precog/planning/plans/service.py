@@ -2,23 +2,19 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from precog.core.errors import InputError, shown
 from precog.core.io import files
-from precog.core.io.descriptions import check_description
 from precog.core.io.yaml_files import read_yaml, validated
 from precog.core.storage import ledger
 from precog.core.storage.ledger import Entry
-from precog.forecasting.batch import ForecastRequest
-from precog.forecasting.choice import Choice, choose
 from precog.forecasting.description.read_as import read_as
 from precog.forecasting.description.texts import Report, quietly
 from precog.forecasting.evidence.outlook import draw_scores
-from precog.forecasting.explanation import readability as scope
-from precog.forecasting.inquiry import Inquiry, inquire
+from precog.forecasting.explanation import readability
+from precog.forecasting.session import ForecastSession
 from precog.planning.ledger.commitments import PLAN, entries_for, run_of
 from precog.planning.plans.advice import LIKELY, decide
 from precog.planning.plans.budgets import spend
@@ -40,18 +36,36 @@ def plan(
 ) -> PlanResult:
     """Forecast each proposed experiment, and advise whether to run, pilot, redesign or skip it.
 
+    This is what `precog plan` does. It calls no model, and it stores nothing unless `commit` is set.
+
+    Example:
+        experiment = {
+            "name": "law",
+            "description": "Multiple-choice questions with five options on Korean law. We report accuracy.",
+            "models": ["Qwen3-8B", "GPT-4o"],
+            "items": 500,
+            "goal": "separate",
+        }
+        for advised in precog.plan({"experiments": [experiment]}).experiments:
+            print(advised.name, advised.advice, advised.reason)
+
     Args:
-        source: The path of a plan or of a judge sweep, or a plan's content, as in `docs/planning.md`.
-        commit: Write the forecasts into the ledger, to be settled when the results are in.
-        accuracy: For a sweep, the accuracy from 0 to 100 that a judge must reach. By default, 80.
-        progress: Called with a line of text before each experiment.
+        source: The path of a plan file or of a judge sweep, or a mapping with the content of a plan file. A plan has
+            `experiments`, and may have a `budget` and `prices`. `precog init plan` writes a commented example.
+        commit: Whether to write the forecasts into the ledger, where `precog ledger settle` later adds the results.
+        accuracy: For a sweep only, the accuracy from 0 to 100 that a judge must reach. By default it is 80.
+        progress: A function that is called with a line of text before each experiment.
+
+    Returns:
+        A `PlanResult`, whose `experiments` have the best first. For a sweep, each cell is an experiment.
 
     Raises:
-        InputError: The plan is at fault.
+        InputError: The plan is at fault. The message names the place, and nothing is committed.
         PrecogError: The embedder, the fit or the ledger could not be opened.
     """
     path = Path(source) if isinstance(source, str | os.PathLike) else None
-    content, where = (read_yaml(path) or {}, files.label(path)) if path else (source, "plan")
+    content = (read_yaml(path) or {}) if path else source
+    where = files.label(path) if path else "plan"
     if path and isinstance(content, dict) and "judges" in content:
         from precog.planning.plans.sweep_advice import plan_sweep
 
@@ -66,102 +80,100 @@ def plan(
 
 
 def advise(proposed: Plan, *, commit: bool = False, progress: Report = quietly) -> PlanResult:
-    choice = choose(None, None, None, progress)
-    tariff, plans, warnings = PriceList(proposed.prices, choice.fit.catalogue), [], []
-    measured: dict[str, set[str]] = {}
+    """Return the advice on each experiment of a checked plan. With `commit`, write the forecasts into the ledger."""
+    opened = ForecastSession.open(report=progress)
+    prices = PriceList(proposed.prices, opened.catalogue)
+    plans = []
+    warnings = []
+    entries = []
     for number, experiment in enumerate(proposed.experiments, 1):
-        progress(f"experiment {number} of {len(proposed.experiments)}")
+        opened.report(f"experiment {number} of {len(proposed.experiments)}")
         try:
-            inquiry = inquiry_into(experiment, choice)
+            session = opened.about(experiment.request())
         except InputError as error:
             raise InputError(f"experiment {shown(experiment.name)}: {error}") from None
-        plans.append(assess(experiment, inquiry, tariff))
-        measured[experiment.name] = _mostly_measured(experiment, inquiry)
-        warnings += [f"{experiment.name}: {warning}" for warning in inquiry.warnings]
-    plans, spending = spend(plans, proposed.budget) if proposed.budget else (plans, [])
+        plans.append(assess(experiment, session, prices))
+        warnings += [f"{experiment.name}: {warning}" for warning in session.warnings]
+        if commit:
+            its_entries = _entries_of(experiment, session)
+            plans[-1].entries = [entry.id for entry in its_entries]
+            entries += its_entries
+    spending = spend(plans, proposed.budget) if proposed.budget else []
     if commit:
-        warnings += _commit(proposed.experiments, plans, measured)
+        warnings += _commit(entries)
     return PlanResult(experiments=best_first(plans), budget=spending, warnings=list(dict.fromkeys(warnings)))
 
 
-def inquiry_into(experiment: Experiment, choice: Choice) -> Inquiry:
-    description = check_description(experiment.description)
-    asked = ForecastRequest(
-        description, None, experiment.metric, experiment.shots, experiment.setup, experiment.overrides
-    )
-    pilots = {model: (pilot.right, pilot.items) for model, pilot in experiment.pilot.items()}
-    return inquire(choice, asked, experiment.models, experiment.known, pilots)
-
-
-def assess(experiment: Experiment, inquiry: Inquiry, tariff: PriceList) -> ExperimentPlan:
-    reading = inquiry.reading
-    prospect = Prospect(experiment, reading, draw_scores(inquiry.belief, reading))
-    chances, costing = prospect.chances(), Costing(experiment, reading, tariff)
-    # Each pilot and redesign asks about the task as it stands, and the answer doesn't change.
-    trial, is_readable = best_pilot(inquiry, prospect, costing), not scope.why_unreadable(reading)
-    changes = redesigns(inquiry, prospect) if is_readable and chances.meets_goal < LIKELY else []
-    informed = is_readable or bool(inquiry.case.observations(reading))
-    advice, reason = decide(prospect.in_words(), chances, trial, changes, informed)
-    compared = (
-        prospect
-        if prospect.kind == "separate"
-        else replace(prospect, experiment=experiment.model_copy(update={"goal": None}))
-    )
+def assess(experiment: Experiment, session: ForecastSession, prices: PriceList) -> ExperimentPlan:
+    """Return the chances, the cost and the advice for one experiment, whose request `session` answers."""
+    reading = session.reading
+    prospect = Prospect(experiment, reading, draw_scores(session.belief, reading))
+    chances = prospect.chances()
+    costing = Costing(experiment, reading, prices)
+    pilot = best_pilot(session, prospect, costing)
+    is_readable = not readability.why_unreadable(reading)
+    changes = redesigns(session, prospect) if is_readable and chances.meets_goal < LIKELY else []
+    advice, reason = decide(prospect.in_words(), chances, pilot, changes, is_readable or bool(session.observations))
+    if prospect.kind == "separate":
+        items = items_needed(experiment.goal_models, prospect.goal_scores, experiment.items, experiment.correlation)
+    else:
+        items = items_needed(experiment.models, prospect.scores, experiment.items, experiment.correlation)
     return ExperimentPlan(
         name=experiment.name,
         advice=advice,
         reason=reason,
-        forecasts=inquiry.forecasts(),
+        forecasts=session.forecasts(),
         goal=prospect.in_words(),
         **chances.model_dump(),
-        items=items_needed(compared.named, compared.named_scores, experiment.items, experiment.correlation),
-        pilot=trial.advice if trial else None,
+        items=items,
+        pilot=pilot.advice if pilot else None,
         cost=costing.whole(),
         redesigns=changes,
         worth=round(experiment.value * chances.meets_goal, 4),
         chosen=advice in ("run", "pilot"),
         read_as=read_as(reading),
-        precedents=inquiry.precedents(),
+        precedents=session.precedents(),
     )
 
 
-def _mostly_measured(experiment: Experiment, inquiry: Inquiry) -> set[str]:
-    """The models whose forecast rests on an imported score of this very run, or on a pilot of most of its items."""
-    reading = inquiry.reading
-    imported = inquiry.case.imported_results(reading)
-    recalled = {model for model, setup, _ in imported if reading.run_as(None, setup).facts == reading.facts}
-    matches = zip(inquiry.names, inquiry.case.matches, strict=True)
-    models = {name for name, match in matches if match.model.name in recalled}
+def _entries_of(experiment: Experiment, session: ForecastSession) -> list[Entry]:
+    """Return the experiment's entries for the ledger. A known score is no forecast, and gets none."""
+    facts = session.reading.facts
+    details = experiment.model_dump(mode="json", include={"shots", "overrides", "known", "pilot"})
+    entries = entries_for(
+        experiment.name,
+        session.request.description,
+        [forecast for forecast in session.forecasts() if forecast.high > forecast.low],
+        metric=experiment.metric or facts.metric,
+        setup=experiment.setup,
+        details=details | {"lower_is_better": facts.lower_is_better},
+    )
+    measured = _mostly_measured(experiment, session)
+    for entry in entries:
+        entry.rerun = entry.model in measured
+    return entries
+
+
+def _mostly_measured(experiment: Experiment, session: ForecastSession) -> set[str]:
+    """Return the models whose forecast rests on an imported score of this very run, or on a pilot of most items."""
+    reading = session.reading
+    imported = {
+        model for model, setup, _ in session.imported_results() if reading.run_as(None, setup).facts == reading.facts
+    }
+    models = {name for name in session.names if session.catalogue.resolve(name).model.name in imported}
     for name, pilot in experiment.pilot.items():
         if experiment.items and ledger.is_mostly_stored(pilot.items, experiment.items):
             models.add(name)
     return models
 
 
-def _commit(
-    experiments: Sequence[Experiment], plans: Sequence[ExperimentPlan], measured: Mapping[str, set[str]]
-) -> list[str]:
-    """Note the entries' ids in the plans, and give warnings. `measured` has models by experiment."""
+def _commit(entries: Sequence[Entry]) -> list[str]:
+    """Write the entries into the ledger, and return a warning for each that an earlier forecast stands in for."""
     settled = {run_of(entry) for entry in ledger.entries() if entry.kind == PLAN and entry.measured is not None}
-    new: list[Entry] = []
-    for experiment, assessed in zip(experiments, plans, strict=True):
-        details = experiment.model_dump(mode="json", include={"shots", "overrides", "known", "pilot"})
-        entries = entries_for(
-            experiment.name,
-            check_description(experiment.description),
-            [
-                forecast for forecast in assessed.forecasts if forecast.high > forecast.low
-            ],  # a known score is no forecast
-            metric=experiment.metric or (assessed.read_as.metric if assessed.read_as else None),
-            setup=experiment.setup,
-            details=details | {"lower_is_better": bool(assessed.read_as and assessed.read_as.lower_is_better)},
-        )
-        for entry in entries:
-            entry.rerun = entry.model in measured[experiment.name] or run_of(entry) in settled
-        assessed.entries = [entry.id for entry in entries]
-        new += entries
+    for entry in entries:
+        entry.rerun |= run_of(entry) in settled
     return [
         f"{entry.name}: an earlier forecast of it is in the ledger, and that one stands"
-        for entry, standing in zip(new, ledger.commit_all(new), strict=True)
+        for entry, standing in zip(entries, ledger.commit_all(entries), strict=True)
         if entry.score != standing.score
     ]

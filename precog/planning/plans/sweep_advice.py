@@ -10,6 +10,7 @@ from precog.core.storage.ledger import Entry
 from precog.engines.calls.caller import Caller
 from precog.forecasting.evidence.outlook import chance_of, is_at_floor, is_saturated
 from precog.forecasting.model.calibration import NORMAL
+from precog.forecasting.model.protocol import HIGH_LEVEL, quantile
 from precog.forecasting.regression.logits import to_logit, to_score
 from precog.forecasting.results import Forecast
 from precog.judging.cells.progress import Silent
@@ -21,36 +22,44 @@ from precog.planning.plans.advice import LIKELY, UNLIKELY, odds_of
 from precog.planning.plans.results import Advice, Cost, ExperimentPlan, PlanResult, best_first
 from precog.planning.sweeps.cell_ledger import CellLedger
 
-_USUAL_ACCURACY, _GUESSING = 80.0, 50.0
+_USUAL_ACCURACY = 80.0
+_GUESSING = 50.0
 
 
 def plan_sweep(path: Path, accuracy: float | None, commit: bool) -> PlanResult:
+    """Return advice on each cell of the sweep at `path`, by its chance of reaching `accuracy`."""
     wanted = _USUAL_ACCURACY if accuracy is None else accuracy
     if not 1 < wanted <= 100:
         raise InputError(f"the wanted accuracy is {wanted:g}; give it in points up to 100, such as 85")
     with Caller(offline=True) as caller:
-        layout, book = lay_out(path, Answering(caller, Silent(), placeholders=True)), CellLedger(caller)
+        layout = lay_out(path, Answering(caller, Silent(), placeholders=True))
+        cell_ledger = CellLedger(caller)
         if commit:
             raise InputError(f"{path}: `precog judge run` commits each cell just before it runs; leave out --commit")
-        estimates, entries = estimate_cells(layout.cells, caller), [book.forecast(cell) for cell in layout.cells]
+        estimates = estimate_cells(layout.cells, caller)
+        entries = [cell_ledger.forecast(cell) for cell in layout.cells]
     plans = [
         _assess(cell.label, estimate, entry, wanted)
         for cell, estimate, entry in zip(layout.cells, estimates, entries, strict=True)
         if entry
     ]
-    warnings = list(dict.fromkeys([*layout.warnings, *book.warnings]))
+    warnings = list(dict.fromkeys([*layout.warnings, *cell_ledger.warnings]))
     if not plans:
         raise PrecogError(warnings[-1] if warnings else f"{path}: none of its cells can be forecast")
     return PlanResult(experiments=best_first(plans), budget=[], warnings=warnings)
 
 
 def _assess(name: str, estimate: CellEstimate, entry: Entry, wanted: float) -> ExperimentPlan:
-    scores, goal = _likely_scores(entry)[None, :], f"reach an accuracy of {wanted:g}"
+    scores = _likely_scores(entry)[None, :]
+    goal = f"reach an accuracy of {wanted:g}"
     chance = chance_of(scores >= wanted)
-    advice: Advice = "run" if chance >= LIKELY else "pilot" if chance >= UNLIKELY else "skip"
-    reason = odds_of(chance, goal) + "; `precog judge run --race` drops it early if it falls behind" * (
-        advice == "pilot"
-    )
+    reason = odds_of(chance, goal)
+    advice: Advice = "skip"
+    if chance >= LIKELY:
+        advice = "run"
+    elif chance >= UNLIKELY:
+        advice = "pilot"
+        reason += "; `precog judge run --race` drops it early if it falls behind"
     if entry.measured is not None:
         reason = f"It has run, and its accuracy was {entry.measured:.1f}"
     return ExperimentPlan(
@@ -77,8 +86,8 @@ def _assess(name: str, estimate: CellEstimate, entry: Entry, wanted: float) -> E
 
 
 def _likely_scores(entry: Entry) -> Floats:
-    """The ledger keeps three quantiles. Each side of the forecast is taken to be normal in logits."""
+    """Return equally likely accuracies. The ledger keeps three quantiles, so each side is taken as normal in logits."""
     if entry.measured is not None:
         return np.array([entry.measured])
     low, centre, high = to_logit([entry.low, entry.score, entry.high])
-    return to_score(centre + NORMAL / NORMAL[89] * np.where(NORMAL < 0, centre - low, high - centre))
+    return to_score(centre + NORMAL / quantile(NORMAL, HIGH_LEVEL) * np.where(NORMAL < 0, centre - low, high - centre))
