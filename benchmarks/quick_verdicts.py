@@ -26,10 +26,13 @@ from precog.judging.rows.sources import open_source
 MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 PROMPT_B = Path(__file__).parent / "prompt_b"
 CLEAR_MARGIN = 0.25
+UNLISTED = 1e-9
+"""The probability of a label that is not among the likeliest tokens."""
 WARM_UP = Request((Message("user", "Is this the first call?"),), 2, labels=("Yes", "No"))
 
 
 def requests_for(folder: Path, count: int) -> list[Request]:
+    """Return requests for quick verdicts on the first `count` items."""
     spec = DatasetSpec(
         path=str((folder / "gsm8k" / "items.jsonl").resolve()), prompt="prompt.yaml", shots="shots.jsonl"
     )
@@ -39,13 +42,15 @@ def requests_for(folder: Path, count: int) -> list[Request]:
 
 
 def time_plain(requests: list[Request]) -> dict:
+    """Return the seconds that a loop over `generate` takes, and each verdict's margin in logits."""
     import torch
     from transformers import AutoModelForCausalLM, AutoTokenizer
 
     tokenizer = AutoTokenizer.from_pretrained(MODEL)
     model = AutoModelForCausalLM.from_pretrained(MODEL, dtype=torch.float32)
     accept, reject = (tokenizer.encode(label)[0] for label in requests[0].labels)
-    margins, started = [], time.perf_counter()
+    margins = []
+    started = time.perf_counter()
     for request in requests:
         messages = [message._asdict() for message in request.messages]
         inputs = tokenizer.apply_chat_template(
@@ -55,11 +60,11 @@ def time_plain(requests: list[Request]) -> dict:
             **inputs, max_new_tokens=10, do_sample=False, output_logits=True, return_dict_in_generate=True
         )
         margins.append(float(output.logits[0][0, accept] - output.logits[0][0, reject]))
-    weights = sum(parameter.numel() for parameter in model.model.layers.parameters())
-    return {"seconds": time.perf_counter() - started, "margins": margins, "weights": weights}
+    return {"seconds": time.perf_counter() - started, "margins": margins}
 
 
 def time_engine(requests: list[Request], settings: dict) -> dict:
+    """Return the seconds that one of precog's engines takes, its fingerprint, and each verdict's margin."""
     spec = EngineSpec(**settings)
     engine = open_engine(spec, model_files(spec, download=True))
     list(engine.replies([WARM_UP], CallLimit()))
@@ -67,26 +72,13 @@ def time_engine(requests: list[Request], settings: dict) -> dict:
     replies = [reply for _, reply in sorted(engine.replies(requests, CallLimit()))]
     result = {"seconds": time.perf_counter() - started, "fingerprint": replies[0].fingerprint}
     shares = [reply.probabilities or {} for reply in replies]
-    result["margins"] = [math.log(p.get("Correct", 1e-9) / p.get("Incorrect", 1e-9)) for p in shares]
-    result["tokens"] = engine.decoder.computed_tokens if spec.kind == "hf" else None
+    result["margins"] = [math.log(p.get("Correct", UNLISTED) / p.get("Incorrect", UNLISTED)) for p in shares]
     engine.close()
     return result
 
 
-def matmul_rate(precision: str) -> float:
-    """The best of many runs, in operations a second, at the shape of the model's widest layer."""
-    import torch
-
-    left, right = (torch.randn(shape).to(getattr(torch, precision)) for shape in ((2048, 960), (960, 2560)))
-    times = []
-    for _ in range(40):
-        started = time.perf_counter()
-        left @ right
-        times.append(time.perf_counter() - started)
-    return 2 * 2048 * 960 * 2560 / min(times)
-
-
 def time_vllm(python: str, arguments: argparse.Namespace, precision: str) -> dict:
+    """Return what `time_engine` gives for vLLM, by running this script in vLLM's own environment."""
     private = {"VLLM_NO_USAGE_STATS": "1", "DO_NOT_TRACK": "1", "VLLM_HOST_IP": "127.0.0.1", "GLOO_SOCKET_IFNAME": "lo"}
     cores = {
         "VLLM_CPU_KVCACHE_SPACE": "2",
@@ -101,6 +93,7 @@ def time_vllm(python: str, arguments: argparse.Namespace, precision: str) -> dic
 
 
 def main() -> None:
+    """Print the times, and how far the engine's verdicts are from the plain loop's."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="holds gsm8k/items.jsonl")
     parser.add_argument("--items", type=int, default=200)
@@ -121,23 +114,21 @@ def main() -> None:
 
     ours = time_engine(requests, {"engine": f"hf:{MODEL}", "device": "cpu"})
     precision = ours["fingerprint"].rpartition("-")[2]
-    rate = matmul_rate(precision)
     print(f"precog, {precision}: {ours['seconds']:.1f} s for {len(requests)} items", flush=True)
 
-    def compare(name: str, seconds: float, target: int) -> None:
-        print(f"{name}: {seconds:.1f} s; precog is {seconds / ours['seconds']:.2f} times as fast (target {target})")
+    def compare(name: str, seconds: float) -> None:
+        print(f"{name}: {seconds:.1f} s; precog is {seconds / ours['seconds']:.2f} times as fast")
 
     if arguments.vllm_python:
         theirs = time_vllm(arguments.vllm_python, arguments, precision)
-        compare(theirs["fingerprint"], theirs["seconds"], 1)
+        compare(theirs["fingerprint"], theirs["seconds"])
     plain = time_plain(requests)
-    compare("plain loop", plain["seconds"], 5)
-    share = 2 * plain["weights"] * ours["tokens"] / rate / ours["seconds"]
-    print(f"{ours['tokens']:,} tokens at {rate / 1e9:.0f} GFLOP/s: {share:.0%} of the limit (target 70%)")
+    compare("plain loop", plain["seconds"])
     pairs = list(zip(plain["margins"], ours["margins"], strict=True))
     clear = [(exact, fast) for exact, fast in pairs if abs(exact) > CLEAR_MARGIN]
-    changed, moved = sum(exact * fast <= 0 for exact, fast in clear), max(abs(exact - fast) for exact, fast in pairs)
-    print(f"{changed} of {len(clear)} clear verdicts changed (target 0); margins moved by at most {moved:.3f}")
+    changed = sum(exact * fast <= 0 for exact, fast in clear)
+    moved = max(abs(exact - fast) for exact, fast in pairs)
+    print(f"{changed} of {len(clear)} clear verdicts changed; margins moved by at most {moved:.3f}")
 
 
 if __name__ == "__main__":

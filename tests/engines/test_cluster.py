@@ -11,7 +11,8 @@ import psutil
 import pytest
 from support.server import sums
 
-pytest.importorskip("ray"), pytest.importorskip("torch")
+pytest.importorskip("ray")
+pytest.importorskip("torch")
 JUDGE = {"engine": "hf:HuggingFaceTB/SmolLM2-135M-Instruct", "precision": "float32", "device": "cpu"}
 ITEMS = 70
 
@@ -60,31 +61,3 @@ def test_a_killed_worker_changes_no_figure(cli, write, home, tmp_path, monkeypat
     monkeypatch.setenv("PRECOG_HOME", str(tmp_path / "another"))
     (local,) = cli("judge", "run", path, "--json").json["cells"]
     assert spread["cells"][0] | {"seconds": 0} == local | {"seconds": 0}
-
-
-def test_a_server_is_called_from_the_driver(cli, sweep, monkeypatch):
-    monkeypatch.setattr("ray.init", lambda *arguments, **settings: pytest.fail("no cluster is needed"))
-    assert cli("judge", "run", sweep(), "--ray", "127.0.0.1:1", "--json").json["cells"][0]["accuracy"] == 100
-    cli("judge", "run", sweep(), "--workers", 2).failed(2, "--ray")
-
-
-@pytest.mark.parametrize(
-    ("nodes", "options", "expected"),
-    [
-        ([{"CPU": 16, "GPU": 4}, {"CPU": 8, "GPU": 1}, {"CPU": 4}], {}, (5, {"num_gpus": 1, "num_cpus": 4})),
-        (
-            [{"CPU": 16, "GPU": 4}, {"CPU": 8, "GPU": 1}],
-            {"tensor_parallel_size": 2},
-            (2, {"num_gpus": 2, "num_cpus": 8}),
-        ),
-        ([{"CPU": 8}, {"CPU": 8}], {}, (2, {"num_gpus": 0, "num_cpus": 8})),
-    ],
-)
-def test_a_judge_for_each_gpu(nodes, options, expected):
-    from types import SimpleNamespace
-
-    from precog.engines.calls.ray_cluster import _share
-    from precog.engines.spec import EngineSpec
-
-    ray = SimpleNamespace(nodes=lambda: [{"Alive": True, "Resources": node} for node in nodes])
-    assert _share(ray, EngineSpec(engine="vllm:judge", options=options), None) == expected

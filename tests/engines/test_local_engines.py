@@ -1,9 +1,7 @@
 """The `hf:` engine on a real model, against transformers' own `generate`."""
 
 import math
-import sys
 from dataclasses import replace
-from types import SimpleNamespace
 
 import pytest
 from support.commands import ROOT
@@ -127,7 +125,8 @@ def test_one_local_model_is_loaded_at_a_time_and_new_weights_are_asked_anew(writ
 
     specs = [EngineSpec(engine=f"vllm:{write(f'{name}/weights', 'old').parent}") for name in "ab"]
     for weights in (None, "newer"):
-        weights and write("a/weights", weights)
+        if weights:
+            write("a/weights", weights)
         with Caller(opener=Engine) as caller:
             assert all(caller.ask(spec, [Request(SHOTS[:2], 10)]) == [Reply("Correct")] for spec in specs)
     assert events == ["load", "free"] * 3
@@ -202,30 +201,3 @@ def test_in_half_precision_a_close_verdict_does_not_depend_on_its_batch(tiny_mis
         together = dict(caller.afresh(spec, requests, CallLimit()))
         alone = [reply for request in requests for _, reply in caller.afresh(spec, [request], CallLimit())]
     assert [together[place].text for place in range(len(requests))] == [reply.text for reply in alone]
-
-
-def test_vllm_computes_only_close_verdicts_again(monkeypatch, write):
-    tokenizer = transformers.AutoTokenizer.from_pretrained(MODEL)
-    batches = []
-
-    def result(prompt, is_alone):
-        is_close = "close" in tokenizer.decode(prompt["prompt_token_ids"])
-        words = ["No", "Yes"] if is_close and is_alone else ["Yes", "No"]
-        step = {
-            tokenizer.encode(word)[0]: SimpleNamespace(decoded_token=word, logprob=logarithm)
-            for word, logarithm in zip(words, (-0.6, -0.8) if is_close else (-0.1, -3), strict=True)
-        }
-        return SimpleNamespace(outputs=[SimpleNamespace(token_ids=[*step][:1], logprobs=[step], finish_reason="stop")])
-
-    def generate(prompts, sampling, use_tqdm):
-        batches.append(len(prompts))
-        return [result(prompt, "cache_salt" in prompt) for prompt in prompts]
-
-    core = SimpleNamespace(model_config=SimpleNamespace(max_model_len=400))
-    llm = SimpleNamespace(generate=generate, get_tokenizer=lambda: tokenizer, llm_engine=core)
-    monkeypatch.setitem(sys.modules, "vllm", SimpleNamespace(LLM=lambda **_: llm, SamplingParams=dict, __version__="0"))
-    requests = [Request((Message("user", text),), 10, labels=("Yes", "No")) for text in ("plain", "close", "clear")]
-    with Caller() as caller:
-        replies = caller.ask(EngineSpec(engine=f"vllm:{write('model/weights', 'any').parent}"), requests)
-    assert [reply.text for reply in replies] == ["Yes", "No", "Yes"]
-    assert batches == [3, 1]

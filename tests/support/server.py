@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 def sums(count, **fields):
-    """Every other response is right."""
+    """Return items to judge, of which every other response is right."""
     return [
         {"id": f"sum-{n}", "question": f"What is {n} plus 100?", "reference": str(n + 100)}
         | {"response": f"It is {n + 100 + n % 2}.", "label": n % 2 == 0, **fields}
@@ -22,7 +22,7 @@ def asked(body):
 
 
 def number_in(body):
-    """Which of `sums` is being judged."""
+    """Return which of `sums` is being judged."""
     return int(re.findall(r"What is (\d+) plus 100", json.dumps(body["messages"]))[-1])
 
 
@@ -39,7 +39,7 @@ def forecast_lines(score, low, high, confidence=50):
 
 
 def completion(text, finish="stop", tokens=None, usage=None, **message):
-    """`tokens` are pairs of a token and the probabilities of its alternatives."""
+    """Return a chat completion. `tokens` are pairs of a token and the probabilities of its alternatives."""
     steps = [
         {
             "token": token,
@@ -89,6 +89,8 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class Server(ThreadingHTTPServer):
+    """Answers with what `script` returns for a request's body: a text, a `completion` or an `error`."""
+
     request_queue_size = 256
     block_on_close = False
 
@@ -99,7 +101,8 @@ class Server(ThreadingHTTPServer):
         self.keys = set()
         self.lock = threading.Lock()
         self.targets = set()
-        self.in_flight = self.most_in_flight = 0
+        self.in_flight = 0
+        self.most_in_flight = 0
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def engine(self, model="gpt-4o"):

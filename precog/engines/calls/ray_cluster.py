@@ -1,38 +1,40 @@
 """Run local engines on a Ray cluster, a copy of the judge on each GPU. Workers only answer; the driver stores."""
 
-import logging
-import os
+import math
 import sys
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from functools import partial
 from pathlib import Path
-from typing import Any
-from unittest import mock
+from typing import Any, NamedTuple
 
-from precog.core.errors import PrecogError, first_line, missing_extra
+from precog.core.errors import first_line
+from precog.engines.calls.ray_start import import_ray, start_ray
+from precog.engines.kinds import KINDS
 from precog.engines.model_files import ModelFiles
 from precog.engines.opening import Opener, open_engine
 from precog.engines.protocol import CallLimit, Engine, EngineError, Reply, Request
 from precog.engines.spec import EngineSpec
 
-THIS_MACHINE = "local"
-_CHUNKS = {"vllm": 256}  # vLLM needs many at once to fill a GPU
-_USUAL_CHUNK, _MOST_DEATHS, _PATIENCE_SECONDS = 32, 3, 600
+_MOST_DEATHS = 3
+_SECONDS_TO_START = 600
 
 
 @contextmanager
 def cluster(address: str, workers: int | None) -> Iterator[Opener]:
-    """Ray starts with the first local model. Servers are called from here, so their keys go nowhere else."""
-    ray = _imported(address)
+    """Give a function that opens local engines on the Ray cluster at `address`, which may be `local`.
+
+    Ray starts with the first local model. Servers are called from this process, so their keys go nowhere else.
+    """
+    ray = import_ray(address)
 
     def opener(spec: EngineSpec, files: ModelFiles) -> Engine:
         if not spec.is_local:
             return open_engine(spec, files)
         if not ray.is_initialized():
-            _start(ray, address)
-        return _Copies(ray, spec, files, workers)
+            start_ray(ray, address)
+        return _ClusterEngine(ray, spec, files, workers)
 
     with redirect_stdout(sys.stderr):  # Ray prints its news of dead workers among the results
         try:
@@ -41,40 +43,25 @@ def cluster(address: str, workers: int | None) -> Iterator[Opener]:
             ray.shutdown()
 
 
-def _imported(address: str) -> Any:
-    os.environ.update(RAY_USAGE_STATS_ENABLED="0", RAY_COLOR_PREFIX="0")
-    if address == THIS_MACHINE:
-        os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # on any system, this keeps Ray to 127.0.0.1
-    try:
-        import ray
-    except ModuleNotFoundError:
-        raise missing_extra("--ray", "ray") from None
-    return ray
+class _Chunk(NamedTuple):
+    """The positions of the requests that one worker is asked, and how many workers have died of them."""
 
-
-def _start(ray: Any, address: str) -> None:
-    quiet = {"logging_level": logging.CRITICAL, "log_to_driver": False}
-    try:
-        if address != THIS_MACHINE:
-            ray.init(address, **quiet)
-            return
-        # Even with the dashboard and statistics off, this process would ask cloud metadata addresses where it runs.
-        with mock.patch("ray._private.node.Node.start_api_server"):
-            ray.init("local", include_dashboard=False, object_store_memory=1 << 27, **quiet)
-    except Exception as error:  # Ray's errors share no base class
-        raise PrecogError(f"cannot use Ray at {address} ({first_line(error)}); check it with `ray status`") from None
+    places: range = range(0)
+    deaths: int = 0
 
 
 class _Worker:
     def __init__(self, spec: EngineSpec, files: ModelFiles) -> None:
-        self._spec, self._files = spec, files
+        self._spec = spec
+        self._files = files
         self._engine: Engine | None = None
 
-    def is_up(self) -> bool:
-        return True
+    def start(self) -> list[tuple[int, Reply]]:
+        """Answer an empty chunk, which shows that the worker is up."""
+        return []
 
     def replies(self, requests: Sequence[Request]) -> list[tuple[int, Reply]] | str:
-        """Or why the engine can answer nothing."""
+        """Return the replies with their positions, or the reason why the engine can answer nothing."""
         try:
             self._engine = self._engine or open_engine(self._spec, self._files)
             return list(self._engine.replies(requests, CallLimit()))
@@ -82,65 +69,81 @@ class _Worker:
             return str(error)
 
 
-class _Copies:
+class _ClusterEngine:
     """An engine whose requests go in chunks to whichever worker is free. A dead worker's chunk is asked again."""
 
     def __init__(self, ray: Any, spec: EngineSpec, files: ModelFiles, workers: int | None) -> None:
-        self._ray, self._most = ray, _CHUNKS.get(spec.kind, _USUAL_CHUNK)
+        self._ray = ray
+        self._largest_chunk = KINDS[spec.kind].worker_batch
         if (folder := Path(spec.model).expanduser()).is_dir():  # workers have their own working folders
             spec = spec.model_copy(update={"engine": f"{spec.kind}:{folder.resolve()}"})
-        count, resources = _share(ray, spec, workers)
+        count, resources = _share_of_cluster(ray, spec, workers)
         # Ray would otherwise give each worker one thread.
         threads = {"env_vars": {"OMP_NUM_THREADS": str(max(1, int(resources["num_cpus"])))}}
-        kind = ray.remote(_Worker).options(**resources, runtime_env=threads, scheduling_strategy="SPREAD")
-        self._new = partial(kind.remote, spec, files)
-        self._workers = [self._new() for _ in range(count)]
+        actor = ray.remote(_Worker).options(**resources, runtime_env=threads, scheduling_strategy="SPREAD")
+        self._new_worker = partial(actor.remote, spec, files)
+        self._workers = [self._new_worker() for _ in range(count)]
 
     def replies(self, requests: Sequence[Request], allowance: CallLimit) -> Iterator[tuple[int, Reply]]:
-        size = max(1, min(self._most, -(-len(requests) // len(self._workers))))
-        waiting = deque((range(start, min(start + size, len(requests))), 0) for start in range(0, len(requests), size))
-        # A worker gets a chunk only once it is up, so one that waits for a busy GPU holds nothing back.
-        running: dict[Any, tuple[int, range, int]] = {
-            w.is_up.remote(): (n, range(0), 0) for n, w in enumerate(self._workers)
-        }
-        while any(places for _, places, _ in running.values()) or (waiting and running and not allowance.exhausted):
-            ready, _ = self._ray.wait(list(running), timeout=_PATIENCE_SECONDS)
-            if not ready and not any(places for _, places, _ in running.values()):
+        size = max(1, min(self._largest_chunk, math.ceil(len(requests) / len(self._workers))))
+        places = range(len(requests))
+        waiting = deque(_Chunk(places[start : start + size]) for start in places[::size])
+        # A worker gets requests only once it is up, so one that waits for a busy GPU holds nothing back.
+        running = {worker.start.remote(): (number, _Chunk()) for number, worker in enumerate(self._workers)}
+        while running:
+            is_answering = any(chunk.places for _, chunk in running.values())
+            if not is_answering and (not waiting or allowance.exhausted):
+                return
+            ready, _ = self._ray.wait(list(running), timeout=_SECONDS_TO_START)
+            if not ready and not is_answering:
                 raise EngineError("no worker could start, as the cluster has no room; see `ray status`")
             for call in ready:
-                seat, places, deaths = running.pop(call)
+                number, chunk = running.pop(call)
                 try:
                     answer = self._ray.get(call)
                 except self._ray.exceptions.RayError as error:
-                    if deaths + 1 == _MOST_DEATHS:
-                        raise EngineError(
-                            f"its workers keep dying ({first_line(error)}); check their memory, and that precog is"
-                            " installed on every machine"
-                        ) from None
-                    self._ray.kill(self._workers[seat])
-                    self._workers[seat] = self._new()
-                    waiting.extendleft([(places, deaths + 1)] * bool(places))
-                    running[self._workers[seat].is_up.remote()] = seat, range(0), 0 if places else deaths + 1
+                    again = _Chunk(chunk.places, chunk.deaths + 1)
+                    replacement = self._replace_worker(number, again.deaths, error)
+                    if again.places:
+                        waiting.appendleft(again)
+                    running[replacement.start.remote()] = (number, _Chunk() if again.places else again)
                     continue
                 if isinstance(answer, str):
                     raise EngineError(answer)
-                yield from ((places[row], reply) for row, reply in (answer if places else ()))
-                if waiting and (chunk := waiting[0][0][: allowance.take(len(waiting[0][0]))]):
-                    call = self._workers[seat].replies.remote([requests[place] for place in chunk])
-                    running[call] = seat, chunk, waiting.popleft()[1]
+                yield from ((chunk.places[row], reply) for row, reply in answer)
+                if waiting and (granted := allowance.take(len(waiting[0].places))):
+                    chunk = waiting.popleft()
+                    asked = [requests[place] for place in chunk.places[:granted]]
+                    running[self._workers[number].replies.remote(asked)] = (number, chunk)
+
+    def _replace_worker(self, number: int, deaths: int, error: Exception) -> Any:
+        if deaths == _MOST_DEATHS:
+            raise EngineError(
+                f"its workers keep dying ({first_line(error)}); check their memory, and that precog is"
+                " installed on every machine"
+            ) from None
+        self._ray.kill(self._workers[number])
+        self._workers[number] = self._new_worker()
+        return self._workers[number]
 
     def close(self) -> None:
         for worker in self._workers:
             self._ray.kill(worker)
 
 
-def _share(ray: Any, spec: EngineSpec, workers: int | None) -> tuple[int, dict[str, float]]:
-    """How many workers, and what each gets. Without GPUs there is one a machine."""
-    nodes = [node["Resources"] for node in ray.nodes() if node["Alive"] and node["Resources"].get("CPU")]
-    with_gpus = [node for node in nodes if node.get("GPU")] if spec.device != "cpu" else []
-    gpus = int(spec.options.get("tensor_parallel_size", 1)) if with_gpus else 0
-    seats = [int(node["GPU"] // gpus) for node in with_gpus] or [-(-(workers or 1) // max(len(nodes), 1))] * len(nodes)
-    if not sum(seats):
+def _share_of_cluster(ray: Any, spec: EngineSpec, workers: int | None) -> tuple[int, dict[str, float]]:
+    """Return how many workers to start, and the resources of each. Without GPUs there is by default one a machine."""
+    machines = [node["Resources"] for node in ray.nodes() if node["Alive"] and node["Resources"].get("CPU")]
+    if spec.device != "cpu" and any(machine.get("GPU") for machine in machines):
+        machines = [machine for machine in machines if machine.get("GPU")]
+        gpus = int(spec.options.get("tensor_parallel_size", 1))
+        copies = [int(machine["GPU"] // gpus) for machine in machines]
+    else:
+        gpus = 0
+        copies = [math.ceil((workers or 1) / len(machines)) for _ in machines]
+    if not sum(copies):
         raise EngineError("no machine of the cluster has the cores or the GPUs for it; see `ray status`")
-    cores = min(node["CPU"] / count for node, count in zip(with_gpus or nodes, seats, strict=True) if count)
-    return min(workers or sum(seats), sum(seats)), {"num_gpus": gpus, "num_cpus": int(cores) or int(100 * cores) / 100}
+    cores = min(machine["CPU"] / count for machine, count in zip(machines, copies, strict=True) if count)
+    # Ray takes whole cores, or a fraction of one.
+    cores = int(cores) if cores >= 1 else math.floor(100 * cores) / 100
+    return min(workers or sum(copies), sum(copies)), {"num_gpus": gpus, "num_cpus": cores}

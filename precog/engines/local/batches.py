@@ -1,68 +1,88 @@
 """Group prompts so that what they share is computed once, and little is padding."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from precog.engines.local.chat_format import Prompt
 
-_SHORT_REPLY, _USUAL_REPLY, _WORTH_SHARING = 32, 512, 48
+_SHORT_REPLY = 32
+_USUAL_REPLY = 512
+_FEWEST_TOKENS_WORTH_SHARING = 48
+# Before a short reply, a prompt may exceed the shortest in its batch by this factor and these tokens.
+_PADDING_FACTOR = 1.15
+_PADDING_TOKENS = 8
 
 
 @dataclass(frozen=True)
-class Limits:
+class BatchLimits:
+    """How large a batch may be."""
+
     rows: int
     cached: int
-    """Tokens of attention cache, given replies of a usual length."""
+    """The most tokens in the attention cache, given replies of a usual length."""
     computed: int
-    """Prompt tokens in one pass."""
+    """The most prompt tokens in one pass."""
 
 
 @dataclass(frozen=True)
 class Batch:
+    """Prompts that are run together, by their positions."""
+
     places: list[int]
     shared: int
     """How many opening tokens all of its prompts have in common."""
 
 
-def shared_length(one: Sequence[int], other: Sequence[int]) -> int:
-    return next((i for i, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))
+def shared_length(prompts: list[list[int]]) -> int:
+    """Return how many opening tokens all of these prompts have in common."""
+    first = min(prompts)
+    last = max(prompts)
+    return next((place for place, token in enumerate(first) if token != last[place]), len(first))
 
 
-def batches(prompts: dict[int, Prompt], limits: Limits, share: bool) -> Iterator[Batch]:
+def batches(prompts: dict[int, Prompt], limits: BatchLimits, share: bool) -> Iterator[Batch]:
+    """Yield batches that hold each prompt once. With `share`, prompts that begin alike go together."""
+
+    def common_length(group: list[int]) -> int:
+        # Each prompt keeps a token of its own, at which the reply is read.
+        return shared_length([prompts[place].tokens[:-1] for place in group]) if share else 0
+
     order = sorted(prompts, key=lambda place: prompts[place].tokens)
-
-    def common(group: list[int]) -> int:
-        """Of a sorted group. Each prompt keeps a token of its own, at which the reply is read."""
-        shortest = min(len(prompts[place].tokens) for place in group)
-        return min(shared_length(prompts[group[0]].tokens, prompts[group[-1]].tokens), shortest - 1) if share else 0
-
-    def cut(group: list[int], shared: int) -> Iterator[Batch]:
-        batch: list[int] = []
-        for place in sorted(group, key=lambda place: len(prompts[place].tokens)):
-            prompt = prompts[place]
-            size = (len(batch) + 1) * (len(prompt.tokens) + min(prompt.room, _USUAL_REPLY))
-            # Padding is computed like any token, which matters where reading the prompt is most of the work.
-            own, least = len(prompt.tokens) - shared, len(prompts[(batch or [place])[0]].tokens) - shared
-            padded = prompt.room <= _SHORT_REPLY and own > 1.15 * least + 8
-            full = len(batch) == limits.rows or size > limits.cached or (len(batch) + 1) * own > limits.computed
-            if batch and (full or padded):
-                yield Batch(batch, shared)
-                batch = []
-            batch.append(place)
-        if batch:
-            yield Batch(batch, shared)
-
-    if not order:
-        return
-    by_all, groups = common(order), [[order[0]]]
-    for place in order[1:]:
+    shared_by_all = common_length(order)
+    groups: list[list[int]] = []
+    for place in order:
         # One article rated on four dimensions is read once. Long replies gain more from full batches.
         prompt = prompts[place]
-        more = common([groups[-1][0], place]) - by_all
-        if prompt.room <= _SHORT_REPLY and more >= max(_WORTH_SHARING, (len(prompt.tokens) - by_all) / 2):
+        saved = common_length([groups[-1][0], place]) - shared_by_all if groups else 0
+        worth_saving = max(_FEWEST_TOKENS_WORTH_SHARING, (len(prompt.tokens) - shared_by_all) / 2)
+        if prompt.room <= _SHORT_REPLY and saved >= worth_saving:
             groups[-1].append(place)
         else:
             groups.append([place])
-    for group in (group for group in groups if len(group) > 1):
-        yield from cut(group, common(group))
-    yield from cut([group[0] for group in groups if len(group) == 1], by_all)
+    for group in groups:
+        if len(group) > 1:
+            yield from _split(group, common_length(group), prompts, limits)
+    yield from _split([group[0] for group in groups if len(group) == 1], shared_by_all, prompts, limits)
+
+
+def _split(group: list[int], shared: int, prompts: dict[int, Prompt], limits: BatchLimits) -> Iterator[Batch]:
+    """Yield a group's prompts, shortest first, in batches that keep to the limits."""
+    batch: list[int] = []
+    for place in sorted(group, key=lambda place: len(prompts[place].tokens)):
+        if batch and not _has_room(Batch(batch, shared), prompts[batch[0]], prompts[place], limits):
+            yield Batch(batch, shared)
+            batch = []
+        batch.append(place)
+    if batch:
+        yield Batch(batch, shared)
+
+
+def _has_room(batch: Batch, shortest: Prompt, prompt: Prompt, limits: BatchLimits) -> bool:
+    rows = len(batch.places) + 1
+    own_tokens = len(prompt.tokens) - batch.shared
+    cached = rows * (len(prompt.tokens) + min(prompt.room, _USUAL_REPLY))
+    if rows > limits.rows or cached > limits.cached or rows * own_tokens > limits.computed:
+        return False
+    # Padding is computed like any token, which matters where reading the prompt is most of the work.
+    most_own_tokens = _PADDING_FACTOR * (len(shortest.tokens) - batch.shared) + _PADDING_TOKENS
+    return prompt.room > _SHORT_REPLY or own_tokens <= most_own_tokens

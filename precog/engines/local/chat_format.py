@@ -1,4 +1,4 @@
-"""Between messages and a local model's tokens."""
+"""Convert between messages and a local model's tokens."""
 
 import re
 from contextlib import suppress
@@ -11,11 +11,11 @@ from jinja2 import TemplateError
 
 from precog.engines.protocol import Reply, Request
 
-_OPEN_BLOCK = re.compile(r"<think>\s*$")
+_LEAST_ROOM = 8
+"""A prompt is too long if it leaves fewer tokens than this for a reply that may need them."""
 _MARKS_THINKING = re.compile(r"(?i)think|channel|<\|message")
 # Templates would put in today's date, and so change the prompt under its key.
 _FIXED_DATE = datetime(2024, 7, 26)
-_DATE_STRING = "26 Jul 2024"
 _DATE_FIELDS = {f"%{letter}": _FIXED_DATE.strftime(f"%{letter}") for letter in "aAbBcdHIjmMpSwxXyYzZ"} | {
     "%-d": "26",
     "%e": "26",
@@ -33,16 +33,19 @@ _FIXED_CLOCK = (
 
 @dataclass(frozen=True)
 class Prompt:
+    """A request as a local model reads it."""
+
     tokens: list[int]
     room: int
     """How many tokens the reply may have: the budget, or what the context leaves."""
     opens_thinking: bool
 
     def completed(self, text: str) -> str:
-        """A block that the template opened is shown as open, or cut-off reasoning would pass for a reply."""
+        """Return a reply with any think tag that the template opened, or cut-off reasoning would pass for a reply."""
         return f"<think>{text}" if self.opens_thinking else text
 
     def too_long(self) -> Reply:
+        """Return the reply for a prompt that has no room."""
         return Reply(finish="too long", error=f"the prompt's {len(self.tokens):,} tokens leave no room in the context")
 
 
@@ -50,7 +53,8 @@ class ChatFormat:
     """Turns a request into a model's tokens by its chat template, and the tokens of its reply back into text."""
 
     def __init__(self, tokenizer: Any, context: int) -> None:
-        self._tokenizer, self._context = tokenizer, context
+        self._tokenizer = tokenizer
+        self._context = context
         self._has_template = bool(getattr(tokenizer, "chat_template", None))
         added = []
         with suppress(AttributeError, NotImplementedError):  # Mistral's tokenizers keep no such list
@@ -59,27 +63,30 @@ class ChatFormat:
         self._special = re.compile("|".join(map(re.escape, sorted(special, key=len, reverse=True))) or "(?!)")
 
     def prompt(self, request: Request) -> Prompt:
+        """Return a request's tokens, and the room that the context leaves for its reply."""
         messages = [{"role": role, "content": self._defused(content)} for role, content in request.messages]
         if self._has_template:
             text = self._templated(messages, self._options(request))
             tokens = list(self._tokenizer.encode(text, add_special_tokens=False))
         elif self._formats_in_code:
-            text, tokens = "", self._formatted_in_code(messages)
+            text = ""
+            tokens = self._formatted_in_code(messages)
         else:
             text = "".join(f"{m['role'].title()}: {m['content']}\n\n" for m in messages) + "Assistant:"
             tokens = list(self._tokenizer.encode(text))
-        room = self._context - len(tokens)
-        room = 0 if room < min(request.max_tokens, 8) else min(room, request.max_tokens)
-        return Prompt(tokens, room, bool(_OPEN_BLOCK.search(text[-50:])))
+        room = min(self._context - len(tokens), request.max_tokens)
+        if room < min(request.max_tokens, _LEAST_ROOM):
+            room = 0
+        return Prompt(tokens, room, opens_thinking=text.rstrip().endswith("<think>"))
 
     def text(self, tokens: list[int]) -> str:
-        """Some tokenizers count think tags as special, so those are kept."""
+        """Return a reply's text without special tokens. Some tokenizers count think tags as such, but those stay."""
         return self._special.sub(
             lambda found: found[0] if _MARKS_THINKING.search(found[0]) else "", self._decoded(tokens)
         )
 
     def spelled(self, token: int) -> str:
-        """With its leading space, which SentencePiece drops from the first token that it decodes."""
+        """Return a token's text with its leading space, which SentencePiece drops from the first that it decodes."""
         return self._decoded([self._a_letter, token]).lstrip().removeprefix("a")
 
     def _decoded(self, tokens: list[int]) -> str:
@@ -87,7 +94,7 @@ class ChatFormat:
 
     @cached_property
     def _decodes_to_pieces(self) -> bool:
-        """Asked to keep special tokens, Mistral's SentencePiece gives `▁It▁is` for `It is`."""
+        """Whether keeping special tokens gives `▁It▁is` for `It is`, as Mistral's SentencePiece does."""
         return "▁" in self._tokenizer.decode([self._a_letter], skip_special_tokens=False)
 
     @cached_property
@@ -96,17 +103,17 @@ class ChatFormat:
 
     @cached_property
     def _formats_in_code(self) -> bool:
-        """Mistral's own tokenizers, which vLLM prefers, have no template. Nor has a base model's, but it raises."""
+        """Whether the tokenizer formats a chat without a template, as Mistral's do. A base model's raises instead."""
         with suppress(ValueError):
             return bool(self._formatted_in_code([{"role": "user", "content": "Hello"}]))
         return False
 
     def _formatted_in_code(self, messages: list[dict[str, str]]) -> list[int]:
-        """Their text doesn't encode back to the same tokens, so the tokens are asked for."""
+        """Return such a tokenizer's own tokens, because its text doesn't encode back to the same ones."""
         return list(self._tokenizer.apply_chat_template(messages, add_generation_prompt=True, return_dict=False))
 
     def _defused(self, content: str) -> str:
-        """Text that spells a control token stays text, and can't end its turn."""
+        """Return the text with an invisible space inside each control token, so that it can't end its turn."""
         return self._special.sub(lambda found: f"{found[0][0]}\u200b{found[0][1:]}", content)
 
     def _options(self, request: Request) -> dict[str, Any]:
@@ -115,7 +122,7 @@ class ChatFormat:
             "tokenize": False,
             "add_generation_prompt": True,
             "enable_thinking": request.thinking,
-            "date_string": _DATE_STRING,
+            "date_string": "26 Jul 2024",
         }
         if request.effort:
             options["reasoning_effort"] = request.effort

@@ -1,4 +1,4 @@
-"""Which verdicts rounding could overturn.
+"""Find the verdicts that rounding could overturn.
 
 In half precision a model's logits vary with the other prompts in its batch, and with the prefix that was reused.
 A close verdict is therefore computed again, alone and from its first token, which always gives the same result.
@@ -10,11 +10,14 @@ from collections.abc import Iterable
 from precog.engines.protocol import Request
 
 SAFE_LEAD = 1.0
-"""In log-probability. It is several times what a batch was seen to move a lead by; see docs/reliability.md."""
+"""A lead in log-probability that is several times what a batch was seen to move one by."""
 
 
 def is_close_call(request: Request, steps: Iterable[Iterable[float]]) -> bool:
-    """`steps` holds, for each token of a reply, the log-probabilities of the likeliest tokens at that place."""
+    """Return whether rounding could have changed a reply that gives a verdict.
+
+    `steps` holds, for each token of the reply, the log-probabilities of the likeliest tokens at that place.
+    """
     if not request.labels:
         return False
     if request.temperature:  # a draw may fall on the edge between any two tokens

@@ -6,19 +6,23 @@ from typing import Any
 
 import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
+from torch.nn.functional import pad
 from transformers import DynamicCache
 
 from precog.engines.local.batches import shared_length
 from precog.engines.local.sampling import Draft, extend
 from precog.engines.protocol import EngineError
 
-# Not cuDNN's: it builds a plan for each new length, and every step has one.
+# cuDNN's kernel is left out: it builds a plan for each new length, and every step has one.
 _ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 class Decoder:
+    """A generation loop that keeps the last shared prefix, and drops each reply from its batch as it ends."""
+
     def __init__(self, model: Any, stop_tokens: set[int]) -> None:
-        self._model, self._stop_tokens = model, stop_tokens
+        self._model = model
+        self._stop_tokens = stop_tokens
         accepted = inspect.signature(model.forward).parameters
         self._options = {"logits_to_keep": 1} if "logits_to_keep" in accepted else {}
         self._cache_name = "cache" if "cache" in accepted else "past_key_values"  # renamed in transformers 5
@@ -30,41 +34,42 @@ class Decoder:
         self._is_recurrent = layers == {"LinearAttentionLayer"}
         self._prefix: list[int] = []
         self._prefix_states: list[tuple[Any, Any]] = []
-        self.computed_tokens = 0
-        """Padding aside."""
 
     def run(self, drafts: Sequence[Draft], shared: int, is_settled: Callable[[Draft], bool]) -> Iterator[Draft]:
-        """Each draft as it ends. `is_settled` may end one before the model does."""
-        drafts, longest = list(drafts), max(len(draft.prompt.tokens) for draft in drafts)
-        rests = [draft.prompt.tokens[shared:] for draft in drafts]
-        pads = [[0] * (longest - shared - len(rest)) for rest in rests]
-        tokens = self._tensor([pad + rest for pad, rest in zip(pads, rests, strict=True)])
-        mask = self._tensor([[1] * shared + pad + [1] * len(rest) for pad, rest in zip(pads, rests, strict=True)])
+        """Yield each draft as it ends. All the prompts begin with the same `shared` tokens.
+
+        `is_settled` may end a draft before the model does.
+        """
+        rests = [self._tensor(draft.prompt.tokens[shared:]) for draft in drafts]
+        width = max(map(len, rests))
+        tokens = torch.stack([pad(rest, (width - len(rest), 0)) for rest in rests])
+        mask = torch.stack([pad(torch.ones_like(rest), (width - len(rest), 0)) for rest in rests])
+        mask = pad(mask, (shared, 0), value=1)
         cache = self._cache_of(drafts[0].prompt.tokens[:shared], len(drafts))
-        self.computed_tokens += sum(map(len, rests))
-        live = list(range(len(drafts)))
         while True:
             logits, cache = self._step(tokens, mask, cache)
             extend(drafts, logits)
+            unfinished = []
             for row, draft in enumerate(drafts):
                 draft.stopped = draft.tokens[-1] in self._stop_tokens or is_settled(draft)
                 if draft.stopped or len(draft.tokens) >= draft.prompt.room:
-                    live.remove(row)
                     yield draft
-            if not live:
+                else:
+                    unfinished.append(row)
+            if not unfinished:
                 return
-            if len(live) < len(drafts):
-                cache.reorder_cache(self._tensor(live))
-                mask, drafts, live = mask[live], [drafts[row] for row in live], list(range(len(live)))
+            if len(unfinished) < len(drafts):
+                cache.reorder_cache(self._tensor(unfinished))
+                mask = mask[unfinished]
+                drafts = [drafts[row] for row in unfinished]
             tokens = self._tensor([draft.tokens[-1:] for draft in drafts])
-            mask = torch.cat([mask, torch.ones_like(tokens)], dim=1)
-            self.computed_tokens += len(drafts)
+            mask = pad(mask, (0, 1), value=1)
 
     def _tensor(self, values: Any) -> Any:
         return torch.tensor(values, device=self._model.device)
 
     def _step(self, tokens: Any, mask: Any, cache: Any) -> tuple[Any, Any]:
-        """The logits at the last position alone, and the longer cache."""
+        """Run the model once. Return the logits at the last position, and the longer cache."""
         options: dict[str, Any] = {**self._options, self._cache_name: cache}
         if self._takes_positions:
             options["position_ids"] = (mask.cumsum(1) - 1).clamp(min=0)[:, -tokens.shape[1] :]
@@ -72,7 +77,8 @@ class Decoder:
             mask = mask[:, -tokens.shape[1] :]
         with torch.no_grad(), sdpa_kernel(_ATTENTION_KERNELS):
             output = self._model(input_ids=tokens, attention_mask=mask, use_cache=True, **options)
-        if (cache := output.get("cache", output.get("past_key_values"))) is None:
+        cache = output.get("cache", output.get("past_key_values"))
+        if cache is None:
             raise EngineError("its architecture keeps no standard cache; serve it, and name it as openai:MODEL@URL")
         logits = output.logits[:, -1].float()
         if logits.isnan().any():
@@ -80,14 +86,15 @@ class Decoder:
         return logits, cache
 
     def _cache_of(self, prefix: list[int], rows: int) -> Any:
-        """Only the part that differs from the last prefix is computed."""
+        """Return a prefix's attention cache for so many rows. Only what differs from the last prefix is computed."""
         if not prefix:
             return None
-        if (kept := shared_length(prefix, self._prefix)) < len(prefix):
+        kept = shared_length([prefix, self._prefix])
+        if kept < len(prefix):
             mask = self._tensor([[1] * len(prefix)])
             _, cache = self._step(self._tensor([prefix[kept:]]), mask, self._kept(kept, 1) if kept else None)
-            self._prefix, self._prefix_states = prefix, [(layer.keys, layer.values) for layer in cache.layers]
-            self.computed_tokens += len(prefix) - kept
+            self._prefix = prefix
+            self._prefix_states = [(layer.keys, layer.values) for layer in cache.layers]
         return self._kept(len(prefix), rows)
 
     def _kept(self, length: int, rows: int) -> Any:

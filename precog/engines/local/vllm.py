@@ -22,7 +22,7 @@ _BATCH = 512  # enough to fill a GPU; a kill loses at most one batch
 
 @contextmanager
 def _chatter_to_stderr() -> Iterator[None]:
-    """vLLM and the workers that it starts log to standard output, which holds our results."""
+    """Send standard output, which holds our results, to standard error, as vLLM and its workers log to it."""
     sys.stdout.flush()
     kept = os.dup(1)
     os.dup2(2, 1)
@@ -63,12 +63,15 @@ class VllmEngine:
 
             stated = {name: value for name, value in settings.items() if value is not None}
             self._llm = vllm.LLM(model=os.path.expanduser(spec.model), **stated | spec.options)
-        self._sampling, self._batch = vllm.SamplingParams, spec.batch or _BATCH
-        self._name, self._fingerprint = spec.model, f"vllm-{vllm.__version__}"
+        self._sampling = vllm.SamplingParams
+        self._batch = spec.batch or _BATCH
+        self._name = spec.model
+        self._fingerprint = f"vllm-{vllm.__version__}"
         self._format = ChatFormat(self._llm.get_tokenizer(), self._llm.llm_engine.model_config.max_model_len)
         self._rounds_coarsely = spec.precision != "float32"
 
     def replies(self, requests: Sequence[Request], allowance: CallLimit) -> Iterator[tuple[int, Reply]]:
+        """Yield each request's position and its reply, a batch at a time."""
         for start in range(0, len(requests), self._batch):
             places = range(start, start + allowance.take(min(self._batch, len(requests) - start)))
             try:
@@ -107,14 +110,12 @@ class VllmEngine:
 
     def _reply(self, request: Request, prompt: Prompt, result: Any, seconds: float) -> Reply:
         output = result.outputs[0]
-        tokens = [
-            Token(
-                step[token].decoded_token or "", [(other.decoded_token or "", other.logprob) for other in step.values()]
-            )
-            for token, step in zip(output.token_ids, output.logprobs or [], strict=False)
-        ]
         if output.finish_reason not in ("stop", "length"):
             return Reply(finish="failed", error=f"vLLM gave up on the reply ({output.finish_reason})")
+        tokens = []
+        for token, step in zip(output.token_ids, output.logprobs or [], strict=False):
+            alternatives = [(other.decoded_token or "", other.logprob) for other in step.values()]
+            tokens.append(Token(step[token].decoded_token or "", alternatives))
         return Reply(
             text=prompt.completed(self._format.text(list(output.token_ids))),
             finish=output.finish_reason,
@@ -127,7 +128,7 @@ class VllmEngine:
         )
 
     def close(self) -> None:
-        """The weights live in the engine's core, which holds the GPU until it is shut down."""
+        """Shut down vLLM's core, which holds the weights and the GPU until then."""
         import torch
 
         with _chatter_to_stderr():
