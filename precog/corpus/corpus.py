@@ -1,4 +1,4 @@
-"""Tasks, records and models together, and the ways to cut them."""
+"""The corpus as one object, and the ways to select a part of it."""
 
 import hashlib
 from collections.abc import Callable, Collection
@@ -13,34 +13,38 @@ from precog.corpus import shipped
 
 @dataclass(frozen=True)
 class Corpus:
+    """Scores, with the tasks and the models that they refer to by key and by name."""
+
     tasks: dict[str, Task]
     records: list[Record]
     models: dict[str, Model]
 
     def family_of(self, record: Record) -> str:
+        """Return the benchmark family of the record's task."""
         return self.tasks[record.task].family
 
     @cached_property
     def described(self) -> list[Record]:
-        """The records that have a card. The others inform only abilities."""
+        """Return the records whose task has a card. The others inform only the models' abilities."""
         return [record for record in self.records if self.tasks[record.task].card]
 
     @property
     def can_be_fitted(self) -> bool:
-        """A fit learns its errors by leaving each family out."""
+        """Say whether at least two families have cards, since a fit measures its errors by leaving each one out."""
         return len({*map(self.family_of, self.described)}) > 1
 
     def where(self, keep: Callable[[Record], bool]) -> "Corpus":
-        """The chosen records. A task goes with its last record, so that its card teaches nothing either."""
+        """Return the records that `keep` accepts. A task without records is dropped, so its card teaches nothing."""
         records = [record for record in self.records if keep(record)]
         scored = {record.task for record in records}
-        return replace(self, records=records, tasks={k: t for k, t in self.tasks.items() if k in scored})
+        return replace(self, records=records, tasks={key: task for key, task in self.tasks.items() if key in scored})
 
     def without_families(self, families: Collection[str]) -> "Corpus":
+        """Return the corpus without any record or task of these families."""
         return self.where(lambda record: self.family_of(record) not in families)
 
     def known_since(self, record: Record) -> date | None:
-        """The day by which the score was reported, and its task and its model were out.
+        """Return the first day on which the score, its task and its model were all public, if the score is dated.
 
         Some sources date a score by its paper's first version, though the model came in a later one.
         """
@@ -48,11 +52,11 @@ class Corpus:
         return max(record.date, *(day or date.min for day in releases)) if record.date else None
 
     def before(self, limit: date) -> "Corpus":
-        """Nothing undated passes."""
+        """Return the records that were known before `limit`. Undated records are left out."""
         return self.where(lambda record: (self.known_since(record) or date.max) < limit)
 
     def first_releases(self) -> dict[str, date]:
-        """When each dated family first came out."""
+        """Return the day on which each dated family was first released."""
         releases: dict[str, date] = {}
         for task in self.tasks.values():
             if task.released:
@@ -60,15 +64,18 @@ class Corpus:
         return releases
 
     def joined(self, other: "Corpus") -> "Corpus":
+        """Return both corpora as one. Where they share a task or a model, this corpus's entry is kept."""
         return Corpus(other.tasks | self.tasks, self.records + other.records, other.models | self.models)
 
     def digest(self) -> str:
+        """Return a hash of the whole content, by which a fit can tell that its corpus has changed."""
         content = [*self.tasks.values(), *self.records, *(m.model_dump_json() for m in self.models.values())]
         return hashlib.sha256("\n".join(map(repr, content)).encode()).hexdigest()
 
 
 @cache
 def shipped_corpus() -> Corpus:
+    """Return the corpus that comes with precog, without the user's imports."""
     data = shipped_data()
     models = {model.name: model for model in shipped.read_models(data)}
     return Corpus(shipped.read_tasks(data), shipped.read_records(data), models)

@@ -1,4 +1,4 @@
-"""Find what a description must not hold if a forecast from it is to be honest: names, results, verdicts."""
+"""Find what would give a score away in a task's description: names, results and remarks on how models did."""
 
 import re
 from collections.abc import Collection, Iterable
@@ -24,36 +24,39 @@ _PATTERNS = {
 _WORD = re.compile(r"[^\W_]+(?:[-+.][^\W_]+)*")
 _DECIMAL = re.compile(r"(?<![\w.])\d{1,2}\.\d{1,2}(?![\w.]*\w)")
 _WHOLE_PERCENT = re.compile(r"(?<![\w.])\d{1,3}(?= ?(?:%|percent))")
-_FEW_SCORES = 5  # among more, a round figure matches by chance
+# Among more scores than this, a whole percentage matches one of them by chance.
+_FEW_SCORES = 5
 _TECHNICAL_TERMS = {"ASCII", "SPARQL", "STEM"}
 
 
 def _is_coined(word: str) -> bool:
-    """`HellaSwag` and `GSM8K` can only be names; `Physics` and `math` are words too."""
+    """Say whether a word can only be a name, as `HellaSwag` and `GSM8K` can, and `Physics` can't."""
     return len(word) > 3 and bool(re.search(r"[a-z][A-Z]|[A-Za-z]\d+[A-Za-z]|^[A-Z]{4}|(?i:.bench$)", word))
 
 
 class LeakCheck:
+    """Checks descriptions against the names of known benchmarks and models, and against telling phrases."""
+
     def __init__(self, benchmark_names: Iterable[str], models: Iterable[Model]) -> None:
         words = {word for name in benchmark_names for word in _WORD.findall(name) if _is_coined(word)}
         words |= {model.name for model in models if re.search(r"\d", model.name)}
         self._names = words - _TECHNICAL_TERMS
 
     def problems(self, text: str, scores: Collection[float] = ()) -> list[str]:
-        """Each leak in `text`, in words. `scores` are those of the task that it describes."""
+        """Return a phrase for each leak in `text`. `scores` are those of the task that it describes."""
         found = [f"a name: {word}" for word in _WORD.findall(text) if word in self._names]
-        found += [
-            f"{what}: {hit[0]}"
-            for what, pattern in _PATTERNS.items()
-            if (hit := re.search(pattern, text, re.IGNORECASE))
-        ]
+        for what, pattern in _PATTERNS.items():
+            if hit := re.search(pattern, text, re.IGNORECASE):
+                found.append(f"{what}: {hit[0]}")
         printed = {round(score, digits) for score in scores for digits in (1, 2)}
-        numbers = _DECIMAL.findall(text) + _WHOLE_PERCENT.findall(text) * (len(scores) <= _FEW_SCORES)
+        numbers = _DECIMAL.findall(text)
+        if len(scores) <= _FEW_SCORES:
+            numbers += _WHOLE_PERCENT.findall(text)
         return found + [f"a score: {number}" for number in numbers if float(number) in printed]
 
 
 def shared_run(text: str, source: str, length: int = 10) -> str | None:
-    """A run of `length` words that `text` has in common with `source`."""
+    """Return a run of `length` words that `text` has in common with `source`, if there is one."""
 
     def runs(passage: str) -> list[str]:
         words = re.findall(r"\w+", passage.lower())

@@ -15,31 +15,37 @@ from precog.retrieval.embedders import get_embedder
 from precog.retrieval.limits import Limits
 from precog.retrieval.vector_cache import embed_cached
 
+_FIRST_BATCH = 64
+
 
 @dataclass(frozen=True)
 class TaskHit:
+    """A task that a search found, with its records that pass the limits and the date of the earliest of them."""
+
     task: Task
     records: list[Record]
-    """Those that pass the limits."""
     published: date | None
-    """When the first of them did."""
     similarity: float
 
 
 def searched_text(task: Task) -> str:
+    """Return the text that is embedded for a task: its name and its card."""
     return f"{task.name}\n{task.card or ''}".strip()
 
 
 class RecordSearch:
+    """Finds the corpus's tasks that are nearest in meaning to a query."""
+
     def __init__(self, corpus: Corpus, report: Callable[[str], None]) -> None:
-        self._corpus, self._report = corpus, report
+        self._corpus = corpus
+        self._report = report
 
     def hits(self, query: str, limits: Limits) -> Iterator[TaskHit]:
-        """Every task with a record that passes the limits, nearest first."""
+        """Yield every task that has a record within the limits, nearest first."""
         if not self._records:
             return
         keys = list(self._records)
-        for place, cosine in self._vectors.ranked(get_embedder().embed([query])[0], limits.before, 64):
+        for place, cosine in self._vectors.ranked(get_embedder().embed([query])[0], limits.before, _FIRST_BATCH):
             task = self._corpus.tasks[keys[place]]
             if name_key(task.family) in limits.family_keys or not limits.admits_text(task.name):
                 continue
@@ -53,6 +59,7 @@ class RecordSearch:
                 yield TaskHit(task, records, self._first_day(records), round(min(cosine, 1), 4))
 
     def search(self, query: str, count: int, limits: Limits) -> list[TaskHit]:
+        """Return the `count` nearest tasks that have a record within the limits."""
         return list(itertools.islice(self.hits(query, limits), count))
 
     def _first_day(self, records: list[Record]) -> date | None:

@@ -1,4 +1,4 @@
-"""The files of the shipped corpus."""
+"""Read and write the files of the shipped corpus. Each function takes the folder that holds them."""
 
 import csv
 import gzip
@@ -25,17 +25,20 @@ class Card(BaseModel):
 
 
 class SourceCounts(BaseModel):
+    """How many published rows were read, and how many of them were left out for each reason."""
+
     rows_read: int
     left_out: dict[str, int]
 
 
 def read_cards(data: Path) -> list[Card]:
+    """Return every shipped card."""
     paths = sorted((data / "cards").glob("*.jsonl"))
     return [Card.model_validate_json(line) for path in paths for line in path.read_bytes().splitlines()]
 
 
 def read_tasks(data: Path) -> dict[str, Task]:
-    """Each task with its own card or, failing that, the card of its twin in another source."""
+    """Return the tasks by key, each with its own card or else the card of the same task in another source."""
     cards = {key: card for card in read_cards(data) for key in card.tasks}
     for twins in json.loads((data / "curation" / "same_tasks.json").read_bytes()):
         if card := next((cards[key] for key in twins if key in cards), None):
@@ -51,6 +54,7 @@ def read_tasks(data: Path) -> dict[str, Task]:
 
 
 def read_records(data: Path) -> list[Record]:
+    """Return every shipped score."""
     with gzip.open(data / "records.csv.gz", "rt", encoding="utf-8", newline="") as file:
         rows = csv.reader(file)
         next(rows)
@@ -64,17 +68,19 @@ def read_records(data: Path) -> list[Record]:
 
 
 def read_models(data: Path) -> list[Model]:
+    """Return the entries of the model catalogue."""
     return [Model.model_validate_json(line) for line in (data / "models.jsonl").read_bytes().splitlines()]
 
 
 def read_tally(data: Path) -> SourceCounts:
+    """Return the counts that were taken when the corpus was built."""
     return SourceCounts.model_validate_json((data / "tally.json").read_bytes())
 
 
 def write(
     data: Path, tasks: Sequence[Task], records: Sequence[Record], models: Sequence[Model], tally: SourceCounts
 ) -> None:
-    """The same corpus always gives the same bytes."""
+    """Write the corpus's files, other than the cards. The same corpus always gives the same bytes."""
     facts = ("key", "name", "family", "released", "modality", "lower_is_better")
     task_lines = [json.dumps({f: getattr(task, f) for f in facts}, default=str, ensure_ascii=False) for task in tasks]
     model_lines = [model.model_dump_json(exclude_defaults=True) for model in models]

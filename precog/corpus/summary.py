@@ -12,6 +12,8 @@ from precog.corpus.corpus import Corpus
 
 
 class CorpusCounts(BaseModel):
+    """The size of a corpus, or of one source's part of it."""
+
     records: int
     records_with_card: int
     undated_records: int
@@ -23,6 +25,8 @@ class CorpusCounts(BaseModel):
 
 
 class Stats(CorpusCounts):
+    """The size of the whole corpus and of each source, and the published rows that did not become records."""
+
     sources: dict[str, CorpusCounts]
     tasks_by_modality: dict[str, int]
     rows_read: int
@@ -31,6 +35,7 @@ class Stats(CorpusCounts):
 
 
 def exported(corpus: Corpus) -> Iterator[dict[str, Any]]:
+    """Yield each record with its task's facts, as `precog corpus export` prints it."""
     for record in corpus.records:
         task = corpus.tasks[record.task]
         yield {
@@ -66,6 +71,7 @@ def _counts(corpus: Corpus) -> CorpusCounts:
 
 
 def stats(corpus: Corpus) -> Stats:
+    """Count the corpus as a whole and source by source."""
     sources = Counter(record.source for record in corpus.records)
     modalities = Counter(corpus.tasks[key].modality for key in {record.task for record in corpus.records})
     return Stats(

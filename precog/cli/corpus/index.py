@@ -21,17 +21,21 @@ def add(
     file: Annotated[
         str | None, typer.Argument(metavar="FILE", help="A table with id, title, abstract or text, and published.")
     ] = None,
-    from_arxiv: Annotated[bool, typer.Option("--arxiv", help="Add arXiv's abstracts; by default a month's.")] = False,
+    from_arxiv: Annotated[
+        bool, typer.Option("--arxiv", help="Add arXiv's abstracts, by default those of the last month.")
+    ] = False,
     categories: Categories = None,
     since: Since = None,
-    until: Annotated[str | None, typer.Option(metavar="DATE", help="And up to this day.")] = None,
-    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="At most so many from arXiv.")] = None,
+    until: Annotated[str | None, typer.Option(metavar="DATE", help="Add papers up to this day.")] = None,
+    limit: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Add at most this many papers from arXiv.")
+    ] = None,
     embedder: Annotated[
-        str | None, typer.Option(metavar="NAME", help="For a new index: onnx, or any sentence-transformers model.")
+        str | None, typer.Option(metavar="NAME", help="Embed a new index with onnx or a sentence-transformers model.")
     ] = None,
     as_json: output.Json = False,
 ) -> None:
-    """Add documents. Those already there cost nothing, so the same command resumes."""
+    """Add documents to the index. Those that it already holds are skipped, so the same command resumes."""
     from precog.retrieval.documents import read_documents
     from precog.retrieval.index import Index
 
@@ -66,8 +70,8 @@ def _show_added(added: "Added", unreadable: int, warnings: list[str], as_json: b
 @app.command()
 def search(
     query: Annotated[str, typer.Argument(metavar="QUERY")],
-    before: Annotated[str | None, typer.Option(metavar="DATE", help="Only what is dated before this day.")] = None,
-    count: Annotated[int, typer.Option("-k", min=1, max=10**9, metavar="N", help="How many hits.")] = 5,
+    before: Annotated[str | None, typer.Option(metavar="DATE", help="Find only what is dated before this day.")] = None,
+    count: Annotated[int, typer.Option("-k", min=1, max=10**9, metavar="N", help="Show this many hits.")] = 5,
     in_corpus: Annotated[bool, typer.Option("--corpus", help="Search the corpus's measured results instead.")] = False,
     sources: ExcludedSources = None,
     families: ExcludedFamilies = None,
@@ -79,16 +83,21 @@ def search(
     from precog.retrieval.index import EMPTY_WARNING, Index
     from precog.retrieval.limits import Limits
 
-    query, limit = check_description(query, "QUERY"), None if before is None else parse_date(before, first_day=True)
-    limits, empty = Limits(limit, tuple(sources or ()), tuple(families or ())), False
+    query = check_description(query, "QUERY")
+    limit = None if before is None else parse_date(before, first_day=True)
+    limits = Limits(limit, tuple(sources or ()), tuple(families or ()))
+    empty = False
     if in_corpus:
         from precog.corpus.importers.store import working_corpus
         from precog.corpus.search import RecordSearch
 
-        hits = [*map(_with_results, RecordSearch(working_corpus(), output.progress).search(query, count, limits))]
+        hits = [
+            _with_results(hit) for hit in RecordSearch(working_corpus(), output.progress).search(query, count, limits)
+        ]
     else:
         index = Index()
-        hits, empty = [hit.model_dump(mode="json") for hit in index.search(query, count, limits)], index.is_empty
+        hits = [hit.model_dump(mode="json") for hit in index.search(query, count, limits)]
+        empty = index.is_empty
     if not hits:
         output.warn([EMPTY_WARNING if empty else "nothing passes these limits"])
     elif as_json:
@@ -104,9 +113,15 @@ def _with_results(hit: "TaskHit") -> dict[str, Any]:
         {"model": r.model, "metric": r.metric, "score": r.score, "date": r.date and str(r.date), "source": r.source}
         for r in hit.records
     ]
-    named = {"id": hit.task.key, "title": hit.task.name, "published": hit.published and str(hit.published)}
-    described = {"family": hit.task.family, "passage": hit.task.card, "results": results}
-    return {**named, "similarity": hit.similarity, **described}
+    return {
+        "id": hit.task.key,
+        "title": hit.task.name,
+        "published": hit.published and str(hit.published),
+        "similarity": hit.similarity,
+        "family": hit.task.family,
+        "passage": hit.task.card,
+        "results": results,
+    }
 
 
 def _summary(hit: dict[str, Any]) -> str:

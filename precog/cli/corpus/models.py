@@ -11,17 +11,18 @@ from precog.cli import output
 def command(
     query: Annotated[
         str | None,
-        typer.Argument(metavar="[NAME]", help="Show what this name resolves to, and names that hold it."),
+        typer.Argument(metavar="[NAME]", help="Show the model that this name means, and names that contain it."),
     ] = None,
     as_json: output.Json = False,
 ) -> None:
-    """List the model catalogue. With --json, one line a model."""
+    """List the model catalogue. With --json, each model is one line."""
     from precog.corpus.importers.store import working_corpus
     from precog.corpus.models.catalogue import Catalogue
     from precog.corpus.models.search import models_called
 
     corpus = working_corpus()
-    models, records = list(corpus.models.values()), Counter(record.model for record in corpus.records)
+    models = list(corpus.models.values())
+    records = Counter(record.model for record in corpus.records)
     if query:
         catalogue = Catalogue(models)
         models = models_called(catalogue, query)

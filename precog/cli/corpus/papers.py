@@ -20,21 +20,23 @@ Papers = Annotated[
     typer.Argument(metavar="PAPER...", help="LaTeX (a file, a folder or a .tar.gz), HTML, a PDF or an arXiv id."),
 ]
 Marked = Annotated[bool, typer.Option("--all", help="Keep averages, human rows and fine-tuned systems too.")]
-_USUAL_TOKENS = 8192
+_DEFAULT_MAX_TOKENS = 8192
 
 
 def _read_each(context: typer.Context, use: Callable[["Extraction"], None]) -> None:
+    """Pass each paper that the command names to `use`. One that can't be read doesn't stop the others."""
     from precog.corpus.arxiv.client import Denied, Unavailable
     from precog.corpus.papers.assistant import Assistant
     from precog.corpus.papers.loader import PaperLoader, each_paper
 
-    names, failures = each_paper(context.params["papers"]), 0
+    names = each_paper(context.params["papers"])
+    failures = 0
     with llm_options.asker_for(context) as asker:
-        assistant = Assistant(asker, context.params["max_tokens"] or _USUAL_TOKENS) if asker else None
-        with closing(PaperLoader(output.progress, assistant)) as shelf:
+        assistant = Assistant(asker, context.params["max_tokens"] or _DEFAULT_MAX_TOKENS) if asker else None
+        with closing(PaperLoader(output.progress, assistant)) as loader:
             for name in names:
                 try:
-                    extraction = shelf.named(name)
+                    extraction = loader.named(name)
                 except (InputError, Unavailable) as error:
                     if len(names) == 1 or isinstance(error, Denied):
                         raise
@@ -61,17 +63,20 @@ def extract(
     """Print a paper's scores, each with a masked description of its task. Nothing is stored."""
 
     def show(extraction: "Extraction") -> None:
-        name, records = extraction.paper.id, [r for r in extraction.records if with_marked or not r.mark]
+        name = extraction.paper.id
+        records = [record for record in extraction.records if with_marked or not record.mark]
         marks = Counter(record.mark for record in extraction.records if record.mark and not with_marked)
         left_out = ", ".join(f"{mark}: {count:,}" for mark, count in marks.items())
-        output.warn(extraction.warnings + [f"{name}: no language model's score was found"] * (not records))
+        output.warn(extraction.warnings)
+        if not records:
+            output.warn([f"{name}: no language model's score was found"])
         if as_json:
             for record in records:
                 output.print_json(record.model_dump())
         elif records:
             _show_records(records)
         if marks:
-            output.progress(f"{name}: left out, but for --all: {left_out}")
+            output.progress(f"{name}: left out, unless you pass --all: {left_out}")
 
     _read_each(context, show)
 
@@ -79,18 +84,18 @@ def extract(
 def _show_records(records: "list[PaperRecord]") -> None:
     rows = [
         [
-            r.table[:24],
-            r.model,
-            r.dataset[:30] + (f" ({r.subset[:40]})" if r.subset else ""),
-            r.metric,
-            r.printed,
-            None if r.score is None else f"{r.score:g}",
-            "; ".join(filter(None, [r.setup[:50], r.mark, r.reason])),
+            record.table[:24],
+            record.model,
+            record.dataset[:30] + (f" ({record.subset[:40]})" if record.subset else ""),
+            record.metric,
+            record.printed,
+            None if record.score is None else f"{record.score:g}",
+            "; ".join(filter(None, [record.setup[:50], record.mark, record.reason])),
         ]
-        for r in records
+        for record in records
     ]
     output.table(["table", "model", "data set", "metric", "printed", "score", ""], rows, "<<<<>><")
-    for dataset, description in {r.dataset: r.description for r in reversed(records)}.items():
+    for dataset, description in {record.dataset: record.description for record in reversed(records)}.items():
         output.say()
         output.say(f"{dataset}: {description or 'the paper says too little for a description.'}")
 
@@ -100,7 +105,7 @@ def add(
     papers: Papers,
     with_marked: Marked = False,
     day: Annotated[
-        str | None, typer.Option("--date", metavar="DATE", help="When a paper without one came out.")
+        str | None, typer.Option("--date", metavar="DATE", help="Use this date for a paper that has none.")
     ] = None,
     llm: llm_options.Llm = None,
     engine_settings: llm_options.EngineSettings = None,

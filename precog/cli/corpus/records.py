@@ -12,7 +12,8 @@ app = typer.Typer(help="Show the corpus, and add your own results to it.", rich_
 app.command("extract")(papers.extract)
 app.command("add")(papers.add)
 _MOST_MATCHES = 15
-OwnOnly = Annotated[bool, typer.Option("--own-only", help="Only what you imported.")]
+_MOST_TASKS = 5
+OwnOnly = Annotated[bool, typer.Option("--own-only", help="Print only the records that you imported.")]
 
 
 @app.command()
@@ -38,17 +39,7 @@ def stats(as_json: output.Json = False) -> None:
     names = list(summary.CorpusCounts.model_fields)
     sources = {**counted.sources, "all": counted}
     rows = [[source, *(f"{getattr(counts, name):,}" for name in names)] for source, counts in sources.items()]
-    header = [
-        "source",
-        "records",
-        "with card",
-        "undated",
-        "tasks",
-        "cards",
-        "families",
-        "with card",
-        "models",
-    ]
+    header = ["source", "records", "with card", "undated", "tasks", "cards", "families", "with card", "models"]
     output.table(header, rows, "<" + ">" * len(names))
     output.say()
     output.say("Tasks: " + ", ".join(f"{count:,} {kind}" for kind, count in counted.tasks_by_modality.items()))
@@ -64,15 +55,17 @@ def import_(
     ],
     cards: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Descriptions for the tasks: columns task and description."),
+        typer.Option(metavar="FILE", help="Describe the tasks with this table of task and description."),
     ] = None,
     columns: Annotated[
         list[str] | None,
-        typer.Option("--column", metavar="FIELD=COLUMN", help="Your name for a field. Repeatable."),
+        typer.Option("--column", metavar="FIELD=COLUMN", help="Read a field from this column. You can repeat it."),
     ] = None,
-    scale: Annotated[str, typer.Option(metavar="KIND", help="A table's scores: auto, percent or fraction.")] = "auto",
-    split: Annotated[str | None, typer.Option(metavar="NAME", help="One split of a data set.")] = None,
-    name: Annotated[str | None, typer.Option("--name", metavar="NAME", help="What to call the import.")] = None,
+    scale: Annotated[
+        str, typer.Option(metavar="KIND", help="Read a table's scores as auto, percent or fraction.")
+    ] = "auto",
+    split: Annotated[str | None, typer.Option(metavar="NAME", help="Read only this split of a data set.")] = None,
+    name: Annotated[str | None, typer.Option("--name", metavar="NAME", help="Give the import this name.")] = None,
     as_json: output.Json = False,
 ) -> None:
     """Store your own results. `precog fit` then makes forecasts use them."""
@@ -94,15 +87,15 @@ def import_(
     if len(report.matched) > _MOST_MATCHES:
         output.say(f"{len(report.matched) - _MOST_MATCHES:,} more tasks have shipped cards, which --json lists")
     if tasks := report.tasks_without_card:
-        listed = ", ".join(tasks[:5]) + (", ..." if len(tasks) > 5 else "")
+        listed = ", ".join(tasks[:_MOST_TASKS]) + (", ..." if len(tasks) > _MOST_TASKS else "")
         output.say(f"Without a card: {report.without_card:,} records of {len(tasks):,} tasks ({listed}).")
-        output.say("They inform only abilities; --cards FILE describes them.")
+        output.say("They inform only the models' abilities until you describe their tasks with --cards FILE.")
     output.say("Run `precog fit` to use them in forecasts.")
 
 
 @app.command()
 def imports(as_json: output.Json = False) -> None:
-    """List your imports. With --json, one line an import."""
+    """List your imports. With --json, each import is one line."""
     from precog.corpus.importers.store import list_imports
 
     entries = list_imports()
@@ -116,7 +109,7 @@ def imports(as_json: output.Json = False) -> None:
 
 @app.command()
 def remove(
-    name: Annotated[str, typer.Argument(help="As `precog corpus imports` lists it.")],
+    name: Annotated[str, typer.Argument(help="The import's name, as `precog corpus imports` lists it.")],
     as_json: output.Json = False,
 ) -> None:
     """Remove an import. Records that another import also brought stay."""

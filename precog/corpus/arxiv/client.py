@@ -4,6 +4,7 @@ import itertools
 import re
 from collections.abc import Callable, Generator, Iterator, Sequence
 from datetime import date, timedelta
+from http import HTTPStatus
 
 import httpx
 
@@ -14,7 +15,8 @@ from precog.corpus.arxiv.feeds import Feed, Listed, read_feed
 
 __all__ = ["Arxiv", "Denied", "NoSource", "Refused", "Unavailable"]
 # The manual allows 30,000 results of one query, but the server fails past 10,000.
-_PAGE, _MOST_RESULTS = 200, 10_000
+_PAGE_SIZE = 200
+_MOST_RESULTS = 10_000
 _CATEGORY = re.compile(r"[a-z-]+(?:\.[A-Za-z*-]+)?")
 
 
@@ -23,11 +25,14 @@ class Refused(Unavailable):
 
 
 class NoSource(InputError):
-    """The paper may be withdrawn, or too new to be served yet."""
+    """arXiv serves no file for the paper, which may be withdrawn or too new."""
 
 
 class Arxiv:
-    """Close it after use."""
+    """A client of arXiv's search API and of its files. Close it after use.
+
+    `report` is told of each wait, and `warnings` gathers the listings that ended short.
+    """
 
     def __init__(self, report: Callable[[str], None]) -> None:
         self._connection = Connection(report)
@@ -35,13 +40,15 @@ class Arxiv:
         self.warnings: list[str] = []
 
     def close(self) -> None:
+        """Close the connection."""
         self._connection.close()
 
     def listed(self, categories: Sequence[str], since: date, until: date | None = None) -> Iterator[Listed]:
-        """Papers submitted from `since` on, oldest first, each once. A long listing takes several queries."""
+        """Yield each paper submitted from `since` on, once and oldest first. A long listing takes several queries."""
         if wrong := next((name for name in categories if not _CATEGORY.fullmatch(name)), None):
             raise InputError(f"{shown(wrong)} is no arXiv category; write one such as cs.CL")
-        subjects, last = " OR ".join(f"cat:{name}" for name in categories), until or date.today() + timedelta(1)
+        subjects = " OR ".join(f"cat:{name}" for name in categories)
+        last = until or date.today() + timedelta(1)
         given: set[str] = set()
         first: date | None = since
         while first:
@@ -49,15 +56,23 @@ class Arxiv:
             first = yield from self._pages(query, first, given)
 
     def _pages(self, query: str, first: date, given: set[str]) -> Generator[Listed, None, date | None]:
-        """Yields what isn't in `given`. If the query has too many results, it returns the day to go on from."""
+        """Yield the papers whose ids are not yet in `given`, and add them to it.
+
+        If the query has more results than arXiv serves, return the day from which the next query should start.
+        """
         asked = {"search_query": query, "sortBy": "submittedDate", "sortOrder": "ascending"}
-        start, total, repeats, seen = 0, None, 0, dict[str, date]()
+        start = 0
+        total = None
+        empty_pages = 0
+        seen: dict[str, date] = {}
         while total is None or start < min(total, _MOST_RESULTS):
-            feed = self._feed(asked | {"start": start, "max_results": min(_PAGE, _MOST_RESULTS - start)})
-            start, total = start + feed.entries, max(total or 0, feed.total)
+            feed = self._feed(asked | {"start": start, "max_results": min(_PAGE_SIZE, _MOST_RESULTS - start)})
+            start += feed.entries
+            total = max(total or 0, feed.total)
             new = {paper.id: paper for paper in feed.papers if paper.id not in seen}
             # An empty page is no proof of the end, and it may claim that there are no results at all.
-            if (repeats := 0 if new else repeats + 1) == ATTEMPTS:
+            empty_pages = 0 if new else empty_pages + 1
+            if empty_pages == ATTEMPTS:
                 break
             seen |= {name: paper.published for name, paper in new.items()}
             yield from (paper for name, paper in new.items() if name not in given)
@@ -70,13 +85,15 @@ class Arxiv:
         return None
 
     def find(self, paper_id: str) -> Listed | None:
+        """Return the paper with this id, or `None` if arXiv has none."""
         papers = self._feed({"id_list": paper_id}).papers
         return next((paper for paper in papers if arxiv_id(paper_id) == paper.id), None)
 
     def source(self, versions: Sequence[str]) -> bytes:
-        """The LaTeX or, where the authors gave none, the PDF, of the first of these versions that has either."""
+        """Download the first of these versions that has a file: its LaTeX or, where the authors gave none, its PDF."""
         for version, kind in itertools.product(versions, ("e-print", "pdf")):
-            if (response := self._connection.get(f"{self.address}/{kind}/{version}")).status == 200:
+            response = self._connection.get(f"{self.address}/{kind}/{version}")
+            if response.status == HTTPStatus.OK:
                 return response.content
         raise NoSource(f"{versions[-1]}: arXiv has no source or PDF (HTTP {response.status}); it may be withdrawn")
 
@@ -84,10 +101,11 @@ class Arxiv:
         url = httpx.URL(f"{self.address}/api/query", params={name: str(value) for name, value in parameters.items()})
         for _ in range(ATTEMPTS):
             response = self._connection.get(str(url))
-            if (feed := read_feed(response.content)) and feed.error:
+            feed = read_feed(response.content)
+            if feed and feed.error:
                 raise Refused(f"arXiv refused the query ({feed.error[:200]}); check the ids and categories")
-            if feed and response.status == 200:
-                return feed
-            if response.status != 200:
+            if response.status != HTTPStatus.OK:
                 break
+            if feed:
+                return feed
         raise Unavailable(f"{self.address} sent no feed (HTTP {response.status}); check PRECOG_ARXIV_URL, or try later")

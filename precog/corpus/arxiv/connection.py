@@ -1,4 +1,4 @@
-"""One connection, a request every three seconds, a user agent, and patience with a server that is busy."""
+"""The connection to arXiv: a request every three seconds across all of a user's runs, and retries when it is busy."""
 
 import os
 import re
@@ -18,43 +18,52 @@ from precog.core.parsing.names import name_key
 from precog.core.settings import home
 
 ADDRESS = "https://export.arxiv.org"
-PAUSE, ATTEMPTS = 3.0, 5
-_LONGEST_WAIT, _MOST_BYTES, _SECONDS_A_DOWNLOAD, _AFTER_A_DENIAL = 900, 200_000_000, 600, 86_400
-_WITHHELD = b"Source Not Public"  # the heading of the 403 for a paper whose authors gave only its PDF to read
+ATTEMPTS = 5
+_PAUSE_SECONDS = 3.0
+_LONGEST_WAIT_SECONDS = 900
+_LONGEST_DOWNLOAD_SECONDS = 600
+_DAY_SECONDS = 86_400
+_MOST_BYTES = 200_000_000
+_BUSY = (httpx.codes.REQUEST_TIMEOUT, httpx.codes.TOO_MANY_REQUESTS)
+# This heads the 403 page for a paper whose authors made only its PDF public.
+_WITHHELD = b"Source Not Public"
 
 
 class Unavailable(PrecogError):
-    """Nothing more should be asked of arXiv for now."""
+    """arXiv can't be used for now, so nothing more should be asked of it."""
 
 
 class Denied(Unavailable):
-    """arXiv takes further requests after a 403 for an attack."""
+    """arXiv answered with HTTP 403, after which it treats further requests as an attack."""
 
 
 class Response(NamedTuple):
+    """An answer that has been read to its end."""
+
     status: int
     headers: httpx.Headers
     content: bytes
 
 
 def _pause_for(address: str) -> float:
-    """Only a mirror of the user's own may be asked faster."""
+    """Return the seconds between requests. Only a mirror of the user's own may be asked faster than arXiv."""
     stated = os.environ.get("PRECOG_ARXIV_PAUSE")
     if not stated or f".{urlsplit(address).hostname}".endswith(".arxiv.org"):
-        return PAUSE
+        return _PAUSE_SECONDS
     if not re.fullmatch(r"\d{1,4}(\.\d+)?", stated):
         raise InputError(f"PRECOG_ARXIV_PAUSE is {shown(stated)}; give a number of seconds")
     return float(stated)
 
 
 class Connection:
-    """Close it after use."""
+    """Sends requests to arXiv, or to the mirror in `PRECOG_ARXIV_URL`, one at a time. Close it after use."""
 
     def __init__(self, report: Callable[[str], None]) -> None:
         self.address = (os.environ.get("PRECOG_ARXIV_URL") or ADDRESS).rstrip("/").removesuffix("/api/query")
         if not re.fullmatch(r"https?://(?:[\w.-]+|\[[\da-f:]+\])(?::\d{1,5})?(?:/\S*)?", self.address):
             raise InputError(f"PRECOG_ARXIV_URL is {shown(self.address)}; give an address such as {ADDRESS}")
-        self._report, self._pause = report, _pause_for(self.address)
+        self._report = report
+        self._pause = _pause_for(self.address)
         self._next_request = home() / "cache" / f"arxiv-{name_key(urlsplit(self.address).netloc)}"
         self._client = httpx.Client(
             headers={"User-Agent": f"precog-eval/{metadata.version('precog-eval')} (forecasts evaluation scores)"},
@@ -64,31 +73,39 @@ class Connection:
         )
 
     def close(self) -> None:
+        """Close the connection."""
         self._client.close()
 
     def get(self, url: str) -> Response:
+        """Fetch `url`, following redirects within arXiv and trying again after a failure or a busy server.
+
+        Raise `Unavailable` when the attempts run out, or when the server asks for a long wait.
+        """
         for attempt in range(1, ATTEMPTS + 1):
             wait = None
             try:
                 response = self._request(url)
-                if response.status == 403 and _WITHHELD not in response.content:
-                    self._keep_away(_AFTER_A_DENIAL)
+                if response.status == httpx.codes.FORBIDDEN and _WITHHELD not in response.content:
+                    self._keep_away(_DAY_SECONDS)
                     raise Denied("arXiv denied access (HTTP 403), so nothing is sent for a day; see its help on robots")
                 if response.status in (301, 302, 303, 307, 308) and "Location" in response.headers:
-                    url, cause = str(httpx.URL(url).join(response.headers["Location"])), "it keeps redirecting"
+                    url = str(httpx.URL(url).join(response.headers["Location"]))
+                    cause = "it keeps redirecting"
                     if not self._is_own(url):
                         raise Unavailable(f"arXiv redirects to {shown(url)}; to go there, set PRECOG_ARXIV_URL")
                     continue
-                if response.status < 500 and response.status not in (408, 429):
+                if response.status < httpx.codes.INTERNAL_SERVER_ERROR and response.status not in _BUSY:
                     return response
-                cause, wait = f"HTTP {response.status}", seconds_to_wait(response.headers)
+                cause = f"HTTP {response.status}"
+                wait = seconds_to_wait(response.headers)
             except (httpx.HTTPError, httpx.InvalidURL) as error:
                 cause = first_line(error)
             if wait is None:
                 wait = self._pause * 2**attempt
-            else:  # it holds for other runs too, and for this one's next request
-                self._keep_away(min(max(wait, self._pause), 7 * _AFTER_A_DENIAL))
-            if wait > _LONGEST_WAIT or attempt == ATTEMPTS:
+            else:
+                # The wait that the server asks for holds for other runs too, and for this one's next request.
+                self._keep_away(min(max(wait, self._pause), 7 * _DAY_SECONDS))
+            if wait > _LONGEST_WAIT_SECONDS or attempt == ATTEMPTS:
                 break
             self._report(f"arXiv: {cause}; trying again in {wait:.0f} s")
             time.sleep(wait)
@@ -100,7 +117,8 @@ class Connection:
 
     def _request(self, url: str) -> Response:
         with self._turn(), self._client.stream("GET", url) as response:
-            content, deadline = bytearray(), time.monotonic() + _SECONDS_A_DOWNLOAD
+            content = bytearray()
+            deadline = time.monotonic() + _LONGEST_DOWNLOAD_SECONDS
             for piece in response.iter_bytes():
                 content += piece
                 if len(content) > _MOST_BYTES:
@@ -110,17 +128,18 @@ class Connection:
             return Response(response.status_code, response.headers, bytes(content))
 
     def _keep_away(self, seconds: float) -> None:
+        """Write down the earliest time of the next request, where other processes will find it."""
         self._next_request.write_text(str(time.time() + seconds))
 
     @contextmanager
     def _turn(self) -> Iterator[None]:
-        """The limit is for all of a user's programs together, so runs that share a store take turns."""
+        """Wait for this process's turn. arXiv's limit is for all of a user's programs together."""
         self._next_request.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{self._next_request}.lock"):
             wait = 0.0
             with suppress(OSError, ValueError):
                 wait = float(self._next_request.read_text()) - time.time()
-            if wait > max(_LONGEST_WAIT, self._pause):
+            if wait > max(_LONGEST_WAIT_SECONDS, self._pause):
                 raise Unavailable(f"arXiv asked to be left alone; try again in {wait / 3600:.1f} hours")
             time.sleep(max(wait, 0))
             try:

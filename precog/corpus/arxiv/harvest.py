@@ -10,7 +10,8 @@ from precog.core.parsing.dates import parse_date
 from precog.corpus.arxiv.client import Arxiv
 from precog.retrieval.index import Added, Index
 
-_USUAL_SPAN, _PAPERS_A_STEP = timedelta(30), 200
+_USUAL_SPAN = timedelta(30)
+_PAPERS_A_STEP = 200
 
 
 def harvest(
@@ -21,7 +22,10 @@ def harvest(
     embedder: str | None,
     report: Callable[[str], None],
 ) -> tuple[Added, list[str]]:
-    """Each page is stored as it arrives. Also gives the warnings."""
+    """Add the abstracts of these categories and dates to the index. Return the counts and the warnings.
+
+    Each page is stored as it arrives, so a run that stops loses little.
+    """
     last = parse_date(until) if until else None
     first = parse_date(since, first_day=True) if since else (last or date.today()) - _USUAL_SPAN
     totals = Counter(dict.fromkeys(Added.model_fields, 0))

@@ -40,6 +40,7 @@ class Curation:
         self.sources: dict[str, dict[str, Any]] = read("sources")
 
     def task(self, key: str, row: Row) -> Task:
+        """Make a task from a source's row, with the curated family and direction."""
         family = re.sub("[^a-z0-9]", "", row.required("family").lower())
         return Task(
             key=key,
@@ -53,10 +54,11 @@ class Curation:
 
 def build(scores_folder: Path, data: Path, output: Path) -> shipped.SourceCounts:
     """Read `scores_folder` and `data/curation`; write tasks, records, catalogue and tally to `output`."""
-    sources, curation = read_sources(scores_folder), Curation(data / "curation")
+    sources = read_sources(scores_folder)
+    curation = Curation(data / "curation")
     models, meaning = build_catalogue(sources, data / "curation" / "models.csv")
     catalogue = Catalogue(models)
-    tasks = {s.key(row): curation.task(s.key(row), row) for s in sources for row in s.tasks}
+    tasks = {source.key(row): curation.task(source.key(row), row) for source in sources for row in source.tasks}
     left_out: Counter[str] = Counter()
     usable = []
     for source in sources:
@@ -84,7 +86,8 @@ def _date(row: Row, column: str) -> date | None:
 
 
 def _why_left_out(source: ScoreSource, row: Row, curation: Curation) -> str | None:
-    key, model = source.key(row), row.required("model")
+    key = source.key(row)
+    model = row.required("model")
     if reason := why_unusable(row.text("metric") or ""):
         return reason
     if row.text("scale") not in _FACTOR:
@@ -101,7 +104,8 @@ def _record(
     score = round((row.number("score") or 0.0) * _FACTOR[row.required("scale")], 4)
     if row.get("score") is None or not 0 <= score <= 100:
         raise InputError(f"the score {row.get('score')} is not on the scale {row.get('scale')}; mend either")
-    spelling, prompting = row.required("model"), row.text("prompting") or ""
+    spelling = row.required("model")
+    prompting = row.text("prompting") or ""
     match = catalogue.find(spelling)
     setup = read_setup(prompting, row.count("shots")).over(read_setup(match.effort if match else None))
     return Record(
@@ -147,10 +151,8 @@ def _without_repeats(
     seen: dict[tuple[object, ...], list[tuple[Record, str]]] = defaultdict(list)
     for record, spelling in sorted(usable, key=lambda pair: (pair[0].date or date.max, not pair[0].setup)):
         model = models[record.model]
-        rivals = seen[
-            tasks[record.task].family,
-            (model.line, model.size_b) if model.line and model.size_b else model.name,
-        ]
+        builds_of_model = (model.line, model.size_b) if model.line and model.size_b else model.name
+        rivals = seen[tasks[record.task].family, builds_of_model]
         if not any(repeats(record, spelling, *rival) for rival in rivals):
             rivals.append((record, spelling))
             yield record

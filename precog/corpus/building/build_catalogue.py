@@ -13,15 +13,19 @@ from precog.corpus.building.sources import ScoreSource
 from precog.corpus.models.catalogue import Catalogue
 from precog.corpus.models.names import parse_name
 
+# A model counts as a mixture of experts only if less than this share of its parameters is active.
+_LARGEST_ACTIVE_SHARE = 0.8
+
 
 def is_panel(name: str) -> bool:
+    """Say whether the name stands for several models that voted or debated."""
     return name.startswith(("majority_vote:", "debate:"))
 
 
 def build_catalogue(
     sources: Sequence[ScoreSource], curated_file: Path
 ) -> tuple[list[Model], dict[tuple[str, str], str]]:
-    """The catalogue, and the model that each (source, spelling) means."""
+    """Return the catalogue, and the name of the model that each pair of a source and a spelling means."""
     models, curated_keys = _read_curated(curated_file)
     curated = Catalogue(models.values())
     meaning: dict[tuple[str, str], str] = {}
@@ -35,11 +39,13 @@ def build_catalogue(
             if name is None and (match := curated.find(spelling)):
                 name = match.model.name
             if name is None and spelling in scored:
-                name = curated_keys["", key] = spelling.rsplit("/", 1)[-1]
+                name = spelling.rsplit("/", 1)[-1]
+                curated_keys["", key] = name
                 models[name] = Model(name=name)
             if name is not None:
                 meaning[source.name, spelling] = name
-                facts[name] += [listed[spelling]] if spelling in listed else []
+                if spelling in listed:
+                    facts[name].append(listed[spelling])
     aliases = _aliases(meaning)
     built = [_with_facts(models[name], facts[name], aliases[name]) for name in set(meaning.values())]
     return sorted(built, key=lambda model: (model.name.casefold(), model.name)), meaning
@@ -50,7 +56,10 @@ def _key(spelling: str) -> str:
 
 
 def _read_curated(path: Path) -> tuple[dict[str, Model], dict[tuple[str, str], str]]:
-    """A spelling written `source=spelling` holds for that source alone."""
+    """Return the curated models, and their names by source and key.
+
+    A spelling that is written `source=spelling` holds for that source alone. The others have an empty source.
+    """
     models: dict[str, Model] = {}
     keys: dict[tuple[str, str], str] = {}
     with path.open(encoding="utf-8", newline="") as file:
@@ -65,23 +74,23 @@ def _read_curated(path: Path) -> tuple[dict[str, Model], dict[tuple[str, str], s
 
 
 def _aliases(meaning: dict[tuple[str, str], str]) -> dict[str, list[str]]:
-    """Where sources mean different models by one name, it goes to the model that most of them mean."""
+    """Return each model's other spellings. A contested spelling goes to the model that most sources mean by it."""
 
-    def contest(spelling: str) -> str:
+    def ballot(spelling: str) -> str:
         return spelling.casefold() if "/" in spelling else _key(spelling)
 
     votes: dict[str, Counter[str]] = defaultdict(Counter)
-    for _, name, contested in sorted({(source, name, contest(s)) for (source, s), name in meaning.items()}):
+    for _, name, contested in sorted({(source, name, ballot(s)) for (source, s), name in meaning.items()}):
         votes[contested][name] += 1
     aliases: dict[str, list[str]] = defaultdict(list)
     for spelling, name in sorted({(spelling, name) for (_, spelling), name in meaning.items()}):
-        if spelling != name and votes[contest(spelling)].most_common(1)[0][0] == name:
+        if spelling != name and votes[ballot(spelling)].most_common(1)[0][0] == name:
             aliases[name].append(spelling)
     return aliases
 
 
 def _with_facts(model: Model, rows: Sequence[Row], aliases: list[str]) -> Model:
-    """Curated facts correct the sources. Of the sources' facts the middle one is kept, since some are typos."""
+    """Fill in what the curation leaves open. Of the sources' figures the median is kept, since some are typos."""
 
     def texts(column: str) -> list[str]:
         return sorted(value for row in rows if (value := row.text(column)))
@@ -89,20 +98,20 @@ def _with_facts(model: Model, rows: Sequence[Row], aliases: list[str]) -> Model:
     def commonest(column: str) -> str | None:
         return statistics.mode(texts(column)) if texts(column) else None
 
-    def middle(column: str) -> float | None:
+    def median(column: str) -> float | None:
         return statistics.median_low(map(float, texts(column))) if texts(column) else None
 
     parsed = parse_name(model.name)
     dates = [parse_date(text) for text in texts("released")]
-    size = model.size_b or parsed.size_b or middle("params_b")
-    active = model.active_b or parsed.active_b or middle("active_params_b")
+    size = model.size_b or parsed.size_b or median("params_b")
+    active = model.active_b or parsed.active_b or median("active_params_b")
     return Model.model_validate(
         model.model_dump()
         | {
             "maker": model.maker or commonest("org"),
             "kind": model.kind or commonest("kind"),
             "size_b": size,
-            "active_b": active if size and active and active < 0.8 * size else None,
+            "active_b": active if size and active and active < _LARGEST_ACTIVE_SHARE * size else None,
             "released": model.released or (statistics.median_low(dates) if dates else None),
             "aliases": aliases,
         }

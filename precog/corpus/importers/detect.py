@@ -12,7 +12,7 @@ from precog.corpus.importers.table_scales import SCALES
 
 
 def read_source(source: str, options: tabular.TableOptions) -> FoundResults:
-    """`source` is a table, a log, a folder of logs, a saved data set, or `hf:OWNER/NAME`."""
+    """Read the results in a table, a log, a folder of logs, a saved data set, or `hf:OWNER/NAME`."""
     if options.scale not in SCALES:
         raise unknown_choice("scale", options.scale, SCALES)
     path = Path(source)
@@ -24,7 +24,7 @@ def read_source(source: str, options: tabular.TableOptions) -> FoundResults:
 
 
 def _read_folder(folder: Path) -> FoundResults:
-    """A log that can't be read is counted and named, and doesn't stop the others."""
+    """Read every log in a folder. One that can't be read is counted and named, and doesn't stop the others."""
     found = FoundResults()
     for file in sorted([*folder.rglob("*.json"), *folder.rglob("*.eval")]):
         try:
@@ -37,6 +37,7 @@ def _read_folder(folder: Path) -> FoundResults:
 
 
 def _read_log(path: Path) -> FoundResults | None:
+    """Read a harness's log, or return `None` if the file is none."""
     if path.suffix not in (".json", ".eval"):
         return None
     if path.suffix == ".eval" and path.is_file():

@@ -14,7 +14,9 @@ from precog.corpus.importers.inspect_metrics import figures_of
 from precog.corpus.importers.results import FoundResults, ImportedResult
 from precog.corpus.models.names import checkpoint_name
 
+# These two come from the ZIP format: the number of a compression method, and a place in a member's header.
 _ZSTD = 93
+_OFFSET_OF_NAME_LENGTH = 26
 _MAX_MEMBER_BYTES = 256 << 20
 _PARTS = ("subjects", "subject", "subset", "subsets", "levels", "languages")
 # The samples that fail are seldom a random part, so the score of the rest may be off by as much as their share.
@@ -22,6 +24,7 @@ _MOST_MISSING = 0.05
 
 
 def is_log(document: Any) -> bool:
+    """Say whether a JSON document is a log of Inspect."""
     return isinstance(document, dict) and isinstance(document.get("eval"), dict) and "status" in document
 
 
@@ -56,11 +59,11 @@ def _read_member(path: Path, archive: zipfile.ZipFile, name: str) -> Any:
 
 
 def _open_zstd(path: Path, member: zipfile.ZipInfo) -> Any:
-    """`zipfile` reads zstd only from Python 3.14, but Arrow has the codec."""
+    """Open a member with Arrow's codec, because `zipfile` reads zstd only from Python 3.14."""
     import pyarrow
 
     with path.open("rb") as file:
-        file.seek(member.header_offset + 26)
+        file.seek(member.header_offset + _OFFSET_OF_NAME_LENGTH)
         file.seek(sum(struct.unpack("<HH", file.read(4))), io.SEEK_CUR)  # past the name and the extra field
         packed = file.read(member.compress_size)
     return pyarrow.CompressedInputStream(pyarrow.BufferReader(packed), "zstd")

@@ -11,6 +11,7 @@ from precog.corpus.models.names import checkpoint_name
 
 
 def is_log(document: Any) -> bool:
+    """Say whether a JSON document is a log of lm-evaluation-harness."""
     return (
         isinstance(document, dict)
         and isinstance(document.get("results"), dict)
@@ -65,7 +66,7 @@ def _is_trial_run(log: dict[str, Any], task: str, found: FoundResults) -> bool:
 
 
 def _shots(log: dict[str, Any], task: str) -> Any:
-    """Logs before version 0.4 give the shots once, for the whole run."""
+    """Return the number of shots. Logs before version 0.4 give it once, for the whole run."""
     stated = [
         (log.get("n-shot") or {}).get(task),
         _of_task(log, "configs", task).get("num_fewshot"),
@@ -84,7 +85,10 @@ def _setup(task: str, answer_filter: str) -> str:
 
 
 def _model(log: dict[str, Any], name: str) -> str:
-    """`config.model` names the backend, not the model, and `model_name` leaves out the revision."""
+    """Return the model's name, with its adapter and revision.
+
+    `config.model` names the backend, not the model, and `model_name` leaves out the revision.
+    """
     config = log.get("config") or {}
     arguments = config.get("model_args") or {}
     if isinstance(arguments, str):

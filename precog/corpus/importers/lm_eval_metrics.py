@@ -45,10 +45,14 @@ class TaskFigures:
                 yield metric, answer_filter, value
 
     def name_of(self, metric: str) -> str:
+        """Return the name under which a metric is stored."""
         return f"accuracy at {metric} tokens" if _LENGTH.fullmatch(metric) else metric
 
     def is_lower_better(self, metric: str) -> bool | None:
-        """An error rate's name outranks its flag: the harness long flagged TER as higher-is-better."""
+        """Say whether lower is better, or return `None` if the log doesn't tell.
+
+        An error rate's name outranks its flag, because the harness long flagged TER as higher-is-better.
+        """
         if metric_kind(metric) == "harm rate":
             return True
         higher = self.higher_is_better.get(metric)
@@ -84,9 +88,9 @@ class TaskFigures:
         return NO_PERCENT_FORM
 
     def _reports_percentages(self) -> bool:
-        """One figure above 1 shows the scale of its fellows."""
-        fellows = [(name.lower(), value) for name, _, value in self.each() if _ON_EITHER_SCALE.fullmatch(name.lower())]
-        shows_it = any(name.startswith("best_") or (_is_number(value) and value > 1) for name, value in fellows)
+        """Say whether the task's F1, exact match and ROUGE are percentages. One figure above 1 shows it for all."""
+        figures = [(name.lower(), value) for name, _, value in self.each() if _ON_EITHER_SCALE.fullmatch(name.lower())]
+        shows_it = any(name.startswith("best_") or (_is_number(value) and value > 1) for name, value in figures)
         return shows_it or bool(_PERCENTAGE_TASKS.match(self.task))
 
     def _bleu_factor(self, value: float) -> int | str:

@@ -37,6 +37,7 @@ class ImportedResult(BaseModel):
     """Which version of the importers stored it. The first merged checkpoints, and lost some shots and scales."""
 
     def is_lower_better(self) -> bool:
+        """Say whether a lower score is better: as the user stated, or else as the metric and the description say."""
         if self.lower_is_better is not None:
             return self.lower_is_better
         text = " ".join((self.description or "").lower().split())
@@ -44,7 +45,10 @@ class ImportedResult(BaseModel):
         return harm or says_lower_is_better(text)
 
     def fingerprint(self) -> str:
-        """Taken before a card is looked up, so that importing a log again with `--cards` adds no records."""
+        """Return the hash that identifies this result in the store.
+
+        It is taken before a card is looked up, so that importing a log again with `--cards` adds no records.
+        """
         fields = {"task", "description", "model", "metric", "score", "shots", "setup", "date"}
         identity = self.model_dump_json(include=fields)
         return hashlib.sha256(identity.encode()).hexdigest()
@@ -59,7 +63,7 @@ class FoundResults:
     notes: list[str] = field(default_factory=list)
 
     def is_trial_run(self, task: str, ran: int | None, of: int | None) -> bool:
-        """A run on a few of a task's items is left out; one on a larger part of them is only noted."""
+        """Say whether a run on `ran` items out of `of` is too small to keep. A larger partial run gets a note."""
         if not ran or not of or ran >= of:
             return False
         if self.is_limited_to_a_trial(ran):
@@ -80,6 +84,7 @@ class FoundResults:
         self.notes.append(note)
 
     def extend(self, other: "FoundResults") -> None:
+        """Add the results, the counts and the notes of another file."""
         self.results += other.results
         self.left_out += other.left_out
         self.notes += other.notes

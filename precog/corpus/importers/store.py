@@ -21,6 +21,8 @@ from precog.corpus.models.catalogue import Catalogue
 
 
 class ImportReport(BaseModel):
+    """What one import stored, what it left out, and which of its tasks have no card."""
+
     name: str
     added: int
     already_there: int
@@ -35,6 +37,8 @@ class ImportReport(BaseModel):
 
 
 class Import(BaseModel):
+    """A stored import: its name, where it came from, its date and its number of records."""
+
     name: str
     origin: str
     imported: date
@@ -58,19 +62,19 @@ def import_results(
         advice = f". {found.notes[0]}" if found.notes else ""
         raise InputError(f"{source}: no usable score ({reasons or 'it is empty'}); nothing was imported{advice}")
     origin = source if source.startswith("hf:") or source == "-" else str(Path(source).resolve())
-    return _store(found, origin, name, own_cards, replacing=False)
+    return store_results(found, origin, name, cards=own_cards)
 
 
 def store_results(
-    found: FoundResults, origin: str, name: str | None = None, *, replacing: bool = False
+    found: FoundResults,
+    origin: str,
+    name: str | None = None,
+    *,
+    cards: Mapping[str, str] | None = None,
+    replacing: bool = False,
 ) -> ImportReport:
     """Store results as one import. With `replacing`, they take the place of all that the import held."""
-    return _store(found, origin, name, {}, replacing)
-
-
-def _store(
-    found: FoundResults, origin: str, name: str | None, cards: Mapping[str, str], replacing: bool
-) -> ImportReport:
+    cards = cards or {}
     matcher = TaskMatcher(shipped_corpus().tasks.values())
     incoming = {result.fingerprint(): result for result in found.results}
     with transaction() as database:
@@ -104,7 +108,7 @@ def _store(
         corrected=len(results) - added - already_there,
         without_card=len(bare),
         tasks_without_card=sorted(set(bare)),
-        matched={r.task: twin for r in results.values() if (twin := matcher.name_of_card(r.description))},
+        matched={new.task: twin for new in results.values() if (twin := matcher.name_of_card(new.description))},
         left_out=left_out,
         warnings=list(dict.fromkeys(found.notes)),
     )
@@ -121,12 +125,14 @@ def _completed(
 
 
 def _free_name(origin: str, taken: Mapping[str, str]) -> str:
+    """Name an import after its file, with a number if another file's import has that name."""
     stem = "stdin" if origin == "-" else Path(origin.removeprefix("hf:")).stem
     names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
     return next(name for name in names if taken.get(name, origin) == origin)
 
 
 def list_imports() -> list[Import]:
+    """Return the user's imports, oldest first."""
     if not store_path().exists():
         return []
     with transaction() as database:
@@ -138,6 +144,7 @@ def list_imports() -> list[Import]:
 
 
 def remove_import(name: str) -> Import:
+    """Delete an import with its records, and return what it was."""
     imports = {entry.name: entry for entry in list_imports()}
     if name not in imports:
         raise unknown_choice("import", name, imports) if imports else InputError("nothing has been imported")
@@ -147,7 +154,7 @@ def remove_import(name: str) -> Import:
 
 
 def working_corpus(*, own_only: bool = False) -> Corpus:
-    """The shipped corpus with the user's imports, or the imports alone. The catalogue is always there."""
+    """Return the shipped corpus with the user's imports, or the imports alone. Either has the whole catalogue."""
     shipped = shipped_corpus()
     own = _as_corpus(_stored_results(), shipped)
     if own_only:
@@ -156,11 +163,16 @@ def working_corpus(*, own_only: bool = False) -> Corpus:
         return own
     if not own.records:
         return shipped
-    known = {(shipped.tasks[r.task].card, r.model, r.metric, r.score) for r in shipped.described}
-    return shipped.joined(own.where(lambda r: (own.tasks[r.task].card, r.model, r.metric, r.score) not in known))
+
+    def identity(record: Record, corpus: Corpus) -> object:
+        return corpus.tasks[record.task].card, record.model, record.metric, record.score
+
+    published = {identity(record, shipped) for record in shipped.described}
+    return shipped.joined(own.where(lambda record: identity(record, own) not in published))
 
 
 def _stored_results() -> list[tuple[str, ImportedResult]]:
+    """Return each stored result once, after the name of the latest import that brought it."""
     if not store_path().exists():
         return []
     with transaction() as database:
@@ -170,22 +182,21 @@ def _stored_results() -> list[tuple[str, ImportedResult]]:
 
 
 def _as_corpus(results: list[tuple[str, ImportedResult]], shipped: Corpus) -> Corpus:
-    catalogue, models = Catalogue(shipped.models.values()), dict(shipped.models)
+    catalogue = Catalogue(shipped.models.values())
+    models = dict(shipped.models)
     # A family of the user's own dates from its first result; a published one keeps its own date, or none.
     published = {task.family for task in shipped.tasks.values()}
-    dated = sorted(((r.date, r.family) for _, r in results if r.date and r.family not in published), reverse=True)
-    releases = {family: day for day, family in dated}
-    matches = {name: catalogue.find(name) and catalogue.resolve(name) for name in {r.model for _, r in results}}
-    tasks, records = {}, []
+    dated = [(result.date, result.family) for _, result in results if result.date and result.family not in published]
+    releases = {family: day for day, family in sorted(dated, reverse=True)}
+    names = {result.model for _, result in results}
+    matches = {name: catalogue.resolve(name) for name in names if catalogue.find(name)}
+    tasks = {}
+    records = []
     for source, result in results:
-        match = matches[result.model]
+        match = matches.get(result.model)
         model = match.model.name if match else result.model
         if not match:
-            stated = {
-                "size_b": result.model_size_b,
-                "kind": result.model_kind,
-                "released": result.model_released,
-            }
+            stated = {"size_b": result.model_size_b, "kind": result.model_kind, "released": result.model_released}
             entry = models.get(model) or catalogue.describe(model)
             models[model] = entry.model_copy(update={fact: value for fact, value in stated.items() if value})
         # One name may stand for several subsets, told apart only by their descriptions.

@@ -59,11 +59,11 @@ def read_results(path: str | Path, options: TableOptions) -> FoundResults:
     """Read the results in a table's file."""
     mapping = options.columns
     required = [(mapping[name],) if name in mapping else (name, *COLUMNS[name]) for name in ("model", "score")]
-    return results_in(read_table(path, required), str(path), options)
+    return _results_in(read_table(path, required), str(path), options)
 
 
 def read_dataset(name: str, options: TableOptions) -> FoundResults:
-    """A data set on the hub, or a folder that `datasets` can open. Without a split, every split is read."""
+    """Read a data set from the hub, or from a folder that `datasets` can open. Without a split, read them all."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("HF_UPDATE_DOWNLOAD_COUNTS", "0")
     try:
@@ -80,15 +80,16 @@ def read_dataset(name: str, options: TableOptions) -> FoundResults:
     if split and split not in splits:
         raise unknown_choice("split", split, splits)
     chosen = [split] if split else list(splits)
-    return results_in([row for s in chosen for row in rows_of(splits[s], f"{name}, {s}")], name, options)
+    return _results_in([row for s in chosen for row in rows_of(splits[s], f"{name}, {s}")], name, options)
 
 
 def is_saved_dataset(folder: Path) -> bool:
+    """Say whether `datasets` saved a data set in this folder."""
     return (folder / "dataset_dict.json").is_file() or (folder / "state.json").is_file()
 
 
-def results_in(rows: Sequence[Row], name: str, options: TableOptions) -> FoundResults:
-    """A row that is wrong stops the import; a row with nothing to import is counted."""
+def _results_in(rows: Sequence[Row], name: str, options: TableOptions) -> FoundResults:
+    """Turn rows into results. A wrong row stops the import, and a row with nothing to import is counted."""
     if broken := next((row for row in rows if row.error), None):
         raise InputError(f"{broken.place}: {broken.error}")
     headers = _headers(rows, name, options.columns)
@@ -113,6 +114,7 @@ def results_in(rows: Sequence[Row], name: str, options: TableOptions) -> FoundRe
 
 
 def _headers(rows: Sequence[Row], name: str, mapping: Mapping[str, str]) -> dict[str, str]:
+    """Return the table's header for each field that it has. `mapping` holds those that the user named."""
     present = list(dict.fromkeys(header for row in rows for header in row.values))
     headers = {}
     for field, others in COLUMNS.items():
@@ -136,15 +138,18 @@ def _result(row: Row, metric: str, score: float) -> ImportedResult:
     if not 0 <= score <= 100:
         raise InputError(f"the score {score:g} is not from 0 to 100; mend it")
     description = check_description(text) if (text := row.text("description")) else None
-    task = " / ".join(filter(None, [row.text("task"), row.text("task") and row.text("subset")]))
+    task = row.text("task")
     if not task:
         task = "task-" + hashlib.sha256(row.required("description").encode()).hexdigest()[:10]
+    elif subset := row.text("subset"):
+        task = f"{task} / {subset}"
     kind = (row.text("model_kind") or "").lower() or None
     if kind not in (None, *get_args(Kind)):
         raise InputError(f"model_kind is {shown(kind)}; write base, instruct or reasoning")
     if (size := row.number("model_size_b")) is not None and size <= 0:
         raise InputError(f"model_size_b is {size:g}; give billions of parameters, or leave it empty")
-    paper, higher = _arxiv_id(row.text("arxiv_id")), row.flag("higher_is_better")
+    paper = _arxiv_id(row.text("arxiv_id"))
+    higher = row.flag("higher_is_better")
     return ImportedResult.model_validate(
         {
             "task": task,
@@ -170,6 +175,10 @@ def _date(text: str | None) -> date | None:
 
 
 def _arxiv_id(text: str | None) -> str | None:
-    """Ids that were once stored as floats have lost their final zeros."""
+    """Return the arXiv id in a cell, with the final zeros that it lost if it was once stored as a float."""
     found = _ARXIV_ID.fullmatch(text or "")
-    return f"{found[1]}{found[2]}.{found[3].ljust(5 if found[1] >= '15' else 4, '0')}" if found else None
+    if not found:
+        return None
+    year, month, number = found.groups()
+    digits = 5 if year >= "15" else 4  # arXiv's numbers grew by a digit in 2015
+    return f"{year}{month}.{number.ljust(digits, '0')}"

@@ -1,1 +1,5 @@
-"""TODO"""
+"""The model catalogue, which says which model a name means and what is known about it.
+
+Start with `catalogue.py`. `names.py` takes the many spellings of a name apart, and `search.py` lists the models
+whose names contain a query.
+"""

@@ -14,11 +14,17 @@ _MONTH = re.compile(r"(?<![\w.-])(20[12]\d|203\d)(-(0[1-9]|1[0-2]))?(?![\w.])")
 _FIELD = re.compile(r"\b(size|date|released|kind)\s*[=:]\s*", re.IGNORECASE)
 _BARE_SIZE = re.compile(r"\bsize\s*[=:]\s*(\d+(?:\.\d+)?)(?![\w.])", re.IGNORECASE)
 _REASONING_WORDS = {"reasoning", "reasoner", "thinking", "think"}
+_MOST_REMEMBERED_NAMES = 10_000
+_SIMILARITY_OF_A_TYPO = 0.8
+_SIMILARITY_OF_A_SUGGESTION = 0.45
 
 
 @dataclass(frozen=True)
 class ModelMatch:
-    """The catalogue's entry for a name or, if it isn't `known`, an entry made from what the name says."""
+    """The catalogue's entry for a name or, if the model is not `known`, an entry made from what the name says.
+
+    `effort` is a reasoning setting that was part of the name. `near_miss` says that the name was read as a typo.
+    """
 
     model: Model
     known: bool = True
@@ -27,6 +33,8 @@ class ModelMatch:
 
 
 class Catalogue:
+    """The known models, which can be looked up by any spelling of their names."""
+
     def __init__(self, models: Iterable[Model]) -> None:
         self.models = {model.name: model for model in models}
         self._resolved: dict[str, ModelMatch] = {}
@@ -43,7 +51,7 @@ class Catalogue:
 
     @cached_property
     def _released(self) -> dict[str, Model]:
-        """An imported checkpoint is found by its exact name alone, so that it never stands in for its model."""
+        """Return the models without imported checkpoints, which must never stand in for their model."""
         return {name: model for name, model in self.models.items() if not checkpoint_of(name)}
 
     @cached_property
@@ -51,7 +59,7 @@ class Catalogue:
         return {parsed.key: model for parsed, model in self._parsed}
 
     def find(self, name: str) -> ModelMatch | None:
-        """The model that `name` certainly means."""
+        """Return the model that `name` certainly means, or `None`. A checkpoint is found by its exact name alone."""
         if checkpoint_of(name):
             model = self._by_spelling.get(name.strip().casefold())
             return ModelMatch(model) if model else None
@@ -66,30 +74,31 @@ class Catalogue:
 
     def _by_words(self, name: str) -> Model | None:
         parsed = parse_name(name)
-        for candidate in (parsed, parsed.without_release_tags()):
-            if not candidate.words:
-                continue
-            unmarked, base, tuned = (
-                self._by_key.get(replace(candidate, tuning=t).key) for t in (None, "base", "tuned")
-            )
-            if candidate.tuning is None:
-                # On the hub, a name without `-Instruct` is the base model, unless the maker marks that one.
-                on_hub = (
-                    "/" in name and base and unmarked and unmarked.name.casefold().endswith(("instruct", "-it", "chat"))
-                )
-                model = base if on_hub else unmarked or tuned or base
-            else:
-                wants_base = candidate.tuning == "base"
-                agrees = unmarked is not None and (unmarked.kind == "base") == wants_base
-                model = (base if wants_base else tuned) or (unmarked if agrees else None)
-            if model:
-                return model
-        return None
+        return self._by_tuning(parsed, "/" in name) or self._by_tuning(parsed.without_release_tags(), "/" in name)
+
+    def _by_tuning(self, parsed: ModelName, is_hub_address: bool) -> Model | None:
+        """Choose among the base, the tuned and the unmarked build of a model."""
+        if not parsed.words:
+            return None
+        unmarked = self._by_key.get(replace(parsed, tuning=None).key)
+        base = self._by_key.get(replace(parsed, tuning="base").key)
+        tuned = self._by_key.get(replace(parsed, tuning="tuned").key)
+        if parsed.tuning == "base":
+            return base or (unmarked if unmarked and unmarked.kind == "base" else None)
+        if parsed.tuning == "tuned":
+            return tuned or (unmarked if unmarked and unmarked.kind != "base" else None)
+        # On the hub, a name without `-Instruct` is the base model, unless the maker marks that one.
+        if is_hub_address and base and unmarked and unmarked.name.casefold().endswith(("instruct", "-it", "chat")):
+            return base
+        return unmarked or tuned or base
 
     def resolve(self, name: str) -> ModelMatch:
-        """Any name gets a match. It is remembered, because a batch repeats names and a miss is slow."""
+        """Return a match for any name: a known model, the one meant by a typo, or an entry made from the name.
+
+        Answers are remembered, because a batch repeats names and a miss is slow.
+        """
         if name not in self._resolved:
-            if len(self._resolved) > 10_000:
+            if len(self._resolved) > _MOST_REMEMBERED_NAMES:
                 self._resolved.clear()
             self._resolved[name] = self._resolve(name)
         return self._resolved[name]
@@ -109,24 +118,26 @@ class Catalogue:
         return ModelMatch(self.describe(name), known=False, effort=split_effort(name)[1])
 
     def _misspelt(self, parsed: ModelName) -> Model | None:
-        """A slip in one word. Another number is another model, never a slip."""
+        """Return the model whose name differs by a typo in one word. Another number is another model, never a typo."""
         for known, model in reversed(self._parsed):
             if len(known.words) == len(parsed.words) > 1 and known.tuning == parsed.tuning:
-                ours, theirs = set(parsed.words) - set(known.words), set(known.words) - set(parsed.words)
-                if len(ours) == len(theirs) == 1:
-                    typed, meant = ours.pop(), theirs.pop()
-                    alike = (typed + meant).isalpha() and abs(len(typed) - len(meant)) <= 1
-                    if alike and difflib.SequenceMatcher(None, typed, meant).ratio() >= 0.8:
-                        return model
+                typed = set(parsed.words) - set(known.words)
+                meant = set(known.words) - set(parsed.words)
+                if len(typed) == len(meant) == 1 and _is_typo(typed.pop(), meant.pop()):
+                    return model
         return None
 
     def suggestions(self, name: str, count: int = 3) -> list[str]:
+        """Return the known names that are spelled most like `name`."""
         names = {known.casefold(): known for known, model in self.models.items() if not model.vague}
         typed = name.casefold().rsplit("/", 1)[-1][:80]
-        return [names[close] for close in difflib.get_close_matches(typed, names, count, cutoff=0.45)]
+        return [names[close] for close in difflib.get_close_matches(typed, names, count, _SIMILARITY_OF_A_SUGGESTION)]
 
     def describe(self, name: str) -> Model:
-        """An entry from the name alone: `Nimbus-3-8B-Instruct`, or `size=8B,date=2025-06,kind=base`."""
+        """Make an entry from a name alone, such as `Nimbus-3-8B-Instruct` or `size=8B,date=2025-06,kind=base`.
+
+        What the name leaves open is taken from the nearest model of the same brand.
+        """
         if origin := checkpoint_of(name):
             # Half-trained weights say nothing about a maker or a line, so a checkpoint belongs to neither.
             facts = self.resolve(origin).model
@@ -134,7 +145,8 @@ class Catalogue:
                 name=name, kind=facts.kind, size_b=facts.size_b, active_b=facts.active_b, released=facts.released
             )
         text = _FIELD.sub(" ", _BARE_SIZE.sub(r" \1B ", name))
-        parsed, month = parse_name(text), _MONTH.search(text)
+        parsed = parse_name(text)
+        month = _MONTH.search(text)
         relative = max(self._relatives(parsed), key=lambda pair: pair[0], default=(None, None))[1]
         kind: Kind | None = relative.kind if relative and relative.kind != "base" else None
         if _REASONING_WORDS & set(parsed.words) and not {"no", "non"} & set(parsed.words):
@@ -154,7 +166,7 @@ class Catalogue:
         )
 
     def _relatives(self, parsed: ModelName) -> Iterator[tuple[tuple[float, int], Model]]:
-        """Models of the same brand, ranked by nearness of version and then by shared words."""
+        """Yield the models of the same brand, each after its rank: nearness of version, and then shared words."""
         for name, model in self._released.items():
             known = parse_name(name)
             if parsed.words and known.words[:1] == parsed.words[:1] and not model.vague:
@@ -162,5 +174,12 @@ class Catalogue:
                 yield (-abs(_version(known) - _version(parsed)), shared), model
 
 
+def _is_typo(typed: str, meant: str) -> bool:
+    if not (typed + meant).isalpha() or abs(len(typed) - len(meant)) > 1:
+        return False
+    return difflib.SequenceMatcher(None, typed, meant).ratio() >= _SIMILARITY_OF_A_TYPO
+
+
 def _version(parsed: ModelName) -> float:
+    """Return the version number in a name, which is 1 if it has none."""
     return next((float(word) for word in parsed.words if re.fullmatch(r"\d(\.\d+)?", word)), 1.0)

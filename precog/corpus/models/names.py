@@ -11,9 +11,11 @@ Tuning = Literal["base", "tuned"]
 _ENGINE = re.compile(r"^(hf|vllm|openai|ollama):|@https?://.*$")
 # Cloud hosts wrap a name in a region, the maker and a revision: `us.anthropic.claude-3-haiku-20240307-v1:0`.
 _HOSTED = re.compile(
-    r"^(([a-z]{2}(-gov)?|apac|global)\.(?=[a-z][a-z\d]+\.[a-z]))?"
-    r"((anthropic|meta|mistral|amazon|cohere|ai21|openai|google|qwen|moonshot(ai)?|minimax|nvidia|writer)\.(?=[a-z]))?"
-    r"|-v\d(:\d+\w?)+$|(?<=\db)-\d:0$|-v\d(?=@\d{8})|(?<=\db)-(versatile|instant)$"
+    r"""^(([a-z]{2}(-gov)?|apac|global)\.(?=[a-z][a-z\d]+\.[a-z]))?  # the region, and then the maker
+    ((anthropic|meta|mistral|amazon|cohere|ai21|openai|google|qwen|moonshot(ai)?|minimax|nvidia|writer)\.(?=[a-z]))?
+    | -v\d(:\d+\w?)+$ | (?<=\db)-\d:0$ | -v\d(?=@\d{8})  # the host's revision
+    | (?<=\db)-(versatile|instant)$                      # the host's tier""",
+    re.VERBOSE,
 )
 _SERVER_ADDRESS = re.compile(r"@https?://.*$")
 # These hosts have names of their own, in which a model is the tuned one unless it says otherwise.
@@ -29,9 +31,13 @@ _SNAPSHOT = re.compile(r"(?<![\d.])(20[2-3]\d-?[01]\d-?[0-3]\d|[01]\d-20[2-3]\d|
 _QUANTISATION = re.compile(r"\b(fp(8|16|32)|bf16|nvfp4|int[48]|[48]-?bit|q[2-8](-k)?(-[0sml])?)\b")
 _DASHED_VERSION = re.compile(r"(?<![\d.])(\d)[-p](\d)(?![\d.a-z])")
 _TOKEN = re.compile(
-    r"\d+x\d+b\b|\b[ae]\d+(?:\.\d+)?b\b|\d+(?:\.\d+)?[bmkt]\b|\d+(?:\.\d+)?[ov]\b|\bo\d\b"
-    r"|\d+(?:\.\d+)*|[^\W\d_]+|\+"
+    r"""\d+x\d+b\b | \b[ae]\d+(?:\.\d+)?b\b | \d+(?:\.\d+)?[bmkt]\b  # sizes: 8x7b, a3b, 1.5b
+    | \d+(?:\.\d+)?[ov]\b | \bo\d\b                                  # versions with a letter: 4o, o3
+    | \d+(?:\.\d+)* | [^\W\d_]+ | \+                                 # any other number, word or plus sign""",
+    re.VERBOSE,
 )
+# Experts share their attention layers, so a mixture's size is below the product of their number and size.
+_SHARE_OF_EXPERTS_PRODUCT = 0.82
 _PACKAGING = {"hf", "awq", "gptq", "gguf", "mlx", "tput", "meta", "v", "l", "c4ai"}
 _TUNING: dict[str, Tuning] = {
     "instruct": "tuned",
@@ -57,15 +63,15 @@ class ModelName:
 
     @property
     def key(self) -> str:
+        """Return a text that is the same for every spelling of this name."""
         return " ".join(sorted(self.words)) + (f" [{self.tuning}]" if self.tuning else "")
 
     @property
     def size_b(self) -> float | None:
-        """Billions of parameters, where the name states them."""
+        """Return the billions of parameters, if the name states them."""
         for word in self.words:
             if experts := re.fullmatch(r"(\d+)x(\d+)b", word):
-                # Experts share their attention layers, so the total is below the product.
-                return 0.82 * int(experts[1]) * int(experts[2])
+                return _SHARE_OF_EXPERTS_PRODUCT * int(experts[1]) * int(experts[2])
             if size := re.fullmatch(r"e?(\d+(?:\.\d+)?)([bmt])", word):
                 billions = float(size[1]) * {"m": 0.001, "b": 1, "t": 1000}[size[2]]
                 if 0.005 < billions < 1e5:  # `1m` is a context length
@@ -74,6 +80,7 @@ class ModelName:
 
     @property
     def active_b(self) -> float | None:
+        """Return the billions of parameters that are active for a token, if the name states them, as `A3B` does."""
         for word in self.words:
             if active := re.fullmatch(r"a(\d+(?:\.\d+)?)b", word):
                 return float(active[1]) or None
@@ -87,6 +94,7 @@ class ModelName:
 
 @lru_cache(maxsize=16384)
 def parse_name(name: str) -> ModelName:
+    """Split a name into its words, without the engine, the host, snapshot dates, quantisation and packaging."""
     text = unicodedata.normalize("NFKD", name).casefold().strip()
     text = "".join(letter for letter in text if not unicodedata.combining(letter))
     text = _ENGINE.sub("", text).rstrip("/").rsplit("/", 1)[-1].replace("_", "-")

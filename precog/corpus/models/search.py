@@ -8,9 +8,10 @@ from precog.corpus.models.catalogue import Catalogue
 
 
 def models_called(catalogue: Catalogue, query: str, records: Mapping[str, int] | None = None) -> list[Model]:
-    """The model that `query` means, then those with a name that holds each of its words.
+    """Return the model that `query` means, and then those with a name that contains each of its words.
 
-    With `records`, names that begin with it come next, and among equals the model with more records leads.
+    If `records` gives each model's number of records, names that begin with the query come first among the latter,
+    and ties go to the model with more records.
     """
     words = _words(query) or [query.casefold()]
 
@@ -21,7 +22,7 @@ def models_called(catalogue: Catalogue, query: str, records: Mapping[str, int] |
         begins = "".join(_words(model.name)).startswith("".join(words))
         return not begins, model.vague, -(records or {}).get(model.name, 0)
 
-    holding = [*filter(holds_them, catalogue.models.values())]
+    holding = list(filter(holds_them, catalogue.models.values()))
     if records is not None:
         holding.sort(key=rank)
     meant = [match.model] if query and (match := catalogue.resolve(query)).known else []
