@@ -20,12 +20,14 @@ from precog.corpus.papers.tables.values import number_of
 
 
 def alike(ours: str, theirs: str) -> bool:
-    """One name may add a size, a variant or an abbreviation to the other."""
-    one, other = name_key(ours), name_key(theirs)
+    """Say whether two names agree. One may add a size, a variant or an abbreviation to the other."""
+    one = name_key(ours)
+    other = name_key(theirs)
     return bool(one and other) and (one in other or other in one)
 
 
 def matches(record, cell: dict, meta: dict) -> bool:
+    """Say whether a record has the labelled cell's value, model and data set."""
     spellings = [cell["model"], *meta["gold"].get("model_as_printed", {}).get(cell["model"], "").split(", ")]
     return (
         number_of(record.printed) == number_of(cell["value"].replace("−", "-"))
@@ -35,6 +37,7 @@ def matches(record, cell: dict, meta: dict) -> bool:
 
 
 def in_labelled_table(records: list, cells: list[dict], meta: dict) -> list:
+    """Return the records of the labelled table. One without a caption is found by its values."""
     wanted = meta["gold"]["table"]
     named = [r for r in records if r.label == wanted or re.match(rf"{re.escape(r.table)}\b", wanted)]
     if named or not wanted.startswith("uncaptioned"):
@@ -47,17 +50,21 @@ def in_labelled_table(records: list, cells: list[dict], meta: dict) -> list:
 
 
 def leaks(description: str, cells: list[dict], meta: dict) -> bool:
+    """Say whether a description holds one of the paper's names or labelled values."""
     names = {name_key(name) for name in (*meta["identifiers"], *(cell["model"] for cell in cells))}
     figures = set(re.findall(r"\d*\.\d+", description))
     return mentions(description, names) or any(cell["value"].rstrip("%") in figures for cell in cells)
 
 
 def score(folder: Path, verbose: bool) -> tuple[str, Counter]:
+    """Read one paper, and return its kind of format and its counts of right, wrong and described cells."""
     meta = json.loads((folder / "meta.json").read_text())
     with (folder / "gold.csv").open() as file:
         cells = list(csv.DictReader(file))
     records = [record for record in extract(open_paper(folder), lambda *_: None).records if not record.mark]
-    left, found, missed = in_labelled_table(records, cells, meta), [], []
+    left = in_labelled_table(records, cells, meta)
+    found = []
+    missed = []
     for cell in cells:
         if record := next((record for record in left if matches(record, cell, meta)), None):
             found.append(record)
@@ -80,10 +87,12 @@ def score(folder: Path, verbose: bool) -> tuple[str, Counter]:
 
 
 def main() -> None:
+    """Print recall and precision for each kind of format."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="holds <id>/meta.json and gold.csv beside each paper")
     parser.add_argument("--verbose", action="store_true")
-    arguments, totals = parser.parse_args(), defaultdict(Counter)
+    arguments = parser.parse_args()
+    totals = defaultdict(Counter)
     for gold in sorted(arguments.folder.glob("*/gold.csv")):
         kind, counts = score(gold.parent, arguments.verbose)
         totals[kind].update(counts)

@@ -28,6 +28,7 @@ def by_length(document: dict[str, Any], replies: list[str]) -> dict[str, float]:
 
 
 def harness_tasks() -> list[dict[str, Any]]:
+    """Return the configurations of the small tasks that lm-evaluation-harness is run on."""
     common = {
         "dataset_path": "json",
         "dataset_kwargs": {"data_files": {"test": "doubles.jsonl"}},
@@ -52,6 +53,7 @@ def harness_tasks() -> list[dict[str, Any]]:
 
 
 def write_harness_log(revision: str, answered_rightly: int) -> None:
+    """Run the harness on a scripted model that gets this many items right, and keep its log."""
     from lm_eval import simple_evaluate
     from lm_eval.api.registry import register_model
     from lm_eval.loggers import EvaluationTracker
@@ -87,6 +89,7 @@ def write_harness_log(revision: str, answered_rightly: int) -> None:
 
 
 def write_inspect_logs() -> None:
+    """Run Inspect on a scripted model, and keep a log of each kind that the importer must read."""
     import inspect_ai
     from inspect_ai.dataset import Sample
     from inspect_ai.model import ModelOutput
@@ -163,6 +166,7 @@ def write_inspect_logs() -> None:
 
 
 def main() -> None:
+    """Write all the sample logs, offline and from a scratch folder."""
     os.environ.update(HF_HUB_OFFLINE="1", HF_DATASETS_OFFLINE="1", HF_HUB_DISABLE_TELEMETRY="1")
     for tool in ("lm-eval", "inspect"):
         (LOGS / tool).mkdir(parents=True, exist_ok=True)

@@ -37,7 +37,8 @@ def test_no_card_leaks(check):
 def test_no_invented_description_names_a_benchmark_or_a_model(check):
     lines = [line for file in (shipped_data() / "invented").glob("*.jsonl") for line in file.read_bytes().splitlines()]
     found = {problem for line in lines for problem in check.problems(json.loads(line)["text"]) if "name" in problem}
-    assert len(lines) > 6000 and found == set()
+    assert len(lines) > 6000
+    assert found == set()
 
 
 @pytest.mark.parametrize(
@@ -63,7 +64,8 @@ def test_no_card_copies_its_source(published_scores):
 
 
 def test_export_keeps_the_contract_and_stats_count_it(cli):
-    records, stats = cli("corpus", "export", "--json").lines, cli("corpus", "stats", "--json").json
+    records = cli("corpus", "export", "--json").lines
+    stats = cli("corpus", "stats", "--json").json
     fields = {"task", "name", "family", "description", "model", "metric", "score", "date", "source"}
     assert all(fields <= record.keys() and 0 <= record["score"] <= 100 for record in records)
     described = [record for record in records if record["description"]]
@@ -79,7 +81,8 @@ def test_variants_share_a_family():
     for task in shipped_corpus().tasks.values():
         families[task.name.lower()].add(task.family)
         families[task.card].add(task.family)
-    assert families["gsm8k"] == families["mgsm"] and len(families["gsm8k"]) == 1
+    assert families["gsm8k"] == families["mgsm"]
+    assert len(families["gsm8k"]) == 1
     assert all(len(families[card.text]) <= 1 for card in CARDS)
 
 

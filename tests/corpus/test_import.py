@@ -82,7 +82,8 @@ def test_the_scale_is_decided_for_a_metric_not_for_a_value(cli, write):
 
 
 def test_importing_twice_adds_nothing_and_an_import_can_be_removed(cli, write):
-    first, second = write("a/results.jsonl", ROWS), write("b/results.jsonl", ROWS[:1])
+    first = write("a/results.jsonl", ROWS)
+    second = write("b/results.jsonl", ROWS[:1])
     assert [cli("corpus", "import", path, "--json").json["added"] for path in (first, first, second)] == [
         2,
         0,
@@ -109,13 +110,16 @@ def test_a_bad_row_stops_the_import_and_stores_nothing(cli, write):
 def test_text_stays_text(cli, write):
     hostile = "'); DROP TABLE imports; --"
     cli("corpus", "import", write("r.jsonl", [ROWS[0] | {"task": hostile}]), "--name", hostile)
-    assert own(cli)[0]["name"] == hostile and cli("corpus", "remove", hostile).status == 0
+    assert own(cli)[0]["name"] == hostile
+    assert cli("corpus", "remove", hostile).status == 0
 
 
 def test_a_store_from_a_newer_release_is_left_alone(cli, write, home):
     cli("corpus", "import", write("r.jsonl", ROWS))
     sqlite3.connect(home / "store.sqlite").execute("PRAGMA user_version = 99").connection.close()
+    before = (home / "store.sqlite").read_bytes()
     cli("corpus", "imports").failed(1, "newer precog")
+    assert (home / "store.sqlite").read_bytes() == before
 
 
 HARNESS = {
@@ -151,7 +155,8 @@ def test_an_lm_eval_log(cli, write):
     ]
     matched = next(record for record in own(cli) if record["name"] == "gsm8k")
     assert (matched["model"], matched["shots"], matched["date"]) == ("Qwen3-1.7B", 5, "2026-01-01")
-    assert matched["description"] and matched["family"] == "gsm8k"
+    assert matched["description"]
+    assert matched["family"] == "gsm8k"
 
 
 def test_harness_names_trial_runs_and_adapters(cli, write):
@@ -168,10 +173,8 @@ def test_harness_names_trial_runs_and_adapters(cli, write):
 
 
 def test_cards_can_be_added_later_and_are_kept(cli, write):
-    log, cards = (
-        write("results.json", HARNESS),
-        write("cards.csv", f'task,description\nsuite_private,"{CARD}"\n'),
-    )
+    log = write("results.json", HARNESS)
+    cards = write("cards.csv", f'task,description\nsuite_private,"{CARD}"\n')
     reports = [cli("corpus", "import", log, *extra, "--json").json for extra in ([], ["--cards", cards], [])]
     assert [(report["added"], report["without_card"]) for report in reports] == [(4, 2), (0, 1), (0, 1)]
 

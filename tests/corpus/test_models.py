@@ -59,7 +59,8 @@ def test_an_unknown_model_is_placed_among_its_peers():
     peers = ["Qwen2.5-7B-Instruct", "Llama-3.1-8B-Instruct", "Gemma-2-9B-it", "Qwen3-8B"]
     result = precog.forecast(LAW, ["Nimbus-3-8B-Instruct", *peers])
     unknown, *known = result.forecasts
-    assert "peers (8B, instruct" in result.warnings[0] and "Close names" in result.warnings[0]
+    assert "peers (8B, instruct" in result.warnings[0]
+    assert "Close names" in result.warnings[0]
     assert min(f.score for f in known) - 3 < unknown.score < max(f.score for f in known) + 3
     assert unknown.high - unknown.low > sum(f.high - f.low for f in known) / len(known)
 
@@ -77,5 +78,7 @@ def test_a_model_can_be_given_by_its_facts():
 def test_the_catalogue_is_listed(cli):
     first = cli("models", "openai/gpt-4o-2024-08-06", "--json").lines[0]
     assert (first["name"], first["maker"], first["kind"]) == ("GPT-4o", "OpenAI", "instruct")
-    assert first["aliases"] and first["released"] and first["records"] > 100
+    assert first["aliases"]
+    assert first["released"]
+    assert first["records"] > 100
     assert "Qwen3-8B" in cli("models").out

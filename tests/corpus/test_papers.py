@@ -58,10 +58,10 @@ def test_every_format_gives_the_same_records(read, home, name, content):
     assert picked(records, "model", "subset", "score") == CELLS
     assert set(picked(records, "dataset", "metric", "table")) == {("RiverQuiz", "accuracy", "Table 1")}
     description = records[0]["description"]
-    assert "four options" in description and len(description.split()) >= 30
-    assert (
-        not re.search(r"(?i)riverquiz|okonkwo|struggle|gpt|61\.2", description) and not (home / "store.sqlite").exists()
-    )
+    assert "four options" in description
+    assert len(description.split()) >= 30
+    assert not re.search(r"(?i)riverquiz|okonkwo|struggle|gpt|61\.2", description)
+    assert not (home / "store.sqlite").exists()
 
 
 def test_macros_inputs_comments_and_ornaments(cli, write, tmp_path):
@@ -86,9 +86,12 @@ def test_macros_inputs_comments_and_ornaments(cli, write, tmp_path):
         ("GSM8K", "Easy", "65.0", 8, 4, 2),
         ("DROP", None, "71.0", None, 4, 4),
     ]
-    assert [record["metric"] for record in outcome.lines[2:4]] == ["exact match", "F1"] and "../secret" in outcome.err
-    assert {record["model"] for record in outcome.lines} == {"GPT-4o"} and "CoT" in outcome.lines[4]["setup"]
-    assert outcome.lines[2]["described_from"] == "the corpus's card" and outcome.lines[2]["family"] == "drop"
+    assert [record["metric"] for record in outcome.lines[2:4]] == ["exact match", "F1"]
+    assert "../secret" in outcome.err
+    assert {record["model"] for record in outcome.lines} == {"GPT-4o"}
+    assert "CoT" in outcome.lines[4]["setup"]
+    assert outcome.lines[2]["described_from"] == "the corpus's card"
+    assert outcome.lines[2]["family"] == "drop"
 
 
 @pytest.mark.parametrize(
@@ -136,6 +139,17 @@ def test_a_second_header_replaces_the_first(read):
     assert picked(read(latex(table(*rows, caption="Results."))), "dataset", "score") == [("GSM8K", 90), ("MBPP", 80)]
 
 
+def test_tables_side_by_side_may_differ_in_their_labels(read):
+    rows = ["Model & MMLU & Model & Size & GSM8K", r"\midrule", "GPT-4o & 88.0 & Qwen2.5 & 7B & 80.5"]
+    records = read(latex(table(*rows, caption="Results.")))
+    assert picked(records, "model", "dataset", "score") == [("GPT-4o", "MMLU", 88), ("Qwen2.5 7B", "GSM8K", 80.5)]
+
+
+def test_a_rate_of_failure_is_better_when_lower(read):
+    rows = ["Model & Accuracy & Failure rate (\\%)", r"\midrule", "GPT-4o & 61.2 & 12.5"]
+    assert picked(read(latex(table(*rows))), "score", "lower_is_better") == [(61.2, False), (12.5, True)]
+
+
 def test_a_column_has_one_scale(read):
     rows = ["Model & MMLU & GPQA & TruthfulQA & MT-Bench & Elo", r"\midrule"]
     rows += ["GPT-4 & 86.4 & 0.9 & 0.59 & 8.99 & 1250", "Llama-2-7B & 0.8 & 0.0 & 1.00 & 2.74 & 98"]
@@ -181,7 +195,8 @@ def test_a_cited_paper_in_the_index_is_drawn_on(cli, read, write):
     (record,) = read(
         latex(body + r"\begin{thebibliography}{1}\bibitem{k} Locks. arXiv:2301.00001\end{thebibliography}")
     )
-    assert "canal lock" in record["description"] and "LockSet" not in record["description"]
+    assert "canal lock" in record["description"]
+    assert "LockSet" not in record["description"]
 
 
 @pytest.mark.parametrize(
@@ -225,7 +240,8 @@ def test_mangled_latex_never_trips_the_reader(cli, write):
         "/",
     ]
     for seed in range(40):
-        draw, text = random.Random(seed), latex()
+        draw = random.Random(seed)
+        text = latex()
         for place in (draw.randrange(len(text) - 330, len(text)) for _ in range(4)):
             text = text[:place] + draw.choice(pieces) + text[place + draw.randrange(8) :]
         assert cli("corpus", "extract", write("paper.tex", text)).status == 0, text
@@ -235,11 +251,14 @@ def test_one_bad_paper_does_not_stop_a_batch_and_adding_twice_adds_nothing(cli, 
     write("papers/2501.00001v1.tex", latex())
     bad = write("bad.pdf", b"%PDF-")
     outcome = cli("corpus", "add", bad, tmp_path / "papers/2501.00001v1.tex", "--json")
-    assert outcome.status == 1 and "bad.pdf" in outcome.err and outcome.lines[0]["added"] == 4
+    assert outcome.status == 1
+    assert "bad.pdf" in outcome.err
+    assert outcome.lines[0]["added"] == 4
     revised = write("2501.00001v2.tex", latex(samples.results(SCORES | {"GPT-4o": (62.0, 48.0)})))
     assert cli("corpus", "add", revised, "--json").json["already_there"] == 3
     stored = cli("corpus", "export", "--own-only").lines
-    assert sorted(record["score"] for record in stored) == [31.9, 40.5, 48, 62] and stored[0]["date"] == "2025-01-31"
+    assert sorted(record["score"] for record in stored) == [31.9, 40.5, 48, 62]
+    assert stored[0]["date"] == "2025-01-31"
     assert cli("corpus", "remove", "2501.00001").status == 0
 
 
@@ -254,19 +273,26 @@ def test_a_language_model_helps_but_is_not_believed(cli, read, server, write):
         stated = [("Nimbus", "RiverQuiz", 33.3), ("Nimbus", "RiverQuiz", "77.7"), ("Cirrus", "RiverQuiz", "44.4")]
         return "\n".join(json.dumps(dict(zip(("model", "dataset", "value"), row, strict=True))) for row in stated)
 
-    server.script, flags = script, ("--llm", server.engine())
+    server.script = script
+    flags = ("--llm", server.engine())
     paper = latex(table("Who & Rules", "Nimbus & 33.3", "Stratus & 44.4", caption="What came out."))
-    assert read(paper) == [] and read(paper, *flags, "--dry-run")[0]["calls"] == 1 and not server.bodies
+    assert read(paper) == []
+    assert read(paper, *flags, "--dry-run")[0]["calls"] == 1
+    assert not server.bodies
     outcome = cli("corpus", "extract", write("paper.tex", paper), *flags, "--json")
     (record,) = outcome.lines
     assert (record["model"], record["score"], record["row"]) == (
         "Nimbus",
         33.3,
         2,
-    ) and "2 of the model's" in outcome.err
-    assert record["description"].startswith("Task: The benchmark gives") and "900" in record["description"]
-    assert not re.search("7777|GPT|Subset", record["description"]) and "33.3" not in asked(server.bodies[1])
-    assert read(paper, *flags) == [record] and len(server.bodies) == 2
+    )
+    assert "2 of the model's" in outcome.err
+    assert record["description"].startswith("Task: The benchmark gives")
+    assert "900" in record["description"]
+    assert not re.search("7777|GPT|Subset", record["description"])
+    assert "33.3" not in asked(server.bodies[1])
+    assert read(paper, *flags) == [record]
+    assert len(server.bodies) == 2
 
 
 @pytest.mark.parametrize(

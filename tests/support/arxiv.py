@@ -26,7 +26,8 @@ def feed(*entries, total=None):
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        server, address = self.server, urlsplit(self.path)
+        server = self.server
+        address = urlsplit(self.path)
         query = {name: values[0] for name, values in parse_qs(address.query).items()}
         server.requests.append((address.path, query, time.monotonic(), self.headers["User-Agent"]))
         if address.path == "/api/query":
@@ -47,7 +48,9 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def arxiv(monkeypatch, tmp_path):
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    server.requests, server.feeds, server.sources = [], [feed()], {}
+    server.requests = []
+    server.feeds = [feed()]
+    server.sources = {}
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
     monkeypatch.setenv("PRECOG_ARXIV_URL", f"http://127.0.0.1:{server.server_port}")
     monkeypatch.setenv("PRECOG_ARXIV_PAUSE", "0")

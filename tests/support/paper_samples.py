@@ -45,7 +45,8 @@ def pdf(with_text=True, deviation_gap=None):
     import matplotlib
     from matplotlib.figure import Figure
 
-    figure, content = Figure(figsize=(8.5, 11)), io.BytesIO()
+    figure = Figure(figsize=(8.5, 11))
+    content = io.BytesIO()
     lines = [["RiverQuiz: A Benchmark"], ["Abstract"], *([f"{part}."] for part in ABSTRACT.rstrip(".").split(". "))]
     lines += [["1 Results"], ["Table 1: Accuracy on RiverQuiz."], ["Model", "Rules", "Signals"]]
     lines += [[model, *map(str, scores)] for model, scores in SCORES.items()]

@@ -1,8 +1,9 @@
-"""A paper goes in; records with masked descriptions and normalised scores come out."""
+"""Turn a paper into records, each with a score from 0 to 100 and a masked description of its task."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import TYPE_CHECKING
 
 from precog.core.errors import shown
@@ -10,7 +11,7 @@ from precog.core.parsing.metrics import metric_kind
 from precog.core.parsing.names import name_key
 from precog.core.parsing.setups import SHOTS, read_setup
 from precog.corpus.papers.abstracts import findings_in_abstract
-from precog.corpus.papers.descriptions import Account, Describer, Lookup
+from precog.corpus.papers.descriptions import Describer, Description, Lookup
 from precog.corpus.papers.findings import PaperFinding, PaperRecord
 from precog.corpus.papers.names.benchmarks import Benchmarks
 from precog.corpus.papers.names.lexicon import is_coined
@@ -23,16 +24,27 @@ from precog.corpus.papers.tables.values import number_of, values_in
 if TYPE_CHECKING:
     from precog.corpus.papers.assistant import Assistant
 
+_LONGEST_FAMILY = 60
+_LOWER_IS_BETTER = re.compile(r"(?i)lower (?:\w+ )?(?:is|are) better")
+
 
 @dataclass
 class Extraction:
+    """A paper, the records that were read from it, and warnings about what could not be read."""
+
     paper: Paper
     records: list[PaperRecord] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
 
 def extract(paper: Paper, lookup: Lookup, assistant: "Assistant | None" = None) -> Extraction:
-    benchmarks, result = Benchmarks(paper), Extraction(paper, warnings=list(paper.warnings))
+    """Read the scores in a paper's tables and abstract, and describe their tasks.
+
+    `lookup` finds the abstracts of cited data sets. An `assistant` settles unclear tables and words the
+    descriptions.
+    """
+    benchmarks = Benchmarks(paper)
+    result = Extraction(paper, warnings=list(paper.warnings))
     tables = [table for table in paper.tables[:MOST_TABLES] if table.grid]
     if len(tables) < len(paper.tables):
         result.warnings.append(f"{paper.id}: some tables were not read: too large, or past the {MOST_TABLES}th")
@@ -48,10 +60,9 @@ def extract(paper: Paper, lookup: Lookup, assistant: "Assistant | None" = None) 
                 f" {shown(unread[0])}); import those from a table of your own"
             )
     printed = {(name_key(record.dataset), number_of(record.printed)) for record in result.records}
-    stated = [
-        f for f in findings_in_abstract(paper, benchmarks) if (name_key(f.dataset), number_of(f.printed)) not in printed
-    ]
-    result.records += _records(stated, Table("abstract", "", []))
+    stated = findings_in_abstract(paper, benchmarks)
+    new = [finding for finding in stated if (name_key(finding.dataset), number_of(finding.printed)) not in printed]
+    result.records += _records(new, Table("abstract", "", []))
     _describe(result, benchmarks, lookup, assistant)
     return result
 
@@ -64,13 +75,19 @@ def _unread_cells(findings: Sequence[PaperFinding], table: Table) -> list[str]:
 
 
 def _records(findings: Sequence[PaperFinding], table: Table) -> list[PaperRecord]:
+    """Give one table's findings their scale, their shots and their direction."""
     stated = {found[0] for found in SHOTS.finditer(table.caption.lower())}
     caption_shots = read_setup(stated.pop()).shots if len(stated) == 1 else None
-    lower = bool(re.search(r"(?i)lower (?:\w+ )?(?:is|are) better", table.caption)) and "higher" not in table.caption
+    caption_says_lower = bool(_LOWER_IS_BETTER.search(table.caption)) and "higher" not in table.caption
     records = []
     for finding, scale in zip(findings, scales_of(findings, table.caption), strict=True):
-        setup, harm = ", ".join(finding.setup), metric_kind(finding.metric) == "harm rate"
-        shots, (row, column) = read_setup(setup).shots, finding.place or (None, None)
+        setup = ", ".join(finding.setup)
+        is_harm_rate = metric_kind(finding.metric) == "harm rate"
+        shots = read_setup(setup).shots
+        row, column = finding.place or (None, None)
+        lower_is_better = finding.lower_is_better
+        if lower_is_better is None:
+            lower_is_better = caption_says_lower or is_harm_rate
         records.append(
             PaperRecord(
                 model=finding.model,
@@ -87,7 +104,7 @@ def _records(findings: Sequence[PaperFinding], table: Table) -> list[PaperRecord
                 cell=finding.cell,
                 shots=caption_shots if shots is None else shots,
                 setup=setup,
-                lower_is_better=(lower or harm) if finding.lower_is_better is None else finding.lower_is_better,
+                lower_is_better=lower_is_better,
                 runs_on=finding.runs_on,
                 mark=finding.mark,
             )
@@ -96,23 +113,33 @@ def _records(findings: Sequence[PaperFinding], table: Table) -> list[PaperRecord
 
 
 def _describe(result: Extraction, benchmarks: Benchmarks, lookup: Lookup, assistant: "Assistant | None") -> None:
-    paper, records = result.paper, result.records
-    names = {record.dataset for record in records if not record.mark} | {r.model for r in records if is_coined(r.model)}
-    masker = Masker(paper, {*names, *benchmarks.mentioned, *filter(None, [benchmarks.introduced])})
-    describer, printed = Describer(paper, benchmarks, masker, lookup), {record.printed for record in records}
-    accounts = {key: describer.account(*key) for key in dict.fromkeys((r.dataset, r.subset or "") for r in records)}
-    if assistant:
-        datasets = list(dict.fromkeys(record.dataset for record in records if not record.mark))
-        written = assistant.accounts(paper, datasets, describer, masker, result.warnings)
-        accounts = {key: written.get(key[0], account) for key, account in accounts.items()}
-    described: dict[object, Account | None] = {}
+    """Give each record its description, family and paper. A description that still leaks is withheld."""
+    paper = result.paper
+    records = result.records
+    datasets = list(dict.fromkeys(record.dataset for record in records if not record.mark))
+    systems = [record.model for record in records if is_coined(record.model)]
+    masker = Masker(paper, filter(None, [*datasets, *systems, *benchmarks.mentioned, benchmarks.introduced]))
+    describer = Describer(paper, benchmarks, masker, lookup)
+    written = assistant.descriptions(paper, datasets, describer, masker, result.warnings) if assistant else {}
+    printed = {record.printed for record in records}
+
+    @cache
+    def described(
+        dataset: str, subset: str, metric: str, is_lower_better: bool, shots: int | None
+    ) -> Description | None:
+        description = written.get(dataset) or describer.describe(dataset, subset)
+        if description is None:
+            return None
+        text = f"{description.text} {describer.circumstances(dataset, subset, metric, is_lower_better, shots)}".strip()
+        if leaks := masker.leaks(text, printed):
+            result.warnings.append(f"{paper.id}: the description of {dataset} was withheld for {leaks[0]}")
+            return None
+        return description._replace(text=text)
+
     for record in records:
-        key = (record.dataset, record.subset or "", record.metric, record.lower_is_better, record.shots)
-        if key not in described and (account := accounts[key[:2]]):
-            text = f"{account.text} {describer.circumstances(*key)}".strip()
-            if leaks := masker.leaks(text, printed):
-                result.warnings.append(f"{paper.id}: the description of {record.dataset} was withheld for {leaks[0]}")
-            described[key] = None if leaks else account._replace(text=text)
-        record.description, record.described_from = described.get(key) or (None, None)
-        task = describer.task_for(*key[:2])
-        record.family, record.paper = task.family if task else name_key(record.dataset)[:60] or paper.id, paper.id
+        subset = record.subset or ""
+        if description := described(record.dataset, subset, record.metric, record.lower_is_better, record.shots):
+            record.description, record.described_from = description
+        task = describer.task_for(record.dataset, subset)
+        record.family = task.family if task else name_key(record.dataset)[:_LONGEST_FAMILY] or paper.id
+        record.paper = paper.id

@@ -1,14 +1,20 @@
-"""What is read from a paper."""
+"""The scores that are read from a paper, as they are found and as they are finally printed."""
 
 from dataclasses import dataclass, field
 
 from pydantic import BaseModel
 
-AVERAGE, HUMAN, FINE_TUNED, NO_LLM = "an average", "a human's score", "a fine-tuned system", "no language model"
+# A mark is the reason that a record is left out of the corpus by default.
+AVERAGE = "an average"
+HUMAN = "a human's score"
+FINE_TUNED = "a fine-tuned system"
+NO_LLM = "no language model"
 UNCLEAR = "from an unclear table"
 
 
 class PaperRecord(BaseModel):
+    """One score from a paper, with its place in the paper and a masked description of its task."""
+
     model: str
     """As the paper writes it."""
     dataset: str
@@ -40,7 +46,10 @@ class PaperRecord(BaseModel):
 
 @dataclass
 class PaperFinding:
-    """A record on its way."""
+    """A number as a table or the abstract gives it, before it has a scale and a description.
+
+    The fields mean what they do in `PaperRecord`, and `place` is the row and the column.
+    """
 
     model: str
     dataset: str

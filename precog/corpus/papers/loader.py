@@ -1,4 +1,4 @@
-"""Papers by name: files, folders and arXiv ids."""
+"""Find papers by file, folder or arXiv id, and read them."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -20,11 +20,12 @@ if TYPE_CHECKING:
     from precog.corpus.papers.assistant import Assistant
 
 
-_PART = re.compile(r"(?i)(?:src|source|tex|latex|fig\w*|tab\w*|sec\w*|template|style|append\w*)s?$")
+# A folder with one of these names holds a part of a paper, and not a paper of its own.
+_PART_OF_A_PAPER = re.compile(r"(?i)(?:src|source|tex|latex|fig\w*|tab\w*|sec\w*|template|style|append\w*)s?$")
 
 
 def papers_under(folder: Path) -> list[Path]:
-    """Each file or folder in it that holds a paper."""
+    """Return each file or subfolder of `folder` that holds a paper."""
 
     def is_paper(path: Path) -> bool:
         return path.is_file() and path.suffix.lower() in SUFFIXES
@@ -34,29 +35,27 @@ def papers_under(folder: Path) -> list[Path]:
 
 
 def each_paper(names: Sequence[str]) -> list[str]:
-    """A folder without LaTeX or a `meta.json` of its own may hold several papers."""
+    """Return `names`, with each folder that holds several papers replaced by those papers."""
     found: list[str] = []
     for name in names:
         folder = Path(name)
-        is_shelf = folder.is_dir() and not (folder / "meta.json").exists() and not any(folder.glob("*.tex"))
-        papers = papers_under(folder) if is_shelf else []
-        whole = [
-            p
-            for p in papers
-            if p.is_file()
-            or arxiv_id(p.name)
-            or any(p.glob("meta.json"))
-            or (any(p.glob("*.tex")) and not _PART.match(p.name))
-        ]
-        found += (
-            map(str, papers) if len({p.name.rpartition(".")[0] if p.is_file() else p for p in whole}) > 1 else [name]
-        )
+        may_hold_several = folder.is_dir() and not (folder / "meta.json").exists() and not any(folder.glob("*.tex"))
+        papers = papers_under(folder) if may_hold_several else []
+        # Files that differ only in their suffix are one paper in several formats.
+        distinct = {path.stem if path.is_file() else path for path in papers if _is_whole_paper(path)}
+        found += map(str, papers) if len(distinct) > 1 else [name]
     return found
 
 
+def _is_whole_paper(path: Path) -> bool:
+    if path.is_file() or arxiv_id(path.name) or any(path.glob("meta.json")):
+        return True
+    return any(path.glob("*.tex")) and not _PART_OF_A_PAPER.match(path.name)
+
+
 @contextmanager
-def _blamed(name: str) -> Iterator[None]:
-    """Papers are written in endless ways, and one that trips the reader mustn't end a batch."""
+def _failing_as_bad_input(name: str) -> Iterator[None]:
+    """Report any failure as bad input. Papers are written in endless ways, and one mustn't end a batch."""
     try:
         yield
     except (PrecogError, OSError):
@@ -67,42 +66,59 @@ def _blamed(name: str) -> Iterator[None]:
 
 
 class PaperLoader:
-    """arXiv is asked only about papers that were named by their id, and about those that they cite. Close it."""
+    """Opens papers and extracts their records. Close it after use.
+
+    arXiv is asked only about papers that were named by their id, and about those that they cite.
+    """
 
     def __init__(self, report: Callable[[str], None], assistant: "Assistant | None" = None) -> None:
-        self._report, self._assistant, self._index = report, assistant, Index()
+        self._report = report
+        self._assistant = assistant
+        self._index = Index()
         self._cited: dict[str, str | None] = {}
 
     @cached_property
     def arxiv(self) -> Arxiv:
+        """Return the client of arXiv, which is opened when it is first needed."""
         return Arxiv(self._report)
 
     def close(self) -> None:
+        """Close the client of arXiv, if it was opened."""
         if "arxiv" in vars(self):
             self.arxiv.close()
 
     def named(self, name: str) -> Extraction:
-        if Path(name).exists() or (paper_id := arxiv_id(name, versioned=True)) is None:
+        """Read the paper at this path or, if there is no such path, the one with this arXiv id."""
+        paper_id = arxiv_id(name, versioned=True)
+        if Path(name).exists() or paper_id is None:
             return self.local(Path(name))
-        if (listed := self.arxiv.find(paper_id)) is None:
+        listed = self.arxiv.find(paper_id)
+        if listed is None:
             raise InputError(f"{name}: arXiv has no such paper, and there is no such file; check the id")
         return self.listed(listed, paper_id)
 
     def local(self, path: Path) -> Extraction:
-        with _blamed(str(path)):
+        """Read the paper in a file or a folder, without the network."""
+        with _failing_as_bad_input(str(path)):
             return extract(open_paper(path), self._index.abstract_of, self._assistant)
 
     def listed(self, listed: Listed, version: str | None = None) -> Extraction:
-        """By default the first version, which its date belongs to."""
-        content = self.arxiv.source([version] if version else [f"{listed.id}v1"] * listed.revised + [listed.id])
-        with _blamed(listed.id):
+        """Download and read a paper. Without a `version` it is the first, to which the paper's date belongs."""
+        versions = [f"{listed.id}v1", listed.id] if listed.revised else [listed.id]
+        content = self.arxiv.source([version] if version else versions)
+        with _failing_as_bad_input(listed.id):
             paper = paper_in(content, listed.id)
-            paper.id, paper.date, paper.title = listed.id, listed.published, listed.title
-            paper.abstract, paper.authors = paper.abstract or listed.abstract, f"{paper.authors} {listed.authors}"
+            paper.id = listed.id
+            paper.date = listed.published
+            paper.title = listed.title
+            paper.abstract = paper.abstract or listed.abstract
+            paper.authors = f"{paper.authors} {listed.authors}"
             return extract(paper, self._indexed_or_on_arxiv, self._assistant)
 
     def _indexed_or_on_arxiv(self, name: str, paper_id: str | None, before: date | None) -> str | None:
-        if (abstract := self._index.abstract_of(name, paper_id, before)) or paper_id is None:
+        """Return the abstract of a cited data set's paper, from the index or else from arXiv."""
+        abstract = self._index.abstract_of(name, paper_id, before)
+        if abstract or paper_id is None:
             return abstract
         if paper_id not in self._cited:
             self._cited[paper_id] = None

@@ -1,28 +1,36 @@
-"""A paper as plain text and grids, whatever it was written in."""
+"""A paper as plain text and grids of cells, whatever format it came in."""
 
 import datetime
+import itertools
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+# In every format, a citation becomes its keys between these brackets.
 CITATION = re.compile(r"\s*⟦([^⟦⟧]*)⟧")
-"""In every format a citation becomes its keys between these brackets."""
-MOST_TABLES, MOST_CELLS = 300, 20_000
-_SENTENCE_END = re.compile(
-    r"(?<!\be\.g)(?<!\bi\.e)(?<!\bal)(?<!\bvs)(?<!\bFig)(?<!\bTab)(?<!\b[A-Z])[.?!]\s+(?=[^a-z⟦])"
-)
+MOST_TABLES = 300
+_MOST_CELLS = 20_000
+_WIDEST_CELL = 100
 _LONGEST_SENTENCE = 1500
+_LONGEST_FOOTNOTE_MARK = 3
+_SENTENCE_END = re.compile(
+    r"""(?<!\be\.g)(?<!\bi\.e)(?<!\bal)(?<!\bvs)(?<!\bFig)(?<!\bTab)(?<!\b[A-Z])  # not after an abbreviation
+    [.?!]\s+(?=[^a-z⟦])""",
+    re.VERBOSE,
+)
 
 
 @dataclass(frozen=True, eq=False)
 class Cell:
-    """One that spans rows or columns is the same object in each of its places."""
+    """A cell of a table. One that spans rows or columns is the same object in each of its places."""
 
     text: str = ""
 
 
 class Span(NamedTuple):
+    """A cell as the source writes it, with how many columns and rows it covers. Negative rows reach upwards."""
+
     text: str
     columns: int = 1
     rows: int = 1
@@ -30,6 +38,8 @@ class Span(NamedTuple):
 
 @dataclass
 class Table:
+    """A table with its caption. `name` is what a reader calls it, such as `Table 2`."""
+
     name: str
     caption: str
     grid: list[list[Cell]]
@@ -41,12 +51,16 @@ class Table:
 
 
 class Passage(NamedTuple):
+    """A paragraph or a sentence, with the headings above it joined by ` / `."""
+
     section: str
     text: str
 
 
 @dataclass
 class Paper:
+    """The text and the tables of a paper. `references` holds the bibliography's entries by their citation keys."""
+
     title: str = ""
     abstract: str = ""
     authors: str = ""
@@ -59,28 +73,31 @@ class Paper:
 
     @cached_property
     def sentences(self) -> list[Passage]:
+        """Return the sentences of the abstract and of the body, in order."""
         passages = [Passage("Abstract", self.abstract), *self.paragraphs]
         return [Passage(section, sentence) for section, text in passages for sentence in sentences_in(text)]
 
     @cached_property
     def text(self) -> str:
+        """Return the title, the sentences and the captions, one a line."""
         captions = (table.caption for table in self.tables)
         return "\n".join([self.title, *(sentence.text for sentence in self.sentences), *captions])
 
 
 def sentences_in(text: str) -> list[str]:
+    """Split a text into sentences. Any that is too long to be prose is dropped."""
     parts = (part.strip() for part in _SENTENCE_END.sub(lambda end: f"{end[0][0]}\0", text).split("\0"))
     return [part for part in parts if 0 < len(part) <= _LONGEST_SENTENCE]
 
 
 def tidy(text: str) -> str:
-    return re.sub(
-        r" (?=[,.;:)](?!\d))|(?<=\() ", "", " ".join(text.replace("\u200b", "").replace("\u2011", "-").split())
-    )
+    """Collapse white space, and drop the spaces that markup leaves before punctuation and inside brackets."""
+    text = " ".join(text.replace("\u200b", "").replace("\u2011", "-").split())
+    return re.sub(r" (?=[,.;:)](?!\d))|(?<=\() ", "", text)
 
 
 def subscript(before: str, content: str) -> str:
-    """`F₁` is one word and `Llama₇B` two; under a number stands its deviation."""
+    """Write a subscript as plain text. `F₁` is one word and `Llama₇B` is two, and a deviation goes in brackets."""
     content = content.strip()
     if before[-1:].isalpha() and len(content) == 1:
         return content
@@ -88,28 +105,38 @@ def subscript(before: str, content: str) -> str:
 
 
 def superscript(content: str) -> str:
-    """Nearly always a footnote's mark."""
+    """Write a superscript as plain text. A short one is nearly always a footnote's mark, and becomes `*`."""
     content = content.strip()
-    return f" {content}" if len(content) > 3 and content.isalnum() else "*" if content else ""
+    if len(content) > _LONGEST_FOOTNOTE_MARK and content.isalnum():
+        return f" {content}"
+    return "*" if content else ""
 
 
-def grid_of(rows: list[list[Span]], fillers: bool) -> list[list[Cell]]:
-    """With `fillers`, as in LaTeX, a row has an empty cell wherever one from another row reaches into it."""
+def grid_of(rows: list[list[Span]], *, has_fillers: bool) -> list[list[Cell]]:
+    """Lay spanning cells out as a rectangular grid, which is empty if the table is too large.
+
+    With `has_fillers`, as in LaTeX, a row has an empty cell wherever a cell of another row reaches into it.
+    """
     placed: dict[tuple[int, int], Cell] = {}
     for number, row in enumerate(rows):
         column = 0
-        for text, columns, down in row:
-            while not fillers and (number, column) in placed:
+        for span in row:
+            while not has_fillers and (number, column) in placed:
                 column += 1
-            cell, columns = Cell(text), min(max(columns, 1), 100)
-            reached = range(max(number + down + 1, 0), number + 1) if down < 0 else range(number, number + max(down, 1))
-            for place in ((r, c) for r in reached[: len(rows) - reached[0]] for c in range(column, column + columns)):
-                if place not in placed or (text and (place[0] == number or not placed[place].text)):
+            cell = Cell(span.text)
+            end = column + min(max(span.columns, 1), _WIDEST_CELL)
+            if span.rows < 0:
+                covered_rows = range(max(number + span.rows + 1, 0), number + 1)
+            else:
+                covered_rows = range(number, min(number + max(span.rows, 1), len(rows)))
+            for place in itertools.product(covered_rows, range(column, end)):
+                # Text replaces a filler, and in its own row it also replaces what reaches in from another.
+                if place not in placed or (cell.text and (place[0] == number or not placed[place].text)):
                     placed[place] = cell
-            column += columns
-            if len(placed) > MOST_CELLS:
+            column = end
+            if len(placed) > _MOST_CELLS:
                 return []
     width = max((column for _, column in placed), default=-1) + 1
-    if width * len(rows) > 4 * MOST_CELLS:
+    if width * len(rows) > 4 * _MOST_CELLS:
         return []
     return [[placed.get((number, column)) or Cell() for column in range(width)] for number in range(len(rows))]

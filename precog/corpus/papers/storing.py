@@ -1,10 +1,10 @@
-"""A paper's records as an import, named after the paper."""
+"""Store a paper's records as an import that is named after the paper."""
 
 import re
 from datetime import date
 
 from precog.core.parsing.arxiv_ids import arxiv_id
-from precog.corpus.importers.results import FoundResults, ImportedResult
+from precog.corpus.importers.results import NO_PERCENT_FORM, FoundResults, ImportedResult
 from precog.corpus.importers.store import ImportReport, store_results
 from precog.corpus.papers.extraction import Extraction
 from precog.corpus.papers.findings import PaperRecord
@@ -12,6 +12,7 @@ from precog.corpus.papers.paper import Paper
 
 
 def as_result(record: PaperRecord, score: float, day: date | None) -> ImportedResult:
+    """Convert a record for the store. A method's score goes to the model that it runs on, with it as the setup."""
     method = record.model if record.runs_on else ""
     return ImportedResult(
         task=f"{record.dataset} ({record.subset})" if record.subset else record.dataset,
@@ -29,13 +30,17 @@ def as_result(record: PaperRecord, score: float, day: date | None) -> ImportedRe
 
 
 def store_paper(extraction: Extraction, with_marked: bool) -> ImportReport:
-    """Adding a paper again replaces what it brought before, so a new version counts nothing twice."""
-    found, paper = FoundResults(notes=list(extraction.warnings)), extraction.paper
+    """Store the paper's records, and the marked ones too if `with_marked` is set.
+
+    They replace what the paper brought before, so that a new version counts nothing twice.
+    """
+    found = FoundResults(notes=list(extraction.warnings))
+    paper = extraction.paper
     for record in extraction.records:
         if record.mark and not with_marked:
             found.left_out[record.mark] += 1
         elif record.score is None:
-            found.left_out["no 0-100 form"] += 1
+            found.left_out[NO_PERCENT_FORM] += 1
         else:
             found.results.append(as_result(record, record.score, paper.date))
     if paper.date is None:
@@ -44,5 +49,5 @@ def store_paper(extraction: Extraction, with_marked: bool) -> ImportReport:
 
 
 def import_name(paper: Paper) -> str:
-    """Two files called main.tex are told apart by their titles."""
+    """Name a paper's import by its arXiv id, or else by title and file, since many files are called main.tex."""
     return arxiv_id(paper.id or "") or "-".join([*re.findall(r"\w+", paper.title.lower())[:8], paper.id or ""])

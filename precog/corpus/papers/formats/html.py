@@ -15,39 +15,41 @@ from precog.corpus.papers.tables.values import with_deviation
 _UNREAD_TAGS = {"script", "style", "button", "nav", "annotation", "svg"}
 _UNREAD_CLASSES = {"ltx_note", "ltx_ERROR", "ltx_tag_item", "ltx_equation", "ltx_listing", "sr-only"}
 _SMALLER_OR_PALER = re.compile(r"font-size|(?<!background-)color|\\(?:tiny|script|footnotesize|small)")
-_NUMBERED = re.compile(r"((?:Table|Figure) [\w.]*\w)\s*[:.|]?\s*")
+_CAPTION_NUMBER = re.compile(r"^((?:Table|Figure) [\w.]*\w)\s*[:.|]?\s*")
 
 
 def _classes(element: Any) -> set[str]:
     return set((element.get("class") or "").split())
 
 
-def _is(element: Any, ltx_class: str, *tags: str) -> bool:
+def _has_role(element: Any, ltx_class: str, *tags: str) -> bool:
+    """Say whether an element has one of these tags, or the class with which LaTeXML gives a `span` their role."""
     return element.tag in tags or ltx_class in _classes(element)
 
 
 def _is_tabular(element: Any) -> bool:
-    return _is(element, "ltx_tabular", "table") and not _classes(element) & {"ltx_equation", "ltx_equationgroup"}
+    return _has_role(element, "ltx_tabular", "table") and not _classes(element) & {"ltx_equation", "ltx_equationgroup"}
 
 
 def _rows_of(element: Any) -> Iterator[Any]:
     for child in element.iterchildren(etree.Element):
-        if _is(child, "ltx_tr", "tr"):
+        if _has_role(child, "ltx_tr", "tr"):
             yield child
         elif not _is_tabular(child):
             yield from _rows_of(child)
 
 
 def _cells_of(row: Any) -> list[Any]:
-    return [cell for cell in row.iterchildren(etree.Element) if _is(cell, "ltx_td", "td", "th")]
+    return [cell for cell in row.iterchildren(etree.Element) if _has_role(cell, "ltx_td", "td", "th")]
 
 
 def _is_grid(element: Any) -> bool:
-    """A tabular of one column only stacks the lines of a cell."""
+    """Say whether an element is a real table. A tabular of one column only stacks the lines of a cell."""
     return _is_tabular(element) and sum(len(_cells_of(row)) > 1 for row in _rows_of(element)) > 1
 
 
 def _text(element: Any) -> str:
+    """Return the text of an element, with a deviation in smaller or paler type set off from its score."""
     pieces = [element.text or ""]
     for child in element:
         if isinstance(child.tag, str):
@@ -66,37 +68,38 @@ def _changes_type(element: Any) -> bool:
 
 
 def _piece(element: Any, before: str) -> str:
+    """Return what a child element adds to the text `before` it."""
     if element.tag in _UNREAD_TAGS or _classes(element) & _UNREAD_CLASSES or _is_grid(element):
         return ""
     if element.tag == "math" and element.get("alttext") is not None:
         source = str(element.get("alttext")).replace("%\n", "")
-        return " " * source.lstrip("{}").startswith("_") + plain(source)
+        return f" {plain(source)}" if source.lstrip("{}").startswith("_") else plain(source)
     if element.tag == "cite":
         return f" ⟦{','.join(link.get('href', '').rpartition('#')[2] for link in element.iter('a'))}⟧"
     if element.tag in ("sub", "sup"):
         return subscript(before, _text(element)) if element.tag == "sub" else superscript(_text(element))
-    return " " * _is(element, "ltx_tr", "br", "p", "div", "tr", "li") + _text(element)
+    starts_line = _has_role(element, "ltx_tr", "br", "p", "div", "tr", "li")
+    return f" {_text(element)}" if starts_line else _text(element)
 
 
-def _count(cell: Any, name: str) -> int:
-    found = re.search(r"\d{1,3}", cell.get(name) or "") or re.search(
-        rf"(?<=ltx_{name}_)\d{{1,3}}", cell.get("class") or ""
-    )
+def _span_of(cell: Any, attribute: str) -> int:
+    """Return a cell's `colspan` or `rowspan`, which LaTeXML may give as a class."""
+    found = re.search(r"\d{1,3}", cell.get(attribute, ""))
+    found = found or re.search(rf"(?<=ltx_{attribute}_)\d{{1,3}}", cell.get("class", ""))
     return int(found[0]) if found else 1
 
 
 def read_html(text: str, name: str) -> Paper:
+    """Read a paper from its HTML. `name` names it in messages."""
     try:
         root = lxml.html.document_fromstring(text.encode(), lxml.html.HTMLParser(encoding="utf-8"))
     except etree.LxmlError as error:
         raise InputError(f"{name}: cannot be read as HTML ({first_line(error)}); save the page again") from None
 
-    def first(ltx_class: str, tag: str = "") -> list[Any]:
-        return list(root.find_class(ltx_class)[:1] or (root.findall(f".//{tag}")[:1] if tag else []))
-
-    abstract = [p for holder in first("ltx_abstract") for p in holder.iter("p")]
+    titles = root.find_class("ltx_title_document") or root.findall(".//title")
+    abstract = [paragraph for holder in root.find_class("ltx_abstract")[:1] for paragraph in holder.iter("p")]
     paper = Paper(
-        title=tidy("".join(map(_text, first("ltx_title_document", "title")))),
+        title=tidy(_text(titles[0])) if titles else "",
         abstract=tidy(" ".join(map(_text, abstract))),
         authors=tidy(" ".join(element.text_content() for element in root.find_class("ltx_personname"))),
         references={
@@ -105,9 +108,11 @@ def read_html(text: str, name: str) -> Paper:
         },
     )
     headings: list[str] = []
-    for element in (root.find(".//article") if root.find(".//article") is not None else root).iter(etree.Element):
+    article = next(root.iter("article"), root)
+    for element in article.iter(etree.Element):
         if re.fullmatch(r"h[2-6]", element.tag):
-            headings = [*headings[: min(int(element.tag[1]) - 2, 2)], re.sub(r"^[\d.]+ ", "", tidy(_text(element)))]
+            depth = {"h2": 0, "h3": 1}.get(element.tag, 2)
+            headings = [*headings[:depth], re.sub(r"^[\d.]+ ", "", tidy(_text(element)))]
         elif _is_grid(element) and not any("ltx_authors" in _classes(parent) for parent in element.iterancestors()):
             paper.tables.append(_table(element, headings[-1] if headings else ""))
         elif element.tag == "p" and element not in abstract and not list(element.iterancestors("figure", "table")):
@@ -117,26 +122,32 @@ def read_html(text: str, name: str) -> Paper:
 
 def _table(element: Any, section: str) -> Table:
     rows = [_cells_of(row) for row in _rows_of(element)]
-    spans = [[Span(tidy(_text(c)), _count(c, "colspan"), _count(c, "rowspan")) for c in row] for row in rows]
-    ruled = {n for n, row in enumerate(rows) if row and all("ltx_border_t" in c.get("class", "") for c in row)}
+    spans = [[_as_span(cell) for cell in row] for row in rows]
+    borders = [{"ltx_border_t" in cell.get("class", "") for cell in row} for row in rows]
+    ruled = {number for number, of_row in enumerate(borders) if of_row == {True}}
     figures = list(element.iterancestors("figure"))
-    captions = [*element.findall("caption"), *filter(lambda c: c is not None, (_caption(f, element) for f in figures))]
+    captions = element.findall("caption") + [caption for figure in figures for caption in _caption(figure, element)]
     texts = [tidy(_text(caption)) for caption in captions]
-    numbered = next(filter(None, map(_NUMBERED.match, texts)), None)
-    caption = " ".join(_NUMBERED.sub("", text, count=1) if _NUMBERED.match(text) else text for text in texts)
+    numbered = next(filter(None, map(_CAPTION_NUMBER.match, texts)), None)
+    caption = " ".join(_CAPTION_NUMBER.sub("", text) for text in texts)
     label = (figures[0] if figures else element).get("id", "")
     name = numbered[1] if numbered else f"a table in {section or 'the text'}"
-    return Table(name, caption, grid_of(spans, False), label, section, ruled)
+    return Table(name, caption, grid_of(spans, has_fillers=False), label, section, ruled)
 
 
-def _caption(figure: Any, tabular: Any) -> Any:
-    """A figure's captions are all above their tables, or all below."""
-    own = [
-        part
-        for part in figure.iter(etree.Element)
-        if part is tabular
-        or (next(part.iterancestors("figure"), None) is figure and (part.tag == "figcaption" or _is_tabular(part)))
-    ]
-    place = own.index(tabular)
-    before, after = ([p for p in parts if p.tag == "figcaption"] for parts in (own[:place][::-1], own[place:]))
-    return next(iter(before + after if own[0].tag == "figcaption" else after + before), None)
+def _as_span(cell: Any) -> Span:
+    return Span(tidy(_text(cell)), _span_of(cell, "colspan"), _span_of(cell, "rowspan"))
+
+
+def _caption(figure: Any, tabular: Any) -> list[Any]:
+    """Return the figure's caption for this table, or nothing. Its captions are all above their tables, or all below."""
+
+    def is_own(part: Any) -> bool:
+        return next(part.iterancestors("figure"), None) is figure and (part.tag == "figcaption" or _is_tabular(part))
+
+    parts = [part for part in figure.iter(etree.Element) if part is tabular or is_own(part)]
+    place = parts.index(tabular)
+    before = parts[:place][::-1]
+    after = parts[place:]
+    nearest_first = before + after if parts[0].tag == "figcaption" else after + before
+    return [part for part in nearest_first if part.tag == "figcaption"][:1]

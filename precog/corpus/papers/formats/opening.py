@@ -16,37 +16,34 @@ from precog.corpus.papers.paper import Paper
 
 SUFFIXES = (".tex", ".gz", ".tgz", ".tar", ".html", ".htm", ".pdf")
 _HTML = re.compile(r"(?i)<(?:!doctype html|html|head|body|table|article)\b")
+_GZIP = b"\x1f\x8b"
+_ZIP_OR_POSTSCRIPT = (b"PK\x03\x04", b"%!PS")
 
 
 class _Texts(Mapping[str, str]):
-    def __init__(self, contents: Mapping[str, bytes], only: str | None = None) -> None:
-        self._contents, self._only = contents, only
+    """A paper's files as text. With `only`, it lists just that file and its bibliography, but any can be read."""
+
+    def __init__(self, contents: Mapping[str, bytes], name: str, only: str | None = None) -> None:
+        self._contents = contents
+        self._name = name
+        self._listed = [only, str(Path(only).with_suffix(".bbl"))] if only else contents
 
     def __contains__(self, key: object) -> bool:
         return key in self._contents
 
     def __getitem__(self, key: str) -> str:
-        return _decoded(self._contents[key])
+        return files.decode(self._contents[key], f"{self._name}, {key}")
 
     def __iter__(self) -> Iterator[str]:
-        """Beside a single file, only its own bibliography is looked for."""
-        own = [self._only, str(Path(self._only).with_suffix(".bbl"))] if self._only else self._contents
-        return (key for key in own if key in self._contents)
+        return (key for key in self._listed if key in self._contents)
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
 
 
-def _decoded(content: bytes) -> str:
-    """One stray byte in a comment shouldn't cost a paper."""
-    try:
-        return files.decode(content, "")
-    except InputError:
-        return content.decode("utf-8", "replace").replace("\0", "").replace("\r\n", "\n")
-
-
 @contextmanager
 def _reading(name: str) -> Iterator[None]:
+    """Report a missing extra, or a paper that is nested too deeply, in one line."""
     try:
         import pylatexenc  # noqa: F401 (every format but PDF needs it, and only later)
 
@@ -58,15 +55,16 @@ def _reading(name: str) -> Iterator[None]:
 
 
 def paper_in(content: bytes, name: str) -> Paper:
+    """Read a paper from the bytes of one file, which may be an archive. `name` names it in messages."""
     with _reading(name):
-        content = archives.gunzipped(content, name) if content.startswith(b"\x1f\x8b") else content
+        content = archives.gunzipped(content, name) if content.startswith(_GZIP) else content
         if archives.is_tar(content):
             return _paper_among(archives.files_in_tar(content, name), name)
         if b"%PDF-" in content[:1024]:
             from precog.corpus.papers.formats.pdf import read_pdf
 
             return read_pdf(content, name)
-        text = "" if content.startswith((b"PK\x03\x04", b"%!PS")) else _decoded(content)
+        text = "" if content.startswith(_ZIP_OR_POSTSCRIPT) else files.decode(content, name)
         if _HTML.search(text[:2000]):
             from precog.corpus.papers.formats.html import read_html
 
@@ -77,31 +75,39 @@ def paper_in(content: bytes, name: str) -> Paper:
 
 
 def _paper_among(contents: Mapping[str, bytes], name: str) -> Paper:
-    """LaTeX says most, and a PDF least. Beside LaTeX, a PDF is usually a figure."""
-    for suffixes in ((".html", ".htm"), (".pdf",)) if not any(p.lower().endswith(".tex") for p in contents) else ():
-        if found := [path for path in contents if path.lower().endswith(suffixes)]:
-            return paper_in(contents[min(found, key=lambda path: (path.count("/"), -len(contents[path])))], name)
-    return read_latex(_Texts(contents), None, name)
+    """Read the richest format among a paper's files: LaTeX, then HTML, then PDF. Beside LaTeX, a PDF is a figure."""
+    if not any(path.lower().endswith(".tex") for path in contents):
+        for suffixes in ((".html", ".htm"), (".pdf",)):
+            if found := [path for path in contents if path.lower().endswith(suffixes)]:
+                largest_at_top = min(found, key=lambda path: (path.count("/"), -len(contents[path])))
+                return paper_in(contents[largest_at_top], name)
+    return read_latex(_Texts(contents, name), None, name)
 
 
 def open_paper(path: Path) -> Paper:
+    """Read the paper in a file or a folder, with the id and the date that `known_about` finds."""
     name = str(path)
     with _reading(name):
         if path.is_dir():
             paper = _paper_among(archives.Folder(path), name)
         elif path.suffix.lower() == ".tex" and path.is_file():
             real = path.resolve()
-            paper = read_latex(_Texts(archives.Folder(real.parent), real.name), real.name, name)
+            paper = read_latex(_Texts(archives.Folder(real.parent), name, only=real.name), real.name, name)
         else:
             paper = paper_in(files.read_bytes(path, archives.MOST_BYTES, "name a single paper"), name)
     known = known_about(path)
-    paper.id, paper.date, paper.title = known.id, known.date, known.title or paper.title
+    paper.id = known.id
+    paper.date = known.date
+    paper.title = known.title or paper.title
     return paper
 
 
 def known_about(path: Path) -> Paper:
-    """The id, date and title in a folder's `meta.json`. Failing that, an arXiv id in the name gives the month."""
-    meta, facts = path / "meta.json", {}
+    """Return a paper with only an id, a date and a title: those in a folder's `meta.json`, without reading more.
+
+    Failing that, the id is the path's name, and an arXiv id in it gives the month.
+    """
+    meta = path / "meta.json"
     try:
         facts = dict(json.loads(files.read_text(meta))) if meta.is_file() else {}
         day = facts.get("date") or facts.get("published")

@@ -25,12 +25,22 @@ _SILENT = {
 }
 _SILENT_ARGUMENTS = {name: count for count, names in _SILENT.items() for name in names.split()}
 _WITH_WIDTH = {"minipage", "subtable", "subfigure", "adjustbox", "multicols", "wraptable", "wrapfigure"}
-_LITERAL = {"~": " ", "&": " ", "--": "–", "---": "—", "``": '"', "''": '"', "\\\\": " ", "\\newline": " "}
+_LITERAL = {"~": " ", "&": " ", "--": "–", "---": "—", "``": '"', "''": '"', "\\newline": " "}
 _LITERAL |= {"\\par": " ", "\\-": "", "\\!": "", "\\/": "", "\\(": "", "\\)": "", "\\xspace": ""}
+_ACCENTS = set("'`\"^~=c")
 _DEEPEST = 20
 
 
+class Command(NamedTuple):
+    """A command's place in the text, and its first argument."""
+
+    place: int
+    argument: str
+
+
 class Environment(NamedTuple):
+    """An environment's name and its place in the text. `body` leaves out its opening and its closing command."""
+
     name: str
     start: int
     body: slice
@@ -38,13 +48,16 @@ class Environment(NamedTuple):
 
 
 class Tex:
+    """A piece of LaTeX. The methods that read from a place return what they read, and the place after it."""
+
     def __init__(self, text: str) -> None:
         self.text = text
 
     @cached_property
     def _closings(self) -> dict[int, int]:
-        """Found in one pass, so that unclosed braces cost no more than closed ones."""
-        closings, opened = {}, []
+        """Return the place of each opening brace's partner. One pass finds them all, so unclosed ones cost no more."""
+        closings = {}
+        opened = []
         for found in _BRACE.finditer(self.text):
             if found[0] == "{":
                 opened.append(found.start())
@@ -57,35 +70,42 @@ class Tex:
         return found.end() if found else place
 
     def option(self, place: int) -> tuple[str | None, int]:
+        """Read an optional argument in square brackets, which is `None` if there is none."""
         found = _OPTION.match(self.text, self._past_space(place))
         return (found[1], found.end()) if found else (None, place)
 
     def argument(self, place: int) -> tuple[str, int]:
-        """The next group or token, and where it ends."""
+        """Read the next group in braces, or else the next token."""
         place = self._past_space(place)
         if place in self._closings:
             return self.text[place + 1 : self._closings[place]], self._closings[place] + 1
         found = _TOKEN.match(self.text, place)
         return (found[0], found.end()) if found else ("", place)
 
+    def past_options(self, place: int) -> int:
+        """Return the place after up to two optional arguments."""
+        _, place = self.option(place)
+        _, place = self.option(place)
+        return place
+
     def arguments(self, place: int, count: int) -> tuple[list[str], int]:
-        """Options before and between them are passed over."""
+        """Read `count` arguments, passing over the options before and between them."""
         found = []
         for _ in range(count):
-            place = self.option(self.option(place)[1])[1]
-            argument, place = self.argument(place)
+            argument, place = self.argument(self.past_options(place))
             found.append(argument)
         return found, place
 
-    def commands(self, names: str) -> Iterator[tuple[int, str]]:
-        """The place and the first argument of each command that this pattern names."""
-        pattern, end = re.compile(rf"\\(?:{names})(?![a-zA-Z])\*?"), 0
+    def commands(self, names: str) -> Iterator[Command]:
+        """Yield each command whose name matches the pattern `names`."""
+        pattern = re.compile(rf"\\(?:{names})(?![a-zA-Z])\*?")
+        end = 0
         while found := pattern.search(self.text, end):
             (argument,), end = self.arguments(found.end(), 1)
-            yield found.start(), argument
+            yield Command(found.start(), argument)
 
     def environments(self, names: str) -> Iterator[Environment]:
-        """Inner ones come before those that hold them."""
+        """Yield each environment whose name matches the pattern `names`, the inner before the outer."""
         opened: list[re.Match[str]] = []
         for found in re.finditer(rf"\\(begin|end)\s*\{{((?:{names})\*?)\}}", self.text):
             if found[1] == "begin":
@@ -96,7 +116,7 @@ class Tex:
                     yield Environment(found[2], begin.start(), slice(begin.end(), found.start()), found.end())
 
     def outermost(self, names: str) -> list[Environment]:
-        """Those that no other of these environments holds, in order."""
+        """Return, in order, those of these environments that no other of them holds."""
         kept: list[Environment] = []
         for environment in sorted(self.environments(names), key=lambda found: found.start):
             if not kept or environment.start >= kept[-1].end:
@@ -104,16 +124,18 @@ class Tex:
         return kept
 
     def cut_out(self, names: str, filler: Callable[[Environment], str]) -> str:
-        """The text, with `filler`'s in the place of each of these environments."""
-        pieces, place = [], 0
+        """Return the text with each of these environments replaced by what `filler` gives for it."""
+        pieces = []
+        place = 0
         for environment in self.outermost(names):
             pieces += [self.text[place : environment.start], filler(environment)]
             place = environment.end
         return "".join([*pieces, self.text[place:]])
 
     def rewritten(self, pattern: re.Pattern[str], rewrite: Callable[[re.Match[str]], tuple[str, int]]) -> str:
-        """`rewrite` gives the text in a match's place, and where to go on."""
-        pieces, place = [], 0
+        """Return the text with each match rewritten. `rewrite` gives the new text, and the place to go on from."""
+        pieces = []
+        place = 0
         while found := pattern.search(self.text, place):
             replacement, end = rewrite(found)
             pieces += [self.text[place : found.start()], replacement]
@@ -121,8 +143,11 @@ class Tex:
         return "".join([*pieces, self.text[place:]])
 
     def split(self, separator: str) -> list[str]:
-        """At separators that are outside all braces."""
-        pattern, parts, start, place = re.compile(rf"({separator})|\\.|\{{", re.DOTALL), [], 0, 0
+        """Split the text at those matches of `separator` that are outside all braces."""
+        pattern = re.compile(rf"({separator})|\\.|\{{", re.DOTALL)
+        parts = []
+        start = 0
+        place = 0
         while found := pattern.search(self.text, place):
             place = self._closings.get(found.start(), found.end() - 1) + 1
             if found[1]:
@@ -141,7 +166,7 @@ def _converter() -> Any:
 
 @lru_cache(maxsize=4096)
 def _symbol(command: str) -> str:
-    """pylatexenc knows the symbols and accents. Any other command vanishes, and leaves its arguments as text."""
+    """Return the symbol or accented letter for a command. Any other vanishes, and leaves its arguments as text."""
     try:
         text = str(_converter().latex_to_text(command))
     except Exception:  # it fails in many ways on a command whose arguments are missing
@@ -150,18 +175,20 @@ def _symbol(command: str) -> str:
 
 
 def plain(latex: str, depth: int = 0) -> str:
+    """Return the text that LaTeX would print. A citation becomes `⟦keys⟧`, and a reference becomes `§label§`."""
     tex = Tex(latex)
 
     def rewrite(found: re.Match[str]) -> tuple[str, int]:
-        token, end = found[0], found.end()
+        token = found[0]
+        end = found.end()
         name = token[1:].rstrip("*")
         if token in ("^", "_") or name in ("textsuperscript", "textsubscript"):
             content, end = tex.argument(end)
             content = plain(content, depth + 1) if depth < _DEEPEST else ""
+            if token == "^" or name == "textsuperscript":
+                return superscript(content), end
             before = latex[max(0, found.start() - 3) : found.start()].rstrip("${}")
-            return (
-                subscript(before, content) if token == "_" or name == "textsubscript" else superscript(content)
-            ), end
+            return subscript(before, content), end
         if name.lower().startswith("cite") or name.endswith("cite"):
             (keys,), end = tex.arguments(end, 1)
             return f" ⟦{keys[:300]}⟧", end
@@ -170,17 +197,23 @@ def plain(latex: str, depth: int = 0) -> str:
             return f"§{label[:80]}§", end
         if name == "begin":
             environment, end = tex.argument(end)
-            return " ", tex.arguments(tex.option(end)[1], int(environment in _WITH_WIDTH))[1]
+            _, end = tex.option(end)
+            _, end = tex.arguments(end, 1 if environment in _WITH_WIDTH else 0)
+            return " ", end
         if name in _SILENT_ARGUMENTS:
-            end = tex.arguments(end, _SILENT_ARGUMENTS[name])[1]
-            return "", tex.option(end)[1] if name == "multirow" else end
+            _, end = tex.arguments(end, _SILENT_ARGUMENTS[name])
+            if name == "multirow":
+                _, end = tex.option(end)
+            return "", end
         if name in ("makecell", "shortstack", "thead", "footnotemark", "makebox", "hyperref", "item"):
-            return " " * (name == "item"), tex.option(tex.option(end)[1])[1]
-        if token[0] == "\\" and len(name) == 1 and name in "'`\"^~=c":
+            return " " if name == "item" else "", tex.past_options(end)
+        if name in _ACCENTS and token.startswith("\\"):
             letter, end = tex.argument(end)
             return _symbol(f"{token}{{{letter[:3]}}}"), end
-        if token.startswith("\\\\") or token in _LITERAL or token[0] != "\\":
-            return _LITERAL.get(token, _LITERAL.get(token[:2], "")), end
+        if token.startswith("\\\\"):
+            return " ", end
+        if token in _LITERAL or not token.startswith("\\"):
+            return _LITERAL.get(token, ""), end
         return _symbol(token), end
 
     return tidy(tex.rewritten(_SPECIAL, rewrite))

@@ -7,29 +7,38 @@ from typing import NamedTuple
 from precog.core.parsing.setups import SHOTS
 
 _METRIC = re.compile(
-    r"(?i)(?<![\w-])(?:(?:pass|cons|maj|avg|mean|acc|hits?|recall|precision|ndcg|mrr|map|[pr]\d?) ?[@^] ?(?:\d*\.?\d+"
-    r"|k)|m?iou|(?:(?:macro|micro|weighted|token)[- ])?f-?1(?:[- ]scores?)?|(?:balanced |execution )?accurac(?:y|ies)"
-    r"|acc(?:_norm)?\b\.?|exact[- ]match|str-em|em|precision|recall|prec\b\.?|^pre$|rec\b\.?|(?:sacre|sp)?bleu(?:-?\d)?"
-    r"|rouge(?:-?(?:\d|l|lsum))?|r-[12l]|chrf\+*|meteor|comet|bertscore|(?:lc )?win[- ]?rates?|(?:attack "
-    r"|task )?success rates?|asr|sr|au(?:ro|pr)?c|mrr|ndcg|(?:pass|solve|resolved?|error|refusal"
-    r"|hallucination) rates?|spearman|pearson|kendall(?:-tau)?|(?:cohen's )?(?:kappa|κ)|correlations?|mcc|elo|rating"
-    r"|percentile|perplexity|ppl|bpb|brier(?: scores?)?|ece|calibration error|r?mse|mae|[wc]er|[ρτ](?! ?=))(?![\w@]"
-    r"|-[a-z]{4})"
+    r"""(?<![\w-])(?:
+    (?:pass|cons|maj|avg|mean|acc|hits?|recall|precision|ndcg|mrr|map|[pr]\d?)[ ]?[@^][ ]?(?:\d*\.?\d+|k)  # pass@1
+    # Overlap and accuracy.
+    |m?iou|(?:(?:macro|micro|weighted|token)[- ])?f-?1(?:[- ]scores?)?|(?:balanced[ ]|execution[ ])?accurac(?:y|ies)
+    |acc(?:_norm)?\b\.?|exact[- ]match|str-em|em|precision|recall|prec\b\.?|^pre$|rec\b\.?
+    # Generated text.
+    |(?:sacre|sp)?bleu(?:-?\d)?|rouge(?:-?(?:\d|l|lsum))?|r-[12l]|chrf\+*|meteor|comet|bertscore
+    # Rates and rankings.
+    |(?:lc[ ])?win[- ]?rates?|(?:attack[ ]|task[ ])?success[ ]rates?|asr|sr|au(?:ro|pr)?c|mrr|ndcg
+    |(?:pass|solve|resolved?|error|refusal|hallucination)[ ]rates?
+    # Agreement, and figures on other scales.
+    |spearman|pearson|kendall(?:-tau)?|(?:cohen's[ ])?(?:kappa|κ)|correlations?|mcc|elo|rating|percentile
+    |perplexity|ppl|bpb|brier(?:[ ]scores?)?|ece|calibration[ ]error|r?mse|mae|[wc]er|[ρτ](?![ ]?=)
+    )(?![\w@]|-[a-z]{4})""",
+    re.IGNORECASE | re.VERBOSE,
 )
-_SPELLED = {"ρ": "spearman", "τ": "kendall", "κ": "kappa", "cohen's κ": "kappa", "em": "exact match"}
-_SPELLED |= {
-    "acc": "accuracy",
-    "accuracies": "accuracy",
-    "sr": "success rate",
-    "prec": "precision",
-    "pre": "precision",
-    "rec": "recall",
-}
+_FULL_NAMES = {"ρ": "spearman", "τ": "kendall", "κ": "kappa", "cohen's κ": "kappa", "em": "exact match"}
+_FULL_NAMES |= {"acc": "accuracy", "accuracies": "accuracy", "sr": "success rate"}
+_FULL_NAMES |= {"prec": "precision", "pre": "precision", "rec": "recall"}
 _SETUP = re.compile(
-    rf"(?i){SHOTS.pattern}|(?<![\w])(?:w/o? |no[- ]|with(?:out)? )?(?:cot|chain[- ]of[- ]thoughts?|rag"
-    rf"|self-consistency)\b"
-    r"|(?<!\w)[\wτ]{1,12} ?= ?[\d.]+k?|(?:\s\+\s?|\b(?:w/o?|with|without) )[^()]+(?:\([^()]*\))?|^ret-"
+    rf"(?i){SHOTS.pattern}"
+    r"|(?<![\w])(?:w/o? |no[- ]|with(?:out)? )?(?:cot|chain[- ]of[- ]thoughts?|rag|self-consistency)\b"
+    r"|(?<!\w)[\wτ]{1,12} ?= ?[\d.]+k?"  # a parameter, such as `k = 5`
+    r"|(?:\s\+\s?|\b(?:w/o?|with|without) )[^()]+(?:\([^()]*\))?|^ret-"  # an addition, such as `+ tools`
 )
+_NO_PART_OF_A_NAME = re.compile(
+    r"""[↑↓%*∗†‡] | (?i:\(ours\)) | \[[^\]]*\]                                # marks and citations
+    | \((?:[nN][ ]?=[ ]?)?[\d,]{1,7}(?:[ ]\w+s)?\)(?<!\(20\d\d\))             # a number of items, but not a year""",
+    re.VERBOSE,
+)
+_LONGEST_LABEL = 300
+# Each of the patterns below finds the labels of one kind of row or column.
 METHOD = re.compile(
     r"(?i)\b(?:prompt\w*|ours|base(?:line)?|vanilla|standard|direct|single|oracle|context|retriev\w+|scratchpad|react"
     r"|reflexion|sampling|greedy|voting|tools?|search|thinking|closed.book|open.book|icl|few|zero|self-\w+|pot|tot)\b"
@@ -46,6 +55,7 @@ FINE_TUNED = re.compile(
     r"(?i)(?<!no )(?<!w/o )(?<!without )(?<![a-z])(?:fine.?tun\w*|sft|ft|q?lora|dpo|grpo|ppo|rlhf|rl|rft|supervised"
     r"|trained|training.based)(?![a-z])(?!.free)|(?-i:^\+ ?\w+(?:RL|SFT|DPO)\b)"
 )
+# These head columns of sizes, costs, counts, gains and statistics.
 NO_SCORE = re.compile(
     r"(?i)#|[Δ∆△$]|(?<![\w-])(?:param(?:eter)?s?|size|tokens?|toks?|cost|price|time|latency|speed\w*|throughput"
     r"|memory \(|flops|gpus?|length|len|words|count|number|num|no\. of|rank|year|date|gains?|diff(?:erence)?|delta"
@@ -56,6 +66,8 @@ NO_SCORE = re.compile(
 
 
 class Label(NamedTuple):
+    """What a table's label says. `rest` is its text without the metric, the setup and any marks."""
+
     rest: str
     metric: str | None
     setup: tuple[str, ...]
@@ -64,29 +76,34 @@ class Label(NamedTuple):
 
     @property
     def is_measure(self) -> bool:
-        """A metric of the paper's own."""
+        """Say whether the label looks like a metric of the paper's own making."""
         return self.percent or self.lower_is_better is not None or self.rest.lower().endswith(" rate")
 
 
 def metrics_in(text: str) -> list[str]:
-    found = (re.sub(r"(?i)\.$| scores?$", "", name) for name in _METRIC.findall(text))
-    spelled = (_SPELLED.get(name.lower(), name.lower() if name[1:].islower() else name) for name in found)
-    return list(dict.fromkeys(spelled))
+    """Return the metrics that a text names, each once. Abbreviations keep their capitals, unless they are expanded."""
+    metrics = []
+    for written in _METRIC.findall(text):
+        name = re.sub(r"(?i)\.$| scores?$", "", written)
+        metrics.append(_FULL_NAMES.get(name.lower(), name.lower() if name[1:].islower() else name))
+    return list(dict.fromkeys(metrics))
 
 
 def setups_in(text: str) -> list[str]:
+    """Return the phrases of a text that state a setup, such as `5-shot` or `w/ CoT`."""
     return [found[0].strip(" -") for found in _SETUP.finditer(text) if not found[0].lower().startswith("n=")]
 
 
 @lru_cache(maxsize=8192)
 def read_label(text: str) -> Label:
-    lower, percent = True if "↓" in text else False if "↑" in text else None, "%" in text
-    text = re.sub(
-        r"[↑↓%*∗†‡]|(?i:\(ours\))|\[[^\]]*\]|\((?:[nN] ?= ?)?[\d,]{1,7}(?: \w+s)?\)(?<!\(20\d\d\))", " ", text[:300]
-    )
-    setups, text = setups_in(text), _SETUP.sub(" ", text)
-    metrics, rest = metrics_in(text), _METRIC.sub(" ", text)
+    """Split a label such as `MMLU (5-shot, Acc. ↑)` into its metric, its setup, its direction and the rest."""
+    lower_is_better = "↓" in text if "↓" in text or "↑" in text else None
+    rest = _NO_PART_OF_A_NAME.sub(" ", text[:_LONGEST_LABEL])
+    setups = setups_in(rest)
+    rest = _SETUP.sub(" ", rest)
+    metrics = metrics_in(rest)
+    rest = _METRIC.sub(" ", rest)
+    # What was taken out leaves empty brackets and stray punctuation behind.
     rest = " ".join(re.sub(r"[(\[][\s,;/.-]*[)\]]", " ", rest).split()).strip(" ,;:/-–")
-    return Label(
-        re.sub(r"(?<=\()\W+|[\s,;-]+(?=\))", "", rest), " ".join(metrics) or None, tuple(setups), lower, percent
-    )
+    rest = re.sub(r"(?<=\()\W+|[\s,;-]+(?=\))", "", rest)
+    return Label(rest, " ".join(metrics) or None, tuple(setups), lower_is_better, percent="%" in text)

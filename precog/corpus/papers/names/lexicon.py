@@ -10,20 +10,25 @@ from precog.core.settings import shipped_data
 from precog.corpus import shipped
 
 WORD = re.compile(r"[^\W_]+(?:['’][a-z]+)?")
+# These abbreviations look like names, but are ordinary terms of the field.
 NOT_NAMES = {"llm", "llms", "qa", "nlp", "ai", "api", "cot", "rag", "mcq", "mcqs", "ood", "id", "sft", "avg", "all"}
 NOT_NAMES |= {"nli", "ner", "vqa", "en", "zh", "stem", "json", "sql", "rl", "icl", "lm", "lms", "gpu", "vlm", "mllm"}
+_COINED = re.compile(r"[A-Za-z\d][A-Z]|[A-Za-z]\d|(?i:.(?:bench|eval)\b)")
 
 
 def is_coined(name: str) -> bool:
-    """`HellaSwag`, `MATH` and `Tau-bench` can only be names; `Math` is a word."""
-    return (
-        bool(re.search(r"[A-Za-z\d][A-Z]|[A-Za-z]\d|(?i:.(?:bench|eval)\b)", name)) and name_key(name) not in NOT_NAMES
-    )
+    """Say whether a word can only be a name, as `HellaSwag`, `MATH` and `Tau-bench` can, and `Math` can't."""
+    return bool(_COINED.search(name)) and name_key(name) not in NOT_NAMES
+
+
+def initials(name: str) -> str:
+    """Return the first letter of each word, in capitals."""
+    return "".join(word[0] for word in name.upper().split())
 
 
 @cache
 def known_tasks() -> dict[str, list[Task]]:
-    """The shipped tasks, by the key of their own name, of their benchmark's and of their family's."""
+    """Return the shipped tasks, each under the key of its own name, of its benchmark's and of its family's."""
     by_key = defaultdict(list)
     for task in shipped.read_tasks(shipped_data()).values():
         for key in {name_key(task.name), name_key(task.name.partition(" (")[0]), name_key(task.family)}:
@@ -33,13 +38,16 @@ def known_tasks() -> dict[str, list[Task]]:
 
 @cache
 def vocabulary() -> frozenset[str]:
-    """The words of the shipped cards, in their own case. The cards name no benchmark, author or model."""
+    """Return the words of the shipped cards, in their own case. They are safe, since cards hold no names."""
     cards = shipped.read_cards(shipped_data())
     return frozenset(word for card in cards for text in (card.text, *card.paraphrases) for word in WORD.findall(text))
 
 
 @lru_cache(maxsize=4096)
 def spelling(name: str) -> re.Pattern[str]:
-    """Finds the name whatever its hyphens and spaces. One that is also a word must keep its capitals."""
+    """Return a pattern that finds the name whatever its hyphens and spaces.
+
+    A name of up to six letters may also be a word, so it must keep its capitals.
+    """
     letters = r"[-_ .'’]?".join(map(re.escape, re.findall(r"[^\W_]|\+", name[:200]))) or "(?!)"
     return re.compile(rf"(?<![^\W_]){letters}(?![^\W_])", re.IGNORECASE if len(name) > 6 else 0)

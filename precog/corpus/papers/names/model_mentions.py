@@ -21,12 +21,15 @@ _VARIANTS = (
     r"|large|pro|flash|ultra|max|plus|lite|instruct|chat|it|base|preview|sonnet|opus|haiku|coder|math|vl|vision"
     r"|thinking|distill|oss|qwen|llama"
 )
-_MENTION = re.compile(
-    rf"(?i)(?<![a-z])(?:{_BRANDS})(?:\d+(?:\.\d+)?[a-z]?\b)?(?:(?:-| (?!it\b|math\b|base\b))(?:{_VARIANTS})\b"
-    rf"|-(?-i:[A-Z])\w*(?:\.\d)?)*"
+MODEL_NAME = re.compile(
+    rf"""(?<![a-z])(?:{_BRANDS})(?:\d+(?:\.\d+)?[a-z]?\b)?       # a brand, perhaps with a version: Qwen2.5
+    (?: (?:-|[ ](?!it\b|math\b|base\b))(?:{_VARIANTS})\b         # then variants, though `GPT-4 it` has none
+      | -(?-i:[A-Z])\w*(?:\.\d)? )*                              # or any capitalised word after a hyphen""",
+    re.IGNORECASE | re.VERBOSE,
 )
 SIZE = re.compile(r"(?i)(?<![\w.])(?:\d+x)?\d+(?:\.\d+)? ?[bm](?!\w)")
 _ON_THE_HUB = re.compile(r"(?i)[\w.-]{3,}/[\w.-]*\db\b[\w.-]*")
+# These name systems and metrics that are not prompted language models.
 NO_LLM = re.compile(
     r"(?i)bert|bart|electra|xlnet|xlm|lstm|\bcnn|\bsvm|bm25|tf-?idf|xgboost|regression|forest|resnet|\bclip\b|rouge"
     r"|bleu|(?<!flan-)\bm?t5\b|\bdpr\b|contriever|embed|\bmlp\b"
@@ -35,6 +38,7 @@ NO_LLM = re.compile(
 
 @cache
 def catalogue() -> Catalogue:
+    """Return the shipped model catalogue."""
     return Catalogue(shipped.read_models(shipped_data()))
 
 
@@ -44,18 +48,15 @@ def _catalogued_brands() -> frozenset[str]:
 
 
 def models_in(text: str) -> list[str]:
-    return [found[0] for found in _MENTION.finditer(text)]
-
-
-def model_spans(text: str) -> list[re.Match[str]]:
-    return list(_MENTION.finditer(text))
+    """Return the names of the language models that a text mentions, in order."""
+    return [found[0] for found in MODEL_NAME.finditer(text)]
 
 
 @lru_cache(maxsize=8192)
 def names_a_model(label: str) -> bool:
-    """A model in brackets is a judge or a helper, unless the label is a method's."""
+    """Say whether a table's label names a language model. One in brackets doesn't count, being often a judge."""
     bare = re.sub(r"\([^()]*\)", "", label)
-    if _MENTION.search(bare) or _ON_THE_HUB.fullmatch(bare):
+    if MODEL_NAME.search(bare) or _ON_THE_HUB.fullmatch(bare):
         return True
     words = parse_name(bare).words
     return len(words) > 1 and words[0] in _catalogued_brands() and bool(SIZE.search(bare) or catalogue().find(bare))

@@ -1,4 +1,7 @@
-"""Which labels belong to each number of a table: its row's, its group's and its column's."""
+"""Find the labels of each number in a table: those of its row, of its group of rows and of its column.
+
+The stub of a table is its columns of row labels, at the left.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -12,6 +15,7 @@ STUB_TITLE = re.compile(
     r"(?i)(?:[\w-]+ ){0,3}(?:models?|methods?|systems?|llms?|lms?|approach|benchmarks?|data ?sets?|tasks?|metrics?"
     r"|backbone|judges?|agents?|settings?)(?: name| \(.*\))?"
 )
+# A row whose label begins like this, as `+ CoT` does, is a variant of the row above.
 _MODIFIER = re.compile(r"(?i)[-+–—−↪└]|w/|with(?:out)? ")
 _MOST_HEADER_ROWS = 5
 
@@ -25,6 +29,8 @@ class Slot(NamedTuple):
 
 @dataclass(frozen=True)
 class TableEntry:
+    """A number of a table, with its labels. `row` and `column` count from 0."""
+
     row: int
     column: int
     text: str
@@ -36,6 +42,16 @@ class TableEntry:
     """The row's own label, such as `+ CoT`, where it takes the rest from the row above."""
     part: int = 0
     """Which of the cell's values it is."""
+
+    @property
+    def printed(self) -> str:
+        """Return the value as it is printed."""
+        return values_in(self.text)[self.part]
+
+    @property
+    def place(self) -> tuple[int, int]:
+        """Return the row and the column as a reader counts them, from 1."""
+        return self.row + 1, self.column + 1
 
 
 def _clean(cell: Cell) -> str:
@@ -51,97 +67,125 @@ def _has_values(row: Sequence[Cell]) -> bool:
 
 
 def _value_columns(grid: list[list[Cell]]) -> list[int]:
+    """Return the columns, after the first, in which at least half of the filled cells hold values."""
     rows = [row for row in grid[1:] if _has_values(row)]
-    columns = ([cell for cell in column if not is_missing(cell.text)] for column in zip(*rows, strict=True))
-    numeric = [
-        n for n, cells in enumerate(columns) if sum(bool(values_in(c.text)) for c in cells) >= max(len(cells) / 2, 1)
-    ]
-    return [column for column in numeric if column]
+    found = []
+    for number, column in enumerate(zip(*rows, strict=True)):
+        has_value = [bool(values_in(cell.text)) for cell in column if not is_missing(cell.text)]
+        if number > 0 and sum(has_value) >= max(len(has_value) / 2, 1):
+            found.append(number)
+    return found
 
 
 def _header_rows(table: Table, first_value: int) -> int:
+    """Count the rows of the header. `first_value` is the first column of values."""
     grid = table.grid
     for number, row in enumerate(grid[1:_MOST_HEADER_ROWS], 1):
-        above, stub = grid[number - 1], _filled(row[:first_value])
-        has_parents = len(set(above[first_value:])) < len(above[first_value:])
-        may_be_titled = has_parents or number not in table.ruled
-        goes_on = all(cell in above or (may_be_titled and STUB_TITLE.fullmatch(_clean(cell))) for cell in stub)
+        above = grid[number - 1]
+        is_under_spans = len(set(above[first_value:])) < len(above[first_value:])
+        may_be_header = is_under_spans or number not in table.ruled
+        stub = _filled(row[:first_value])
+        stub_goes_on = all(cell in above or (may_be_header and STUB_TITLE.fullmatch(_clean(cell))) for cell in stub)
         if _has_values(row):
             # Years, shots and sizes of context head columns too.
-            whole = not any(decimals_of(value) for cell in row[first_value:] for value in values_in(cell.text))
-            if not (goes_on and (whole or has_parents)):
+            are_whole = not any(decimals_of(value) for cell in row[first_value:] for value in values_in(cell.text))
+            if not (stub_goes_on and (are_whole or is_under_spans)):
                 return number
-        elif not goes_on and (len(_filled(row)) == 1 or not may_be_titled):
+        elif not stub_goes_on and (len(_filled(row)) == 1 or not may_be_header):
             return number
     return min(_MOST_HEADER_ROWS, len(grid))
 
 
 def _column_labels(header: Sequence[list[Cell]], column: int) -> list[str]:
-    """Stacked cells of one width are one label: `LiveCode` over `Bench`."""
+    """Return a column's labels from the top down. Stacked cells of one width, like `LiveCode` over `Bench`, are one."""
     labels: list[str] = []
-    last_cell, last_width = None, 0
+    last_cell = None
+    last_width = 0
     for row in header:
-        cell, width = row[column], row.count(row[column])
-        if cell is not last_cell and (text := _clean(cell)) and not (column and cell is row[0]):
-            if width == last_width:
-                labels[-1] += text if labels[-1].endswith("-") else f" {text}"
-            else:
-                labels.append(text)
-            last_cell, last_width = cell, width
+        cell = row[column]
+        text = _clean(cell)
+        reaches_from_stub = column > 0 and cell is row[0]
+        if cell is last_cell or not text or reaches_from_stub:
+            continue
+        if row.count(cell) == last_width:
+            labels[-1] += text if labels[-1].endswith("-") else f" {text}"
+        else:
+            labels.append(text)
+        last_cell = cell
+        last_width = row.count(cell)
     return labels
 
 
-def _stubs(header: Sequence[list[Cell]], values: list[int]) -> dict[int, list[int]]:
-    """The columns of labels for each column of values. Two tables may stand side by side."""
-    stubs, stub, title = {}, list[int](), _column_labels(header, 0)
+def _stubs(header: Sequence[list[Cell]], values: list[int]) -> list[tuple[list[int], list[int]]]:
+    """Return each stub's columns with its columns of values. There are several if tables stand side by side."""
+    title = _column_labels(header, 0)
+    parts: list[tuple[list[int], list[int]]] = [([], [])]
     for column in range(len(header[0])):
+        stub, own_values = parts[-1]
         if column in values:
-            stubs[column] = stub
-        elif stubs and title and _column_labels(header, column) == title:
-            stub = [column]
-        elif not any(known is stub for known in stubs.values()):
+            own_values.append(column)
+        elif column > values[0] and title and _column_labels(header, column) == title:
+            parts.append(([column], []))
+        elif not own_values:
             stub.append(column)
-    return stubs
+    return parts
 
 
 def entries_of(table: Table) -> Iterator[TableEntry]:
-    if not (values := _value_columns(table.grid)):
+    """Yield an entry for each cell of the table that holds values, row by row."""
+    values = _value_columns(table.grid)
+    if not values:
         return
-    count = _header_rows(table, values[0])
-    header, group = table.grid[:count], ""
-    stubs, above = _stubs(header, values), dict[int, str]()
-    columns = {column: _column_labels(header, column) for column in range(len(header[0]))}
-    titles = {column: " ".join(labels) for column, labels in columns.items()}
-    for number, row in enumerate(table.grid[count:], count):
-        if not _has_values(row):
-            filled, named = _filled(row), _filled(row[: values[0]])
-            if len(filled) == 1 and (len(set(row[values[0] :])) == 1 or not any(c.text for c in row[values[0] :])):
-                group, above = _clean(filled[0]), {}
-            elif len(filled) > 1 and all(STUB_TITLE.fullmatch(_clean(cell)) for cell in named):
-                # A second header, for the lower half of the table.
-                header = [*header, row] if table.grid[number - 1] is header[-1] else [row]
-                columns = {column: _column_labels(header, column) for column in columns}
+    header_rows = _header_rows(table, values[0])
+    header = table.grid[:header_rows]
+    stubs = _stubs(header, values)
+    column_labels = [_column_labels(header, column) for column in range(len(header[0]))]
+    titles = [" ".join(labels) for labels in column_labels]
+    group = ""
+    above: dict[int, str] = {}
+    for number, row in enumerate(table.grid[header_rows:], header_rows):
+        if _has_values(row):
+            for stub, columns in stubs:
+                texts, modifier = _row_labels(row, stub, above)
+                of_row = {Slot("group", 0): group} | _in_slots("row", texts)
+                stub_titles = _in_slots("row", [titles[column] for column in stub])
+                for column in columns:
+                    if row[column] is not row[column - 1] and values_in(row[column].text):
+                        slots = of_row | _in_slots("column", column_labels[column])
+                        labels = {slot: text for slot, text in slots.items() if text}
+                        yield TableEntry(number, column, row[column].text, labels, stub_titles, modifier)
             continue
-        labels = {id(stub): _row_labels(row, stub, above) for stub in {id(s): s for s in stubs.values()}.values()}
-        for column in values:
-            if row[column] is not row[column - 1] and values_in(row[column].text):
-                stub, (own, modifier) = stubs[column], labels[id(stubs[column])]
-                found = {Slot("group", 0): group} | {Slot("row", n): text for n, text in enumerate(own)}
-                found |= {Slot("column", level): text for level, text in enumerate(columns[column])}
-                named_as = {Slot("row", n): titles[place] for n, place in enumerate(stub)}
-                yield TableEntry(
-                    number, column, row[column].text, {s: t for s, t in found.items() if t}, named_as, modifier
-                )
+        filled = _filled(row)
+        value_cells = row[values[0] :]
+        if len(filled) == 1 and (len(set(value_cells)) == 1 or not any(cell.text for cell in value_cells)):
+            # This row heads a group of rows.
+            group = _clean(filled[0])
+            above = {}
+        elif len(filled) > 1 and all(STUB_TITLE.fullmatch(_clean(cell)) for cell in _filled(row[: values[0]])):
+            # This row is a second header, for the lower half of the table.
+            header = [*header, row] if table.grid[number - 1] is header[-1] else [row]
+            column_labels = [_column_labels(header, column) for column in range(len(row))]
+
+
+def _in_slots(axis: Literal["row", "column"], texts: list[str]) -> dict[Slot, str]:
+    return {Slot(axis, place): text for place, text in enumerate(texts)}
 
 
 def _row_labels(row: Sequence[Cell], stub: list[int], above: dict[int, str]) -> tuple[list[str], str]:
-    """An empty label repeats the one above, if a label to its right tells the rows apart."""
-    texts = ["" if is_missing(row[c].text) or (c and row[c] is row[c - 1]) else _clean(row[c]) for c in stub]
-    last, modifier = max((n for n, text in enumerate(texts) if text), default=-1), ""
-    for n, (column, text) in enumerate(zip(stub, texts, strict=True)):
-        if _MODIFIER.match(text) and above.get(column) and not modifier:
-            texts[n], modifier = above[column], text
-        elif not text and n < last:
-            texts[n] = above.get(column, "")
-        above[column] = texts[n]
+    """Return the row's labels and its modifier, and keep the labels in `above`, by column, for the next row.
+
+    An empty label repeats the one above, if a label to its right tells the rows apart.
+    """
+    texts = []
+    for column in stub:
+        reaches_from_left = column > 0 and row[column] is row[column - 1]
+        texts.append("" if reaches_from_left or is_missing(row[column].text) else _clean(row[column]))
+    modifier = ""
+    for place, column in enumerate(stub):
+        if _MODIFIER.match(texts[place]) and above.get(column) and not modifier:
+            modifier = texts[place]
+            texts[place] = above[column]
+        elif not texts[place] and any(texts[place + 1 :]):
+            texts[place] = above.get(column, "")
+        above[column] = texts[place]
     return texts, modifier

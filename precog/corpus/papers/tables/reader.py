@@ -9,12 +9,12 @@ from statistics import fmean
 from precog.corpus.papers import findings
 from precog.corpus.papers.findings import PaperFinding
 from precog.corpus.papers.names import labels
-from precog.corpus.papers.names.benchmarks import Benchmarks, Named
+from precog.corpus.papers.names.benchmarks import HINT, SURE, Benchmarks, DatasetName
 from precog.corpus.papers.names.model_mentions import models_in
 from precog.corpus.papers.paper import CITATION, Paper, Table, sentences_in
 from precog.corpus.papers.tables.layout import STUB_TITLE, Slot, TableEntry, entries_of
 from precog.corpus.papers.tables.prose import TableProse
-from precog.corpus.papers.tables.systems import METHOD_TITLE, System, Systems, labels_by_slot
+from precog.corpus.papers.tables.systems import METHOD_TITLE, Systems, labels_by_slot
 from precog.corpus.papers.tables.values import values_in
 
 _OF_RESULTS = re.compile(
@@ -34,176 +34,210 @@ _OTHER_KIND = re.compile(
     r"(?i)(?:embedding|encoder(?:-only|-based)?|traditional|classical)s?(?: models| methods| baselines)?"
 )
 _ASIDE_TITLE = re.compile(r"(?i)\b(?:api|provider|access|open|licen[sc]e|organi[sz]ation|type|arch\w*|venue|source)\b")
-_SURE, _LIKELY = 0.7, 0.3
+_TITLE_OF_SUBSETS = re.compile(r"(?i)^(?:by|per) \w+$|^scores?$")
+# Values in one cell that only the caption names get their names in this slot, inside every level of the header.
+_SLOT_OF_PARTS = Slot("column", 99)
+_SHARE_OF_METRICS = 0.4
+# A slot's mean certainty of holding data sets rises by these, for a header that says so and for one sure name.
+_BONUS_OF_TITLE = 0.3
+_BONUS_OF_SURE_NAME = 0.1
+_ENOUGH_TO_OVERRULE_CAPTION = 0.5
 
 
 class TableReader:
+    """Reads one table. `entries` are its numbers with their labels, and `findings` says what they mean."""
+
     def __init__(self, paper: Paper, table: Table, benchmarks: Benchmarks) -> None:
-        self.table, self._paper, self._benchmarks = table, paper, benchmarks
-        self._caption = CITATION.sub("", table.caption)
-        self.entries = [entry for whole in entries_of(table) for entry in self._each_value(whole)]
-        corner = " ".join(self.entries[0].titles.values()) if self.entries else ""
-        self.prose = TableProse(paper, table, benchmarks, corner)
+        self.table = table
+        self._paper = paper
+        self._benchmarks = benchmarks
+        caption = CITATION.sub("", table.caption)
+        self.entries = [entry for whole in entries_of(table) for entry in _each_value(whole, caption)]
+        self._labels = labels_by_slot(self.entries)
+        self._all_labels = {text for texts in self._labels.values() for text in texts}
+        self._titles = self.entries[0].titles if self.entries else {}
+        self.prose = TableProse(paper, table, benchmarks, corner=" ".join(self._titles.values()))
 
     @cached_property
     def is_of_other_things(self) -> bool:
-        opening = next(iter(sentences_in(self._caption)), "")
-        other, results = _OF_OTHER_THINGS.search(opening), _OF_RESULTS.search(opening)
-        if not other or labels.metrics_in(opening) or any(labels.metrics_in(text) for text in self._all_labels):
+        """Say whether the caption announces statistics, settings or costs before any results, and names no metric."""
+        opening = next(iter(sentences_in(self.prose.caption)), "")
+        other = _OF_OTHER_THINGS.search(opening)
+        if not other or any(map(labels.metrics_in, [opening, *self._all_labels])):
             return False
-        return not results or (results.start() > other.start() or results[0].lower().startswith("compar"))
-
-    @cached_property
-    def _all_labels(self) -> set[str]:
-        return {text for entry in self.entries for text in entry.labels.values()}
+        results = _OF_RESULTS.search(opening)
+        return not results or results.start() > other.start() or results[0].lower().startswith("compar")
 
     def findings(self) -> list[PaperFinding]:
+        """Return a finding for each number that is a system's score."""
         if not self.entries or self.is_of_other_things:
             return []
-        systems = Systems(self._paper, self.table, self.entries, self.prose.context)
-        says_results = _OF_RESULTS.search(self._caption) or labels.metrics_in(
-            " ".join([self._caption, *self._all_labels])
-        )
-        if not systems.slots and not says_results:
+        caption = self.prose.caption
+        says_results = _OF_RESULTS.search(caption) or labels.metrics_in(" ".join([caption, *self._all_labels]))
+        if not self._systems.slots and not says_results:
             return []
-        likely = self._dataset_slot(systems)
-        found = ((entry, systems.of(entry)) for entry in self.entries)
-        made = (self._finding(entry, system, likely, systems.main) for entry, system in found if system)
-        return [finding for finding in made if finding]
+        return list(filter(None, map(self._finding, self.entries)))
 
-    def _each_value(self, entry: TableEntry) -> Iterator[TableEntry]:
-        """`61.2 / 70.1` under `EM / F1` is two entries."""
-        values = values_in(entry.text)
-        if len(values) == 1:
-            yield entry
-            return
-        listed = re.compile(r"[\w@.+-]+" + r"(?: ?[/|] ?[\w@.+-]+)" * (len(values) - 1))
-        places = [(slot, found) for slot, text in entry.labels.items() if (found := listed.search(text))]
-        stated = listed.search(self._caption)
-        if not places and not any("." in value for value in values):
-            return  # a count, as in 12/20
-        for part, value in enumerate(values):
-            slot, found = places[-1] if places else (Slot("column", 99), stated)
-            name = re.split(r" ?[/|] ?", found[0])[part] if found else f"value {part + 1}"
-            text = entry.labels[slot].replace(found[0], name) if places and found else name
-            if value:
-                yield replace(entry, labels=entry.labels | {slot: text}, part=part)
+    @cached_property
+    def _systems(self) -> Systems:
+        return Systems(self._paper, self.table, self.entries, self.prose.context)
 
-    def _dataset_slot(self, systems: Systems) -> Slot | None:
-        """Where most labels are benchmarks, the others are too."""
-        merits, titles = {}, self.entries[0].titles
-        for slot, texts in labels_by_slot(self.entries).items():
-            title = titles.get(slot, "")
-            of_systems = slot in systems.slots[:1] or (slot == systems.main and systems.are_mixed)
-            if of_systems or (METHOD_TITLE.search(title) and not _DATASET_TITLE.search(title)):
+    @cached_property
+    def _dataset_slot(self) -> Slot | None:
+        """Return the slot that holds the data sets. Where most labels are benchmarks, the others are too."""
+        systems = self._systems
+        merits = {}
+        for slot, texts in self._labels.items():
+            title = self._titles.get(slot, "")
+            is_titled = bool(_DATASET_TITLE.search(title))
+            holds_systems = slot == systems.main and (systems.slots or systems.are_mixed)
+            if holds_systems or (METHOD_TITLE.search(title) and not is_titled):
                 continue
-            read = [labels.read_label(t) for t in texts if not (labels.AVERAGE.search(t) or labels.NO_SCORE.search(t))]
-            named = [self._benchmarks.named_by(label.rest) for label in read if label.rest]
-            sureness = [n.sureness if n else 0 for n in named]
-            if named:
-                merits[slot] = (
-                    fmean(sureness) + 0.3 * bool(_DATASET_TITLE.search(title)) + 0.1 * (max(sureness) >= _SURE)
-                )
+            plain = [text for text in texts if not (labels.AVERAGE.search(text) or labels.NO_SCORE.search(text))]
+            names = [self._benchmarks.named_by(label.rest) for label in map(labels.read_label, plain) if label.rest]
+            if certainties := [name.certainty if name else 0 for name in names]:
+                has_sure_name = max(certainties) >= SURE
+                merits[slot] = fmean(certainties) + _BONUS_OF_TITLE * is_titled + _BONUS_OF_SURE_NAME * has_sure_name
         best = max(merits, key=merits.__getitem__, default=None)
         # A caption that names one benchmark makes subsets of doubtful labels.
-        enough = 0.5 if len(self._benchmarks.all_in(self.prose.opening)) == 1 else _LIKELY
+        enough = _ENOUGH_TO_OVERRULE_CAPTION if len(self._benchmarks.all_in(self.prose.opening)) == 1 else HINT
         return best if best and merits[best] >= enough else None
 
     @cached_property
     def _metric_slots(self) -> set[Slot]:
-        """Where many labels are metrics and nothing else, the others are too."""
-        by_slot = {slot: [*map(labels.read_label, own)] for slot, own in labels_by_slot(self.entries).items()}
-        return {s for s, read in by_slot.items() if fmean(bool(r.metric and not r.rest) for r in read) >= 0.4}
+        """Return the slots that hold metrics. Where many labels are metrics and nothing else, the others are too."""
+
+        def is_only_metric(text: str) -> bool:
+            label = labels.read_label(text)
+            return bool(label.metric) and not label.rest
+
+        return {slot for slot, texts in self._labels.items() if fmean(map(is_only_metric, texts)) >= _SHARE_OF_METRICS}
 
     @cached_property
     def _whole_columns(self) -> set[int]:
-        """Whole numbers beside columns with decimals are counts, unless their header names a score."""
-        exact = {e.column for e in self.entries if re.search(r"[.%]", values_in(e.text)[e.part])}
-        return {entry.column for entry in self.entries} - exact if exact else set()
+        """Return the columns of whole numbers, if other columns have decimals."""
+        with_decimals = {entry.column for entry in self.entries if re.search(r"[.%]", entry.printed)}
+        return {entry.column for entry in self.entries} - with_decimals if with_decimals else set()
 
-    def _finding(
-        self, entry: TableEntry, system: System, likely: Slot | None, main: Slot | None
-    ) -> PaperFinding | None:
-        printed = values_in(entry.text)[entry.part]
+    def _finding(self, entry: TableEntry) -> PaperFinding | None:
+        system = self._systems.of(entry)
+        if system is None:
+            return None
         texts = {slot: text for slot, text in entry.labels.items() if slot not in system.slots}
         read = {slot: labels.read_label(text) for slot, text in texts.items()}
-        slot, named = self._dataset_among(read, likely)
-        across = [s for s in texts if s.axis != "group" and (main is None or s.axis != main.axis or s == slot)]
-        inner = [read[s] for s in across[-2:] if not (s == slot and named and named.sureness >= _SURE)]
-        is_count = entry.column in self._whole_columns and slot not in across and not any(r.is_measure for r in inner)
-        is_count = (is_count and main is not None and main.axis == "row") or any(
-            labels.NO_SCORE.search(self.prose.spelled_out(r.rest)) for r in inner
-        )
-        if printed.startswith("+") or (is_count and not any(read[s].metric for s in across[-1:])):
+        slot, named = self._dataset_among(read)
+        is_gain = entry.printed.startswith("+")
+        if is_gain or self._is_count(entry, read, slot, named):
             return None
         dataset, guessed = (named.dataset, False) if named else self.prose.dataset
         unclear = findings.UNCLEAR if dataset is None or (guessed and system.guessed) else None
+        main = self._systems.main
         finding = PaperFinding(
             system.name,
             self._benchmarks.in_full(dataset or "unknown"),
-            printed,
+            entry.printed,
             entry.text,
+            subset=named.subset if named and not models_in(named.subset) else "",
             setup=[*system.setup, *filter(None, [entry.modifier])],
-            place=(entry.row + 1, entry.column + 1),
+            place=entry.place,
             series=(entry.row if main and main.axis == "column" else entry.column, entry.part, dataset),
             runs_on=system.runs_on,
-            mark=system.mark or self._mark(entry, texts) or unclear,
+            mark=system.mark or _mark(entry, texts) or unclear,
             guessed=guessed or system.guessed,
         )
-        self._fill_in(finding, entry, read, slot, named, main if named and not system.slots else None)
+        self._fill_in(finding, entry, read, slot, method_slot=main if named and not system.slots else None)
         return finding
+
+    def _is_count(
+        self, entry: TableEntry, read: dict[Slot, labels.Label], dataset_slot: Slot | None, named: DatasetName | None
+    ) -> bool:
+        """Say whether the number is a count, a size or a cost, by the labels that run across the systems' axis."""
+        main = self._systems.main
+        systems_axis = main.axis if main else None
+        across = [slot for slot in read if slot.axis != "group" and (slot.axis != systems_axis or slot == dataset_slot)]
+        if across and read[across[-1]].metric:
+            return False
+        sure_slot = dataset_slot if named and named.certainty >= SURE else None
+        innermost = [read[slot] for slot in across[-2:] if slot != sure_slot]
+        if any(labels.NO_SCORE.search(self.prose.spelled_out(label.rest)) for label in innermost):
+            return True
+        # Whole numbers beside columns with decimals are counts, unless their header names a score.
+        names_score = dataset_slot in across or any(label.is_measure for label in innermost)
+        return systems_axis == "row" and entry.column in self._whole_columns and not names_score
 
     def _fill_in(
         self,
         finding: PaperFinding,
         entry: TableEntry,
         read: dict[Slot, labels.Label],
-        slot: Slot | None,
-        named: Named | None,
-        of_methods: Slot | None,
+        dataset_slot: Slot | None,
+        method_slot: Slot | None,
     ) -> None:
-        """Each label but the data set's, in `slot`, is a setup, a metric or a subset."""
-        subsets = [named.subset] if named and not models_in(named.subset) else []
-        for other, label in read.items():
-            title = entry.titles.get(other, "")
+        """Give the finding its setup, its metric and its subset. Each label but the data set's is one of those."""
+        subsets = [finding.subset]
+        for slot, label in read.items():
             finding.setup += label.setup
             finding.percent |= label.percent
             finding.metric = label.metric or finding.metric
             if label.lower_is_better is not None:
                 finding.lower_is_better = label.lower_is_better
-            outside = slot is not None and (other.axis == "group" or (other.axis == slot.axis and other < slot))
-            if other == slot or not label.rest or _ASIDE_TITLE.search(title) or labels.NO_SCORE.search(title):
+            title = entry.titles.get(slot, "")
+            rest = label.rest
+            if slot == dataset_slot or not rest or _ASIDE_TITLE.search(title) or labels.NO_SCORE.search(title):
                 continue
-            is_setting = (
-                labels.METHOD.search(label.rest) or models_in(label.rest) or re.fullmatch(r"[\d.]{1,3}", label.rest)
-            )
-            if is_setting or METHOD_TITLE.search(title) or other == of_methods:
-                finding.setup.append(label.rest)
-            elif not label.metric and (label.is_measure or _METRIC_TITLE.search(title) or other in self._metric_slots):
-                finding.metric = self.prose.spelled_out(label.rest)
-            elif not outside and other.axis != "group" and not STUB_TITLE.fullmatch(label.rest):
-                subsets.append(re.sub(r"(?i)^(?:by|per) \w+$|^scores?$", "", label.rest))
+            is_setting = labels.METHOD.search(rest) or models_in(rest) or re.fullmatch(r"[\d.]{1,3}", rest)
+            # A label outside the data set's, such as `Reasoning` over `GSM8K`, is a category and no subset.
+            is_outside = dataset_slot and slot.axis == dataset_slot.axis and slot < dataset_slot
+            if is_setting or METHOD_TITLE.search(title) or slot == method_slot:
+                finding.setup.append(rest)
+            elif not label.metric and (label.is_measure or _METRIC_TITLE.search(title) or slot in self._metric_slots):
+                finding.metric = self.prose.spelled_out(rest)
+            elif not (
+                is_outside or slot.axis == "group" or STUB_TITLE.fullmatch(rest) or _TITLE_OF_SUBSETS.match(rest)
+            ):
+                subsets.append(rest)
         finding.subset = ", ".join(filter(None, subsets))
         finding.metric = finding.metric or self.prose.metric_for(finding.dataset)
         finding.setup = list(dict.fromkeys(finding.setup))
 
-    def _dataset_among(self, read: dict[Slot, labels.Label], likely: Slot | None) -> tuple[Slot | None, Named | None]:
-        found = {slot: named for slot, label in read.items() if (named := self._benchmarks.named_by(label.rest))}
-        sure = [slot for slot, named in found.items() if named.sureness >= _SURE]
-        if slot := likely if likely in sure else max(sure, key=lambda slot: (found[slot].sureness, slot), default=None):
-            return slot, found[slot]
-        if likely in read and (rest := read[likely].rest) and likely:
-            name, _, subset = rest.partition(" (")
-            return likely, found.get(likely) or Named(name, subset.rstrip(")"), 0)
+    def _dataset_among(self, read: dict[Slot, labels.Label]) -> tuple[Slot | None, DatasetName | None]:
+        """Return which of an entry's labels names its data set, and that name."""
+        usual = self._dataset_slot
+        names = {slot: named for slot, label in read.items() if (named := self._benchmarks.named_by(label.rest))}
+        if sure := [slot for slot, named in names.items() if named.certainty >= SURE]:
+            best = max(sure, key=lambda slot: (slot == usual, names[slot].certainty, slot))
+            return best, names[best]
+        if usual and usual in read and read[usual].rest:
+            name, _, subset = read[usual].rest.partition(" (")
+            return usual, names.get(usual) or DatasetName(name, subset.rstrip(")"), 0)
         return None, None
 
-    def _mark(self, entry: TableEntry, texts: dict[Slot, str]) -> str | None:
-        """`texts` are the labels that don't name the system."""
-        titled = [(entry.titles.get(slot, ""), text) for slot, text in texts.items() if slot.axis != "group"]
-        if any(labels.AVERAGE.search(text) and not _METRIC_TITLE.search(title) for title, text in titled):
-            return findings.AVERAGE
-        if any(_OTHER_KIND.fullmatch(text) for slot, text in texts.items() if slot.axis != "column"):
-            return findings.NO_LLM
-        tuned_on = any(_TUNING_TITLE.search(title) and not _UNTUNED.match(text) for title, text in titled)
-        trained = any(labels.FINE_TUNED.search(text) for text in (*entry.labels.values(), entry.modifier))
-        return findings.FINE_TUNED if tuned_on or trained else None
+
+def _each_value(entry: TableEntry, caption: str) -> Iterator[TableEntry]:
+    """Yield an entry for each value of a cell: `61.2 / 70.1` under `EM / F1` gives one for `EM` and one for `F1`."""
+    values = values_in(entry.text)
+    if len(values) == 1:
+        yield entry
+        return
+    list_of_names = re.compile(r" ?[/|] ?".join([r"[\w@.+-]+"] * len(values)))
+    slot = next((slot for slot in reversed(entry.labels) if list_of_names.search(entry.labels[slot])), None)
+    if slot is None and not any("." in value for value in values):
+        return  # it is a count, as in 12/20
+    listed = list_of_names.search(entry.labels[slot] if slot else caption)
+    for part, value in enumerate(values):
+        name = re.split(r" ?[/|] ?", listed[0])[part] if listed else f"value {part + 1}"
+        label = entry.labels[slot].replace(listed[0], name) if slot and listed else name
+        if value:
+            yield replace(entry, labels=entry.labels | {slot or _SLOT_OF_PARTS: label}, part=part)
+
+
+def _mark(entry: TableEntry, texts: dict[Slot, str]) -> str | None:
+    """Return the reason to leave an entry out that is given by `texts`, the labels that don't name its system."""
+    titled = [(entry.titles.get(slot, ""), text) for slot, text in texts.items() if slot.axis != "group"]
+    if any(labels.AVERAGE.search(text) and not _METRIC_TITLE.search(title) for title, text in titled):
+        return findings.AVERAGE
+    if any(_OTHER_KIND.fullmatch(text) for slot, text in texts.items() if slot.axis != "column"):
+        return findings.NO_LLM
+    has_tuning_data = any(_TUNING_TITLE.search(title) and not _UNTUNED.match(text) for title, text in titled)
+    says_trained = any(labels.FINE_TUNED.search(text) for text in (*entry.labels.values(), entry.modifier))
+    return findings.FINE_TUNED if has_tuning_data or says_trained else None

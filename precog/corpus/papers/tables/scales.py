@@ -10,34 +10,40 @@ from precog.corpus.papers.findings import PaperFinding
 from precog.corpus.papers.tables.values import decimals_of, number_of
 
 _NO_PERCENT_FORM = re.compile(r"(?i)\b(?:brier|rating|percentile|ece|calibration|bpb|distance|reward|entropy)\b")
+# A column that stays at or below this figure may hold ratings.
+_HIGHEST_RATING = 10
 _RATED = re.compile(
     r"(?i)\b[01] ?(?:-|–|to) ?(?:3|4|5|7|10)\b(?![.\d%]\d)|likert|out of (?:5|10)\b|(?:five|ten|5|10).point"
 )
 
 
 class Scale(NamedTuple):
+    """The factor that puts a printed number on the scale of 0 to 100, or the reason that there is none."""
+
     factor: float | None
     reason: str | None = None
 
 
 def scales_of(findings: Sequence[PaperFinding], caption: str) -> list[Scale]:
-    """One for each finding. They are all of one table."""
+    """Return the scale of each of one table's findings. Those of one series and one metric share a scale."""
     series: dict[object, list[PaperFinding]] = defaultdict(list)
     for finding in findings:
         series[finding.series, finding.metric].append(finding)
     # Neighbours that go above 10 are percentages, and so is a low column that is written like them.
-    percentages = {(f.metric, decimals_of(f.printed)) for f in findings if 10 < number_of(f.printed) <= 100}
+    high = [finding for finding in findings if _HIGHEST_RATING < number_of(finding.printed) <= 100]
+    percentages = {(finding.metric, decimals_of(finding.printed)) for finding in high}
     scales = {key: _scale(own, percentages, caption) for key, own in series.items()}
     return [scales[finding.series, finding.metric] for finding in findings]
 
 
 def _scale(column: list[PaperFinding], percentages: set[tuple[str, int]], caption: str) -> Scale:
-    values, metric = [number_of(finding.printed) for finding in column], column[0].metric
+    values = [number_of(finding.printed) for finding in column]
+    metric = column[0].metric
     if why_unusable(metric) or _NO_PERCENT_FORM.search(metric):
         return Scale(None, f"{metric} has no 0-100 form")
     if min(values) < 0 or max(values) > 100:
         return Scale(None, "its column goes below 0 or above 100")
-    if any(finding.printed.endswith("%") for finding in column) or max(values) > 10:
+    if any(finding.printed.endswith("%") for finding in column) or max(values) > _HIGHEST_RATING:
         return Scale(1)
     like_neighbours = any((metric, decimals_of(finding.printed)) in percentages for finding in column)
     said_percent = any(finding.percent for finding in column) or bool(re.search(r"(?i)\(%\)|in %|percent", caption))
