@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from precog.core.statistics import Flags, Floats, Ints
-from precog.judging.correction.verdict_tables import DrawnLabels, JudgedRows
+from precog.core.statistics import Flags, Floats
+from precog.judging.correction.sampling import DrawnLabels
+from precog.judging.correction.verdict_tables import JudgedRows
 from precog.judging.datasets.randomness import is_lopsided, rows_reached, sample_worth
 
 # Nobody samples this much of a table, so the rows that lack a label were passed over.
@@ -43,21 +44,26 @@ def coverage_of(judged: JudgedRows, rows: Flags) -> Coverage:
 
 def _of_drawn_labels(judged: JudgedRows, drawn: DrawnLabels, rows: Flags) -> Coverage:
     places = drawn.order.places[~judged.cut_off[drawn.order.places]]
-    length = _telling_length(~np.isnan(judged.labels[places]), judged.listed[places])
-    sampled = rows & _flags(places[:length], len(rows))
+    is_listed = judged.listed[places]
+    length = _telling_length(~np.isnan(judged.labels[places]), is_listed)
+    sampled = rows & np.isin(np.arange(len(rows)), places[:length])
     lacking = sampled & np.isnan(judged.labels)
     warnings = []
     if skipped := int(np.sum(lacking & judged.listed)):
         warnings.append(
-            f"{skipped:,} rows of {drawn.path} were skipped among the labelled ones, and may be right or wrong;"
+            f"{skipped:,} rows of {drawn.name} were skipped among the labelled ones, and may be right or wrong;"
             " label them to narrow the interval"
         )
-    if (absent := lacking & ~judged.listed).any():
-        size = drawn.size
+    # A sample that has just been topped up lacks only its labels, and needs no further rows.
+    is_topped_up = skipped > 0 and is_listed[: _telling_length(is_listed, is_listed)].all()
+    absent = int(np.sum(lacking & ~judged.listed))
+    if absent and not is_topped_up:
+        mend = f"Top it up with --draw {drawn.size} -o {drawn.path}, and label the rows that this adds"
+        if drawn.path is None:
+            mend = "Top it up with --draw on the sweep, label the rows that this adds, and export again"
         warnings.append(
-            f"{drawn.path} is no random sample of these rows: about {absent.sum() / sampled.sum():.0%} of them are new"
-            " or changed since the draw, or were taken out of it, and may be right or wrong."
-            f" Top it up with --draw {size} -o {drawn.path}, and label the rows that this adds"
+            f"{drawn.name} is no random sample of these rows: a draw of {sampled.sum():,} would now hold {absent:,}"
+            f" that it lacks. They are new or changed, or were taken out of it, and may be right or wrong. {mend}"
         )
     return Coverage(rows, sampled, warnings)
 
@@ -140,9 +146,3 @@ def _kinds(names: Sequence[str | None], rows: Flags) -> Iterator[tuple[str, Floa
     for name, count in Counter(filter(None, column)).most_common(_MOST_KINDS):
         if count < len(column):
             yield f"the share of {name}", (column == name).astype(float)
-
-
-def _flags(places: Ints, total: int) -> Flags:
-    flags = np.zeros(total, dtype=bool)
-    flags[places] = True
-    return flags

@@ -154,7 +154,7 @@ def _too_few_labels(judged: JudgedRows, labelled: int) -> InputError:
             " Draw a new sample with --draw 200 -o FILE, fill it in, and name it with --labels"
         )
     if judged.drawn:
-        return InputError(f"{cause}; fill in {judged.drawn.path} from the top down, or add to it with --draw 200")
+        return InputError(f"{cause}; fill in {judged.drawn.name} from the top down, or add to it with --draw 200")
     return InputError(
         f"{cause}; draw a sample with --draw 200, fill it in, and name it with --labels."
         " If a table's labels are in another column, name it with --column label=NAME"

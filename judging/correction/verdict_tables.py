@@ -1,17 +1,18 @@
 """Each row's verdict and label as numbers, from a sweep's stored replies or from a table that has both."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 
 from precog.core.errors import InputError, shown
 from precog.core.parsing.verdict_words import NO, SIDES, YES
 from precog.core.statistics import Flags, Floats, Ints
-from precog.core.tables.reading import Row, column_key, stream_table
+from precog.core.tables.reading import Row, stream_table
 from precog.engines.calls.caller import Caller
 from precog.judging.cells.cell import Cell
 from precog.judging.cells.judgments import PENDING
@@ -19,31 +20,25 @@ from precog.judging.cells.progress import Silent
 from precog.judging.cells.runner import CellRunner
 from precog.judging.cells.tally import as_verdicts
 from precog.judging.config.sweep_file import Sweep, read_sweep
-from precog.judging.datasets.draw_order import DrawOrder, draw_order, sample_seed
+from precog.judging.correction.sampling import DrawnLabels, exported_sampling, last_spelling, sampling_of
+from precog.judging.datasets.guesses import with_chat_logs
 from precog.judging.datasets.item_sets import ItemSet
-from precog.judging.datasets.label_files import JoinedLabels, join_labels, keyed
+from precog.judging.datasets.label_files import JoinedLabels, join_labels
 from precog.judging.prompting.modes import Mode, mode_named
-from precog.judging.rows.disk_list import DiskList
-from precog.judging.rows.items import Item, author, check_columns, read_item
-from precog.judging.rows.sources import DatasetSource
+from precog.judging.rows.columns import check_columns
+from precog.judging.rows.items import Item, author, read_item
+from precog.judging.rows.literals import verbatim
+from precog.judging.rows.sources import DatasetSource, source_of
 from precog.judging.students.answers import Answering
 from precog.judging.sweep.build import read_item_sets
 from precog.judging.sweep.grid import grid
 from precog.judging.sweep.studies import one_dataset
 
 _MOST_PENDING = 0.1
+_DEVIATIONS_BY_CHANCE = 2.5
 _ORACLE_COLUMN = "oracle_label"
 # An export names a judge's columns after it, and puts `judge_` ahead of a name that the user's table has taken.
 _VERDICT_COLUMN = re.compile(r"(?:judge_)*verdict(?: \((?P<judge>.+?), (?P<budget>\d[^,]*), (?P<strategy>.+)\))?")
-
-
-@dataclass(frozen=True)
-class DrawnLabels:
-    """A sample that precog drew, of `size` rows."""
-
-    path: Path
-    size: int
-    order: DrawOrder
 
 
 @dataclass(frozen=True)
@@ -102,11 +97,13 @@ def from_sweep(path: Path, dataset: str | None, caller: Caller, labels: Path | N
     judged = unjudged(items.source, map(items.item, range(len(items))), items.mode, items.joined)
     verdicts = {}
     warnings = list(items.warnings)
+    has_budgets = len({cell.budget_label for cell in cells}) > 1
     for cell in cells:
-        if (found := _judged(cell, caller, ~np.isnan(judged.labels))) is None:
+        found = _cell_verdicts(cell, caller, ~np.isnan(judged.labels))
+        if found is None:
             warnings.append(f"{cell.label} is unfinished, and was left out")
         else:
-            verdicts[_name(cell, cells)] = found
+            verdicts[_judge_name(cell.judge, cell.budget_label, cell.strategy_label, has_budgets)] = found
     if not verdicts:
         raise InputError(f"{path}: no judge has been through all of {items.name}; run `precog judge run {path}` first")
     return replace(
@@ -118,28 +115,34 @@ def from_sweep(path: Path, dataset: str | None, caller: Caller, labels: Path | N
 
 
 def unjudged(source: DatasetSource, items: Iterable[Item], mode: Mode, joined: JoinedLabels | None) -> JudgedRows:
-    """Read a data set's labels, and what tells whether they are a sample of its rows."""
-    labels, cut_off, clusters, authors, domains = [], [], [], [], []
+    """Return a data set's labels, and what tells whether they are a sample of its rows. It has no verdicts yet."""
+    sampling = sampling_of(joined) if joined else exported_sampling(source)
+    sampled = sampling.labels if sampling else {}
+    drawn = sampling.drawn if sampling else None
+    labels = []
+    cut_off = []
+    clusters = []
+    authors = []
+    domains = []
     is_oracle_labelled = False
-    for row, item in zip(source, items, strict=True):
+    for place, (row, item) in enumerate(zip(source, items, strict=True)):
+        if "label" in sampled.get(place, ()):
+            item = item._replace(label=sampled[place]["label"])
         with row.blamed():
-            labels.append(_mean([part.target for part in mode.parts(item)], mode))
+            label = _mean([part.target for part in mode.parts(item)], mode)
+        # Beside a drawn sample, the data set's own labels may be of any rows, and would spoil its randomness.
+        labels.append(np.nan if drawn and place not in sampled else label)
         cut_off.append(mode.name != "pairwise" and row.get("finish") == "length")
         clusters.append(hash(item.cluster))
         authors.append(author(row))
         domains.append(item.domain)
         # These are the marks of `precog judge answer`, which has the oracle label whatever has a reference.
         is_oracle_labelled |= bool(row.get("finish") and row.get("student") and item.text("reference"))
-    truth = np.array(labels)
-    drawn = _drawn(joined) if joined and joined.is_drawn else None
-    if joined and drawn:
-        # Beside a drawn sample, the data set's own labels may be of any rows, and would spoil its randomness.
-        truth[~np.isin(np.arange(len(truth)), list(joined.source.labels))] = np.nan
     return JudgedRows(
         mode=mode,
         verdicts={},
-        labels=truth,
-        listed=np.isin(np.arange(len(truth)), _listed(joined) if joined else []),
+        labels=np.array(labels),
+        listed=np.isin(np.arange(len(labels)), sampling.listed if sampling else []),
         cut_off=np.array(cut_off),
         clusters=np.array(clusters),
         authors=authors,
@@ -153,41 +156,16 @@ def unjudged(source: DatasetSource, items: Iterable[Item], mode: Mode, joined: J
     )
 
 
-def _drawn(joined: JoinedLabels) -> DrawnLabels:
-    keys = list(keyed(joined.source))
-    order = draw_order(keys, sample_seed(joined.rows) or 0, joined.rows, joined.matches)
-    return DrawnLabels(joined.path, len(joined.rows), order)
-
-
-def _listed(joined: JoinedLabels) -> list[int]:
-    matches = [match for match in joined.matches if match]
-    if joined.is_drawn:
-        return [match.place for match in matches if not match.is_stale]
-    if [match.place for match in matches] == list(range(len(joined.source))):
-        # A copy of the whole table singles out no row, but for those whose label no longer holds.
-        return joined.stale
-    # The rows below the last label are still to be labelled, and were not skipped.
-    labelled = {*joined.source.labels, *joined.stale}
-    while matches and matches[-1].place not in labelled:
-        matches.pop()
-    return [match.place for match in matches]
-
-
-def _name(cell: Cell, cells: list[Cell]) -> str:
-    has_budgets = len({other.budget_label for other in cells}) > 1
-    return _judge_name(cell.judge, cell.budget_label if has_budgets else None, cell.strategy_label)
-
-
-def _judge_name(judge: str, budget: str | None, strategy: str) -> str:
+def _judge_name(judge: str, budget: str, strategy: str, has_budgets: bool) -> str:
     parts = [judge]
-    if budget:
+    if has_budgets:
         parts.append(f"{budget} tokens")
     if strategy != "single":
         parts.append(strategy)
     return ", ".join(parts)
 
 
-def _judged(cell: Cell, caller: Caller, labelled: Flags) -> Floats | None:
+def _cell_verdicts(cell: Cell, caller: Caller, labelled: Flags) -> Floats | None:
     verdicts = []
     pending = np.zeros(len(labelled), dtype=bool)
     pending_count = 0
@@ -203,60 +181,50 @@ def _judged(cell: Cell, caller: Caller, labelled: Flags) -> Floats | None:
 def _is_unfinished(pending: Flags, labelled: Flags) -> bool:
     """A few calls may always fail. But a race judges only labelled rows, which then stand for no others."""
     expected = pending.mean() * labelled.sum()
-    return bool(pending.mean() > _MOST_PENDING or pending[labelled].sum() < expected - 2.5 * np.sqrt(expected))
-
-
-def _mean(values: list[float | None], mode: Mode) -> float:
-    known = [value for value in values if value is not None]
-    return (
-        (float(as_verdicts(np.array(known), mode).mean()) if mode.rubric else sum(known) / len(known))
-        if known
-        else np.nan
+    return bool(
+        pending.mean() > _MOST_PENDING or pending[labelled].sum() < expected - _DEVIATIONS_BY_CHANCE * np.sqrt(expected)
     )
 
 
+def _mean(values: list[float | None], mode: Mode) -> float:
+    """Return an item's verdict or label as the mean over its parts, or NaN if no part has one."""
+    known = [value for value in values if value is not None]
+    if not known:
+        return np.nan
+    return fmean(as_verdicts(np.array(known), mode) if mode.rubric else known)
+
+
 def table_source(path: Path, columns: dict[str, str]) -> tuple[DatasetSource, Mode]:
-    """Read a table of verdicts, which also tell whether it holds pairs."""
-    check_columns(dict(columns), ["verdict"])
-    exported = {} if "verdict" in columns else _exported_columns(path)
-    names = list(exported.values()) or [columns.get("verdict", "verdict")]
-    spool = DiskList()
-    is_pairs = False
-    headers = set[str]()
-    for row in stream_table(path, [(*names, "response", "response_a")]):
-        with row.blamed():
-            spool.append([row.place, row.original])
-            names_a_side = any((row.text(name) or "").lower() in SIDES for name in names)
-            is_pairs = is_pairs or names_a_side or "response_a" in row.values
-        headers.update(row.values)
-    if not len(spool):
-        raise InputError(f"{path}: no rows; give at least one")
-    if absent := next((own for own in columns.values() if column_key(own) not in headers), None):
-        raise InputError(f"{path}: no column named {shown(absent)}; choose from {', '.join(sorted(headers))}")
-    mode = mode_named("pairwise" if is_pairs else "criteria", None, None)
-    return DatasetSource(spool, dict(columns), len(spool), path), mode
+    """Return the rows of a table of verdicts, and their mode, which the verdicts tell too."""
+    check_columns(columns, ["verdict"])
+    names = list(_exported_columns(path, columns).values()) or [columns.get("verdict", "verdict")]
+    source = source_of(stream_table(path, [(*names, "response", "response_a")]), path, columns)
+    is_pairs = any(_is_pair(row, names) for row in source)
+    return with_chat_logs(source), mode_named("pairwise" if is_pairs else "criteria", None, None)
 
 
-def _exported_columns(path: Path) -> dict[str, str]:
-    """The column of each judge's verdicts, if precog exported this table."""
+def _is_pair(row: Row, verdict_columns: list[str]) -> bool:
+    return "response_a" in row.values or any(verbatim(row.get(name)).lower() in SIDES for name in verdict_columns)
+
+
+def _exported_columns(path: Path, columns: dict[str, str]) -> dict[str, str]:
+    """Return the column of each judge's verdicts, if precog exported this table and the user names no other."""
+    if "verdict" in columns:
+        return {}
     headers: list[str] = []
     # A table that can't be read is reported when it is read in full.
     with suppress(InputError, StopIteration):
         headers = [str(name) for name in next(stream_table(path, [])).original]
     found = [match for match in map(_VERDICT_COLUMN.fullmatch, headers) if match and _status_column(match[0], headers)]
-    if not (named := [match for match in found if match["judge"]]):
+    named = [match for match in found if match["judge"]]
+    if not named:
         return {path.name: found[-1][0]} if found else {}
     has_budgets = len({match["budget"] for match in named}) > 1
-    return {
-        _judge_name(match["judge"], match["budget"] if has_budgets else None, match["strategy"]): match[0]
-        for match in named
-    }
+    return {_judge_name(match["judge"], match["budget"], match["strategy"], has_budgets): match[0] for match in named}
 
 
-def _status_column(verdict_column: str, headers: Sequence[str]) -> str | None:
-    ending = verdict_column.partition("verdict")[2]
-    spellings = [name for name in headers if re.fullmatch(rf"(?:judge_)*status{re.escape(ending)}", name)]
-    return spellings[-1] if spellings else None
+def _status_column(verdict_column: str, headers: list[str]) -> str | None:
+    return last_spelling("status" + verdict_column.partition("verdict")[2], headers)
 
 
 def from_table(path: Path, columns: dict[str, str], labels: Path | None) -> JudgedRows:
@@ -266,18 +234,17 @@ def from_table(path: Path, columns: dict[str, str], labels: Path | None) -> Judg
     if joined:
         source = joined.source
     by_oracle = "label" not in columns and _ORACLE_COLUMN in source.row(0).values
-    items = (_table_item(source, place, by_oracle) for place in range(len(source)))
+    items = (_table_item(row, by_oracle, number) for number, row in enumerate(source, 1))
     judged = unjudged(source, items, mode, joined)
-    exported = {} if "verdict" in columns else _exported_columns(path)
+    exported = _exported_columns(path, columns)
     headers = [str(name) for name in source.row(0).original]
     verdicts = {}
     warnings = list(judged.warnings)
     for judge, column in (exported or {path.name: "verdict"}).items():
         status = _status_column(column, headers) if exported else None
         found = np.array([_verdict(row, column, mode) for row in source], dtype=float)
-        if status and _is_unfinished(
-            np.array([row.get(status) in PENDING for row in source]), ~np.isnan(judged.labels)
-        ):
+        pending = np.array([row.get(status) in PENDING for row in source]) if status else None
+        if pending is not None and _is_unfinished(pending, ~np.isnan(judged.labels)):
             warnings.append(f"{judge} is unfinished, and was left out")
         elif np.isnan(found).all():
             warnings.append(f"{judge} gave no verdict, and was left out")
@@ -291,14 +258,11 @@ def from_table(path: Path, columns: dict[str, str], labels: Path | None) -> Judg
     return replace(judged, verdicts=verdicts, warnings=warnings, is_oracle_labelled=is_oracle_labelled)
 
 
-def _table_item(source: DatasetSource, place: int, by_oracle: bool) -> Item:
-    """As in the sweep that was exported, the oracle's label stands unless a file of labels overrules it."""
-    row = source.row(place)
-    item = read_item(row, place + 1, (), ())
-    if not by_oracle or place in source.labels:
-        return item
+def _table_item(row: Row, by_oracle: bool, number: int) -> Item:
+    """Return a row's item. As in the sweep that was exported, the oracle's label comes before the row's own."""
+    item = read_item(row, number)
     with row.blamed():
-        return item._replace(label=row.text(_ORACLE_COLUMN) or item.label)
+        return item._replace(label=row.text(_ORACLE_COLUMN) or item.label) if by_oracle else item
 
 
 def _verdict(row: Row, column: str, mode: Mode) -> float | None:

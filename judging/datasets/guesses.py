@@ -8,7 +8,8 @@ from precog.core.errors import InputError
 from precog.core.parsing.verdict_words import NO, SIDES, YES
 from precog.judging.config.sweep_file import DatasetSpec
 from precog.judging.prompting.prompts import PromptFile
-from precog.judging.rows.columns import UNSPLIT_OPTIONS
+from precog.judging.rows.chats import is_closing_remark, read_chat
+from precog.judging.rows.columns import COMPANIONS, UNSPLIT_OPTIONS
 from precog.judging.rows.items import Item, read_item
 from precog.judging.rows.sources import DatasetSource
 
@@ -20,11 +21,19 @@ def hiding(source: DatasetSource, fields: Collection[str]) -> DatasetSource:
     return replace(source, columns=source.columns | dict.fromkeys(fields))
 
 
+def with_chat_logs(source: DatasetSource) -> DatasetSource:
+    """Mark a source whose conversations are logs to be judged. They are questions if most end in a request."""
+    chats = [chat for place in source.spread() if (chat := read_chat(source.row(place).values.get("question")))]
+    has_replies = any(chat.reply is not None for chat in chats)
+    closed = sum(is_closing_remark(chat.question) for chat in chats)
+    return replace(source, has_chat_logs=has_replies or closed > len(chats) / 2)
+
+
 def fitted_to_prompt(source: DatasetSource, own: PromptFile, spec: DatasetSpec) -> DatasetSource:
     """The user's prompt decides what is shown, so no field is guessed from a column that it names or leaves out."""
     named = own.placeholders()
-    needed = {"reference", "choices"} if spec.labels == "oracle" else set()
-    wanted = {*named, *(("choices", UNSPLIT_OPTIONS) if "question" in named else ())}
+    needed = {"reference", "other_references", "choices"} if spec.labels == "oracle" else set()
+    wanted = named.union(*(COMPANIONS.get(field, ()) for field in named))
     unwanted = [
         field
         for field, columns in source.guessed().items()

@@ -10,10 +10,11 @@ from pathlib import Path
 import numpy as np
 
 from precog.core.errors import InputError, shown
+from precog.core.tables.nested_cells import structured
 from precog.engines.protocol import Message
 from precog.judging.config.rubrics import rubric_for
 from precog.judging.config.sweep_file import DatasetSpec, ModeName, located
-from precog.judging.datasets.guesses import fitted_to_prompt, without_labels_as_references
+from precog.judging.datasets.guesses import fitted_to_prompt, with_chat_logs, without_labels_as_references
 from precog.judging.datasets.label_files import JoinedLabels, join_labels
 from precog.judging.oracle import check_answer
 from precog.judging.prompting.modes import USUAL_CRITERIA, Mode, Part, mode_named
@@ -21,12 +22,12 @@ from precog.judging.prompting.prompts import PromptFile, Prompts, check_placehol
 from precog.judging.rows.columns import AUTHORS, TEXTS
 from precog.judging.rows.disk_list import DiskList
 from precog.judging.rows.items import ROW_NUMBER, Item, own_id, read_item
-from precog.judging.rows.literals import structured, verbatim
+from precog.judging.rows.literals import verbatim
 from precog.judging.rows.options import letters_of
 from precog.judging.rows.sources import DatasetSource
 from precog.judging.rows.unshown import unshown_warning
 
-_NO_ANSWERS = (*TEXTS, *AUTHORS, "domain", "choices")
+_NO_ANSWERS = (*TEXTS, *AUTHORS, "domain", "choices", "other_references")
 _TO_GET_RESPONSES = ", list `students` in the sweep, or run `precog judge answer`"
 
 
@@ -71,7 +72,7 @@ def read_item_set(spec: DatasetSpec, source: DatasetSource, folder: Path, *, ans
         own = read_own_prompt(located(spec.prompt, folder), columns)
         source = fitted_to_prompt(source, own, spec)
     if not answered:
-        source = without_labels_as_references(source, spec)
+        source = without_labels_as_references(with_chat_logs(source), spec)
     mode, warnings = _inferred_mode(spec, source)
     if spec.prompt:
         answers = [name for field, name in spec.columns.items() if name and field not in _NO_ANSWERS]

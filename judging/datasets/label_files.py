@@ -15,14 +15,14 @@ from typing import Any, NamedTuple
 from precog.core.errors import InputError, shown
 from precog.core.tables.reading import SUFFIXES, Row, column_key, read_table, stream_table
 from precog.judging.prompting.modes import Mode
-from precog.judging.rows.items import own_id, read_item, renamed
+from precog.judging.rows.columns import renamed
+from precog.judging.rows.items import RESPONSES, own_id, read_item
 from precog.judging.rows.literals import verbatim
 from precog.judging.rows.sources import DatasetSource
 
 KEY = "row_key"
 """The column of a drawn sample that names each row in a way that no spreadsheet rewrites."""
 _SEED_MARK = "_s"
-_RESPONSES = ("response", "response_a", "response_b", "response_2")
 _NUMBER = re.compile(r"\d{1,40}(?:[.,]\d{1,40})?")
 
 
@@ -84,7 +84,7 @@ def keyed(source: DatasetSource) -> Iterator[KeyedRow]:
     for place, row in enumerate(source):
         item = read_item(row, place + 1, (), ())
         name = own_id(row) or item.text("question")
-        yield KeyedRow(item.id, name, _next_key([name, *map(item.text, _RESPONSES)], seen))
+        yield KeyedRow(item.id, name, _next_key([name, *map(item.text, RESPONSES)], seen))
 
 
 def _plain_keys(source: DatasetSource) -> Iterator[str]:
@@ -92,7 +92,7 @@ def _plain_keys(source: DatasetSource) -> Iterator[str]:
     seen = Counter[str]()
     for row in source:
         named = {*map(column_key, row.original), *source.columns}
-        question, *responses = (verbatim(row.values.get(n)) if n in named else "" for n in ("question", *_RESPONSES))
+        question, *responses = (verbatim(row.values.get(n)) if n in named else "" for n in ("question", *RESPONSES))
         yield _next_key([own_id(row) or question, *responses], seen)
 
 
@@ -223,12 +223,12 @@ def match_rows(source: DatasetSource, rows: list[Row]) -> list[LabelMatch | None
 
 
 def _shows_another_response(labelled: Row, current: Row) -> bool:
-    responses = Row(labelled.place, {name: labelled.values.get(name) for name in _RESPONSES})
+    responses = Row(labelled.place, {name: labelled.values.get(name) for name in RESPONSES})
     shown_then = read_item(responses, 0, (), ())
     shown_now = read_item(current, 0, (), ())
     return any(
         _as_saved(shown_then.text(name)) != _as_saved(shown_now.text(name))
-        for name in _RESPONSES
+        for name in RESPONSES
         if shown_then.text(name)
     )
 

@@ -13,11 +13,12 @@ from typing import NamedTuple
 from precog.core.errors import InputError, shown, unknown_choice
 from precog.core.io import files
 from precog.core.io.yaml_files import Section, read_document, read_yaml
+from precog.core.tables.nested_cells import ABSENT, cell_named
 from precog.core.tables.reading import column_key, read_table
 from precog.engines.protocol import Message, defused
 from precog.judging.config.sweep_file import DatasetSpec, located
 from precog.judging.prompting.modes import USUAL_CRITERIA, Mode, Part
-from precog.judging.rows.columns import ABSENT, TEXTS, cell_named, renamed
+from precog.judging.rows.columns import TEXTS, renamed
 from precog.judging.rows.items import read_item
 
 TEMPLATES = Path(__file__).parent / "templates"

@@ -5,8 +5,9 @@ from itertools import takewhile
 from typing import Any, Literal, NamedTuple
 
 from precog.core.errors import InputError
+from precog.core.tables.nested_cells import structured
 from precog.engines.protocol import Message
-from precog.judging.rows.literals import structured, verbatim
+from precog.judging.rows.literals import verbatim
 
 Role = Literal["system", "user", "assistant", "tool"]
 _ROLES: dict[str, Role] = {
@@ -22,6 +23,10 @@ _TEXT_PARTS = ("text", "input_text", "output_text")
 _THOUGHT_PARTS = ("thinking", "redacted_thinking", "reasoning")
 _TOOL_PARTS = ("tool_use", "tool_result", "refusal")
 _MEDIA_PARTS = ("image", "image_url", "input_image", "audio", "input_audio", "video", "video_url", "file", "input_file")
+_CLOSING = re.compile(
+    r"(?i)\b(?:thanks?|thx|ty|cheers|(?:good)?bye|ok(?:ay)?|great|perfect|got it"
+    r"|merci|danke|gracias|grazie|obrigad[oa])\b|谢谢|ありがとう|감사|спасибо|👍|🙏"
+)
 
 
 class Chat(NamedTuple):
@@ -65,6 +70,26 @@ def read_chat(value: Any) -> Chat | None:
     instructions = [turn for turn in turns[last + 1 :] if turn.role == "system"]
     said = [turn.content for turn in turns[last + 1 :] if turn.role != "system"]
     return Chat([*turns[:last], *instructions], turns[last].content, _joined(said) if said else None)
+
+
+def up_to_last_reply(value: Any) -> Any:
+    """Return a chat log without the user's closing remarks, such as "thanks", and any other cell as it is.
+
+    A closing turn that asks something stays, because the assistant then failed to reply to it.
+    """
+    messages = messages_in(value) or []
+    replies = [place for place, message in enumerate(messages) if _role(message) == "assistant"]
+    if not replies:
+        return value
+    end = replies[-1] + 1
+    remarks = [_turn(message).content for message in messages[end:] if _is_asking(message)]
+    is_closed = remarks and not any(re.search("[?？؟]", remark) for remark in remarks)
+    return messages[:end] if is_closed else value
+
+
+def is_closing_remark(text: str) -> bool:
+    """Say whether a user's turn thanks the assistant or takes leave."""
+    return bool(_CLOSING.search(text))
 
 
 def parted(one: Chat, other: Chat) -> tuple[Chat | None, str, str]:

@@ -5,21 +5,31 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from precog.core.errors import InputError, unknown_choice
+from precog.core.tables.nested_cells import mapped_cell, structured
 from precog.core.tables.reading import Row, column_key
 from precog.judging.rows.chats import messages_in, read_chat
-from precog.judging.rows.literals import structured, verbatim
-from precog.judging.rows.options import INDEX_FIELDS, options_in
-from precog.judging.rows.usual_names import CHAT_COLUMNS, HISTORY_COLUMNS, option_columns, usual_columns
+from precog.judging.rows.literals import verbatim
+from precog.judging.rows.options import INDEX_FIELDS, may_be_options, options_in, read_aliases
+from precog.judging.rows.usual_names import (
+    ALIAS_COLUMNS,
+    ALIAS_OR_OPTION_COLUMNS,
+    CHAT_COLUMNS,
+    HISTORY_COLUMNS,
+    option_columns,
+    usual_columns,
+)
 
 TEXTS = (
     "question", "response", "reference", "evidence", "criteria", "response_a", "response_b", "question_2", "response_2",
 )  # fmt: skip
 AUTHORS = ("student", "student_a", "student_b")
-FIELDS = ("id", *TEXTS, "choices", *INDEX_FIELDS, "label", "ratings", "ratings_2", "group", "domain", *AUTHORS)
-_LABELS = ("label", "ratings", "ratings_2")
-ABSENT = object()
+LABELS = ("label", "ratings", "ratings_2")
+FIELDS = ("id", *TEXTS, "other_references", "choices", *INDEX_FIELDS, *LABELS, "group", "domain", *AUTHORS)
+_ALIAS_NAMES = {*ALIAS_COLUMNS, *ALIAS_OR_OPTION_COLUMNS}
 UNSPLIT_OPTIONS = "unsplit options"
 """No column can have this key, because it has a space."""
+COMPANIONS = {"question": ("choices", UNSPLIT_OPTIONS), "reference": (*INDEX_FIELDS, "other_references")}
+"""A prompt that shows a field also shows its companions."""
 
 
 def check_columns(columns: Mapping[str, str | None], dimensions: Collection[str] = ()) -> None:
@@ -34,24 +44,7 @@ def check_columns(columns: Mapping[str, str | None], dimensions: Collection[str]
 
 def _label_columns(columns: Mapping[str, str | None]) -> list[str]:
     """A name that is no field of precog's is a dimension of the rubric, and so holds ratings."""
-    return [
-        column_key(column) for name, column in columns.items() if column and (name in _LABELS or name not in FIELDS)
-    ]
-
-
-def cell_named(values: Mapping[str, Any], name: str) -> Any:
-    """Give a row's cell, or `ABSENT`. A dotted name, such as `doc.question` or `turns.0`, reaches inside a cell."""
-    if (key := column_key(name)) in values:
-        return values[key]
-    value: Any = values
-    for step in name.split("."):
-        value = structured(value)
-        if isinstance(value, list):
-            value = {str(place): part for place, part in enumerate(value)}
-        if not isinstance(value, Mapping):
-            return ABSENT
-        value = next((part for own, part in value.items() if column_key(own) == column_key(step)), ABSENT)
-    return value
+    return [column_key(column) for name, column in columns.items() if column and (name in LABELS or name not in FIELDS)]
 
 
 @dataclass
@@ -80,8 +73,8 @@ def find_fields(row: Row, columns: Mapping[str, str | None]) -> FoundColumns:
         if label in TEXTS:  # a column of labels is never shown, whatever it is called
             found.take(label, None)
     for name, column in columns.items():
-        value = cell_named(row.values, column) if column else ABSENT
-        found.take(column_key(name), None if value is ABSENT else value, *([column_key(column)] if column else []))
+        origins = [column_key(column)] if column else []
+        found.take(column_key(name), mapped_cell(row.values, column), *origins)
     mapped = {column_key(column) for column in columns.values() if column}
     free = tuple(name for name in row.values if name not in mapped)
     settled = frozenset(name for name in (*TEXTS, "choices") if name in row.values or name in found.values)
@@ -95,7 +88,23 @@ def find_fields(row: Row, columns: Mapping[str, str | None]) -> FoundColumns:
         _find_chat(row, free, found, "response" in settled or "response_a" in settled)
     if "choices" not in settled:
         _find_options(row, free, found)
+    if "other_references" not in columns and "other_references" not in row.values:
+        _find_aliases(row, free, found)
     return found
+
+
+def _find_aliases(row: Row, free: tuple[str, ...], found: FoundColumns) -> None:
+    """Take the further right answers beside a reference. Options must never pass for them, or all would be right."""
+    reference = found.values.get("reference", row.values.get("reference"))
+    by_column = {}
+    for column in _ALIAS_NAMES.intersection(free):
+        aliases = read_aliases(row.get(column))
+        is_like_options = isinstance(structured(row.get(column)), dict) or may_be_options(aliases, reference)
+        if aliases and verbatim(reference) and not (column in ALIAS_OR_OPTION_COLUMNS and is_like_options):
+            by_column[column] = aliases
+    if by_column:
+        columns = sorted(by_column)
+        found.take("other_references", [alias for column in columns for alias in by_column[column]], *columns)
 
 
 def _find_chat(row: Row, free: tuple[str, ...], found: FoundColumns, has_response: bool) -> None:

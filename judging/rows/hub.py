@@ -7,7 +7,7 @@ from typing import Any
 
 from precog.core.errors import PrecogError, first_line, missing_extra
 from precog.judging.replies.text import boxes
-from precog.judging.rows.items import LETTERS
+from precog.judging.rows.options import LETTERS
 
 Fields = Mapping[str, Any]
 _MATH_SUBJECTS = (

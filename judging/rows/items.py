@@ -3,27 +3,32 @@
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
+from precog.core.parsing.verdict_words import YES
+from precog.core.tables.nested_cells import structured
 from precog.core.tables.reading import Row, column_key, parse_number
 from precog.engines.protocol import Message
-from precog.judging.rows.chats import content_text, parted, read_chat, reply_text, transcript
-from precog.judging.rows.columns import TEXTS, UNSPLIT_OPTIONS, check_columns, renamed
-from precog.judging.rows.literals import passages, structured, verbatim
+from precog.judging.rows.chats import content_text, parted, read_chat, reply_text, transcript, up_to_last_reply
+from precog.judging.rows.columns import TEXTS, UNSPLIT_OPTIONS
+from precog.judging.rows.literals import passages, verbatim
 from precog.judging.rows.options import (
     INDEX_FIELDS,
     LETTERS,
+    UNANSWERABLE,
     ItemOptions,
     letter_at,
     letters_of,
+    lists_no_answer,
+    read_aliases,
     read_options,
     read_references,
 )
 
-__all__ = ["LETTERS", "ROW_NUMBER", "Item", "author", "check_columns", "own_id", "read_item", "renamed"]
-
 ROW_NUMBER = "row number"
 """Where a sampled row keeps its number in the file. No column can have this key, because it has a space."""
 _DOMAIN_COLUMNS = ("domain", "subset", "category")
-_RESPONSES = ("response", "response_a", "response_b", "response_2")
+RESPONSES = ("response", "response_a", "response_b", "response_2")
+_NO_ANSWER = "None. The question has no answer, so only a response that says so is right."
+_LONGEST_AUTHOR = 100
 
 
 class Item(NamedTuple):
@@ -42,10 +47,15 @@ class Item(NamedTuple):
     turns: Sequence[Message] = ()
     """What was said before the question, where the row is a conversation."""
     other_references: Sequence[str] = ()
+    is_unanswerable: bool = False
+    """The row says that the question has no answer, where a plain reference `None` may be an answer like any other."""
 
     def stored(self) -> tuple[Any, ...]:
         """Give the item as a spool keeps it. The ledger's ids hash this, so unused fields are left off its end."""
-        return self if self.turns or self.other_references else self[: self._fields.index("turns")]
+        if self.is_unanswerable:
+            return self
+        first_unused = "is_unanswerable" if self.turns or self.other_references else "turns"
+        return self[: self._fields.index(first_unused)]
 
     @classmethod
     def restored(cls, stored: Sequence[Any]) -> "Item":
@@ -79,6 +89,8 @@ class Item(NamedTuple):
     @property
     def reference(self) -> str:
         """The references as a judge reads them."""
+        if self.is_unanswerable:
+            return _NO_ANSWER
         shown = [self._with_options(reference) for reference in self.references]
         if len(shown) > 1:
             return "any one of these is right:" + "".join(f"\n- {reference}" for reference in shown)
@@ -93,37 +105,52 @@ class Item(NamedTuple):
         return options[0] if options else reference
 
 
-def read_item(row: Row, number: int, dimensions: Collection[str], extras: Collection[str]) -> Item:
-    """Read a row that was `renamed`. `dimensions` may have columns of their own; a prompt shows the `extras` too."""
+def read_item(row: Row, number: int = 0, dimensions: Collection[str] = (), extras: Collection[str] = ()) -> Item:
+    """Return the item in a row whose columns have been `renamed`.
+
+    `number` serves as its id if it has none. The `dimensions` of a rubric may have columns of their own, and `extras`
+    are the further columns that a prompt shows.
+    """
     with row.blamed():
         texts = {name: _text(name, row.values.get(name)) for name in (*TEXTS, *extras)}
         turns, spoken = _conversation(row)
         texts |= spoken
         options = read_options(row.get("choices"))
         references = _references(row, options)
+        is_unanswerable = not references and _is_marked_unanswerable(row)
+        if is_unanswerable:
+            references = [UNANSWERABLE]
         texts["reference"] = references[0] if references else ""
         ratings = [_ratings(row, "ratings", dimensions), _ratings(row, "ratings_2", dimensions)]
         for name in dimensions:
             if name not in ratings[0] and column_key(name) not in TEXTS and (rating := row.number(name)) is not None:
                 ratings[0][name] = rating
+        domains = (verbatim(row.get(name)) for name in _DOMAIN_COLUMNS if row.get(name) is not None)
         return Item(
-            own_id(row) or str(row.values.get(ROW_NUMBER, number)),
-            {name: text for name, text in texts.items() if text},
-            options.texts,
-            row.text("label"),
-            ratings,
-            verbatim(row.get("group")) or None,
-            next((verbatim(domain) for name in _DOMAIN_COLUMNS if (domain := row.get(name)) is not None), None),
-            turns or (),
-            references[1:] or (),
+            id=own_id(row) or str(row.values.get(ROW_NUMBER, number)),
+            texts={name: text for name, text in texts.items() if text},
+            choices=options.texts,
+            label=row.text("label"),
+            ratings=ratings,
+            group=verbatim(row.get("group")) or None,
+            domain=next(domains, None),
+            turns=turns,
+            other_references=references[1:],
+            is_unanswerable=is_unanswerable,
         )
+
+
+def _is_marked_unanswerable(row: Row) -> bool:
+    reference = row.values.get("reference")
+    is_flagged = verbatim(row.get("is_impossible")).lower() in YES
+    return lists_no_answer(reference) or (is_flagged and reference is not None)
 
 
 def _text(name: str, value: Any) -> str:
     if value is None:
         return ""
-    if name in _RESPONSES:
-        return reply_text(value)
+    if name in RESPONSES:
+        return reply_text(up_to_last_reply(value))
     return passages(value) if name in ("evidence", "criteria") else verbatim(value)
 
 
@@ -132,8 +159,11 @@ def _conversation(row: Row) -> tuple[list[Message], dict[str, str]]:
     asked = row.values.get("question")
     chat = read_chat(asked)
     texts = {"question": chat.question if chat else content_text(asked)}
-    whole = read_chat(row.values.get("response")) or read_chat(row.values.get("response_a"))
-    other = read_chat(row.values.get("response_b"))
+    logs = {
+        name: read_chat(up_to_last_reply(row.values.get(name))) for name in ("response", "response_a", "response_b")
+    }
+    whole = logs["response"] or logs["response_a"]
+    other = logs["response_b"]
     if whole and other and whole.asking != other.asking:
         whole, texts["response_a"], texts["response_b"] = parted(whole, other)
     if whole and not chat and any(texts["question"] in turn.content for turn in whole.asking):
@@ -148,7 +178,10 @@ def _references(row: Row, options: ItemOptions) -> list[str]:
     for first, name in enumerate(INDEX_FIELDS):
         if verbatim(index := row.values.get(name)):
             return [letter_at(index, first, options)]
-    return read_references(row.values.get("reference"), options)
+    references = read_references(row.values.get("reference"), options)
+    if references and not options.texts:
+        references += read_aliases(row.get("other_references"))
+    return list(dict.fromkeys(references))
 
 
 def own_id(row: Row) -> str:
@@ -160,7 +193,7 @@ def author(row: Row, side: str = "") -> str | None:
     columns = (name + side for name in ("student", "model", "system"))
     # A mapping to nothing turns the guessing off, and a long `system` is a prompt.
     name = verbatim(row.get(next((column for column in columns if column in row.values), "student")))
-    return name if 0 < len(name) <= 100 else None
+    return name if 0 < len(name) <= _LONGEST_AUTHOR else None
 
 
 def _ratings(row: Row, column: str, dimensions: Collection[str]) -> dict[str, float]:

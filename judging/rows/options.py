@@ -5,16 +5,19 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from precog.core.errors import InputError, shown
-from precog.judging.rows.literals import structured, verbatim
+from precog.core.tables.nested_cells import structured
+from precog.judging.rows.literals import verbatim
 
 LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 INDEX_FIELDS = ("index_from_0", "index_from_1")
 """The fields of a reference that is an option's index. A field's place here is the number of the first option."""
 UNANSWERABLE = "None"
+"""The reference of a question that has no answer, as the oracle knows it."""
 _MARKED = re.compile(r"\(?([A-Za-z])\s?[.):]\s*(.*)", re.DOTALL)
 _MARK = re.compile(r"(?:^|(?<=[\s,;|]))\(?([A-Za-z])\s?[.):]\s*")
 _BETWEEN_LETTERS = re.compile(r"(?:[\s,;&+]|\band\b)+")
 _WHOLE_NUMBER = re.compile(r"([0-9]{1,2})(?:\.0)?")
+_ALIAS_SEPARATOR = re.compile(r"\n|;|(?<=[^|])\|(?=[^|])")
 _ANSWER_KEYS = ("text", "value", "answer", "aliases")
 
 
@@ -89,16 +92,43 @@ def _split(text: str) -> list[str] | None:
 
 
 def read_references(value: Any, options: ItemOptions) -> list[str]:
-    """Give each answer that counts as right. An option is given by its letter, and a set of them as `B, C`."""
+    """Return each answer that counts as right. An option is given by its letter, and a set of them as `B, C`."""
     references = (_as_letters(text, options) for text in _alternatives(value))
     return list(dict.fromkeys(filter(None, references)))
 
 
+def read_aliases(value: Any) -> list[str]:
+    """Return the answers in a cell that holds a list, or a text with line breaks, bars or semicolons between them."""
+    parsed = structured(value)
+    aliases = _ALIAS_SEPARATOR.split(parsed) if isinstance(parsed, str) else _alternatives(parsed)
+    return [alias.strip() for alias in aliases if alias.strip()]
+
+
+def may_be_options(texts: list[str], reference: Any) -> bool:
+    """Say whether the reference picks one of several texts, by its wording, its letter or its index."""
+    numbers = map(str, range(len(texts) + 1))
+    picks = {pick.casefold() for pick in (*texts, *_unmarked(texts), *LETTERS[: len(texts)], *numbers)}
+    return len(texts) > 1 and any(
+        text.strip("().").casefold() in picks or text in texts for text in _alternatives(reference)
+    )
+
+
+def lists_no_answer(value: Any) -> bool:
+    """Say whether a reference is an empty record of answers, which is how SQuAD 2 marks an unanswerable question."""
+    return _recorded_answers(structured(value)) == []
+
+
+def _recorded_answers(parsed: Any) -> list[str] | None:
+    """Return the answers in a record such as SQuAD's or TriviaQA's, or `None` if the value is no such record."""
+    if isinstance(parsed, dict) and ("answer_start" in parsed or "aliases" in parsed or list(parsed) == ["text"]):
+        return [verbatim(text) for key in _ANSWER_KEYS if key in parsed for text in _listed(parsed[key])]
+    return None
+
+
 def _alternatives(value: Any) -> list[str]:
     parsed = structured(value)
-    if isinstance(parsed, dict) and ("answer_start" in parsed or "aliases" in parsed or list(parsed) == ["text"]):
-        answers = [text for key in _ANSWER_KEYS if key in parsed for text in _listed(parsed[key])]
-        return [*map(verbatim, answers)] or [UNANSWERABLE]  # SQuAD 2 lists no answer where the passage has none
+    if (answers := _recorded_answers(parsed)) is not None:
+        return answers
     if not isinstance(parsed, list):
         return [verbatim(value)]
     if parsed and all(isinstance(answer, dict) and "text" in answer for answer in parsed):
@@ -162,6 +192,8 @@ class Numbering:
     """
 
     typed: bool
+    column: str = "reference"
+    """The user's name for the references, which an error repeats."""
     _firsts: set[int] = field(default_factory=lambda: {0, 1})
     _unlike_text: set[int] = field(default_factory=set)
     _named_first: int | None = None
@@ -186,8 +218,8 @@ class Numbering:
         if options.names[:1] in (["0"], ["1"]):
             self._named_first = int(options.names[0])
 
-    def first(self, column: str) -> int | None:
-        """Give the number of the first option, or `None` where the references in `column` are no indices."""
+    def first(self) -> int | None:
+        """Give the number of the first option, or `None` where the references are no indices."""
         if self._example is None or not self._firsts:
             return None
         looks_like_text = self._has_words or self._has_quoted_numbers
@@ -202,5 +234,5 @@ class Numbering:
         readings += ["an option's text"] if self._may_be_text or is_stray else []
         raise InputError(
             f"{self._example} could be {' or '.join(readings)}; give letters, or say which it is with"
-            f" `columns: {{{INDEX_FIELDS[min(self._firsts)]}: {column}}}` or --column"
+            f" `columns: {{{INDEX_FIELDS[min(self._firsts)]}: {self.column}}}` or --column"
         )

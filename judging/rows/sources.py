@@ -1,17 +1,19 @@
 """The rows of a data set: from a file or the hub, within the limit."""
 
 import difflib
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from precog.core.errors import InputError, shown
+from precog.core.tables.nested_cells import ABSENT, cell_named
 from precog.core.tables.reading import Row, column_key, rows_of, stream_table
 from precog.judging.config.sweep_file import DatasetSpec, located
-from precog.judging.rows.columns import ABSENT, FoundColumns, cell_named, check_columns, find_fields, renamed
+from precog.judging.rows.chats import read_chat, up_to_last_reply
+from precog.judging.rows.columns import FoundColumns, check_columns, find_fields, renamed
 from precog.judging.rows.disk_list import DiskList
 from precog.judging.rows.hub import HUB_SETS, hub_rows
 from precog.judging.rows.items import ROW_NUMBER
@@ -41,15 +43,20 @@ class DatasetSource:
     """Whether a limit drew these rows at random."""
     keeps_numbers: bool = True
     """Whether a drawn row without an id is known by its number in the file, and not by its place in the sample."""
+    has_chat_logs: bool = False
+    """Whether its conversations are finished, so that their last replies are judged, and are no questions to answer."""
 
     def __len__(self) -> int:
         return len(self.spool)
 
     def row(self, place: int) -> Row:
+        """Return the row at a place, with precog's names for its fields and with any label from a file of labels."""
         row = renamed(self._as_written(place), self.columns)
         reference = row.values.get("reference")
         if self.first_option is not None and row.get("choices") and whole_number(reference) is not None:
-            row = Row(row.place, {**row.values, INDEX_FIELDS[self.first_option]: reference}, None, row.original)
+            row = replace(row, values={**row.values, INDEX_FIELDS[self.first_option]: reference})
+        if self.has_chat_logs and "response" not in row.values and "response_a" not in row.values:
+            row = _with_last_reply(row)
         return self._with_labels(row, self.labels[place]) if place in self.labels else row
 
     def _as_written(self, place: int) -> Row:
@@ -101,6 +108,16 @@ class DatasetSource:
         return f"{chosen} of {self.total:,} rows"
 
 
+def _with_last_reply(row: Row) -> Row:
+    """Return the row with the last reply of its conversation as the response, though the user spoke after it."""
+    with row.blamed():
+        log = up_to_last_reply(row.values.get("question"))
+        chat = read_chat(log)
+    if chat is None or chat.reply is None:
+        return row
+    return replace(row, values={**row.values, "question": log, "response": chat.reply})
+
+
 def open_source(
     spec: DatasetSpec, folder: Path, limit: int | None, shuffle: bool, seed: int, *, permuted: bool = False
 ) -> DatasetSource:
@@ -117,47 +134,47 @@ def open_source(
     named = [name for name in spec.columns.values() if name]
     telling = (*TELLING_COLUMNS, *named, *(name.partition(".")[0] for name in named))
     rows = rows_of(hub_rows(spec.path), spec.path) if on_hub else stream_table(path, [telling])
+    numbering = Numbering(typed=on_hub or path.suffix.lower() in _TYPED_SUFFIXES)
+    source = source_of(_surveyed(rows, spec.columns, numbering), path, spec.columns, None if shuffle else limit)
+    if limit is not None and limit < len(source):
+        source = replace(source, spool=_sample(source.spool, limit, permuted, seed))
+    description = HUB_SETS[spec.path].description if on_hub else None
+    return replace(source, description=description, first_option=numbering.first(), is_random=shuffle)
+
+
+def source_of(
+    rows: Iterable[Row], path: Path, columns: Mapping[str, str | None], limit: int | None = None
+) -> DatasetSource:
+    """Return the first `limit` rows of a table as a source, after checking that it has every mapped column."""
     spool = DiskList()
-    survey = _Survey(spec.columns, named, Numbering(typed=on_hub or path.suffix.lower() in _TYPED_SUFFIXES))
+    headers = set[str]()
+    absent = [name for name in columns.values() if name]
     total = 0
     for total, row in enumerate(rows, 1):
-        if shuffle or limit is None or total <= limit:
+        if limit is None or total <= limit:
             with row.blamed():
                 spool.append([row.place, row.original])
-        survey.add(row)
+        headers.update(row.values)
+        absent = [name for name in absent if cell_named(row.values, name) is ABSENT]
     if not total:
         raise InputError(f"{path}: no rows; give at least one")
-    if survey.absent:
-        choices = ", ".join(sorted(survey.headers))
-        raise InputError(f"{path}: no column named {shown(survey.absent[0])}; under `columns`, choose from {choices}")
-    if limit is not None and limit < len(spool):
-        spool = _sample(spool, limit, permuted, seed)
-    description = HUB_SETS[spec.path].description if on_hub else None
-    first_option = survey.numbering.first(survey.reference_column)
-    return DatasetSource(spool, spec.columns, total, path, description, {}, first_option, shuffle)
+    if absent:
+        raise InputError(f"{path}: no column named {shown(absent[0])}; choose from {', '.join(sorted(headers))}")
+    return DatasetSource(spool, dict(columns), total, path)
 
 
-@dataclass
-class _Survey:
-    """What only the whole file can tell, so that it doesn't depend on the limit."""
-
-    columns: Mapping[str, str | None]
-    absent: list[str]
-    numbering: Numbering
-    headers: set[str] = field(default_factory=set)
-    reference_column: str = "reference"
-
-    def add(self, row: Row) -> None:
+def _surveyed(rows: Iterable[Row], columns: Mapping[str, str | None], numbering: Numbering) -> Iterator[Row]:
+    """Yield the rows, and show `numbering` each on the way, so that what it finds doesn't depend on the limit."""
+    for row in rows:
+        yield row
         if row.error:
-            return
-        self.headers.update(row.values)
-        self.absent = [name for name in self.absent if cell_named(row.values, name) is ABSENT]
-        found = find_fields(row, self.columns)
+            continue
+        found = find_fields(row, columns)
         fields = Row(row.place, {**row.values, **found.values})
         if fields.get("choices") and all(fields.get(name) is None for name in INDEX_FIELDS):
             with row.blamed():
-                self.numbering.add(row.place, fields.values.get("reference"), fields.get("choices"))
-            self.reference_column = next(iter(found.origins.get("reference", ())), self.reference_column)
+                numbering.add(row.place, fields.values.get("reference"), fields.get("choices"))
+            numbering.column = next(iter(found.origins.get("reference", ())), numbering.column)
 
 
 def _sample(everything: DiskList, limit: int, permuted: bool, seed: int) -> DiskList:

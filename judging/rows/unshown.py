@@ -4,16 +4,14 @@ import re
 from collections.abc import Collection
 
 from precog.core.tables.reading import column_key
-from precog.judging.rows.columns import TEXTS, UNSPLIT_OPTIONS
+from precog.judging.rows.columns import COMPANIONS, LABELS, TEXTS
 from precog.judging.rows.literals import verbatim
-from precog.judging.rows.options import INDEX_FIELDS
 from precog.judging.rows.sources import DatasetSource
 from precog.judging.rows.usual_names import USUAL_NAMES
 
-_GOES_WITH = {"question": ("choices", UNSPLIT_OPTIONS), "reference": INDEX_FIELDS}
 _TELLING_WORDS = re.compile(
     r"(?:^|_)(?:contexts?|passages?|documents?|docs|chunks|articles?|stor(?:y|ies)|evidence|options?|choices?"
-    r"|distractors?|references?|gold|truths?|expected|messages|history|system_prompt|system_message|instructions?"
+    r"|alternatives|distractors?|references?|gold|truths?|expected|messages|history|system_prompt|system_message|instructions?"
     r"|rubric|hints?|images?|audio|table|schema)(?:_?\d+|_[a-z])?$"
 )
 _CONTENT = {*TEXTS, "choices", *(name for names in USUAL_NAMES.values() for name in names)}
@@ -34,7 +32,7 @@ def unshown_columns(source: DatasetSource, shown: Collection[str]) -> list[str]:
 
 def unshown_warning(source: DatasetSource, shown: Collection[str], used: Collection[str] = ()) -> str | None:
     """Warn of the unshown columns that look as if they matter. The fields in `used` serve another end, as labels do."""
-    unshown = _unshown(source, shown, [*used, "id", "group", "domain", "label", "ratings", "ratings_2"])
+    unshown = _unshown(source, shown, [*used, "id", "group", "domain", *LABELS])
     if not (names := [name for name, text in unshown.items() if _seems_to_matter(column_key(name), text)]):
         return None
     return f"no prompt shows the {'column' if len(names) == 1 else 'columns'} {', '.join(names)}"
@@ -42,7 +40,7 @@ def unshown_warning(source: DatasetSource, shown: Collection[str], used: Collect
 
 def _unshown(source: DatasetSource, shown: Collection[str], used: Collection[str] = ()) -> dict[str, str]:
     """Give each such column with its longest text."""
-    fields = [*shown, *used, *(companion for name in (*shown, *used) for companion in _GOES_WITH.get(name, ()))]
+    fields = [*shown, *used, *(companion for name in (*shown, *used) for companion in COMPANIONS.get(name, ()))]
     longest: dict[str, str] = {}
     for place in source.spread():
         origins = source.found(place).origins

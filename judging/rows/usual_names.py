@@ -23,10 +23,19 @@ USUAL_NAMES = {
     "reference": (*_TRUTHS, "answer", *_KEYS),
     "evidence": (
         "retrieved_contexts", "retrieved_context", "retrieval_context", "contexts", "context", "passages", "passage",
-        "documents", "document", "paragraph", "article",
+        "documents", "document", "paragraph", "article", "paragraphs", "articles", "story", "stories", "excerpt",
+        "passage_text", "reading_passage", "story_text", "article_text", "source_text", "source_document",
     ),
     "choices": ("options", "answer_choices", "answer_options", "endings"),
 }  # fmt: skip
+ALIAS_COLUMNS = (
+    "aliases", "alias", "answer_aliases", "reference_aliases", "gold_aliases", "normalized_aliases", "synonyms",
+    "answer_synonyms", "alternative_answers", "alternate_answers", "alt_answers", "accepted_answers",
+    "acceptable_answers", "also_accept", "also_accepted", "answer_variants",
+)  # fmt: skip
+"""Beside a reference, these columns hold further answers that count as right."""
+ALIAS_OR_OPTION_COLUMNS = ("alternatives", "alternates", "answer_alternatives", "possible_answers", "other_answers")
+"""Some data sets keep further right answers under these names, and others a question's options."""
 _OPTION_COLUMN = re.compile(r"(|op|(?:option|opt|choice|answer|ans|ending)_?)([a-z]|\d{1,2})")
 
 

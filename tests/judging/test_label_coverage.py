@@ -3,14 +3,16 @@
 import csv
 import hashlib
 import json
+import re
 from pathlib import Path
 
 import numpy as np
 import pytest
 from support.server import number_in, sums, truthful
 
+from precog.judging.correction.sampling import DrawnLabels
 from precog.judging.correction.scores import corrected_scores
-from precog.judging.correction.verdict_tables import DrawnLabels, JudgedRows
+from precog.judging.correction.verdict_tables import JudgedRows
 from precog.judging.datasets.draw_order import draw_order
 from precog.judging.datasets.label_files import KeyedRow
 from precog.judging.prompting.modes import mode_named
@@ -140,6 +142,21 @@ def test_a_file_that_grew_is_bounded_until_the_sample_is_topped_up(cli, correct,
     assert (score["unknown"], score["warnings"]) == (0, "")
     assert holds(score, truth(rows))
     assert width(score) < 16
+
+
+def test_growth_is_told_in_rows_of_the_draw_and_one_top_up_is_enough(cli, correct, tmp_path):
+    rows = answers(600, 0.7)
+    sample = tmp_path / "sample.csv"
+    cli("judge", "correct", save(tmp_path / "judged.csv", rows[:400]), "--draw", 100, "-o", sample)
+    label(sample)
+    warnings = correct(rows, "--labels", sample)["warnings"]
+    drawn, lacking = map(int, re.search(r"a draw of (\d+) would now hold (\d+) that it lacks", warnings).groups())
+    assert drawn - lacking == 100
+    assert "%" not in warnings
+    cli("judge", "correct", tmp_path / "judged.csv", "--draw", 100, "-o", sample)
+    warnings = correct(rows, "--labels", sample)["warnings"]
+    assert "label them" in warnings
+    assert "Top it up" not in warnings
 
 
 def test_a_little_growth_costs_little(correct, draw):

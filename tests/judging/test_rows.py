@@ -352,3 +352,67 @@ def test_the_count_beside_an_accuracy_is_of_labelled_rows(cli, sweep, tmp_path):
 
 def test_a_table_in_place_of_a_sweep_points_to_init(cli, write):
     cli("judge", "run", write("answers.csv", "question,response\nWhy?,Because.\n")).failed(2, "precog init sweep")
+
+
+@pytest.mark.parametrize("column", ["aliases", "Answer Aliases", "alternatives", "synonyms"])
+@pytest.mark.parametrize("cell", [["Gent", "Gand"], np.array(["Gent", "Gand"]), "Gent | Gand", "Gent; Gand"])
+def test_further_answers_beside_the_reference_are_references(previewed, as_csv, column, cell):
+    dataset = previewed(dataset=as_csv([ASKED | {"answer": "Ghent", column: cell}]))
+    assert "Reference answer: any one of these is right:\n- Ghent\n- Gent\n- Gand\n" in dataset["asked"]
+    assert dataset["unshown_columns"] == []
+
+
+@pytest.mark.parametrize("reference", ["plum", "B", "(b)", 1])
+def test_alternatives_that_may_be_options_are_no_references(previewed, reference):
+    dataset = previewed([ASKED | {"reference": reference, "alternatives": FOODS}], {"mode": "reference"})
+    assert "leek" not in dataset["asked"]
+    assert "no prompt shows the column alternatives" in dataset["warnings"]
+
+
+def test_further_answers_can_be_named_or_hidden(previewed):
+    rows = [ASKED | {"reference": "Ghent", "aliases": ["Gent"], "in_french": "Gand"}]
+    assert "- Ghent\n- Gand\n" in previewed(rows, {"columns": {"other_references": "in_french"}})["asked"]
+    assert "Gent" not in previewed(rows, {"columns": {"other_references": None}})["asked"]
+    assert "Gent" not in previewed(rows, {"columns": {"reference": None}})["asked"]
+
+
+def test_the_oracle_takes_further_answers_and_knows_an_unanswerable_question(judged, write, exported):
+    rows = [
+        {"answers": "Ghent", "aliases": ["Gand"], "response": "Gand"},
+        {"answers": {"text": [], "answer_start": []}, "response": "The passage doesn't say."},
+        {"answers": {"text": [], "answer_start": []}, "response": "\\boxed{Ghent}"},
+    ]
+    write("log.csv", "id,verdict\n1,true\n2,true\n3,false\n")
+    judged([row | {"question": "Where?"} for row in rows], {"labels": "oracle"}, judges=["recorded:log.csv"])
+    assert [row["oracle_label"] for row in exported()] == [True, True, False]
+
+
+@pytest.mark.parametrize("fields", [{"answers": {"text": []}}, {"answers": [], "is_impossible": True}])
+def test_a_judge_is_told_that_a_question_has_no_answer(previewed, as_csv, fields):
+    assert "The question has no answer" in previewed([ASKED | fields])["asked"]
+    assert "The question has no answer" in previewed(dataset=as_csv([ASKED | fields]))["asked"]
+
+
+def test_the_word_none_may_be_an_answer(previewed):
+    assert "Reference answer: None\n" in previewed([ASKED | {"reference": "None"}])["asked"]
+
+
+@pytest.mark.parametrize("column", ["story", "Article", "paragraphs", "source_text"])
+def test_a_passage_reaches_the_prompt_under_its_usual_names(previewed, column):
+    assert "Evidence: Plums fell.\n" in previewed([ASKED | {column: "Plums fell.", "answer": "B"}])["asked"]
+
+
+@pytest.mark.parametrize("column", ["messages", "response"])
+def test_the_last_reply_of_a_log_is_judged_though_the_user_spoke_last(previewed, column):
+    assert SHOWN_CHAT in previewed([{column: [*CHAT, {"role": "user", "content": "Thanks!"}]}])["asked"]
+    rows = [{column: [*CHAT, {"role": "user", "content": "Too dear."}]}, {column: CHAT}]
+    assert SHOWN_CHAT in previewed(rows)["asked"]
+
+
+def test_conversations_that_end_in_a_request_are_questions(cli, sweep):
+    cli("judge", "run", sweep([{"messages": CHAT[:-1]}])).failed(2, "no row has a response")
+
+
+def test_a_last_question_that_got_no_reply_is_not_passed_over(previewed):
+    rows = [{"messages": [*CHAT, {"role": "user", "content": "And back?"}]}, {"messages": CHAT}]
+    assert "User: And back?\nResponse: \n" in previewed(rows)["asked"]
