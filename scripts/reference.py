@@ -4,9 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import typer
-
-from precog.cli.main import app
+from precog.cli.main import commands_under, root_command
 
 PAGE = Path(__file__).parent.parent / "docs" / "commands.md"
 _OPENING = """# Commands
@@ -16,28 +14,29 @@ to standard error. The exit status is 0 when done, 1 on a failure, 2 on bad inpu
 """
 
 
-def commands(command: Any = None, name: str = "precog") -> Iterator[tuple[str, Any]]:
-    """Each that does something itself."""
-    command = command or typer.main.get_command(app)
-    if command.params or not hasattr(command, "commands"):
-        yield name, command
-    for own_name, own in getattr(command, "commands", {}).items():
-        yield from commands(own, f"{name} {own_name}")
+def commands() -> Iterator[tuple[str, Any]]:
+    """Yield each command with its full name, but not the groups that only hold other commands."""
+    for name, command in commands_under(root_command()):
+        if command.params or not hasattr(command, "commands"):
+            yield name, command
 
 
 def _row(parameter: Any) -> str:
-    takes_value = parameter.param_type_name == "option" and not parameter.is_flag
-    names = ", ".join(parameter.opts) if parameter.param_type_name == "option" else ""
-    written = f"{names} {parameter.metavar if takes_value or not names else ''}".strip()
-    default = "" if parameter.default is None or parameter.default is False else f" By default, `{parameter.default}`."
-    cells = (
-        f"`{written}`",
-        f"{parameter.help or ''}{default}{' Required.' * (parameter.required and bool(names))}".strip(),
-    )
-    return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
+    is_option = parameter.param_type_name == "option"
+    usage = ", ".join(parameter.opts) if is_option else parameter.metavar
+    if is_option and not parameter.is_flag:
+        usage += f" {parameter.metavar}"
+    meaning = parameter.help or ""
+    if parameter.default is not None and parameter.default is not False:
+        meaning += f" By default, `{parameter.default}`."
+    if is_option and parameter.required:
+        meaning += " Required."
+    cells = [cell.replace("|", "\\|") for cell in (f"`{usage}`", meaning.strip())]
+    return f"| {' | '.join(cells)} |"
 
 
 def page() -> str:
+    """Return the text of the command reference."""
     sections = [_OPENING]
     for name, command in commands():
         rows = [_row(parameter) for parameter in command.params if "--json" not in parameter.opts]

@@ -33,7 +33,8 @@ def surface():
 
 
 def test_the_public_names_flags_and_routes_are_pinned():
-    pinned, present = set((ROOT / "tests" / "surface.txt").read_text().splitlines()), set(surface())
+    pinned = set((ROOT / "tests" / "surface.txt").read_text().splitlines())
+    present = set(surface())
     assert not pinned - present, "programs rely on these"
     assert not present - pinned, "if these are meant to be public, add them to tests/surface.txt"
 
@@ -42,20 +43,23 @@ def test_flags_are_alike_across_commands():
     for name, command in COMMANDS.items():
         flags = {flag for parameter in command.params for flag in parameter.opts}
         assert "--json" in flags or name == "precog", name
-        assert ("--dry-run" in flags) == ("--max-calls" in flags) and ("--output" not in flags or "-o" in flags), name
+        assert ("--dry-run" in flags) == ("--max-calls" in flags), name
+        assert "--output" not in flags or "-o" in flags, name
 
 
 def test_help_loads_nothing_heavy():
     script = "import sys; from precog.cli.main import run; run(['judge', 'audit', '--help'])"
     script += "; print(*sys.modules, file=sys.stderr)"
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
-    assert "--gates" in done.stdout and not {"numpy", "fastapi", "httpx", "yaml"} & set(done.stderr.split())
+    assert "--gates" in done.stdout
+    assert not {"numpy", "fastapi", "httpx", "yaml"} & set(done.stderr.split())
 
 
 def test_pipes_carry_no_colour_and_may_close_early(monkeypatch):
     monkeypatch.setenv("FORCE_COLOR", "1")
     with started("forecast", "-", stdin=subprocess.PIPE) as process:
-        assert "\x1b" not in "".join(process.communicate(LAW)) and process.returncode == 0
+        assert "\x1b" not in "".join(process.communicate(LAW))
+        assert process.returncode == 0
     with started("corpus", "export") as process:
         assert process.stdout.readline().startswith("{")
         process.stdout.close()

@@ -8,12 +8,15 @@ from pydantic import BaseModel
 
 from precog.core.storage.store import store_path, transaction
 from precog.forecasting.llm.blend import Blend
-from precog.forecasting.llm.prompts import PROMPTS
-from precog.forecasting.llm.settings import METHOD, LlmSettings
+from precog.forecasting.llm.prompts import PROMPTS_VERSION
+from precog.forecasting.llm.settings import METHOD_SETTINGS, LlmSettings
 
 
 class StoredBlend(BaseModel):
-    """The store keeps it, so fields may be added but never renamed."""
+    """A fitted blend, with the conditions under which it holds.
+
+    The store keeps it, so fields may be added but never renamed.
+    """
 
     method: dict[str, Any]
     retrieve: bool
@@ -26,11 +29,13 @@ class StoredBlend(BaseModel):
     trust: Blend
 
     def over(self, asked: LlmSettings) -> LlmSettings:
+        """Return `asked` with the settings that this blend was fitted with."""
         return asked.model_copy(update=self.method | {"show": tuple(self.method["show"])})
 
 
 def method_of(settings: LlmSettings) -> dict[str, Any]:
-    return settings.model_dump(mode="json", include=METHOD)
+    """Return the settings that a weight depends on, as they are stored."""
+    return settings.model_dump(mode="json", include=METHOD_SETTINGS)
 
 
 def _engine_key(settings: LlmSettings) -> str:
@@ -38,6 +43,7 @@ def _engine_key(settings: LlmSettings) -> str:
 
 
 def keep(settings: LlmSettings, fitted: StoredBlend) -> None:
+    """Store a blend, in place of any that was fitted for the same engine and settings."""
     way = json.dumps([fitted.method, fitted.retrieve], sort_keys=True)
     with transaction() as database:
         row = (_engine_key(settings), way, fitted.model_dump_json())
@@ -45,7 +51,10 @@ def keep(settings: LlmSettings, fitted: StoredBlend) -> None:
 
 
 def find(asked: LlmSettings, retrieve: bool, corpus: str) -> tuple[StoredBlend | None, str]:
-    """The latest fit that agrees with every setting that was stated, or else why there is none."""
+    """Return the latest blend that agrees with every stated setting, or else `None` and the reason.
+
+    `corpus` is the hash of what the current default was fitted on.
+    """
     with transaction() as database:
         query = "SELECT fitted FROM llm_weights WHERE engine = ? ORDER BY rowid DESC"
         stored = [StoredBlend.model_validate_json(row) for (row,) in database.execute(query, (_engine_key(asked),))]
@@ -53,17 +62,24 @@ def find(asked: LlmSettings, retrieve: bool, corpus: str) -> tuple[StoredBlend |
 
     def differences(fitted: StoredBlend) -> list[str]:
         names = [f"--{name.replace('_', '-')}" for name, value in stated.items() if fitted.method.get(name) != value]
-        names += ["--retrieve"] * (fitted.retrieve != retrieve) + ["its prompts"] * (fitted.prompts != PROMPTS)
-        return names + ["the default's corpus"] * (fitted.corpus != corpus)
+        if fitted.retrieve != retrieve:
+            names.append("--retrieve")
+        if fitted.prompts != PROMPTS_VERSION:
+            names.append("its prompts")
+        if fitted.corpus != corpus:
+            names.append("the default's corpus")
+        return names
 
-    if match := next((fitted for fitted in stored if not differences(fitted)), None):
-        return match, ""
+    for fitted in stored:
+        if not differences(fitted):
+            return fitted, ""
     if stored:
         return None, f"its weight was fitted for a run that differs in {' and '.join(differences(stored[0]))}"
     return None, "no weight has been fitted for it"
 
 
 def forget_all() -> None:
+    """Delete every stored blend."""
     if store_path().exists():
         with transaction() as database:
             database.execute("DELETE FROM llm_weights")

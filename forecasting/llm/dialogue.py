@@ -1,17 +1,19 @@
-"""One sample of one forecast: ask, and ask once more if the reply can't be read."""
+"""Draw one sample of one forecast: ask the model, and ask once more if its reply can't be read."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 
 from precog.engines.protocol import Message, Reply, Request, defused
 from precog.engines.thinking import without_thinking
 from precog.forecasting.llm.answers import Answer, read_answer
-from precog.forecasting.llm.lockstep import Ask
+from precog.forecasting.llm.batching import Ask
 from precog.forecasting.llm.prompts import CONCLUDE, ONCE_MORE, ForecastPrompt
 from precog.forecasting.results import Reasoning, Search
 
-_QUOTED_BACK = 6000
-_TINY = 5  # a default interval that reaches below this makes a score under 1 believable
+_CHARACTERS_QUOTED_BACK = 6000
+# A default interval that reaches below this score makes a score under 1 believable.
+_TINY_SCORE = 5
+_FAILURE_OF_FINISH = {"stop": "unreadable", "length": "cut off"}
 
 
 @dataclass(frozen=True)
@@ -26,37 +28,53 @@ class Conversation:
 
 @dataclass(frozen=True)
 class LlmSample:
+    """The outcome of one dialogue: the model's answer, or the reason that there is none."""
+
     answer: Answer | None
     reasoning: Reasoning
     asked_again: bool
     failure: str | None
-    """`unreadable`, `cut off`, `too long` or `failed`."""
+    """One of `unreadable`, `cut off`, `too long` and `failed`."""
 
 
-Method = Callable[[ForecastPrompt, Request, Ask], Conversation]
-"""The request has no messages yet; it holds the budget and the sampling."""
+Opening = Callable[[ForecastPrompt, Request, Ask], Awaitable[Conversation]]
+"""The first part of a dialogue. The request is a template: it has the budget and the sampling, but no messages."""
 
 
-def at_once(brief: ForecastPrompt, blank: Request, ask: Ask) -> Conversation:
-    chat = brief.opening(CONCLUDE)
-    return Conversation(chat, ask(replace(blank, messages=chat)))
+async def ask_directly(prompt: ForecastPrompt, template: Request, ask: Ask) -> Conversation:
+    """Ask for the forecast in one call, without any search."""
+    chat = prompt.messages(CONCLUDE)
+    return Conversation(chat, await ask(replace(template, messages=chat)))
 
 
-def answer_in(reply: Reply, brief: ForecastPrompt) -> Answer | None:
-    return read_answer(reply, brief.default.low < _TINY) if reply.finish in ("stop", "length") else None
+def is_answered(reply: Reply) -> bool:
+    """Say whether the model wrote anything, even if it was cut off."""
+    return reply.finish in ("stop", "length")
 
 
-def sample(brief: ForecastPrompt, blank: Request, method: Method, ask: Ask) -> LlmSample:
-    so_far = method(brief, blank, ask)
-    replies = [so_far.reply]
-    if answer_in(so_far.reply, brief) is None and so_far.reply.finish in ("stop", "length"):
-        # Reasoning that was cut off is shown back, so that what it cost isn't lost.
-        said = without_thinking(so_far.reply.said) or so_far.reply.reasoning or so_far.reply.text
-        said = defused(said.removeprefix("<think>")[-_QUOTED_BACK:].strip()) or "(no reply)"
-        chat = (*so_far.chat, Message("assistant", said), Message("user", ONCE_MORE))
-        replies.append(ask(replace(blank, messages=chat, thinking=False)))
-    answer, last = answer_in(replies[-1], brief), replies[-1]
-    texts = [*so_far.thoughts, *(text.strip() for reply in replies for text in (reply.reasoning, reply.text))]
+def answer_in(reply: Reply, prompt: ForecastPrompt) -> Answer | None:
+    """Return the forecast in a reply to this prompt, or `None` if it holds none."""
+    return read_answer(reply, may_be_tiny=prompt.default.low < _TINY_SCORE) if is_answered(reply) else None
+
+
+async def draw_sample(prompt: ForecastPrompt, template: Request, opening: Opening, ask: Ask) -> LlmSample:
+    """Hold one dialogue, and return what it came to."""
+    conversation = await opening(prompt, template, ask)
+    replies = [conversation.reply]
+    answer = answer_in(conversation.reply, prompt)
+    asks_again = answer is None and is_answered(conversation.reply)
+    if asks_again:
+        chat = (*conversation.chat, _quoted_back(conversation.reply), Message("user", ONCE_MORE))
+        replies.append(await ask(replace(template, messages=chat, thinking=False)))
+        answer = answer_in(replies[-1], prompt)
+    texts = [*conversation.thoughts, *(text.strip() for reply in replies for text in (reply.reasoning, reply.text))]
     text = "\n\n".join(filter(None, texts)).encode("utf-8", "replace").decode()
-    failure = None if answer else {"stop": "unreadable", "length": "cut off"}.get(last.finish, last.finish)
-    return LlmSample(answer, Reasoning(text=text, searches=list(so_far.searches)), len(replies) > 1, failure)
+    failure = None if answer else _FAILURE_OF_FINISH.get(replies[-1].finish, replies[-1].finish)
+    return LlmSample(answer, Reasoning(text=text, searches=list(conversation.searches)), asks_again, failure)
+
+
+def _quoted_back(reply: Reply) -> Message:
+    """Reasoning that was cut off is shown back to the model too, so that what it cost isn't lost."""
+    said = without_thinking(reply.said) or reply.reasoning or reply.text
+    ending = said.removeprefix("<think>")[-_CHARACTERS_QUOTED_BACK:].strip()
+    return Message("assistant", defused(ending) or "(no reply)")

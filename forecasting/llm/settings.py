@@ -7,15 +7,17 @@ from pydantic import Field, NonNegativeInt, field_validator
 from precog.core.io.yaml_files import Section
 from precog.engines.spec import EngineSpec
 
-METHOD = {"show", "hits", "samples", "max_tokens", "max_steps"}
+METHOD_SETTINGS = {"show", "hits", "samples", "max_tokens", "max_steps"}
 """The settings that make it another forecaster. A weight that was fitted with some doesn't hold for others."""
 
 
 class LlmSettings(Section):
+    """The engine that forecasts, and how it is asked. Each field has a flag on the command line."""
+
     engine: EngineSpec
     show: tuple[Literal["default", "precedents"], ...] = ("default", "precedents")
     hits: int = Field(4, ge=1, le=20)
-    """Precedents in the prompt, and results of each search."""
+    """The number of precedents in the prompt, and of results from each search."""
     samples: int = Field(1, ge=1, le=64)
     max_tokens: int = Field(8192, ge=16, le=1_000_000)
     max_steps: int = Field(4, ge=1, le=20)
@@ -25,6 +27,7 @@ class LlmSettings(Section):
 
     @classmethod
     def expanded(cls, value: Any) -> Any:
+        """Return the settings that an engine's name alone stands for."""
         return {"engine": value} if isinstance(value, str) else value
 
     @field_validator("show", mode="before")

@@ -1,14 +1,15 @@
-"""What a forecasting model may read. The limits are fixed here, and a search takes nothing but its query."""
+"""What a forecasting model may read. The limits are fixed before it starts, and a search takes only a query."""
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from statistics import mode
 
 from precog.core.records import Model
 from precog.corpus.corpus import Corpus
 from precog.corpus.search import RecordSearch, TaskHit
 from precog.engines.protocol import Tool, defused
+from precog.forecasting.description.texts import Report
 from precog.forecasting.model.abilities import Abilities
 from precog.forecasting.results import Search, Source
 from precog.retrieval.index import Index
@@ -17,64 +18,63 @@ from precog.retrieval.limits import Limits
 LITERATURE = Tool("search_literature", "Search earlier papers. Their abstracts often report scores.")
 PRECEDENTS = Tool("search_precedents", "Search the measured scores of models on other benchmarks.")
 TOOLS = (LITERATURE, PRECEDENTS)
-_CARD_CHARACTERS, _SCORES_A_TASK = 300, 3
+_CARD_CHARACTERS = 300
+_NAME_CHARACTERS = 100
+_SCORES_PER_TASK = 3
 
 
 def quoted(value: object) -> str:
-    """As one line of JSON, a text can't pass for a part of the prompt."""
+    """Return a value as one line of JSON, in which a text can't pass for a part of the prompt."""
     return defused(json.dumps(value, ensure_ascii=False))
 
 
 @dataclass(frozen=True)
 class SearchResults:
+    """What a search found: `search` is shown to the user, and `text` to the model."""
+
     search: Search
     text: str
 
 
-@dataclass(frozen=True)
 class Library:
-    """The corpus is the one that the default forecaster was fitted on, so what is held out is hidden here too."""
+    """The papers and the measured scores that can be searched.
 
-    corpus: Corpus
-    records: RecordSearch
-    abilities: Abilities
-    index: Index
+    The corpus is the one that the default forecaster was fitted on, so what is held out there is hidden here too.
+    """
+
+    def __init__(self, corpus: Corpus, abilities: Abilities, papers: Index, report: Report) -> None:
+        self.papers = papers
+        self.records = RecordSearch(corpus, report)
+        self.models = corpus.models
+        self.abilities = abilities
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True)
 class SearchScope:
-    """The part of a library that is open to one forecast."""
+    """The part of a library that is open to one forecast about `model`. A search gives at most `hits` results."""
 
     library: Library
     limits: Limits
     model: Model
     hits: int
-    _found: dict[tuple[str, str], SearchResults] = field(default_factory=dict)
-
-    def nearest_precedents(self, description: str, dated: bool) -> SearchResults:
-        """For the prompt. Unless `dated`, these are the default forecaster's own records, whatever their dates."""
-        return self._precedents(description, self.limits if dated else replace(self.limits, before=None))
 
     def search(self, tool: str, query: str) -> SearchResults:
-        if (tool, query) not in self._found:
-            finder = self._literature if tool == LITERATURE.name else self._precedents
-            self._found[tool, query] = finder(query, self.limits)
-        return self._found[tool, query]
+        """Return what the tool of this name finds for the query."""
+        return self._literature(query) if tool == LITERATURE.name else self._precedents(query)
 
-    def _literature(self, query: str, limits: Limits) -> SearchResults:
-        hits = self.library.index.search(query, self.hits, limits)
+    def _literature(self, query: str) -> SearchResults:
+        hits = self.library.papers.search(query, self.hits, self.limits)
         sources = [Source(id=hit.id, title=hit.title, published=hit.published) for hit in hits]
-        lines = [quoted({"title": h.title, "date": str(h.published or "unknown"), "text": h.passage}) for h in hits]
-        return SearchResults(Search(tool=LITERATURE.name, query=query, sources=sources), "\n".join(lines))
+        lines = [{"title": hit.title, "date": str(hit.published or "unknown"), "text": hit.passage} for hit in hits]
+        return SearchResults(Search(tool=LITERATURE.name, query=query, sources=sources), "\n".join(map(quoted, lines)))
 
-    def _precedents(self, query: str, limits: Limits) -> SearchResults:
-        hits = list(self._one_a_family(self.library.records.hits(query, limits)))
+    def _precedents(self, query: str) -> SearchResults:
+        hits = list(self._one_per_family(self.library.records.hits(query, self.limits)))
         sources = [Source(id=hit.task.key, title=hit.task.name, published=hit.published) for hit in hits]
-        return SearchResults(
-            Search(tool=PRECEDENTS.name, query=query, sources=sources), "\n".join(map(self._line, hits))
-        )
+        text = "\n".join(map(self._describe, hits))
+        return SearchResults(Search(tool=PRECEDENTS.name, query=query, sources=sources), text)
 
-    def _one_a_family(self, hits: Iterator[TaskHit]) -> Iterator[TaskHit]:
+    def _one_per_family(self, hits: Iterator[TaskHit]) -> Iterator[TaskHit]:
         families = set()
         for hit in hits:
             if hit.task.card and hit.task.family not in families:
@@ -83,14 +83,21 @@ class SearchScope:
             if len(families) == self.hits:
                 return
 
-    def _line(self, hit: TaskHit) -> str:
-        """With the scores of the model itself, and of those that are nearest to it in ability."""
-        abilities, models = self.library.abilities, self.library.corpus.models
-        ability = abilities.of(self.model)[0]
-        nearest = sorted(hit.records, key=lambda record: abs(abilities.of(models[record.model])[0] - ability))
-        metric, scores = mode(record.metric for record in nearest), dict[str, float]()
-        for record in (record for record in nearest if record.metric == metric and len(scores) < _SCORES_A_TASK):
-            scores.setdefault(record.model, round(record.score, 1))
-        card = hit.task.card or ""
-        about = card if len(card) <= _CARD_CHARACTERS else card[:_CARD_CHARACTERS].rpartition(" ")[0] + "..."
-        return quoted({"task": hit.task.name[:100], "about": about, "metric": metric, "scores": scores})
+    def _describe(self, hit: TaskHit) -> str:
+        """Return a line about a task, with the scores of the models that are nearest to this one in ability."""
+        ability = self._ability(self.model)
+        nearest = sorted(
+            hit.records, key=lambda record: abs(self._ability(self.library.models[record.model]) - ability)
+        )
+        metric = mode(record.metric for record in nearest)
+        scores: dict[str, float] = {}
+        for record in nearest:
+            if record.metric == metric and len(scores) < _SCORES_PER_TASK:
+                scores.setdefault(record.model, round(record.score, 1))
+        about = hit.task.card or ""
+        if len(about) > _CARD_CHARACTERS:
+            about = about[:_CARD_CHARACTERS].rpartition(" ")[0] + "..."
+        return quoted({"task": hit.task.name[:_NAME_CHARACTERS], "about": about, "metric": metric, "scores": scores})
+
+    def _ability(self, model: Model) -> float:
+        return self.library.abilities.of(model)[0]

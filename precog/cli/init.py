@@ -10,6 +10,7 @@ from precog.core.errors import InputError, unknown_choice
 from precog.core.io.files import write_whole
 from precog.core.io.outputs import check_output, is_forced
 
+# Each kind has a file in `starters/`, and a command to run on it next.
 _STARTERS = {
     "description": ("description.txt", "precog forecast"),
     "plan": ("plan.yaml", "precog plan"),
@@ -19,9 +20,9 @@ _STARTERS = {
 
 
 def command(
-    kind: Annotated[str, typer.Argument(metavar="KIND", help="description, plan, sweep or gates.")] = "plan",
+    kind: Annotated[str, typer.Argument(metavar="KIND", help="Choose description, plan, sweep or gates.")] = "plan",
     destination: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Another name, or - for standard output.")
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write to FILE, or to standard output with -.")
     ] = None,
     as_json: output.Json = False,
 ) -> None:
@@ -29,9 +30,13 @@ def command(
     if kind not in _STARTERS:
         raise unknown_choice("kind", kind, _STARTERS)
     name, next_step = _STARTERS[kind]
-    path, text = destination or Path(name), (Path(__file__).parent / "starters" / name).read_text("utf-8")
+    path = destination or Path(name)
+    text = (Path(__file__).parent / "starters" / name).read_text("utf-8")
     if str(path) == "-":
-        output.print_json({"text": text}) if as_json else print(text, end="")
+        if as_json:
+            output.print_json({"text": text})
+        else:
+            print(text, end="")
         return
     if path.exists() and not is_forced():
         raise InputError(f"{path}: it exists, and was left as it is; give --output another name, or --force")

@@ -3,6 +3,8 @@
 import io
 import os
 import sys
+from collections.abc import Iterator
+from functools import cache
 from typing import Annotated, Any
 
 import typer
@@ -12,6 +14,7 @@ from precog.cli.corpus import index, models
 from precog.cli.corpus import records as corpus
 from precog.cli.force_option import add_force_option
 from precog.cli.forecasting import evaluate, fit, forecast
+from precog.cli.forecasting.llm_options import add_llm_options
 from precog.cli.judge import answer as judge_answer
 from precog.cli.judge import audit as judge_audit
 from precog.cli.judge import bias as judge_bias
@@ -22,6 +25,9 @@ from precog.cli.output import progress
 from precog.cli.planning import ledger, pilot, plan, stream
 from precog.core.address_keys import without_keys
 from precog.core.errors import PrecogError
+
+_INTERRUPTED = 130
+_COMMANDS_WITH_LLM = {"precog forecast", "precog evaluate", "precog fit", "precog serve", "precog stream"}
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command("forecast")(forecast.command)
@@ -45,21 +51,6 @@ app.add_typer(judge.app, name="judge")
 app.add_typer(ledger.app, name="ledger")
 
 
-def _list_whole_sentences(group: typer.Typer) -> None:
-    """A list of commands would otherwise cut each summary short."""
-    for info in list[Any]([*group.registered_commands, *group.registered_groups]):
-        inner = getattr(info, "typer_instance", None)
-        own = (inner.registered_callback or inner.info) if inner else info
-        summary = own.help if isinstance(own.help, str) else own.callback.__doc__ or ""
-        info.short_help = summary.split(". ")[0].rstrip(".") + "."
-        if inner:
-            _list_whole_sentences(inner)
-
-
-_list_whole_sentences(app)
-add_force_option(app)
-
-
 @app.callback(invoke_without_command=True)
 def _root(
     context: typer.Context,
@@ -75,21 +66,41 @@ def _root(
         print(context.get_help())
 
 
+def commands_under(command: Any, name: str = "precog") -> Iterator[tuple[str, Any]]:
+    """Yield a command and every command below it, each with its full name, such as `precog judge run`."""
+    yield name, command
+    for own_name, inner in getattr(command, "commands", {}).items():
+        yield from commands_under(inner, f"{name} {own_name}")
+
+
+@cache
+def root_command() -> Any:
+    """Return the `precog` command as Typer builds it, with the flags that several commands share added."""
+    root = typer.main.get_command(app)
+    for name, command in commands_under(root):
+        # A list of commands would otherwise cut each summary short.
+        command.short_help = command.help.split(". ")[0].rstrip(".") + "."
+        if name in _COMMANDS_WITH_LLM:
+            add_llm_options(command)
+        add_force_option(command)
+    return root
+
+
 def run(arguments: list[str]) -> int:
-    """Run a command and give its exit status. A failure is one line, never a traceback."""
+    """Run a command and return its exit status. A failure is one line, never a traceback."""
     try:
-        status = app(arguments, prog_name="precog", standalone_mode=False)
+        status = root_command().main(arguments, prog_name="precog", standalone_mode=False)
         sys.stdout.flush()
         return int(status or 0)
     except PrecogError as error:
         progress(f"error: {error}")
         return error.exit_status
     except (typer.Abort, KeyboardInterrupt):
-        return 130
+        return _INTERRUPTED
     except MemoryError:
         progress("error: out of memory; what was stored is intact, so free some, or split the input")
         return 1
-    except BrokenPipeError:  # the reader, such as `head`, has had enough
+    except BrokenPipeError:  # The reader, such as `head`, has had enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except OSError as error:
@@ -105,10 +116,11 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
+    """Run the command that the process was started with, and exit with its status."""
     for channel in (sys.stdout, sys.stderr):
         if isinstance(channel, io.TextIOWrapper):
-            channel.reconfigure(errors="backslashreplace")  # not every terminal can show every name
+            channel.reconfigure(errors="backslashreplace")  # Not every terminal can show every name.
     status = run(sys.argv[1:])
-    if status == 130 and sys.argv[1:2] != ["serve"]:
+    if status == _INTERRUPTED and sys.argv[1:2] != ["serve"]:
         progress("stopped; what was stored is kept, and the same command goes on from there")
     sys.exit(status)

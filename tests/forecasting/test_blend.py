@@ -25,7 +25,8 @@ MODELS = {
 
 def examples(model, count, seed, a_family=1, lower=False):
     """The default is as good as on the corpus, and runs a little high. The model is far too sure of itself."""
-    random, sign = np.random.default_rng(seed), -1 if lower else 1
+    random = np.random.default_rng(seed)
+    sign = -1 if lower else 1
     default, miss, noise = np.repeat(random.normal(size=(3, count // a_family)), a_family, axis=1)
     truth = 0.8 * default + miss - 0.2 + 0.1 * random.normal(size=count)
     stated = MODELS[model](truth, 0.8 * default, noise)
@@ -45,8 +46,8 @@ def mae(forecast, rows):
     return np.mean([abs(forecast(row.view).score - row.measured) for row in rows])
 
 
-def loss(trust, rows):
-    return mae(trust.blend, rows) - mae(lambda view: view.default, rows)
+def loss(blend, rows):
+    return mae(blend.blend, rows) - mae(lambda view: view.default, rows)
 
 
 @pytest.mark.parametrize(("model", "lower"), [("informed", False), ("biased", False), ("biased", True)])
@@ -57,19 +58,21 @@ def test_the_blend_gains_from_an_informed_model(model, lower):
 
 @pytest.mark.parametrize(("count", "a_family"), [(12, 1), (60, 1), (60, 4), (200, 1)])
 def test_it_loses_next_to_nothing_to_a_random_one(count, a_family):
-    unseen, trusts = (
-        examples("random", 400, 999),
-        [Blend.fit(examples("random", count, s, a_family)) for s in range(100)],
-    )
-    losses = [loss(trust, unseen) for trust in trusts if trust.weight]
-    assert len(losses) <= 4 and sum(losses) / len(trusts) < 0.3 and sum(value > 0.3 for value in losses) <= 2
+    unseen = examples("random", 400, 999)
+    blends = [Blend.fit(examples("random", count, seed, a_family)) for seed in range(100)]
+    losses = [loss(blend, unseen) for blend in blends if blend.weight]
+    assert len(losses) <= 4
+    assert sum(losses) / len(blends) < 0.3
+    assert sum(value > 0.3 for value in losses) <= 2
 
 
 @pytest.mark.parametrize("model", ["constant", "echo", "contrary"])
 def test_a_model_that_adds_nothing_gets_no_weight(model):
     for seed in range(5):
-        trust = Blend.fit(rows := examples(model, 200, seed))
-        assert trust.weight == 0 and trust.blend(rows[0].view) is rows[0].view.default
+        rows = examples(model, 200, seed)
+        blend = Blend.fit(rows)
+        assert blend.weight == 0
+        assert blend.blend(rows[0].view) is rows[0].view.default
 
 
 @pytest.mark.parametrize(
@@ -90,11 +93,13 @@ def test_intervals_and_confidence_hold_after_a_fit(model, use, most):
             p = forecast(view)
             figures.append((p.low <= measured <= p.high, abs(p.score - measured) <= 10, p.confidence))
     covered, within_ten, confidence = np.mean(figures, axis=0)
-    assert 0.76 <= covered <= most and abs(within_ten - confidence) < 0.05
+    assert 0.76 <= covered <= most
+    assert abs(within_ten - confidence) < 0.05
 
 
 def test_stated_confidence_is_used_where_it_tells():
-    random, rows = np.random.default_rng(0), []
+    random = np.random.default_rng(0)
+    rows = []
     default = Prediction(50, to_score(NORMAL))
     for n in range(200):
         view = View(Prediction(50, to_score(0.3 * NORMAL)), 0.9 if n % 2 else 0.6, default)
@@ -128,20 +133,25 @@ def with_llm(cli, lab_fit, few_trees, server):
 
 def test_after_a_fit_the_forecast_is_the_blend(cli, write, with_llm, server):
     fitting = ("fit", *CUTOFF, "--limit", 48, "--show", "none", "--json")
-    assert with_llm(*fitting, "--dry-run").json["calls"] == 48 and not server.bodies
+    assert with_llm(*fitting, "--dry-run").json["calls"] == 48
+    assert not server.bodies
     fitted = with_llm(*fitting).json
-    assert fitted["weight"] > 0.8 and fitted["mae"]["blend"] < 0.3 * fitted["mae"]["default"]
-    assert fitted["families"] == 48 and "few families" in fitted["warnings"][0]
+    assert fitted["weight"] > 0.8
+    assert fitted["mae"]["blend"] < 0.3 * fitted["mae"]["default"]
+    assert fitted["families"] == 48
+    assert "few families" in fitted["warnings"][0]
     assert all(row_in(body)["date"] > "2024-04" for body in server.bodies)
 
     server.script = lambda body: forecast_lines(15, 14, 16)
     asking = ("forecast", write("new.txt", "Copy the date out of each of our tickets; we use exact match."), "--json")
     result = with_llm(*asking).json
-    assert result["forecaster"] == "blend" and all(f["score"] < 25 for f in result["forecasts"])
+    assert result["forecaster"] == "blend"
+    assert all(f["score"] < 25 for f in result["forecasts"])
     assert "statistical" not in asked(server.bodies[-1]), "the settings of the fit are kept"
     for other in (("--samples", 2), ("--as-of", "2025-01-01")):
         result = with_llm(*asking, *other).json
-        assert result["forecaster"] == "default" and any(other[0] in warning for warning in result["warnings"])
+        assert result["forecaster"] == "default"
+        assert any(other[0] in warning for warning in result["warnings"])
     cli("fit", "--reset")
     assert with_llm(*asking).json["forecaster"] == "default"
 
@@ -161,8 +171,10 @@ def test_a_model_that_only_remembers_gets_no_weight(with_llm, server):
     assert (
         groups["llm", "age: older than the cutoff"]["mae"] < 1 < 10 < groups["llm", "age: newer than the cutoff"]["mae"]
     )
-    assert results["blend", None]["mae"] == results["default", None]["mae"] and report["llm"]["weight"] == 0
-    assert report["llm"]["fallbacks"] == {"unreadable": 4} and results["llm", None]["fallbacks"] == 4
+    assert results["blend", None]["mae"] == results["default", None]["mae"]
+    assert report["llm"]["weight"] == 0
+    assert report["llm"]["fallbacks"] == {"unreadable": 4}
+    assert results["llm", None]["fallbacks"] == 4
     assert report["llm"]["probe"] == {
         "newer than the cutoff": {"asked": 32, "named": 0},
         "older than the cutoff": {"asked": 28, "named": 28},
@@ -181,13 +193,16 @@ def test_a_held_out_row_is_shown_nothing_of_its_family_or_its_future(cli, write,
     server.script = script
     command = ("evaluate", *CUTOFF, "--limit", 20, "--retrieve", "--hits", 20)
     assert with_llm(*command, "--max-calls", 30).status == 1
-    assert "20 had a search" in with_llm(*command).out and len(server.bodies) == 60
+    assert "20 had a search" in with_llm(*command).out
+    assert len(server.bodies) == 60
     dates = {row["task"]: row["date"] for row in RESULTS}
     for body in server.bodies:
-        row, results = row_in(body), " ".join(message["content"] for message in body["messages"][2:])
+        row = row_in(body)
+        results = " ".join(message["content"] for message in body["messages"][2:])
         assert not any(f'{row["task"]}"' in message["content"] for message in body["messages"])
         seen = re.findall(r'"date": "(.*?)"', results) + [dates[t] for t in re.findall(r'"task": "(.*?)"', results)]
-        assert all(day < row["date"] for day in seen) and (seen or not results or row["date"] < "2024-02")
+        assert all(day < row["date"] for day in seen)
+        assert seen or not results or row["date"] < "2024-02"
 
 
 def test_a_file_of_rows(with_llm, write, server):
@@ -200,11 +215,14 @@ def test_a_file_of_rows(with_llm, write, server):
         "evaluate", write("rows.jsonl", rows), "--forecaster", "llm", "--forecaster", "mean", "--json"
     ).json
     assert [(row["forecaster"], row["n"]) for row in report["results"]] == [("llm", 9), ("mean", 9)]
-    assert report["results"][0]["mae"] == 1 and any("--cutoff" in warning for warning in report["warnings"])
+    assert report["results"][0]["mae"] == 1
+    assert any("--cutoff" in warning for warning in report["warnings"])
 
 
 def test_the_cutoff_is_the_release_date_or_must_be_given(cli, with_llm, server):
     with_llm("fit").failed(2, "lab-model", "--cutoff")
     fitted = cli("fit", "--llm", server.engine("gpt-5"), "--json").json
-    assert fitted["cutoff"].startswith("2025-08") and fitted["weight"] == 0 and not server.bodies
+    assert fitted["cutoff"].startswith("2025-08")
+    assert fitted["weight"] == 0
+    assert not server.bodies
     assert "no weight" in fitted["warnings"][0]

@@ -51,21 +51,23 @@ def test_a_reply_that_was_cut_off_counts_only_if_it_had_concluded():
 
 def test_the_model_forecasts_and_is_never_paid_twice(ask, server):
     result = ask("--forecaster", "llm", "--json").json
-    (forecast,), (own,) = result["forecasts"], result["llm"]["forecasts"]
+    (forecast,) = result["forecasts"]
+    (own,) = result["llm"]["forecasts"]
     assert (forecast["score"], forecast["low"], forecast["high"]) == pytest.approx((12, 5, 25), abs=0.01)
-    assert own["stated_confidence"] == 0.6 and own["reasoning"][0]["text"] == SAID and len(own["precedents"]) == 4
-    assert ask("--forecaster", "llm", "--json").json == result and len(server.bodies) == 1
+    assert own["stated_confidence"] == 0.6
+    assert own["reasoning"][0]["text"] == SAID
+    assert len(own["precedents"]) == 4
+    assert ask("--forecaster", "llm", "--json").json == result
+    assert len(server.bodies) == 1
     assert result == precog.forecast(LAW, ["gpt-4o"], forecaster="llm", llm=server.engine()).model_dump(mode="json")
 
 
 def test_before_a_fit_both_stand_side_by_side(ask):
     result = ask("--json").json
     assert result["forecasts"] == precog.forecast(LAW, ["gpt-4o"]).model_dump()["forecasts"]
-    assert (result["forecaster"], result["llm"]["weight"], result["llm"]["forecasts"][0]["score"]) == (
-        "default",
-        None,
-        12,
-    )
+    assert result["forecaster"] == "default"
+    assert result["llm"]["weight"] is None
+    assert result["llm"]["forecasts"][0]["score"] == 12
     outcome = ask("--explain")
     assert all(word in outcome.out for word in (" default ", " llm ", "| It is hard.", "It was shown"))
     assert "precog fit --llm" in outcome.err
@@ -84,13 +86,16 @@ def test_samples_are_pooled_and_their_disagreement_widens_the_interval(ask, serv
     replies = iter([forecast_lines(score, score - 3, score + 3) for score in (20, 80, 30)])
     server.script = lambda body: next(replies)
     (forecast,) = ask("--forecaster", "llm", "--samples", 3, "--json").json["forecasts"]
-    assert forecast["score"] == 30 and forecast["low"] < 21 and forecast["high"] > 79
+    assert forecast["score"] == 30
+    assert forecast["low"] < 21
+    assert forecast["high"] > 79
     assert len({body["seed"] for body in server.bodies}) == 3
 
 
 def test_an_unreadable_reply_is_asked_for_once_more(ask, server):
     server.script = lambda body: SAID if len(body["messages"]) > 2 else "Hard to say."
-    assert ask("--forecaster", "llm", "--json").json["forecasts"][0]["score"] == 12 and len(server.bodies) == 2
+    assert ask("--forecaster", "llm", "--json").json["forecasts"][0]["score"] == 12
+    assert len(server.bodies) == 2
 
 
 @pytest.mark.parametrize(
@@ -105,7 +110,8 @@ def test_then_it_falls_back_to_the_default(ask, server, reply, cause, calls):
     server.script = lambda body: reply
     result = ask("--forecaster", "llm", "--json").json
     assert result["forecasts"] == precog.forecast(LAW, ["gpt-4o"]).model_dump()["forecasts"]
-    assert result["llm"]["forecasts"][0]["fallback"] == cause and len(server.bodies) == calls
+    assert result["llm"]["forecasts"][0]["fallback"] == cause
+    assert len(server.bodies) == calls
     assert any("the default's was used" in warning for warning in result["warnings"])
 
 
@@ -118,7 +124,8 @@ def test_a_broken_engine_is_an_error(ask, server):
 
 def test_a_dry_run_and_a_cap(ask, server):
     more = ("--model", "gpt-5", "--model", "Qwen3-8B", "--json")
-    assert ask(*more, "--dry-run").json["calls"] == 3 and not server.bodies
+    assert ask(*more, "--dry-run").json["calls"] == 3
+    assert not server.bodies
     ask(*more, "--max-calls", 2).failed(1, "--max-calls")
     estimate = ask(*more, "--dry-run").json
     assert (estimate["calls"], estimate["cached"]) == (1, 2)
@@ -137,7 +144,10 @@ def test_a_batch(cli, write, server):
     command = ("forecast", "--batch", write("rows.jsonl", rows), "--llm", server.engine(), "--forecaster", "llm")
     assert json.loads(cli(*command, "--dry-run", "--json").out)["calls"] == 2
     first, second, third = cli(*command, "--json").lines
-    assert first["score"] == 12 and "error" in second and third["llm"]["fallback"] == "unreadable" and third["warnings"]
+    assert first["score"] == 12
+    assert "error" in second
+    assert third["llm"]["fallback"] == "unreadable"
+    assert third["warnings"]
 
 
 def test_wrong_flags(cli, law, ask):

@@ -2,6 +2,7 @@ import itertools
 import os
 import time
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from support import lab
@@ -42,7 +43,8 @@ def test_the_listing_survives_what_arxiv_does(cli, arxiv):
         feed(total=5),
     ]
     outcome = cli("index", "add", "--arxiv", "--category", "cs.CL,cs.AI", "--since", "2025-03", "--json")
-    assert outcome.json["added"] == 3 and "ended short, at 3 of 5" in outcome.err
+    assert outcome.json["added"] == 3
+    assert "ended short, at 3 of 5" in outcome.err
     assert [query["start"] for _, query, _, _ in arxiv.requests][2:9] == ["0", "2", "2", "2", "2", "2", "4"]
     assert arxiv.requests[0][1]["search_query"].startswith(
         "(cat:cs.CL OR cat:cs.AI) AND submittedDate:[202503010000 TO"
@@ -66,7 +68,9 @@ def test_the_listing_survives_what_arxiv_does(cli, arxiv):
 def test_errors_are_no_papers(cli, arxiv, answer, words, requests):
     arxiv.feeds = [answer]
     outcome = cli("index", "add", "--arxiv")
-    assert outcome.status == 1 and words in outcome.err.splitlines()[-1] and len(arxiv.requests) == requests
+    assert outcome.status == 1
+    assert words in outcome.err.splitlines()[-1]
+    assert len(arxiv.requests) == requests
     if requests == 1 and words != "bad id":
         cli("index", "add", "--arxiv").failed(1, "left alone")
 
@@ -90,11 +94,13 @@ def test_recorded_responses(cli, arxiv):
 def test_requests_keep_their_distance_across_runs(cli, arxiv, monkeypatch):
     assert connection._pause_for(connection.ADDRESS) == 3
     monkeypatch.setenv("PRECOG_ARXIV_PAUSE", "0.3")
-    arxiv.feeds, arxiv.sources = [feed(entry("hep-th/9901001v2"))], {"hep-th/9901001": paper()}
+    arxiv.feeds = [feed(entry("hep-th/9901001v2"))]
+    arxiv.sources = {"hep-th/9901001": paper()}
     for _ in range(2):
         assert len(cli("corpus", "extract", "arXiv:hep-th/9901001", "--json").lines) == 4
     times = [request[2] for request in arxiv.requests]
-    assert len(times) == 4 and min(b - a for a, b in itertools.pairwise(times)) >= 0.29
+    assert len(times) == 4
+    assert min((b - a for a, b in itertools.pairwise(times))) >= 0.29
     assert arxiv.requests[0][3].startswith("precog-eval/")
     cli("corpus", "extract", "2501.99999").failed(2, "no such paper")
 
@@ -105,32 +111,39 @@ def test_a_poll_counts_nothing_twice(cli, arxiv, streamed, tmp_path):
     arxiv.feeds = [feed(entry("2503.00001v1"), *others)]
     arxiv.sources = {"2503.00001": samples.archive({"a.tex": paper()}), "2503.00004": (500, "")}
     outcome = streamed("--once", "--json")
-    assert outcome.status == 1 and "Only 56 families are older" in outcome.err and "2503.00004" in outcome.err
-    arxiv.feeds, arxiv.sources["2503.00004"] = [feed(entry("2503.00001v2"), *others)], samples.latex("No table.")
+    assert outcome.status == 1
+    assert "Only 56 families are older" in outcome.err
+    assert "2503.00004" in outcome.err
+    arxiv.feeds = [feed(entry("2503.00001v2"), *others)]
+    arxiv.sources["2503.00004"] = samples.latex("No table.")
     arxiv.requests.clear()
     record = streamed("--json").json
     assert record["statuses"] == {"settled": 1, "no evaluation": 1, "not fetched": 1, "no usable score": 1}
-    assert (record["groups"]["thin"]["n"], record["n"], record["mae"]) == (4, 0, None) and "00001" not in str(
-        arxiv.requests
-    )
-    assert cli("ledger", "--json").json["settled"] == 4 and cli("index", "stats", "--json").json["documents"] == 4
+    assert (record["groups"]["thin"]["n"], record["n"], record["mae"]) == (4, 0, None)
+    assert "00001" not in str(arxiv.requests)
+    assert cli("ledger", "--json").json["settled"] == 4
+    assert cli("index", "stats", "--json").json["documents"] == 4
     page = (tmp_path / "stream.html").read_text()
-    assert page.count("<circle") == 8 and "<b>" not in page
+    assert page.count("<circle") == 8
+    assert "<b>" not in page
     assert cli("ledger", "to-corpus", "--json").json["added"] == 4
 
 
 def test_following_goes_on_through_an_outage(arxiv, streamed, monkeypatch):
-    arxiv.feeds, arxiv.sources = [*[(503, "")] * 5, feed(entry("2503.00001v1"))], {"2503.00001": paper()}
+    arxiv.feeds = [*[(503, "")] * 5, feed(entry("2503.00001v1"))]
+    arxiv.sources = {"2503.00001": paper()}
     naps = []
 
     def sleep(seconds):
-        naps.extend([seconds] * (seconds > 1000))
+        if seconds > 1000:
+            naps.append(seconds)
         if len(naps) == 2:
             raise KeyboardInterrupt
 
     monkeypatch.setattr(time, "sleep", sleep)
     outcome = streamed("--follow", "--json")
-    assert outcome.status == 130 and [len(record["papers"]) for record in outcome.lines] == [0, 1]
+    assert outcome.status == 130
+    assert [len(record["papers"]) for record in outcome.lines] == [0, 1]
 
 
 def test_changing_a_papers_scores_changes_none_of_its_forecasts(cli, write, streamed, tmp_path, monkeypatch):
@@ -160,7 +173,8 @@ def test_a_replay_goes_in_date_order_and_learns(cli, write, streamed, tmp_path, 
     assert [(p["id"], p["status"]) for p in record["papers"]] == [
         ("c", "too early"), ("b", "settled"), ("a", "settled"), ("undated", "unreadable"),
     ]  # fmt: skip
-    assert outcome.status == 1 and (record["groups"]["new"]["n"], record["groups"]["known"]["n"]) == (4, 4)
+    assert outcome.status == 1
+    assert (record["groups"]["new"]["n"], record["groups"]["known"]["n"]) == (4, 4)
     assert record["groups"]["known"]["mae"] < record["groups"]["new"]["mae"]
     assert [entry["records"] for entry in cli("corpus", "imports", "--json").lines[1:]] == [4, 4]
 
@@ -168,7 +182,7 @@ def test_a_replay_goes_in_date_order_and_learns(cli, write, streamed, tmp_path, 
 def test_forecasts_are_committed_first_and_a_crash_loses_nothing(cli, write, streamed, tmp_path, monkeypatch):
     write("papers/2503.00001.tex", paper())
     with monkeypatch.context() as patch:
-        patch.setattr(ledger, "settle", lambda *_: (_ for _ in ()).throw(KeyboardInterrupt))
+        patch.setattr(ledger, "settle", Mock(side_effect=KeyboardInterrupt))
         assert streamed("--from", tmp_path / "papers").status == 130
     before = cli("ledger", "--json").json
     assert streamed("--from", tmp_path / "papers").status == 0
@@ -183,7 +197,10 @@ def test_a_language_model_is_shown_nothing_of_the_paper(cli, write, streamed, se
     search = "Action: search_literature\nAction Input: river questions"
     server.script = lambda body: forecast_lines(33, 20, 50) if len(body["messages"]) > 2 else search
     command = ("--from", tmp_path / "papers", "--forecaster", "llm", "--llm", server.engine(), "--retrieve", "--json")
-    assert streamed(*command, "--dry-run").json["calls"] == 4 and not cli("ledger", "--json").json["entries"]
-    assert streamed(*command, "--max-calls", 5).status == 1 and streamed(*command).status == 0
-    assert {entry["score"] for entry in cli("ledger", "--json").json["entries"]} == {33} and len(server.bodies) == 8
+    assert streamed(*command, "--dry-run").json["calls"] == 4
+    assert not cli("ledger", "--json").json["entries"]
+    assert streamed(*command, "--max-calls", 5).status == 1
+    assert streamed(*command).status == 0
+    assert {entry["score"] for entry in cli("ledger", "--json").json["entries"]} == {33}
+    assert len(server.bodies) == 8
     assert not any(secret in str(server.bodies) for secret in ("RiverQuiz", "61.2", "40.5"))

@@ -2,10 +2,11 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
@@ -16,40 +17,47 @@ from precog.corpus.corpus import Corpus
 from precog.forecasting.batch import questions_for
 from precog.forecasting.evaluation import own_rows, splits
 from precog.forecasting.evaluation.trials import as_scored, questions_about
-from precog.forecasting.explanation import readability as scope
+from precog.forecasting.explanation import readability
 from precog.forecasting.fitting import store as fit_store
 from precog.forecasting.fitting.fit import BASELINES
 from precog.forecasting.llm.prompts import ForecastPrompt
 from precog.forecasting.llm.session import LlmSession
+from precog.forecasting.llm.sources import Library
 from precog.forecasting.model.default import DefaultForecaster
 from precog.forecasting.model.difficulty import Method
 from precog.forecasting.model.protocol import Prediction
 from precog.forecasting.model.training import Training
 from precog.retrieval.embedders import get_embedder
+from precog.retrieval.index import Index
 from precog.retrieval.limits import Limits
 
-USUAL_LIMIT = 200
+T = TypeVar("T")
+_DEFAULT_LIMIT = 200
 
 
 @dataclass(frozen=True)
 class HeldOut:
-    brief: ForecastPrompt
+    """A record with a measured score, and the prompt that asks about it without giving it away."""
+
+    prompt: ForecastPrompt
     family: str
     measured: float
     column: tuple[str, str]
+    """The task and the metric."""
     released: date | None
     """The earliest day on which the benchmark may have come out."""
     names: tuple[str, ...]
     """What the benchmark is called."""
     baselines: dict[str, Prediction]
-    """`mean`, and any others that were asked for."""
+    """The predictions of `mean`, and of any other baseline that was asked for."""
 
 
 def is_newer(released: date | None, cutoff: date | None) -> bool:
+    """Say whether a benchmark is known to have come out after a model's knowledge ends."""
     return released is not None and cutoff is not None and released > cutoff
 
 
-def _limits(released: date | None, names: tuple[str, ...], papers: Collection[str] = ()) -> Limits:
+def _limits(released: date | None, names: tuple[str, ...], papers: Collection[str]) -> Limits:
     """Nothing is known to be older than an undated benchmark, so its searches find nothing."""
     return Limits(released or date.min, tuple(papers), names)
 
@@ -57,56 +65,89 @@ def _limits(released: date | None, names: tuple[str, ...], papers: Collection[st
 def _chosen(
     scored: dict[str, list[Record]], released: dict[str, date | None], cutoff: date | None, limit: int
 ) -> set[int]:
-    """The ids of some records: of as many families as can be, and newer and older ones in turn.
+    """Return the ids of `limit` records: of as many families as can be, and newer and older ones in turn.
 
     A larger limit keeps the records of a smaller one, and so their replies.
     """
     families = [str(family) for family in np.random.default_rng(0).permutation(sorted(scored))]
     newer = [family for family in families if is_newer(released[family], cutoff)]
-    older = sorted((f for f in families if not is_newer(released[f], cutoff)), key=lambda f: released[f] is None)
-    order = [family for pair in itertools.zip_longest(newer, older) for family in pair if family]
-    layers = itertools.zip_longest(*(scored[family] for family in order))
-    return {id(record) for record in itertools.islice(filter(None, itertools.chain(*layers)), limit)}
+    older = [family for family in families if family not in newer]
+    older.sort(key=lambda family: released[family] is None)
+    records = _in_turn(scored[family] for family in _in_turn([newer, older]))
+    return {id(record) for record in records[:limit]}
+
+
+def _in_turn(lists: Iterable[list[T]]) -> list[T]:
+    """Return the first item of each list, then the second of each, and so on."""
+    return [item for layer in itertools.zip_longest(*lists) for item in layer if item]
+
+
+def _release_dates(corpus: Corpus) -> dict[str, date | None]:
+    """Return the earliest day on which each family may have come out."""
+    releases = corpus.first_releases()
+    released = {task.family: earliest(releases.get(task.family)) for task in corpus.tasks.values()}
+    for record in corpus.records:  # Some scores are older than the paper that gave their benchmark its date.
+        family = corpus.family_of(record)
+        day = released[family]
+        if day and record.date and record.date < day:
+            released[family] = earliest(record.date)
+    return released
 
 
 def from_corpus(
-    consultant: LlmSession, split: str, cutoff: date | None, limit: int, baselines: Collection[str], newer_only: bool
+    session: LlmSession,
+    split: str,
+    cutoff: date | None,
+    limit: int | None,
+    baselines: Collection[str],
+    newer_only: bool,
 ) -> list[HeldOut]:
-    origin, report = fit_store.current().origin, consultant.report
-    corpus, embedder = fit_store.corpus_for(origin.scope), get_embedder(origin.embedder)
-    if not (rounds := splits.usable_rounds(corpus, split)):
+    """Return up to `limit` records that the split holds out. The default is refitted without them in each round.
+
+    With `newer_only`, they are all of families that came out after `cutoff`.
+    """
+    origin = fit_store.current().origin
+    corpus = fit_store.corpus_for(origin.scope)
+    embedder = get_embedder(origin.embedder)
+    rounds = splits.usable_rounds(corpus, split)
+    if not rounds:
         raise InputError(f"the corpus has too few families, dates or sources for the split {split!r}; import more")
-    releases, scored = corpus.first_releases(), defaultdict(list)
-    released = {task.family: earliest(releases.get(task.family)) for task in corpus.tasks.values()}
-    for record in corpus.records:  # some scores are older than the paper that gave their benchmark its date
-        if (day := released[corpus.family_of(record)]) and record.date and record.date < day:
-            released[corpus.family_of(record)] = earliest(record.date)
-    for record in (record for held in rounds for record in held.scored):
-        if not newer_only or is_newer(released[corpus.family_of(record)], cutoff):
-            scored[corpus.family_of(record)].append(record)
-    chosen, rows = _chosen(scored, released, cutoff, limit), []
+    released = _release_dates(corpus)
+    scored = defaultdict(list)
+    for record in itertools.chain.from_iterable(held.scored for held in rounds):
+        family = corpus.family_of(record)
+        if not newer_only or is_newer(released[family], cutoff):
+            scored[family].append(record)
+    chosen = _chosen(scored, released, cutoff, limit or _DEFAULT_LIMIT)
     names, papers = _names_and_papers(corpus)
+    index = Index()
+
+    rows = []
     for number, held in enumerate(rounds, 1):
-        if not (records := [record for record in held.scored if id(record) in chosen]):
+        records = [record for record in held.scored if id(record) in chosen]
+        if not records:
             continue
-        report(f"{split}: fit {number} of {len(rounds)}")
-        training = Training.prepare(held.fitted_on, embedder, report)
+        session.report(f"{split}: fit {number} of {len(rounds)}")
+        training = Training.prepare(held.fitted_on, embedder, session.report)
         default = DefaultForecaster.fit(training, Method())[0]
-        library = consultant.library(held.fitted_on, default.standing.abilities)
-        questions = questions_about(records, corpus, training, embedder, report)
+        library = Library(held.fitted_on, default.standing.abilities, index, session.report)
+        questions = questions_about(records, corpus, training, embedder, session.report)
+        defaults = readability.answers(default, questions)
         others = {name: as_scored(name, BASELINES[name].fit(training), questions) for name in {"mean", *baselines}}
-        for row, (record, prediction) in enumerate(zip(records, scope.answers(default, questions), strict=True)):
+        for place, record in enumerate(records):
             family = corpus.family_of(record)
             limits = _limits(released[family], names[family], papers[family])
-            brief = consultant.brief(library, questions[row], prediction, limits)
-            beside = {name: predictions[row] for name, predictions in others.items()}
+            prompt = ForecastPrompt(
+                questions[place], defaults[place], library, limits, session.settings, session.retrieve
+            )
+            beside = {name: predictions[place] for name, predictions in others.items()}
             column = (record.task, record.metric)
-            rows.append(HeldOut(brief, family, record.score, column, released[family], names[family], beside))
+            rows.append(HeldOut(prompt, family, record.score, column, released[family], names[family], beside))
     return rows
 
 
 def _names_and_papers(corpus: Corpus) -> tuple[dict[str, tuple[str, ...]], dict[str, set[str]]]:
-    """For each family. A subset's name follows its benchmark's in brackets."""
+    """Return the names and the arXiv papers of each family. A subset's name follows its benchmark's in brackets."""
     names: dict[str, set[str]] = defaultdict(set)
     papers: dict[str, set[str]] = defaultdict(set)
     for task in corpus.tasks.values():
@@ -118,18 +159,20 @@ def _names_and_papers(corpus: Corpus) -> tuple[dict[str, tuple[str, ...]], dict[
 
 
 def from_file(
-    consultant: LlmSession, path: str | Path, limit: int | None, baselines: Collection[str]
+    session: LlmSession, path: str | Path, limit: int | None, baselines: Collection[str]
 ) -> tuple[list[HeldOut], own_rows.OwnRows]:
-    own = own_rows.read_own_rows(path, consultant.report, dated=True)
+    """Return the first `limit` rows of a user's file, and what else was read from it."""
+    own = own_rows.read_own_rows(path, session.report, dated=True)
     own = replace(own, rows=own.rows[:limit])
     questions = questions_for([row.request for row in own.rows], own.fit)
-    library = consultant.library(own.fitted_on, own.fit.default.standing.abilities)
+    library = Library(own.fitted_on, own.fit.default.standing.abilities, Index(), session.report)
     others = {name: as_scored(name, own.fit.forecaster(name), questions) for name in {"mean", *baselines}}
-    defaults: Sequence[Prediction] = scope.answers(own.fit.default, questions)
+    defaults = readability.answers(own.fit.default, questions)
     rows = []
     for place, row in enumerate(own.rows):
         released = earliest(row.date)
-        brief = consultant.brief(library, questions[place], defaults[place], _limits(released, row.names, row.papers))
+        limits = _limits(released, row.names, row.papers)
+        prompt = ForecastPrompt(questions[place], defaults[place], library, limits, session.settings, session.retrieve)
         beside = {name: predictions[place] for name, predictions in others.items()}
-        rows.append(HeldOut(brief, row.family, row.measured, row.column, released, row.names, beside))
+        rows.append(HeldOut(prompt, row.family, row.measured, row.column, released, row.names, beside))
     return rows, own

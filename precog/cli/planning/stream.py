@@ -2,7 +2,6 @@
 
 import sys
 import time
-from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,38 +10,45 @@ import typer
 
 from precog.cli import output
 from precog.cli.forecasting import llm_options
+from precog.cli.options import DryRun
 from precog.core.errors import InputError, PrecogError
 
 if TYPE_CHECKING:
     from precog.planning.stream.record import GroupFigures, PaperOutcome
 
 Categories = Annotated[
-    list[str] | None, typer.Option("--category", metavar="NAME", help="Of arXiv; by default cs.CL. Repeatable.")
+    list[str] | None,
+    typer.Option("--category", metavar="NAME", help="Read this arXiv category. By default, cs.CL. Repeatable."),
 ]
-Since = Annotated[str | None, typer.Option(metavar="DATE", help="Papers submitted from this day on.")]
+Since = Annotated[str | None, typer.Option(metavar="DATE", help="Read the papers submitted from this day on.")]
+_SECONDS_AN_HOUR = 3600
 
 
 def categories_in(given: list[str] | None) -> list[str]:
+    """Return the arXiv categories that `--category` names, with commas or by repeating it."""
     return [name.strip() for names in given or ["cs.CL"] for name in names.split(",")]
 
 
-@llm_options.with_llm_flags
 def command(
     context: typer.Context,
     categories: Categories = None,
     since: Since = None,
     once: Annotated[bool, typer.Option("--once", help="Read what is new, and stop. This is the default.")] = False,
-    follow: Annotated[bool, typer.Option("--follow", help="Keep going.")] = False,
-    every: Annotated[float, typer.Option(min=0, max=1000, metavar="HOURS", help="Between the polls of --follow.")] = 6,
+    follow: Annotated[bool, typer.Option("--follow", help="Keep polling arXiv until Ctrl-C.")] = False,
+    every: Annotated[float, typer.Option(min=0, max=1000, metavar="HOURS", help="Wait so long between polls.")] = 6,
     folder: Annotated[
         Path | None, typer.Option("--from", metavar="DIR", help="Replay local papers in date order.")
     ] = None,
-    most_papers: Annotated[int | None, typer.Option("--limit", min=1, metavar="N", help="Papers in a pass.")] = None,
-    most_rows: Annotated[int, typer.Option("--rows", min=1, metavar="N", help="Forecasts for each paper.")] = 40,
+    most_papers: Annotated[
+        int | None, typer.Option("--limit", min=1, metavar="N", help="Read N papers a pass.")
+    ] = None,
+    most_rows: Annotated[int, typer.Option("--rows", min=1, metavar="N", help="Make N forecasts a paper.")] = 40,
     learn: Annotated[bool, typer.Option("--learn", help="Add settled records to the corpus.")] = False,
-    report: Annotated[Path, typer.Option("--report", "-o", metavar="FILE", help="The page.")] = Path("stream.html"),
-    forecaster: Annotated[str | None, typer.Option(metavar="NAME", help="As for `precog forecast`.")] = None,
-    dry_run: llm_options.DryRun = False,
+    report: Annotated[Path, typer.Option("--report", "-o", metavar="FILE", help="Write the page here.")] = Path(
+        "stream.html"
+    ),
+    forecaster: Annotated[str | None, typer.Option(metavar="NAME", help="Test this forecaster.")] = None,
+    dry_run: DryRun = False,
     as_json: output.Json = False,
 ) -> None:
     """Forecast the scores in new arXiv papers from what is older, then read them and keep the track record."""
@@ -50,7 +56,7 @@ def command(
     from precog.core.parsing.dates import parse_date
     from precog.corpus.arxiv.client import Denied, Unavailable
     from precog.corpus.papers.loader import PaperLoader
-    from precog.planning.stream import record as stream_record
+    from precog.planning.stream.record import settled_entries
     from precog.planning.stream.service import Stream, learn_from
     from precog.planning.stream.sources import Pass
 
@@ -58,16 +64,17 @@ def command(
         raise InputError("--follow excludes --once and --dry-run, and --from takes no --follow, --since or --category")
     check_page_path(report)
     first_day = None if since is None else parse_date(since, first_day=True)
-    with llm_options.consultant_for(context) as consultant, closing(PaperLoader(output.progress)) as shelf:
+    with llm_options.consultant_for(context) as consultant, closing(PaperLoader(output.progress)) as loader:
         stream = Stream(forecaster, consultant, most_rows, learn, output.now_and_then())
         if learn and not dry_run:
-            learn_from(stream_record.settled_entries())
+            learn_from(settled_entries())
         while True:
-            waiting = Pass(stream, shelf, most_papers)
+            waiting = Pass(stream, loader, most_papers)
+            outcomes = waiting.replay(folder) if folder else waiting.poll(categories_in(categories), first_day)
             try:
-                _narrate(
-                    waiting.replay(folder) if folder else waiting.poll(categories_in(categories), first_day), dry_run
-                )
+                for outcome in outcomes:
+                    if outcome.status != "no evaluation" and not dry_run:
+                        output.progress(_progress_line(outcome))
                 first_day = None
             except Unavailable as error:
                 if not follow or isinstance(error, Denied):
@@ -78,50 +85,50 @@ def command(
             if not follow:
                 break
             stream.warnings = []
-            time.sleep(3600 * every)
+            time.sleep(_SECONDS_AN_HOUR * every)
     if waiting.errors:
         raise PrecogError(f"{len(waiting.errors):,} papers could not be read; the same command tries them again")
 
 
-def _figures(group: "GroupFigures") -> list[str | None]:
+def _figures(group: "GroupFigures") -> dict[str, str | None]:
     layouts = {"mae": ".1f", "mean_mae": ".1f", "pearson": ".2f", "coverage": ".0%"}
-    return [None if (value := getattr(group, name)) is None else format(value, how) for name, how in layouts.items()]
+    values = group.model_dump()
+    return {name: None if values[name] is None else format(values[name], layout) for name, layout in layouts.items()}
 
 
-def _narrate(outcomes: "Iterable[PaperOutcome]", quietly: bool) -> None:
-    from precog.planning.stream import record as stream_record
+def _progress_line(outcome: "PaperOutcome") -> str:
+    from precog.planning.stream.record import FEWEST_FAMILIES, settled_entries, stream_record
 
-    for outcome in (outcome for outcome in outcomes if outcome.status != "no evaluation" and not quietly):
-        if outcome.status != "settled":
-            output.progress(f"{outcome.id} ({outcome.date or 'undated'}): {outcome.reason or outcome.status}")
-            continue
-        line = f"{outcome.id} ({outcome.date}): {outcome.forecasts} forecasts, MAE {outcome.mae or 0:.1f}."
-        if (outcome.older_families or 0) < stream_record.FEWEST_FAMILIES:
-            line += f" Only {outcome.older_families} families are older, so they are counted apart."
-        else:
-            groups = stream_record.stream_record(stream_record.settled_entries()).groups
-            for name in (name for name in ("new", "known") if groups[name].n):
-                mae, _, pearson, coverage = _figures(groups[name])
-                line += f" So far, {name}: MAE {mae}, Pearson {pearson or '-'}, coverage {coverage}."
-        output.progress(line)
+    if outcome.status != "settled":
+        return f"{outcome.id} ({outcome.date or 'undated'}): {outcome.reason or outcome.status}"
+    line = f"{outcome.id} ({outcome.date}): {outcome.forecasts} forecasts, MAE {outcome.mae or 0:.1f}."
+    if (outcome.older_families or 0) < FEWEST_FAMILIES:
+        return f"{line} Only {outcome.older_families} families are older, so they are counted apart."
+    for name, group in stream_record(settled_entries()).groups.items():
+        if group.n and name != "thin":
+            mae, _, pearson, coverage = _figures(group).values()
+            line += f" So far, {name}: MAE {mae}, Pearson {pearson or '-'}, coverage {coverage}."
+    return line
 
 
 def _conclude(warnings: list[str], report: Path, as_json: bool) -> None:
-    from precog.planning.stream import record as stream_record
+    from precog.planning.stream.record import GROUPS, settled_entries, stream_record
     from precog.planning.stream.report import write_report
 
-    entries = stream_record.settled_entries()
-    record = stream_record.stream_record(entries)
+    entries = settled_entries()
+    record = stream_record(entries)
     record.warnings = list(dict.fromkeys(warnings))
     write_report(report, record, entries)
     output.warn(record.warnings)
     if as_json:
         output.print_json(record.model_dump(mode="json") | {"report": str(report)})
     else:
-        rows = [[stream_record.GROUPS[name], g.papers, f"{g.n:,}", *_figures(g)] for name, g in record.groups.items()]
+        rows = [
+            [GROUPS[name], group.papers, f"{group.n:,}", *_figures(group).values()]
+            for name, group in record.groups.items()
+        ]
         output.table(["rows", "papers", "n", "MAE", "MAE of the mean", "Pearson", "coverage"], rows, "<>>>>>>")
-        output.say(
-            "Papers: " + (", ".join(f"{n:,} {status}" for status, n in record.statuses.items()) or "none yet") + "."
-        )
+        statuses = ", ".join(f"{count:,} {status}" for status, count in record.statuses.items())
+        output.say(f"Papers: {statuses or 'none yet'}.")
         output.say(f"Wrote {report}")
     sys.stdout.flush()

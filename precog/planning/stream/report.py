@@ -1,6 +1,5 @@
 """The stream's track record as one HTML page."""
 
-import itertools
 from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
@@ -9,16 +8,26 @@ from precog.core.io.pages import write_page
 from precog.core.storage.ledger import Entry
 from precog.planning.stream.record import GROUPS, StreamRecord
 
+_TEMPLATE = Path(__file__).parent / "templates" / "stream.html"
 _MOST_DOTS = 3000
 
 
 def write_report(path: Path, record: StreamRecord, entries: Sequence[Entry]) -> None:
-    dated = sorted(((date.fromisoformat(e.details["result"]["date"]), e) for e in entries), key=lambda pair: pair[0])
-    first, last = (dated[0][0], dated[-1][0]) if dated else (date.today(), date.today())
-    places = [100 * (day - first).days / max((last - first).days, 1) for day, _ in dated]
-    dots = [(place, entry) for place, (_, entry) in zip(places, dated, strict=True)]
-    counted = [(place, abs(e.score - (e.measured or 0))) for place, e in dots if e.details["group"] != "thin"]
-    totals = itertools.accumulate(error for _, error in counted)
-    running = {place: total / n for n, ((place, _), total) in enumerate(zip(counted, totals, strict=True), 1)}
-    shown, template = dots[:: 1 + len(dots) // _MOST_DOTS], Path(__file__).parent / "templates" / "stream.html"
-    write_page(path, template, record=record, groups=GROUPS, dots=shown, running=running, first=first, last=last)
+    """Write the page: the record's tables, a dot for each settled entry, and the running error over time."""
+    entries = sorted(entries, key=_date_of)
+    first = min(map(_date_of, entries), default=date.today())
+    last = max(map(_date_of, entries), default=date.today())
+    # An entry's place on the time axis runs from 0 to 100.
+    dots = [(100 * (_date_of(entry) - first).days / max((last - first).days, 1), entry) for entry in entries]
+    counted = [(place, entry) for place, entry in dots if entry.details["group"] != "thin"]
+    running_mae = {}
+    total_error = 0.0
+    for count, (place, entry) in enumerate(counted, 1):
+        total_error += abs(entry.score - (entry.measured or 0))
+        running_mae[place] = total_error / count
+    shown = dots[:: 1 + len(dots) // _MOST_DOTS]
+    write_page(path, _TEMPLATE, record=record, groups=GROUPS, dots=shown, running=running_mae, first=first, last=last)
+
+
+def _date_of(entry: Entry) -> date:
+    return date.fromisoformat(entry.details["result"]["date"])

@@ -3,7 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import TYPE_CHECKING
 
@@ -19,17 +19,25 @@ from precog.corpus.papers.extraction import Extraction
 from precog.corpus.papers.storing import as_result, import_name
 from precog.forecasting.batch import ForecastRequest, forecast_rows
 from precog.forecasting.choice import Choice, check_choice, choose
-from precog.forecasting.description.texts import Report
+from precog.forecasting.description.texts import Report, quietly
 from precog.forecasting.fitting import store as fit_store
-from precog.planning.stream import record as stream_record
-from precog.planning.stream.record import FEWEST_FAMILIES, KIND, PaperOutcome
+from precog.planning.stream.record import (
+    FEWEST_FAMILIES,
+    KIND,
+    PaperOutcome,
+    Status,
+    figures_of,
+    keep_outcome,
+    result_of,
+)
 from precog.retrieval.documents import Document
 from precog.retrieval.index import Index
 
 if TYPE_CHECKING:
     from precog.forecasting.llm.session import LlmSession
 
-_FEWEST_WORDS = 20
+_FEWEST_DESCRIPTION_WORDS = 20
+_ID_CHARACTERS = 24
 
 
 @dataclass(frozen=True)
@@ -40,12 +48,21 @@ class Arrival:
     date: date | None
     title: str
     read: Callable[[], Extraction] | None
-    """`None` if its abstract shows no evaluation."""
+    """The function that fetches and reads the paper, or `None` if its abstract shows no evaluation."""
     abstract: str = ""
+
+    def outcome(self, status: Status, reason: str | None = None) -> PaperOutcome:
+        """Return this paper's outcome with a status, and no forecasts yet."""
+        return PaperOutcome(id=self.id, title=self.title, date=self.date, status=status, reason=reason)
 
 
 @dataclass
 class Stream:
+    """Tests a forecaster on papers, one at a time, with up to `most_rows` forecasts for each.
+
+    With `learn`, a paper's results join the corpus once they have settled its forecasts.
+    """
+
     forecaster: str | None
     consultant: "LlmSession | None"
     most_rows: int
@@ -56,82 +73,96 @@ class Stream:
     def __post_init__(self) -> None:
         check_choice(self.forecaster, self.consultant)
         self.is_dry_run = bool(self.consultant and self.consultant.is_dry_run)
-        self._choice: tuple[date, Choice] | None = None
+        self._choice: Choice | None = None
+        self._limit: date | None = None
 
     def take(self, arrival: Arrival) -> PaperOutcome:
-        """Each step can be done twice without harm, and the paper counts as read only after the last."""
-        outcome = PaperOutcome(id=arrival.id, title=arrival.title, date=arrival.date, status="no evaluation")
-        abstract = arrival.abstract
+        """Read a paper, test the forecaster on it, index its abstract, and return its outcome.
+
+        Each step can be done twice without harm, and the paper counts as read only after the last.
+        """
+        outcome = arrival.outcome("no evaluation")
         if arrival.read:
             try:
                 extraction = arrival.read()
             except InputError as error:
-                outcome.status = "not fetched" if isinstance(error, NoSource) else "unreadable"
-                outcome.reason = str(error)
+                outcome = arrival.outcome("not fetched" if isinstance(error, NoSource) else "unreadable", str(error))
             else:
-                outcome.title, abstract = outcome.title or extraction.paper.title, abstract or extraction.paper.abstract
-                self._test_on(extraction, outcome)
-        if not self.is_dry_run:
-            if abstract:
-                Index().add(
-                    [Document(arrival.id, outcome.title, abstract, arrival.date, "arxiv")], None, lambda _: None
+                paper = extraction.paper
+                arrival = replace(
+                    arrival, title=arrival.title or paper.title, abstract=arrival.abstract or paper.abstract
                 )
-                if self.consultant:
-                    self.consultant.index.reload()
-            stream_record.finish(outcome)
+                outcome = self._test_on(arrival, extraction)
+        if self.is_dry_run:
+            return outcome
+        if arrival.abstract:
+            Index().add([Document(arrival.id, arrival.title, arrival.abstract, arrival.date, "arxiv")], None, quietly)
+            if self._choice and self._choice.llm:
+                self._choice.llm.reload_index()
+        keep_outcome(outcome)
         return outcome
 
-    def _test_on(self, extraction: Extraction, outcome: PaperOutcome) -> None:
-        if (day := outcome.date) is None:
-            outcome.status, outcome.reason = "unreadable", f"{outcome.id}: it has no date; give it one in a meta.json"
-            return
-        if not (results := _sampled(extraction, self.most_rows)):
-            outcome.status = "no usable score"
-            return
-        # Scores often appear on leaderboards some days ahead of their paper. One fit a month is cheaper, too.
-        limit = day.replace(day=1)
+    def _test_on(self, arrival: Arrival, extraction: Extraction) -> PaperOutcome:
+        if arrival.date is None:
+            return arrival.outcome("unreadable", f"{arrival.id}: it has no date; give it one in a meta.json")
+        results = _sampled(extraction, self.most_rows)
+        if not results:
+            return arrival.outcome("no usable score")
         try:
-            choice = self._choice_before(limit)
+            # Scores often appear on leaderboards some days ahead of their paper. One fit a month is cheaper, too.
+            choice = self._choice_before(arrival.date.replace(day=1))
         except fit_store.TooEarly as error:
-            outcome.status, outcome.reason = "too early", str(error).partition(";")[0]
-            return
+            return arrival.outcome("too early", str(error).partition(";")[0])
         unscored = {key: result.model_copy(update={"score": 0}) for key, result in results.items()}
-        entries = _forecasts(unscored, choice, outcome.id, import_name(extraction.paper))
-        self.warnings += choice.llm.warnings() if choice.llm else []
+        entries = _forecasts(unscored, choice, arrival.id, import_name(extraction.paper))
+        if choice.llm:
+            self.warnings += choice.llm.warnings()
+        outcome = arrival.outcome("settled")
         if self.is_dry_run:
-            return
-        committed = [*map(ledger.commit, entries)]
+            return outcome
+        committed = [ledger.commit(entry) for entry in entries]
         settled = [ledger.settle(entry.id, results[entry.id].score, None) for entry in committed]
-        outcome.status, outcome.older_families = "settled", len(choice.fit.precedents.families)
-        outcome.forecasts, outcome.mae = len(settled), stream_record.figures_of(settled).mae
+        outcome.older_families = len(choice.fit.precedents.families)
+        outcome.forecasts = len(settled)
+        outcome.mae = figures_of(settled).mae
         if self.learn:
             learn_from(settled)
+        return outcome
 
     def _choice_before(self, limit: date) -> Choice:
-        if self._choice is None or self._choice[0] != limit:
+        if self._choice is None or self._limit != limit:
             scope = fit_store.current().origin.scope
-            scope = "all" if self.learn and scope == "shipped" else scope
-            self._choice = limit, choose(self.forecaster, limit, self.consultant, self.report, scope)
-        return self._choice[1]
+            if self.learn and scope == "shipped":
+                scope = "all"
+            self._choice = choose(self.forecaster, limit, self.consultant, self.report, scope)
+            self._limit = limit
+        return self._choice
 
 
 def learn_from(settled: Sequence[Entry]) -> None:
-    """Each paper has one import, whether the stream or `precog corpus add` made it."""
-    there, new = {entry.name for entry in list_imports()}, defaultdict(list)
-    for entry in (entry for entry in settled if entry.details["import"] not in there):
-        new[entry.details["import"]].append(stream_record.result_of(entry))
+    """Add the results of settled entries to the corpus, unless the stream or `precog corpus add` has added them."""
+    imported = {entry.name for entry in list_imports()}
+    new = defaultdict(list)
+    for entry in settled:
+        if entry.details["import"] not in imported:
+            new[entry.details["import"]].append(result_of(entry))
     for name, results in new.items():
         store_results(FoundResults(results), "the stream", name)
 
 
 def _sampled(extraction: Extraction, most: int) -> dict[str, ImportedResult]:
-    """By their ids in the ledger. The draw doesn't depend on the scores, and keeps one large table from deciding."""
+    """Return up to `most` of a paper's results, by their ids in the ledger.
+
+    The draw follows a hash, so it doesn't depend on the scores, and one large table can't fill it.
+    """
     results: dict[str, ImportedResult] = {}
     for record in extraction.records:
-        if not record.mark and record.score is not None and len((record.description or "").split()) >= _FEWEST_WORDS:
-            result = as_result(record, record.score, extraction.paper.date)
-            asked = result.model_dump_json(include={"task", "model", "metric", "shots", "setup"})
-            results.setdefault(hashlib.sha256(f"{extraction.paper.id} {asked}".encode()).hexdigest()[:24], result)
+        if record.mark or record.score is None or len((record.description or "").split()) < _FEWEST_DESCRIPTION_WORDS:
+            continue
+        result = as_result(record, record.score, extraction.paper.date)
+        asked = result.model_dump_json(include={"task", "model", "metric", "shots", "setup"})
+        digest = hashlib.sha256(f"{extraction.paper.id} {asked}".encode()).hexdigest()
+        results.setdefault(digest[:_ID_CHARACTERS], result)
     return dict(sorted(results.items())[:most])
 
 
@@ -140,7 +171,8 @@ def _forecasts(unscored: dict[str, ImportedResult], choice: Choice, paper_id: st
         r.model_dump(include={"description", "model", "metric", "shots"}) | {"setup": _setup(r)}
         for r in unscored.values()
     ]
-    families, entries = choice.fit.precedents.families, []
+    families = choice.fit.precedents.families
+    entries = []
     made = forecast_rows(list(rows_of(asked, paper_id)), choice, ForecastRequest())
     for (key, result), forecast in zip(unscored.items(), made, strict=True):
         if "error" in forecast:
@@ -164,5 +196,5 @@ def _forecasts(unscored: dict[str, ImportedResult], choice: Choice, paper_id: st
 
 
 def _setup(result: ImportedResult) -> str:
-    """In standard words: a table's own may name the paper's method, and so the paper."""
+    """Return the setup in standard words. A table's own may name the paper's method, and so the paper."""
     return ", ".join(read_setup(result.setup).words())
