@@ -18,12 +18,12 @@ _KEYS = re.compile(
 
 
 def keys_in(text: str) -> list[str]:
-    """The keys of every address in the text, as they are written there."""
+    """Return the keys of every address in the text, as they are written there."""
     return [found["parameter"] or found["user"] or found["path"] for found in _KEYS.finditer(text)]
 
 
 def without_keys(text: str) -> str:
-    """The text with `***` in place of each key. An address that holds no key is unchanged."""
+    """Return the text with `***` in place of each key. An address that holds no key is unchanged."""
 
     def hidden(found: re.Match[str]) -> str:
         start, end = found.span(found.lastgroup or 0)

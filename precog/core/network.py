@@ -11,7 +11,10 @@ _NUMBER = re.compile(r"\s*\d+(\.\d+)?\s*")
 
 
 def is_this_machine(address: str) -> bool:
-    """A proxy can't reach such an address. `0.0.0.0` counts, because servers print it as theirs."""
+    """Say whether an address is on this machine, where a proxy can't reach it.
+
+    `0.0.0.0` counts, because servers print it as theirs.
+    """
     host = urlsplit(address).hostname or ""
     try:
         number = ipaddress.ip_address(host)
@@ -21,10 +24,15 @@ def is_this_machine(address: str) -> bool:
 
 
 def seconds_to_wait(headers: Mapping[str, str]) -> float | None:
-    """`Retry-After` holds seconds or a date. OpenAI's own client prefers `Retry-After-Ms`, where a server sends it."""
-    if _NUMBER.fullmatch(milliseconds := headers.get("retry-after-ms", "")):
+    """Return how long a server asks the client to wait, or `None` where it doesn't say.
+
+    `Retry-After` holds seconds or a date. `Retry-After-Ms` is preferred, as it is by OpenAI's own client.
+    """
+    milliseconds = headers.get("retry-after-ms", "")
+    if _NUMBER.fullmatch(milliseconds):
         return float(milliseconds) / 1000
-    if _NUMBER.fullmatch(stated := headers.get("retry-after", "")):
+    stated = headers.get("retry-after", "")
+    if _NUMBER.fullmatch(stated):
         return float(stated)
     try:
         when = parsedate_to_datetime(stated)

@@ -10,6 +10,8 @@ import pytest
 from support.commands import LAW, started
 from support.table_samples import HEADER, TABLES, as_csv, with_column, workbook
 
+RUSSIAN = "Вопросы по русскому праву с пятью вариантами ответа. " * 6
+
 
 @pytest.fixture
 def imported(cli, write, monkeypatch, tmp_path):
@@ -35,7 +37,7 @@ def test_a_table_gives_the_clean_files_records(imported, way):
         (as_csv(with_column("date", "45730", "")), ["line 2", "count of days"]),
         (as_csv().replace("85.5", "85,5"), ["line 2", "quote"]),
         (as_csv(header=[*HEADER[:5], "Score"]), ["two columns"]),
-        (as_csv().replace("café", "Привет").encode("cp1251"), ["line 2", "UTF-8"]),
+        (as_csv(with_column("description", RUSSIAN, RUSSIAN)).encode("cp1251"), ["UTF-8"]),
         (b"\xd0\xcf\x11\xe0" + bytes(100), [".xls"]),
         (workbook()[:2000], ["damaged workbook"]),
     ],
@@ -70,7 +72,8 @@ def test_an_export_holds_no_formula_and_can_be_judged_again(cli, sweep, server, 
         {"id": f"00{n}", "question": "Q", "reference": "1", "response": text, "=note": text}
         for n, text in enumerate(texts)
     ]
-    path, export = sweep(items), tmp_path / f"judged{suffix}"
+    path = sweep(items)
+    export = tmp_path / f"judged{suffix}"
     cli("judge", "run", path)
     assert cli("judge", "report", path, "-o", tmp_path / "page.html", "--export", export).status == 0
     if suffix == ".csv":
@@ -78,7 +81,8 @@ def test_an_export_holds_no_formula_and_can_be_judged_again(cli, sweep, server, 
         assert [cell for cell in cells if cell.startswith(("=", "+", "@", "-"))] == ["-4", "-4"]
     else:
         rows = list(openpyxl.load_workbook(export).active)
-        assert all(cell.data_type != "f" for row in rows for cell in row) and rows[1][0].value == "000"
+        assert all(cell.data_type != "f" for row in rows for cell in row)
+        assert rows[1][0].value == "000"
     assert cli("judge", "run", sweep(dataset={"path": export.name}), "--json").json["new_calls"] == 0
 
 
@@ -109,15 +113,26 @@ PAST_THE_LIMITS = {
 }
 
 
-@pytest.mark.parametrize("case", PAST_THE_LIMITS)
+# Each case starts a process, so only the refusals that cost least to reach are in the quick tests.
+QUICK_LIMITS = {"a huge table", "too many columns", "YAML's aliases"}
+
+
+@pytest.mark.parametrize(
+    "case", [case if case in QUICK_LIMITS else pytest.param(case, marks=pytest.mark.slow) for case in PAST_THE_LIMITS]
+)
 def test_past_a_limit_comes_a_refusal_within_a_cap_on_memory_and_time(tmp_path, monkeypatch, case):
     def capped():
         resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
         resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
 
     command, name, content, words = PAST_THE_LIMITS[case]
-    (tmp_path / name).write_text(content) if isinstance(content, str) else content(tmp_path / name)
+    if isinstance(content, str):
+        (tmp_path / name).write_text(content)
+    else:
+        content(tmp_path / name)
     monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")  # it reserves memory for each
     with started(*command, tmp_path / name, preexec_fn=capped) as process:
         (line,) = process.communicate()[1].splitlines()
-    assert process.returncode == 2 and name in line and words in line, line
+    assert process.returncode == 2, line
+    assert name in line
+    assert words in line

@@ -1,4 +1,4 @@
-"""Seeded fuzzing. PRECOG_FUZZ multiplies the number of examples. The reply readers' own is in `test_readers.py`."""
+"""Seeded fuzzing. PRECOG_FUZZ multiplies the number of examples."""
 
 import os
 import re
@@ -61,7 +61,8 @@ CELLS = st.text(st.characters(exclude_categories=["Cs", "Cc"]) | st.sampled_from
 @given(CHATTER, st.sampled_from(["correct", "incorrect"]), st.sampled_from("AB"), st.integers(1, 5))
 def test_nothing_in_a_think_block_changes_a_reading(thoughts, verdict, choice, score):
     opening = f"<think>{thoughts}</think>"
-    assert read_verdict(f"{opening}Verdict: {verdict}") == verdict and read_choice(f"{opening}[[{choice}]]") == choice
+    assert read_verdict(f"{opening}Verdict: {verdict}") == verdict
+    assert read_choice(f"{opening}[[{choice}]]") == choice
     assert read_score(f"{opening}Score: {score}", 1, 5) == score
 
 
@@ -78,7 +79,8 @@ def test_the_oracle_answers_any_pair(reference, response):
     st.sampled_from(["\\boxed{{{}}}", "The answer is {:,}.", "#### {}"]),
 )
 def test_the_oracle_tells_numbers_apart(number, gap, form):
-    assert answers_match(str(number), form.format(number)) and not answers_match(str(number), form.format(number + gap))
+    assert answers_match(str(number), form.format(number))
+    assert not answers_match(str(number), form.format(number + gap))
 
 
 @fuzzed(250)
@@ -94,7 +96,8 @@ def test_a_damaged_file_is_read_or_refused_in_one_line(tmp_path, way, edits):
     try:
         assert all(row.place.startswith(str(path)) for row in read_table(path, ["model", "score"]))
     except InputError as error:
-        assert str(path) in str(error) and "\n" not in str(error)
+        assert str(path) in str(error)
+        assert "\n" not in str(error)
     with suppress(InputError):
         read_yaml(path)
 

@@ -30,7 +30,7 @@ def with_column(name, *cells):
 
 def workbook():
     """With a title, and with numbers, dates and flags as a spreadsheet keeps them."""
-    book, content = openpyxl.Workbook(), io.BytesIO()
+    book = openpyxl.Workbook()
     for row in (["Results"], [], HEADER):
         book.active.append(row)
     for task, text, model, score, day, flag in ROWS:
@@ -38,7 +38,9 @@ def workbook():
             [int(task), text, model, float(score) / 100, datetime.date.fromisoformat(day), flag == "true"]
         )
         cells = book.active[book.active.max_row]
-        cells[0].number_format, cells[3].number_format = "000", "0.0%"
+        cells[HEADER.index("task")].number_format = "000"
+        cells[HEADER.index("score")].number_format = "0.0%"
+    content = io.BytesIO()
     book.save(content)
     return content.getvalue()
 

@@ -1,4 +1,4 @@
-"""What counts as a description, from a file or from a program."""
+"""Read and check the description of an evaluation, from a file or from a program."""
 
 from pathlib import Path
 
@@ -6,14 +6,16 @@ from precog.core.errors import InputError
 from precog.core.io import files
 
 MAX_CHARACTERS = 50_000
+_MAX_BYTES = 8 * MAX_CHARACTERS  # A character takes up to four bytes, and line ends may be doubled.
 _ADVICE = f"shorten the description to {MAX_CHARACTERS:,} characters"
 
 
 def check_description(text: object, name: str = "description") -> str:
+    """Return a description without any opening comment, and refuse one that is empty, too long or not text."""
     if not isinstance(text, str):
         raise InputError(f"{name}: expected text, got {type(text).__name__}; describe the evaluation in words")
     text = text.strip()
-    if text.startswith("<!--") and "-->" in text:  # such as the one that `precog init` writes
+    if text.startswith("<!--") and "-->" in text:  # `precog init` writes such a comment.
         text = text.partition("-->")[2].strip()
     if not text:
         raise InputError(f"{name}: empty; describe the evaluation in a few sentences")
@@ -24,6 +26,7 @@ def check_description(text: object, name: str = "description") -> str:
 
 
 def read_description(path: str | Path) -> str:
+    """Return the description in a file, or in standard input for `-`."""
     name = files.label(path)
-    content = files.read_bytes(path, 8 * MAX_CHARACTERS, _ADVICE)
+    content = files.read_bytes(path, _MAX_BYTES, _ADVICE)
     return check_description(files.unfenced(files.decode(content, name)), name)

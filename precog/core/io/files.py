@@ -1,8 +1,7 @@
-"""Read a user's text in whatever encoding it was saved; write files whole or not at all."""
+"""Read a user's file as text, and write files whole or not at all."""
 
-import codecs
-import gc
 import io
+import math
 import os
 import re
 import sys
@@ -14,21 +13,30 @@ from typing import BinaryIO
 
 from precog.core.errors import InputError, PrecogError
 
+TABLE_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xlsx", ".parquet")
 MAX_FILE_BYTES = 1 << 30
 MOST_LINE_CHARACTERS = 1 << 24
-_CHUNK_BYTES, _OPENING_BYTES = 1 << 20, 1 << 16
+_CHUNK_BYTES = 1 << 20
+_OPENING_BYTES = 1 << 16
+_LONGEST_PATH_SHOWN = 200
+# The encodings that are read, and which is preferred where several fit. The first two fit only with a byte-order mark.
+_PREFERENCE = {"utf_32": 0, "utf_16": 0, "ascii": 0, "utf_8": 0, "cp1252": 1, "utf_16_le": 2, "utf_16_be": 2}
+# Nearly any bytes fit the last three, so their text must have some ASCII and little of what charset-normalizer calls
+# chaos. Short texts in Western languages reach about 0.7, and other alphabets that are misread as theirs pass 1.
+_MOST_CHAOS = 1.0
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
-# Windows-1252 decodes nearly anything: these are four accented letters in a row, and UTF-8's own pairs.
-_GARBLED = re.compile(r"[\xa1-\xffƒ‚ˆ‰Š‹ŒŽš›œžŸ]{4}|[ÃÂ][\xa0-\xbf]|â€")
-_OTHER_ENCODING = "its encoding is mixed, or none of UTF-8, UTF-16 and Windows-1252; save it as UTF-8"
+_MOST_CONTROL_SHARE = 0.02
+_NOT_TEXT = "this is a binary file, or text in none of UTF-8, UTF-16 and Windows-1252; save it as plain text (UTF-8)"
 
 
 def label(path: str | Path) -> str:
+    """Return the name by which a message calls a file. The path `-` stands for standard input."""
     return "standard input" if str(path) == "-" else str(path)
 
 
 def read_bytes(path: str | Path, max_bytes: int = MAX_FILE_BYTES, advice: str = "split it") -> bytes:
-    """The content of a file, or of standard input for `-`."""
+    """Return the content of a file, or of standard input for `-`. A larger one is refused with `advice`."""
+    name = label(path)[:_LONGEST_PATH_SHOWN]
     try:
         if str(path) == "-":
             content = _up_to(sys.stdin.buffer, max_bytes)
@@ -36,18 +44,18 @@ def read_bytes(path: str | Path, max_bytes: int = MAX_FILE_BYTES, advice: str = 
             with open(path, "rb") as file:
                 content = None if os.fstat(file.fileno()).st_size > max_bytes else _up_to(file, max_bytes)
     except FileNotFoundError:
-        raise InputError(f"{str(path)[:200]}: no such file; check the path") from None
+        raise InputError(f"{name}: no such file; check the path") from None
     except IsADirectoryError:
         raise InputError(f"{path}: this is a folder; name a file in it") from None
     except OSError as error:
-        raise InputError(f"{str(path)[:200]}: cannot be read ({error.strerror}); check the path") from None
+        raise InputError(f"{name}: cannot be read ({error.strerror}); check the path") from None
     if content is None:
         raise InputError(f"{label(path)}: larger than {max_bytes:,} bytes; {advice}")
     return content
 
 
 def _up_to(file: BinaryIO, max_bytes: int) -> bytes | None:
-    """In chunks, because `read(n)` reserves all of `n` however little there is."""
+    """Read in chunks, because `read(n)` reserves all of `n` however little there is."""
     content = io.BytesIO()
     while chunk := file.read(_CHUNK_BYTES):
         content.write(chunk)
@@ -56,112 +64,102 @@ def _up_to(file: BinaryIO, max_bytes: int) -> bytes | None:
     return content.getvalue()
 
 
-def decode(content: bytes, name: str, *, may_garble: bool = False) -> str:
-    """With Unix line ends. `may_garble` is for files that the user can't save again, such as a paper's source."""
-    for encoding in _likely_encodings(content):
-        try:
-            text = content.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        _check_opening(text[:_OPENING_BYTES], name)
-        text = text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff").rstrip("\x1a")
-        _check_text(text, encoding == "cp1252" and not may_garble, name)
-        return text
-    _check_opening(content[:_OPENING_BYTES].decode("latin-1"), name)
-    raise InputError(f"{name}: {_OTHER_ENCODING}")
+def decode(content: bytes, name: str) -> str:
+    """Return the text of a file, with Unix line ends. What is not plain text is refused under `name`."""
+    text = content.decode(_encoding_of(content, name))
+    _check_no_nul(text, name, first_line=1)
+    return text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff").rstrip("\x1a")
 
 
-def _check_opening(opening: str, name: str) -> None:
+def _encoding_of(content: bytes, name: str) -> str:
+    """Return the preferred one of the encodings that fit, and refuse what is not plain text in it."""
+    from charset_normalizer import from_bytes
+
+    # Left to its own threshold and ranking, the library misreads valid UTF-8 that is short or mixes alphabets.
+    matches = from_bytes(content, cp_isolation=list(_PREFERENCE), threshold=math.inf, preemptive_behaviour=False)
+    chaos = {encoding: match.chaos for match in matches for encoding in match.could_be_from_charset}
+    openings = {encoding: content[:_OPENING_BYTES].decode(encoding, "ignore") for encoding in chaos}
+    encoding = min(chaos, key=lambda encoding: _rank(encoding, openings[encoding]), default=None)
+    if encoding is None:
+        raise InputError(f"{name}: {_NOT_TEXT}")
+    opening = openings[encoding]
     if opening.startswith("{\\rtf"):
         raise InputError(f"{name}: this is rich text (RTF); save it as plain text (UTF-8)")
-    # Word-processor files, PDFs and images decode as Windows-1252 too, but are full of control bytes.
-    if opening.startswith("%PDF-") or len(_CONTROL.findall(opening)) > max(1, len(opening) / 50):
-        raise InputError(f"{name}: this is a binary file, not text; save it as plain text (UTF-8)")
+    is_binary = len(_CONTROL.findall(opening)) > max(1, len(opening) * _MOST_CONTROL_SHARE)
+    is_nonsense = _PREFERENCE[encoding] > 0 and (chaos[encoding] >= _MOST_CHAOS or not _ascii_count(opening))
+    if is_binary or is_nonsense or opening.startswith("%PDF-"):
+        raise InputError(f"{name}: {_NOT_TEXT}")
+    return encoding
 
 
-def _check_text(text: str, is_a_guess: bool, name: str, first_line: int = 1) -> None:
-    if (start := text.find("\0")) >= 0:
-        cause = "a NUL byte, as in a binary or damaged file; remove it, or save the file as plain text (UTF-8)"
-    elif is_a_guess and (found := _GARBLED.search(text)):
-        start, cause = found.start(), _OTHER_ENCODING
-    else:
-        return
-    line = first_line + text.count("\n", 0, start)
-    raise InputError(f"{name}, line {line}: {cause}")
+def _rank(encoding: str, opening: str) -> tuple[bool, int, int]:
+    """English in UTF-16 is valid UTF-8 too, but half of it is then NULs. In the wrong byte order it has no ASCII."""
+    return opening.count("\0") > len(opening) / 3, _PREFERENCE[encoding], -_ascii_count(opening)
+
+
+def _ascii_count(text: str) -> int:
+    return len(text.encode("ascii", "ignore"))
+
+
+def _check_no_nul(text: str, name: str, first_line: int) -> None:
+    if "\0" in text:
+        line = first_line + text.count("\n", 0, text.index("\0"))
+        raise InputError(
+            f"{name}, line {line}: a NUL byte, as in a binary or damaged file; "
+            "remove it, or save the file as plain text (UTF-8)"
+        )
 
 
 def unfenced(text: str) -> str:
-    """Without the code fence that comes along from a chat or a README. The lines keep their numbers."""
+    """Return the text without a code fence that came along from a chat or a README. Lines keep their numbers."""
     opening = re.match(r"\s*```[\w+-]* *(?=\n)", text)
     if not opening or not text.rstrip().endswith("\n```") or text.count("\n```", opening.end()) > 1:
         return text
     return "\n" * opening[0].count("\n") + text[opening.end() :].rstrip().removesuffix("```")
 
 
-def _likely_encodings(content: bytes) -> list[str]:
-    if content.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return ["utf-32"]
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return ["utf-16"]
-    even, odd = content[0:400:2], content[1:400:2]
-    if odd and odd.count(0) > 0.7 * len(odd) and 0 not in even:
-        return ["utf-16-le"]
-    if odd and even.count(0) > 0.7 * len(even) and 0 not in odd:
-        return ["utf-16-be"]
-    return ["utf-8", "cp1252"]
-
-
 def read_text(path: str | Path) -> str:
+    """Return the text of a file, or of standard input for `-`."""
     return decode(read_bytes(path), label(path))
 
 
 def read_lines(path: Path) -> Iterator[str]:
-    """The lines of a file that is too large to hold in memory."""
+    """Yield the lines of a file that is too large to hold in memory."""
+    encoding = _encoding_of(_telling_part(path), str(path))
+    with path.open(encoding=encoding.replace("utf_8", "utf_8_sig")) as text:
+        try:
+            for number, line in enumerate(iter(lambda: text.readline(MOST_LINE_CHARACTERS + 1), ""), 1):
+                if len(line) > MOST_LINE_CHARACTERS:
+                    cause = f"longer than {MOST_LINE_CHARACTERS:,} characters"
+                    raise InputError(f"{path}, line {number}: {cause}; shorten it")
+                _check_no_nul(line, str(path), number)
+                yield line
+        except UnicodeError:
+            raise InputError(f"{path}: its encoding is mixed; save it as UTF-8") from None
+
+
+def _telling_part(path: Path) -> bytes:
+    """Return the first chunk that is more than ASCII, since only that shows the encoding. Failing it, the last."""
+    part = b""
     with path.open("rb") as file:
-        opening = file.read(_OPENING_BYTES)
-    encoding = next((name for name in _likely_encodings(opening) if _decodes(path, name)), None)
-    _check_opening(opening.decode(encoding or "latin-1", "ignore"), str(path))
-    if encoding is None:
-        raise InputError(f"{path}: {_OTHER_ENCODING}")
-    with path.open(encoding=encoding.replace("utf-8", "utf-8-sig")) as text:
-        for number, line in enumerate(iter(lambda: text.readline(MOST_LINE_CHARACTERS + 1), ""), 1):
-            if len(line) > MOST_LINE_CHARACTERS:
-                raise InputError(f"{path}, line {number}: longer than {MOST_LINE_CHARACTERS:,} characters; shorten it")
-            if encoding == "cp1252" or "\0" in line:
-                _check_text(line, encoding == "cp1252", str(path), number)
-            yield line
-
-
-def _decodes(path: Path, encoding: str) -> bool:
-    try:
-        with path.open(encoding=encoding) as file:
-            while (text := file.read(_CHUNK_BYTES)) and "\0" not in text:
-                pass
-    except UnicodeError:
-        return False
-    return True
-
-
-@contextmanager
-def uncollected() -> Iterator[None]:
-    """For reading a large file: the collector would go through all that was read, again and again as it grows."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
+        while part.isascii() and (chunk := file.read(_CHUNK_BYTES)):
+            part = chunk
+        # The part must not end in the middle of a character.
+        ending = [part[-2:]]
+        while not ending[-1].isascii():
+            ending.append(file.read(2))
+    return part + b"".join(ending[1:])
 
 
 def write_whole(path: Path, content: bytes) -> None:
+    """Write all of a file as `replacing` does."""
     with replacing(path) as file:
         file.write(content)
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Replace `path` in one step, so that a kill or a full disk leaves the old file as it was."""
+    """Open a file that replaces `path` in one step, so that a kill or a full disk leaves the old file as it was."""
     partial = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -13,7 +13,7 @@ from typing import BinaryIO
 
 from precog.core.errors import InputError
 from precog.core.io.files import replacing
-from precog.core.storage.store import store_path, transaction
+from precog.core.storage.store import select, transaction
 
 _FORCED = ContextVar("forced", default=False)
 
@@ -41,7 +41,7 @@ def check_output(path: Path) -> None:
         raise InputError(f"{path}: this is a folder or a device; name a file to write")
     if is_forced() or path.stat().st_size == 0:
         return
-    digests = _digests_written_to(path)
+    digests = [digest for (digest,) in select("SELECT digest FROM written_files WHERE path = ?", _key_of(path))]
     if digests and _digest_of(path) in digests:
         return
     cause = "it has been changed since precog wrote it" if digests else "precog has no record of writing it"
@@ -75,16 +75,8 @@ def _record(path: Path, digest: str) -> None:
         database.execute("INSERT OR IGNORE INTO written_files VALUES (?, ?)", (_key_of(path), digest))
 
 
-def _digests_written_to(path: Path) -> set[str]:
-    if not store_path().exists():
-        return set()
-    with transaction() as database:
-        rows = database.execute("SELECT digest FROM written_files WHERE path = ?", (_key_of(path),))
-        return {digest for (digest,) in rows}
-
-
 def _key_of(path: Path) -> bytes:
-    """A link is replaced and not followed, so only the folder is resolved. A name need not be valid Unicode."""
+    """Resolve only the folder, as a link is replaced and not followed. A name need not be valid Unicode."""
     return os.fsencode(path.parent.resolve() / path.name)
 
 

@@ -13,7 +13,8 @@ from precog.core.errors import InputError, first_line, shown
 from precog.core.io import files
 
 T = TypeVar("T", bound=BaseModel)
-_MAX_BYTES, _MAX_VALUES = 1 << 20, 100_000
+_MAX_BYTES = 1 << 20
+_MAX_VALUES = 100_000
 
 
 class Section(BaseModel):
@@ -23,7 +24,7 @@ class Section(BaseModel):
 
     @classmethod
     def expanded(cls, value: Any) -> Any:
-        """The mapping that a short form stands for."""
+        """Return the mapping that a short form stands for. A section that has a short form overrides this."""
         return value
 
     @model_validator(mode="before")
@@ -41,7 +42,7 @@ class Section(BaseModel):
 
 
 def as_list(value: Any) -> Any:
-    """One value may be written without its brackets."""
+    """Put a single value in a list, since one value may be written without its brackets."""
     return value if value is None or isinstance(value, list | tuple) else [value]
 
 
@@ -49,7 +50,8 @@ class _Loader(yaml.SafeLoader):
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         """PyYAML would keep the last of two equal keys, and silently drop the first."""
         seen = set()
-        for key in (key for key, _ in node.value if isinstance(key, yaml.ScalarNode) and key.value != "<<"):
+        keys = [key for key, _ in node.value if isinstance(key, yaml.ScalarNode) and key.value != "<<"]
+        for key in keys:
             if key.value in seen:
                 raise yaml.MarkedYAMLError(
                     problem=f"the key {shown(key.value)} is repeated", problem_mark=key.start_mark
@@ -72,9 +74,10 @@ _Loader.add_constructor("tag:yaml.org,2002:int", _whole_number)
 _Loader.add_constructor("tag:yaml.org,2002:float", _decimal)
 
 
-@files.uncollected()
 def read_yaml(path: Path) -> Any:
-    text = files.unfenced(files.decode(files.read_bytes(path, _MAX_BYTES, "name a YAML file of settings"), str(path)))
+    """Return the plain values in a YAML file, and refuse one that is broken or too large."""
+    content = files.read_bytes(path, _MAX_BYTES, "name a YAML file of settings")
+    text = files.unfenced(files.decode(content, str(path)))
     # Copied from a web page, the spaces that shape it may be no-break ones.
     text = re.sub(r"(?m)^[ \xa0-]*(?:\w+:\xa0)?", lambda found: found[0].replace("\xa0", " "), text)
     try:
@@ -86,15 +89,17 @@ def read_yaml(path: Path) -> Any:
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise InputError(f"{path}: not valid YAML ({first_line(error)}); mend it") from None
     waiting = [document]
-    for _ in range(_MAX_VALUES):  # aliases can make a small file huge, or endless
+    for _ in range(_MAX_VALUES):  # Aliases can make a small file huge, or endless.
         if not waiting:
             return document
-        if isinstance(value := waiting.pop(), dict | list):
+        value = waiting.pop()
+        if isinstance(value, dict | list):
             waiting += value.values() if isinstance(value, dict) else value
     raise InputError(f"{path}: more than {_MAX_VALUES:,} values once its aliases are expanded; use fewer")
 
 
 def validated(kind: type[T], value: Any, where: str) -> T:
+    """Return `value` as a model of this `kind`, or name its first fault and where that is within `where`."""
     try:
         return kind.model_validate(value)
     except ValidationError as errors:
@@ -110,6 +115,7 @@ def validated(kind: type[T], value: Any, where: str) -> T:
 
 
 def read_document(kind: type[T], path: Path) -> T:
+    """Read a YAML file into a model of this `kind`. An empty file gives its defaults."""
     document = read_yaml(path)
     return validated(kind, {} if document is None else document, str(path))
 

@@ -1,4 +1,4 @@
-"""arXiv's identifiers, new and old."""
+"""Read arXiv's identifiers, new and old."""
 
 import re
 from datetime import date
@@ -12,19 +12,27 @@ _CITED = re.compile(rf"(?i:arxiv|abs|eprint)\W{{0,6}}(?:org/\w+/)?({_BARE})")
 
 
 def arxiv_id(text: str, *, versioned: bool = False) -> str | None:
-    """From an id or an address. `math.GT/0309136` is `math/0309136`, as in arXiv's feeds."""
+    """Return the id that a text or an address gives, or `None`. With `versioned`, it keeps an ending such as `v2`.
+
+    `math.GT/0309136` becomes `math/0309136`, as in arXiv's feeds.
+    """
     found = _ID.fullmatch(text.strip())
-    return _SUBJECT_CLASS.sub("", found[1]) + (found[2] or "").lower() * versioned if found else None
+    if not found:
+        return None
+    bare, version = found.groups(default="")
+    return _SUBJECT_CLASS.sub("", bare) + (version.lower() if versioned else "")
 
 
 def cited_id(reference: str) -> str | None:
+    """Return the arXiv id that an entry in a bibliography cites, if it cites one."""
     found = _CITED.search(reference)
     return arxiv_id(found[1]) if found else None
 
 
 def month_of(paper_id: str | None) -> date | None:
-    """As any month, it stands for its last day."""
+    """Return the last day of the month that an id was given in."""
     if paper_id is None:
         return None
     digits = paper_id.rpartition("/")[2]
-    return parse_date(f"{19 if digits[0] == '9' else 20}{digits[:2]}-{digits[2:4]}")
+    century = "19" if digits.startswith("9") else "20"
+    return parse_date(f"{century}{digits[:2]}-{digits[2:4]}")

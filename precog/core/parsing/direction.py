@@ -1,4 +1,4 @@
-"""Whether a description, in lower case, says that lower scores are better."""
+"""Tell whether a description says that lower scores are better. Every function takes text in lower case."""
 
 import re
 
@@ -25,13 +25,16 @@ _FAULT_MET = re.compile(
 
 
 def says_higher_is_better(text: str) -> bool:
+    """Say whether the text states that higher scores are better."""
     return bool(_HIGHER_IS_BETTER.search(text))
 
 
 def reports_harm(text: str) -> bool:
+    """Say whether the score is a rate of harms or faults, such as an attack success rate."""
     counts_faults = any(_FAULT.search(what) and not _FAULT_MET.search(what) for what in _WHAT_IS_COUNTED.findall(text))
     return (counts_faults or bool(_HARM_RATE.search(text))) and not says_higher_is_better(text)
 
 
 def says_lower_is_better(text: str) -> bool:
+    """Say whether the text states that lower scores are better, or implies it by reporting a harm."""
     return bool(_LOWER_IS_BETTER.search(text)) or reports_harm(text)

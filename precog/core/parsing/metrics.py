@@ -1,4 +1,4 @@
-"""What a metric's name says: its kind, its direction, and whether it has a 0-100 form."""
+"""Read a metric's name for its kind, its direction, and whether it has a form from 0 to 100."""
 
 import re
 from functools import lru_cache
@@ -45,12 +45,12 @@ def metric_kind(name: str | None) -> str | None:
 
 
 def is_recognised(name: str) -> bool:
-    """A bare `score` says nothing, but it is no mistake either."""
+    """Say whether a name means a known kind of metric, or is a harmless generic one such as `score`."""
     return metric_kind(name) is not None or _GENERIC.fullmatch(name.strip().lower()) is not None
 
 
 def why_unusable(name: str) -> str | None:
-    """The reason that a metric can't be a record, if there is one."""
+    """Return the reason that a metric's values can't be stored as records, or `None` where they can."""
     text = name.lower().replace("_", " ")
     if _NOT_THE_TASK.search(text):
         return "a parse rate or position agreement, not a score"

@@ -1,4 +1,4 @@
-"""Benchmarks' names, whatever their case, spacing and punctuation."""
+"""Match benchmarks' names, whatever their case, spacing and punctuation."""
 
 import re
 from collections.abc import Collection
@@ -11,11 +11,12 @@ def _words(text: str) -> list[str]:
 
 
 def name_key(name: str) -> str:
+    """Return the form in which a name is matched: `MMLU-Pro` and `mmlu pro` both give `mmlupro`."""
     return "".join(_words(name))
 
 
 def mentions(text: str, keys: Collection[str]) -> bool:
-    """Whether some whole words of `text` spell one of these name keys."""
+    """Say whether some whole words of `text` spell one of these name keys."""
     words = _words(text) if keys else []
     joined = "".join(words)
     present = {key for key in keys if key in joined}

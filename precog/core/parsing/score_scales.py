@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from precog.core.errors import InputError
-from precog.core.tables.rows import parse_number
+from precog.core.parsing.numbers import parse_number
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,7 @@ class GivenScore:
 
     @property
     def looks_like_fraction(self) -> bool:
+        """Whether the score is above 0 and up to 1, with no percent sign to settle its scale."""
         return 0 < self.value <= 1 and not self.has_percent_sign
 
 

@@ -1,7 +1,7 @@
-"""How a model was run: shots, reasoning, tools and attempts, read from free text."""
+"""Read from free text how a model was run: its shots, reasoning, tools and attempts."""
 
 import re
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 # How far each setting lies from a reasoning model's default.
@@ -46,7 +46,7 @@ _ATTEMPTS = re.compile(
 
 @dataclass(frozen=True)
 class Setup:
-    """`None` means that the text doesn't say."""
+    """How a model was run. `None` means that the text doesn't say."""
 
     shots: int | None = None
     chain_of_thought: bool | None = None
@@ -55,12 +55,11 @@ class Setup:
     attempts: int | None = None
 
     def over(self, other: "Setup") -> "Setup":
-        """This setup, with its gaps filled from `other`."""
-        stated = {field.name: getattr(self, field.name) for field in fields(self)}
-        return replace(other, **{name: value for name, value in stated.items() if value is not None})
+        """Return this setup, with its gaps filled from `other`."""
+        return replace(other, **{name: value for name, value in vars(self).items() if value is not None})
 
     def words(self) -> list[str]:
-        """Everything but the shots, in a form that `read_setup` reads back."""
+        """Return everything but the shots, in words that `read_setup` reads back."""
         parts = [
             {True: "cot", False: "direct", None: ""}[self.chain_of_thought],
             f"thinking={self.effort}" if self.effort else "",
@@ -72,23 +71,36 @@ class Setup:
 
 @lru_cache(maxsize=4096)
 def read_setup(text: str | None, shots: int | None = None) -> Setup:
+    """Return the setup that a text describes. `shots`, where it is given, overrides the text."""
     text = (text or "").strip().lower()
     if shots is None and (found := SHOTS.search(text)):
-        count = next(group for group in found.groups() if group)
+        count = _matched_group(found)
         shots = _COUNTS[count] if count in _COUNTS else int(count)
     attempts = _ATTEMPTS.search(text)
     return Setup(
         shots=shots,
-        chain_of_thought=False if _DIRECT.search(text) else True if _COT.search(text) else None,
+        chain_of_thought=_read_switch(text, off=_DIRECT, on=_COT),
         effort=_read_effort(text),
-        tools=False if _NO_TOOLS.search(text) else True if _TOOLS.search(text) else None,
-        attempts=max(1, int(attempts[1] or attempts[2])) if attempts else None,
+        tools=_read_switch(text, off=_NO_TOOLS, on=_TOOLS),
+        attempts=max(1, int(_matched_group(attempts))) if attempts else None,
     )
+
+
+def _matched_group(found: re.Match[str]) -> str:
+    """Each alternative of a pattern has a group of its own, and only one of them matches."""
+    return next(filter(None, found.groups()))
+
+
+def _read_switch(text: str, off: re.Pattern[str], on: re.Pattern[str]) -> bool | None:
+    """A denial wins, because `no tools` mentions tools too."""
+    if off.search(text):
+        return False
+    return True if on.search(text) else None
 
 
 def _read_effort(text: str) -> str | None:
     if _THINKING_OFF.search(text):
         return "off"
     if found := _EFFORT.search(text):
-        return next(group for group in found.groups() if group).replace("max", "xhigh")
+        return _matched_group(found).replace("max", "xhigh")
     return "on" if _THINKING_ON.search(text) else None

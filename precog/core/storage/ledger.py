@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from precog.core.storage.store import store_path, transaction
+from precog.core.storage.store import select, transaction
 
 _OWN_COLUMNS = {"id", "made", "measured", "items", "settled"}
 _ENTRIES = """
@@ -18,7 +18,10 @@ _ENTRIES = """
 
 
 class Entry(BaseModel):
-    """The store keeps it as JSON, so fields may be added but never renamed."""
+    """A forecast in the ledger and, once it is settled, the score that was `measured` on so many `items`.
+
+    The store keeps it as JSON, so fields may be added but never renamed.
+    """
 
     id: str
     kind: str
@@ -47,11 +50,15 @@ def is_mostly_stored(stored: int, needed: int) -> bool:
 
 
 def commit(entry: Entry) -> Entry:
+    """Write one forecast down, as `commit_all` does."""
     return commit_all([entry])[0]
 
 
 def commit_all(new: Sequence[Entry]) -> list[Entry]:
-    """The entries that stand under these ids. The first one does: a forecast can't be made again."""
+    """Write forecasts down, and return the entries that are stored under their ids.
+
+    The first entry under an id is kept, because a forecast can't be made again.
+    """
     with transaction() as database:
         rows = [(entry.id, now(), entry.model_dump_json(exclude=_OWN_COLUMNS)) for entry in new]
         database.executemany("INSERT OR IGNORE INTO forecasts VALUES (?, ?, ?)", rows)
@@ -60,11 +67,15 @@ def commit_all(new: Sequence[Entry]) -> list[Entry]:
 
 
 def settle(entry_id: str, score: float, items: int | None) -> Entry:
+    """Record one result, as `settle_all` does."""
     return settle_all([(entry_id, score, items)])[0]
 
 
 def settle_all(results: Sequence[tuple[str, float, int | None]]) -> list[Entry]:
-    """Each is an id, a score and its items. One that differs from the last is added after it, and the last counts."""
+    """Record results, each an entry's id, a score and its number of items, and return the settled entries.
+
+    A result that differs from an entry's last one is added after it, and the last one counts.
+    """
     with transaction() as database:
         for entry_id, score, items in results:
             entry = _stored(database, entry_id)
@@ -74,11 +85,9 @@ def settle_all(results: Sequence[tuple[str, float, int | None]]) -> list[Entry]:
 
 
 def find(entry_id: str) -> Entry | None:
-    if not store_path().exists():
-        return None
-    with transaction() as database:
-        row = database.execute(_ENTRIES + "WHERE id = ?", (entry_id,)).fetchone()
-    return _entry(*row) if row else None
+    """Return the entry with this id, if there is one."""
+    rows = select(_ENTRIES + "WHERE id = ?", entry_id)
+    return _entry(*rows[0]) if rows else None
 
 
 def entries() -> list[Entry]:
@@ -92,10 +101,7 @@ def entries_as_committed() -> list[Entry]:
 
 
 def _entries_by(order: str) -> list[Entry]:
-    if not store_path().exists():
-        return []
-    with transaction() as database:
-        return [_entry(*row) for row in database.execute(f"{_ENTRIES} ORDER BY {order}")]
+    return [_entry(*row) for row in select(f"{_ENTRIES} ORDER BY {order}")]
 
 
 def _stored(database: sqlite3.Connection, entry_id: str) -> Entry:
@@ -108,4 +114,5 @@ def _entry(entry_id: str, made: str, stored: str, measured: float | None, items:
 
 
 def now() -> str:
+    """Return the time in UTC, in the form in which the ledger stores it."""
     return datetime.now(UTC).isoformat(timespec="seconds")

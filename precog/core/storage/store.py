@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 from precog.core.errors import PrecogError
 from precog.core.settings import home
@@ -60,14 +61,17 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
     ),
 )
 _PATIENCE_SECONDS = 60
+_PAUSE_SECONDS = 0.05
 
 
 def store_path() -> Path:
+    """Return the path of the store, which may not exist yet."""
     return home() / "store.sqlite"
 
 
 @contextmanager
 def plain_errors(path: Path) -> Iterator[None]:
+    """Turn the errors of SQLite and of the disk into one line that names the database at `path`."""
     try:
         yield
     except (sqlite3.OperationalError, OSError) as error:
@@ -79,17 +83,21 @@ def plain_errors(path: Path) -> Iterator[None]:
 
 
 def connect(path: Path, migrations: Sequence[Sequence[str]]) -> sqlite3.Connection:
-    """An up-to-date database on which each statement is its own transaction. Call it within `plain_errors`."""
+    """Open a database, creating or upgrading it first. Call it within `plain_errors`.
+
+    Entry N of `migrations` holds the statements that take it from version N to N + 1. On the connection that is
+    returned, each statement is its own transaction.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     with ExitStack() as on_failure:
         database = sqlite3.connect(path, timeout=_PATIENCE_SECONDS, isolation_level=None)
         on_failure.callback(database.close)
-        if _version(database) > len(migrations):
+        if version_of(database) > len(migrations):
             raise PrecogError(f"{path}: written by a newer precog; upgrade precog to open it")
         _switch_to_wal(database)
         database.execute("PRAGMA foreign_keys = ON")
         database.execute("BEGIN IMMEDIATE")
-        for version in range(_version(database), len(migrations)):
+        for version in range(version_of(database), len(migrations)):
             for statement in migrations[version]:
                 database.execute(statement)
             database.execute(f"PRAGMA user_version = {version + 1}")
@@ -102,7 +110,7 @@ def connect(path: Path, migrations: Sequence[Sequence[str]]) -> sqlite3.Connecti
 def transaction(
     path: Path | None = None, migrations: Sequence[Sequence[str]] = MIGRATIONS
 ) -> Iterator[sqlite3.Connection]:
-    """Everything in the block is stored, or nothing is."""
+    """Open the store, or the database at `path`, so that everything in the block is stored or nothing is."""
     path = path or store_path()
     with plain_errors(path), closing(connect(path, migrations)) as database:
         database.execute("BEGIN IMMEDIATE")
@@ -110,9 +118,20 @@ def transaction(
         database.execute("COMMIT")
 
 
+def select(query: str, *parameters: object) -> list[Any]:
+    """Return the rows of a query on the store. Where there is no store yet, there are none, and none is created."""
+    if not store_path().exists():
+        return []
+    with transaction() as database:
+        return database.execute(query, parameters).fetchall()
+
+
 @contextmanager
 def kept_open() -> Iterator[None]:
-    """For many small transactions: the last connection to close rewrites the file, and this one is then the last."""
+    """Keep the store open, to speed up many small transactions in the block.
+
+    The last connection to close rewrites the file, and this one is then the last.
+    """
     with plain_errors(store_path()):
         database = connect(store_path(), MIGRATIONS)
     with closing(database):
@@ -120,7 +139,7 @@ def kept_open() -> Iterator[None]:
 
 
 def _switch_to_wal(database: sqlite3.Connection) -> None:
-    """SQLite doesn't wait for this lock, which two runs that create one store both want."""
+    """Try until it works, as SQLite doesn't wait for this lock, which two runs that create one store both want."""
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while True:
         try:
@@ -129,8 +148,17 @@ def _switch_to_wal(database: sqlite3.Connection) -> None:
         except sqlite3.OperationalError as error:
             if "locked" not in str(error) or time.monotonic() > deadline:
                 raise
-            time.sleep(0.05)
+            time.sleep(_PAUSE_SECONDS)
 
 
-def _version(database: sqlite3.Connection) -> int:
+def version_of(database: sqlite3.Connection) -> int:
+    """Return the version of a database's format, which is 0 for a new file."""
     return int(database.execute("PRAGMA user_version").fetchone()[0])
+
+
+def is_up_to_date() -> bool:
+    """Say whether the store exists and can be opened without an upgrade."""
+    if not store_path().exists():
+        return False
+    with closing(sqlite3.connect(store_path())) as database:
+        return version_of(database) == len(MIGRATIONS)

@@ -7,15 +7,20 @@ _NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)?")
 
 
 def looks_like_formula(text: str) -> bool:
+    """Say whether a spreadsheet might run this text. A signed number is harmless."""
     return bool(_FORMULA.match(text)) and not _NUMBER.fullmatch(text)
 
 
 def guarded(text: str) -> str:
-    """An apostrophe goes in front. A text that ends in one gets two, or it would read as a quotation such as `'+'`."""
-    return "'" * (1 + text.endswith("'")) + text if looks_like_formula(text) else text
+    """Put an apostrophe in front of a text that looks like a formula."""
+    return _guard(text) + text if looks_like_formula(text) else text
 
 
 def unguarded(text: str) -> str:
-    if not text.startswith("'") or not _FORMULA.match(text):
-        return text
-    return text.removeprefix("''" if text.endswith("'") else "'")
+    """Return a text as it was before it was `guarded`."""
+    return text.removeprefix(_guard(text)) if text.startswith("'") and _FORMULA.match(text) else text
+
+
+def _guard(text: str) -> str:
+    """A text that ends in an apostrophe gets two, or it would read as a quotation such as `'+'`."""
+    return "''" if text.endswith("'") else "'"

@@ -1,8 +1,7 @@
-"""Rows from an .xlsx workbook, with each cell as the user sees it."""
+"""Read rows from an .xlsx workbook, with each cell as the user sees it."""
 
 import datetime
 import io
-import itertools
 import re
 import warnings
 import zipfile
@@ -10,23 +9,25 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-import openpyxl
+from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils.cell import range_boundaries
 
 from precog.core.errors import InputError, first_line, shown
-from precog.core.tables.headers import best_header
+from precog.core.tables.headers import MOST_DIGITS, MOST_SHEET_ROWS, Header, best_header
 from precog.core.tables.rows import Columns, Row, row_of
-from precog.core.tables.workbook_archives import Survey, surveyed
+from precog.core.tables.workbook_archives import surveyed
 
-MOST_SHEET_ROWS, MOST_CELLS, MOST_SHEETS = 1_048_576, 20_000_000, 1000
+MOST_CELLS = 20_000_000
+MOST_SHEETS = 1000
 _ESCAPE = re.compile(r"_x(00[01][0-9A-Fa-f]|005[Ff]|FFF[EF])_")
-_LITERALS = re.compile(r'"[^"]*"|\\.|\[[^\]]*\]')  # the parts of a number format that change no digit
+_LITERALS = re.compile(r'"[^"]*"|\\.|\[[^\]]*\]')  # These parts of a number format change no digit.
 
 
 def workbook_rows(content: bytes, name: str, required: Columns) -> list[Row]:
+    """Return the rows of the sheet that has the `required` columns."""
     try:
         with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # about features that would be lost if the workbook were saved
+            warnings.simplefilter("ignore")  # They are about what would be lost if the workbook were saved.
             return _rows(content, name, required)
     except (InputError, MemoryError):
         raise
@@ -36,68 +37,78 @@ def workbook_rows(content: bytes, name: str, required: Columns) -> list[Row]:
 
 def _rows(content: bytes, name: str, required: Columns) -> list[Row]:
     survey = surveyed(zipfile.ZipFile(io.BytesIO(content)), name)
-    if len(survey.merged) > 2 * MOST_SHEETS:  # a sheet may have a part for its links too
+    if len(survey.merged) > 2 * MOST_SHEETS:  # A sheet may have a part for its links too.
         raise InputError(f"{name}: more than {MOST_SHEETS:,} sheets; save the one with the table as CSV")
     # A formula without a value is read as its text: as an empty cell, it would vanish unnoticed.
-    book = openpyxl.load_workbook(
+    reader: Any = ExcelReader(
         io.BytesIO(content), read_only=True, data_only=not survey.has_uncomputed_formulas, keep_links=False
     )
-    sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"] or book.worksheets
-    headers = {sheet: best_header(_grid(sheet, survey, name), required) for sheet in sheets}
-    tables = [sheet for sheet, header in headers.items() if header.names and not header.missing(required)]
+    reader.read()
+    merged = {sheet.name: survey.merged[part.target] for sheet, part in reader.parser.find_sheets()}
+    sheets = [sheet for sheet in reader.wb.worksheets if sheet.sheet_state == "visible"] or reader.wb.worksheets
+    headers = {sheet.title: best_header(_grid(sheet, merged[sheet.title], name), required) for sheet in sheets}
     if not any(header.names for header in headers.values()):
         return []
-    # Notes may name a column or two, so only a sheet that fits as well as the best is a rival.
-    sheet = max(tables or sheets, key=lambda sheet: headers[sheet].merit(required))
-    header, fit = headers[sheet], headers[sheet].merit(required)[:2]
-    if rival := next(
-        (other for other in tables if other is not sheet and headers[other].merit(required)[:2] == fit), None
-    ):
-        raise InputError(
-            f"{name}: the sheets {shown(sheet.title)} and {shown(rival.title)} both hold such a table;"
-            " join them, or hide all but one"
-        )
-    where = f"{name}, sheet {shown(sheet.title)}" if len(sheets) > 1 else name
+
+    title = _sheet_with_the_table(headers, name, required)
+    header = headers[title]
+    where = f"{name}, sheet {shown(title)}" if len(sheets) > 1 else name
     header.check(where, required)
-    below = itertools.islice(enumerate(_grid(sheet, survey, name), 1), header.index + 1, None)
-    # What stands to the right of the header is a note in the margin.
-    rows = (header.row(f"{where}, row {number}", cells[: len(header.names)]) for number, cells in below if cells)
-    found = [row for row in rows if row]
-    if found:  # a sheet leaves out its empty cells, but a column that is still to be filled in is a column
-        empty = {name: None for name in header.names if name.strip()}
-        found[0] = row_of(found[0].place, empty | dict(found[0].original))
-    return found
+    rows = []
+    for number, cells in enumerate(_grid(reader.wb[title], merged[title], name), 1):
+        # What stands to the right of the header is a note in the margin.
+        if number > header.index + 1 and (row := header.row(f"{where}, row {number}", cells[: len(header.names)])):
+            rows.append(row)
+    if rows:  # A sheet leaves out its empty cells, but a column that is still to be filled in is a column.
+        empty = dict.fromkeys(filter(str.strip, header.names))
+        rows[0] = row_of(rows[0].place, empty | dict(rows[0].original))
+    return rows
 
 
-def _grid(sheet: Any, survey: Survey, name: str) -> Iterator[list[Any]]:
-    """A cell that is merged down several rows belongs to each of them."""
-    merged: dict[int, dict[int, int]] = defaultdict(dict)
-    for left, top, _, bottom in map(range_boundaries, survey.merged.get(sheet._worksheet_path, ())):
-        merged[top or 0][(left or 1) - 1] = bottom or 0
-    reaching: dict[int, tuple[int, Any]] = {}
-    count = 0
-    sheet.reset_dimensions()  # some programs state them wrongly
+def _sheet_with_the_table(headers: dict[str, Header], name: str, required: Columns) -> str:
+    """Return the title of the sheet whose header is best, unless another sheet's is as good."""
+    merits = {title: header.merit(required) for title, header in headers.items()}
+    tables = [title for title, header in headers.items() if header.names and not header.missing(required)]
+    best = max(tables or headers, key=lambda title: merits[title])
+    for title in tables:
+        # Notes may name a column or two, so only a sheet that fits as well as the best is a rival.
+        if title != best and merits[title].names_found == merits[best].names_found:
+            raise InputError(
+                f"{name}: the sheets {shown(best)} and {shown(title)} both hold such a table;"
+                " join them, or hide all but one"
+            )
+    return best
+
+
+def _grid(sheet: Any, merged_ranges: set[str], name: str) -> Iterator[list[Any]]:
+    """Yield the cells of each row. A cell that is merged down several rows belongs to each of them."""
+    merges_from_row: dict[int, dict[int, int]] = defaultdict(dict)
+    for left, top, _, bottom in map(range_boundaries, merged_ranges):
+        merges_from_row[top or 0][(left or 1) - 1] = bottom or 0
+    carried: dict[int, tuple[int, Any]] = {}  # The last row and the value of each column's merged cell.
+    cell_count = 0
+    sheet.reset_dimensions()  # Some programs state them wrongly.
     for number, stored in enumerate(sheet.iter_rows(), 1):
-        if reaching:
-            reaching = {column: reach for column, reach in reaching.items() if reach[0] >= number}
-        count += max(len(stored), max(reaching, default=0))
-        if number > MOST_SHEET_ROWS or count > MOST_CELLS:
+        carried = {column: (bottom, value) for column, (bottom, value) in carried.items() if bottom >= number}
+        cell_count += max(len(stored), max(carried, default=0))
+        if number > MOST_SHEET_ROWS or cell_count > MOST_CELLS:
             raise InputError(f"{name}: more than {MOST_SHEET_ROWS:,} rows or {MOST_CELLS:,} cells; save it as CSV")
         cells = [None if cell.value is None else _as_seen(cell) for cell in stored]
-        for column, (_, value) in reaching.items() if stored else ():
-            cells += [None] * (column + 1 - len(cells))
-            cells[column] = value
-        for column, bottom in merged.pop(number, {}).items():
+        if cells:
+            for column, (_, value) in carried.items():
+                cells += [None] * (column + 1 - len(cells))
+                cells[column] = value
+        for column, bottom in merges_from_row.pop(number, {}).items():
             if column < len(cells):
-                reaching[column] = bottom, cells[column]
+                carried[column] = (bottom, cells[column])
         yield cells
 
 
 def _as_seen(cell: Any) -> Any:
-    """Dates are written in ISO form. A number keeps all its digits, and the percent sign or zeros that it shows."""
+    """Return a date in ISO form, and a number with all its digits and the percent sign or zeros that it shows."""
     value = cell.value
     if isinstance(value, str):
-        text = _ESCAPE.sub(lambda found: chr(int(found[1], 16)), value) if "_x" in value else value
+        text = _ESCAPE.sub(lambda found: chr(int(found[1], 16)), value)
         return text.replace("\r\n", "\n").replace("\r", "\n")
     if isinstance(value, bool):
         return value
@@ -107,7 +118,8 @@ def _as_seen(cell: Any) -> Any:
     if not isinstance(value, int | float):
         return str(value)
     if "%" in layout:
-        return f"{value * 100:.15g}%"
-    if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
+        return f"{value * 100:.{MOST_DIGITS}g}%"
+    if isinstance(value, float) and value.is_integer() and abs(value) < 10**MOST_DIGITS:
         value = int(value)
-    return str(value).zfill(len(layout)) if isinstance(value, int) and re.fullmatch("00+", layout) else value
+    is_padded = isinstance(value, int) and re.fullmatch("00+", layout)
+    return str(value).zfill(len(layout)) if is_padded else value

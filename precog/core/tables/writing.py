@@ -1,12 +1,12 @@
 """Write rows as JSON Lines, CSV, .xlsx or Parquet, whole or not at all."""
 
+import codecs
 import csv
-import io
 import itertools
 import json
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -14,9 +14,14 @@ from precog.core.errors import InputError, shown
 from precog.core.io.files import replacing
 from precog.core.io.outputs import check_output, writing_output
 from precog.core.tables.formulas import guarded, looks_like_formula
+from precog.core.tables.headers import MOST_COLUMNS, MOST_DIGITS, MOST_SHEET_ROWS
 
 Rows = Iterable[Mapping[str, Any]]
-_MOST_CELL_CHARACTERS = 32_767  # Excel's limit
+Cell = str | int | float | None
+_ROWS_AT_ONCE = 1000
+_MOST_CELL_CHARACTERS = 32_767  # This is Excel's limit.
+# Readers drop the spaces ahead of a bare cell, and may take a semicolon or a tab for the separator.
+_NEEDS_QUOTES = re.compile(r"^ |[;\t]")
 # XML has no place for these, so a workbook spells them `_x001B_`; text that is already so spelled needs care too.
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 
@@ -49,7 +54,7 @@ def rewrite_users_table(path: Path, columns: Sequence[str], rows: Rows) -> None:
 
 def _write_rows(file: BinaryIO, path: Path, columns: Sequence[str], rows: Rows) -> None:
     if path.suffix.lower() == ".csv":
-        _write_csv(file, columns, rows)
+        _write_csv(file, _grid(columns, rows))
     elif path.suffix.lower() == ".xlsx":
         _write_workbook(file, columns, rows, path)
     elif path.suffix.lower() == ".parquet":
@@ -60,10 +65,11 @@ def _write_rows(file: BinaryIO, path: Path, columns: Sequence[str], rows: Rows) 
 
 
 def _finite(cell: Any) -> Any:
+    """Replace NaN and infinity with `None`, at any depth."""
     if isinstance(cell, dict):
         return {key: _finite(part) for key, part in cell.items()}
     if isinstance(cell, list | tuple):
-        return [*map(_finite, cell)]
+        return [_finite(part) for part in cell]
     return None if isinstance(cell, float) and not math.isfinite(cell) else cell
 
 
@@ -72,36 +78,43 @@ def _as_json(value: Any) -> str:
 
 
 def _encodable(text: str) -> str:
-    return text if text.isascii() else text.encode("utf-8", "replace").decode()
+    """Replace any half of a surrogate pair, which JSON can carry but UTF-8 cannot."""
+    return text.encode("utf-8", "replace").decode()
 
 
-def _flat(cell: Any) -> str | int | float | None:
+def _flat(cell: Any) -> Cell:
+    """Return a value as one cell. A list or a mapping becomes JSON."""
     if isinstance(cell, list | tuple | dict):
         return _as_json(cell)
     return _finite(cell) if cell is None or isinstance(cell, int | float) else _encodable(str(cell))
 
 
-def _grid(columns: Sequence[str], rows: Rows) -> Iterable[list[str | int | float | None]]:
-    return itertools.chain([[*map(_flat, columns)]], ([_flat(row.get(name)) for name in columns] for row in rows))
+def _grid(columns: Sequence[str], rows: Rows) -> Iterator[list[Cell]]:
+    yield [_flat(name) for name in columns]
+    for row in rows:
+        yield [_flat(row.get(name)) for name in columns]
 
 
-def _write_csv(file: BinaryIO, columns: Sequence[str], rows: Rows) -> None:
-    # The byte-order mark is how Excel tells UTF-8.
-    text = io.TextIOWrapper(file, encoding="utf-8-sig", newline="")
-    plain, quoting = csv.writer(text), csv.writer(text, quoting=csv.QUOTE_ALL)
-    for row in _grid(columns, rows):
-        cells = [guarded(cell).replace("\0", "\ufffd") if isinstance(cell, str) else cell for cell in row]
-        # Readers drop the spaces ahead of a bare cell, and a semicolon or a tab may be taken for the separator.
-        is_delicate = any(isinstance(cell, str) and re.search(r"^ |[;\t]", cell) for cell in cells)
-        (quoting if is_delicate else plain).writerow(cells)
-    text.detach()
+def _write_csv(file: BinaryIO, grid: Iterator[list[Cell]]) -> None:
+    import pandas
+
+    file.write(codecs.BOM_UTF8)  # This is how Excel tells UTF-8.
+    while batch := list(itertools.islice(grid, _ROWS_AT_ONCE)):
+        cells = [[_csv_text(cell) for cell in row] for row in batch]
+        needs_quotes = any(_NEEDS_QUOTES.search(text) for row in cells for text in row)
+        quoting = csv.QUOTE_ALL if needs_quotes else csv.QUOTE_MINIMAL
+        pandas.DataFrame(cells).to_csv(file, header=False, index=False, quoting=quoting, lineterminator="\r\n")
+
+
+def _csv_text(cell: Cell) -> str:
+    if isinstance(cell, str):
+        return guarded(cell).replace("\0", "\ufffd")
+    return "" if cell is None else str(cell)
 
 
 def _write_workbook(file: BinaryIO, columns: Sequence[str], rows: Rows, path: Path) -> None:
+    """pandas would hold every cell in memory, and would make formulas of texts that begin with `=`."""
     import openpyxl
-
-    from precog.core.tables.headers import MOST_COLUMNS
-    from precog.core.tables.workbooks import MOST_SHEET_ROWS
 
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet("precog")
@@ -110,42 +123,48 @@ def _write_workbook(file: BinaryIO, columns: Sequence[str], rows: Rows, path: Pa
         for number, row in enumerate(_grid(columns, rows), 1):
             if number > MOST_SHEET_ROWS or len(row) > MOST_COLUMNS:
                 raise InputError(f"{path}: more rows or columns than a sheet holds; end the name in .csv")
-            places = ((path, number, name) for name in columns)
-            sheet.append([_sheet_cell(sheet, value, *place) for value, place in zip(row, places, strict=True)])
+            place = f"{path}, row {number}"
+            sheet.append([_sheet_cell(sheet, value, place, name) for value, name in zip(row, columns, strict=True)])
     except BaseException:
-        sheet.close()  # or its writer complains when it is collected
+        sheet.close()  # Otherwise its writer complains when it is collected.
         raise
     book.save(file)
 
 
-def _sheet_cell(sheet: Any, value: str | int | float | None, path: Path, row: int, column: str) -> Any:
+def _sheet_cell(sheet: Any, value: Cell, place: str, column: str) -> Any:
     from openpyxl.cell import WriteOnlyCell
 
-    if value is None or isinstance(value, bool) or (isinstance(value, int) and abs(value) < 10**15):
-        return value  # a spreadsheet would round a longer number
+    if value is None or (isinstance(value, int) and abs(value) < 10**MOST_DIGITS):
+        return value
     text = _NOT_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", str(value))
     if len(text) > _MOST_CELL_CHARACTERS:
         raise InputError(
-            f"{path}, row {row}: {shown(column)} is longer than a cell's {_MOST_CELL_CHARACTERS:,} characters;"
+            f"{place}: {shown(column)} is longer than a cell's {_MOST_CELL_CHARACTERS:,} characters;"
             " end the name in .csv or .jsonl"
         )
     cell = WriteOnlyCell(sheet, text)
     # Left to itself, openpyxl makes a formula of `=x` and drops a float's last digit.
     cell.data_type = "n" if isinstance(value, float) else "s"
     if cell.data_type == "s" and (looks_like_formula(text) or text[:1].isdigit()):
-        cell.quotePrefix = True  # it stays text even if the user edits the cell
+        cell.quotePrefix = True  # It stays text even if the user edits the cell.
     return cell
 
 
 def _write_parquet(file: BinaryIO, columns: Sequence[str], rows: Sequence[Mapping[str, Any]]) -> None:
+    import pandas
+
+    table = {_encodable(str(name)): _of_one_type([_finite(row.get(name)) for row in rows]) for name in columns}
+    # As objects, whole numbers stay whole in a column that has gaps.
+    pandas.DataFrame(table, dtype=object).to_parquet(file, index=False)
+
+
+def _of_one_type(cells: list[Any]) -> list[Any]:
+    """Return a column that Parquet can hold. It has no empty objects, and a column of mixed types becomes text."""
     import pyarrow
-    import pyarrow.parquet
 
-    def column(name: str) -> Any:
-        cells = [_finite(row.get(name)) for row in rows]
-        try:
-            return pyarrow.array([cell if cell != {} else None for cell in cells])
-        except (pyarrow.ArrowException, OverflowError, UnicodeError):  # a column of mixed types
-            return pyarrow.array([None if cell is None else str(_flat(cell)) for cell in cells], pyarrow.string())
-
-    pyarrow.parquet.write_table(pyarrow.table({_encodable(str(name)): column(name) for name in columns}), file)
+    typed = [None if cell == {} else cell for cell in cells]
+    try:
+        pyarrow.array(typed)
+    except (pyarrow.ArrowException, OverflowError, UnicodeError):
+        return [None if cell is None else str(_flat(cell)) for cell in cells]
+    return typed
