@@ -1,6 +1,6 @@
-"""A cold `precog forecast` against a script that loads sentence-transformers and embeds the same text.
+"""Time a cold `precog forecast` against a script that loads sentence-transformers and embeds the same text.
 
-Targets: at most a quarter of the time, in under 500 MB. Needs the [local] extra, on Linux or macOS.
+It fails above a quarter of that time, or at 500 MB. It needs the [local] extra, on Linux or macOS.
 """
 
 import os
@@ -18,10 +18,12 @@ SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2").encode(open(sys.ar
 """
 COMMANDS = {"precog forecast": ["-m", "precog", "forecast"], "sentence-transformers": ["-c", REFERENCE]}
 RUNS = 5
+MOST_RATIO = 0.25
+MOST_MEGABYTES = 500
 
 
 def measure(arguments: list[str], offline: bool) -> tuple[float, float]:
-    """Seconds, and peak megabytes."""
+    """Run Python with these arguments, and return its seconds and its peak megabytes."""
     environment = os.environ | {"HF_HUB_OFFLINE": str(int(offline)), "HF_HUB_DISABLE_TELEMETRY": "1"}
     start = time.perf_counter()
     process = subprocess.Popen(
@@ -34,15 +36,21 @@ def measure(arguments: list[str], offline: bool) -> tuple[float, float]:
 
 
 def main() -> None:
+    """Run the two commands in turn, and print their median times."""
     for arguments in COMMANDS.values():
-        measure(arguments, offline=False)  # downloads the models; the timed runs wait for no network
-    runs = [[measure(arguments, offline=True) for arguments in COMMANDS.values()] for _ in range(RUNS)]
-    seconds = [statistics.median(run[place][0] for run in runs) for place in range(2)]
-    peaks = [max(run[place][1] for run in runs) for place in range(2)]
-    for name, median, peak in zip(COMMANDS, seconds, peaks, strict=True):
-        print(f"{name}: {median:.2f} s, {peak:.0f} MB")
-    print(f"ratio: {seconds[0] / seconds[1]:.2f} (target: at most 0.25, in under 500 MB)")
-    sys.exit(seconds[0] > 0.25 * seconds[1] or peaks[0] >= 500)
+        measure(arguments, offline=False)  # This downloads the models, so that the timed runs wait for no network.
+    seconds: dict[str, list[float]] = {name: [] for name in COMMANDS}
+    peaks = dict.fromkeys(COMMANDS, 0.0)
+    for _ in range(RUNS):
+        for name, arguments in COMMANDS.items():
+            elapsed, peak = measure(arguments, offline=True)
+            seconds[name].append(elapsed)
+            peaks[name] = max(peaks[name], peak)
+    for name in COMMANDS:
+        print(f"{name}: {statistics.median(seconds[name]):.2f} s, {peaks[name]:.0f} MB")
+    ours, theirs = map(statistics.median, seconds.values())
+    print(f"ratio: {ours / theirs:.2f}")
+    sys.exit(ours / theirs > MOST_RATIO or peaks["precog forecast"] >= MOST_MEGABYTES)
 
 
 if __name__ == "__main__":

@@ -13,9 +13,13 @@ from datetime import date, timedelta
 import numpy as np
 
 from precog.retrieval.dated_vectors import DatedVectors, day_number
-from precog.retrieval.embedders import unit
+from precog.retrieval.embedders import WIDTH, unit
 
-COUNT, WIDTH, HITS, DAYS, FIRST_DAY = 200_000, 384, 10, 1000, date(2023, 1, 1)
+COUNT = 200_000
+QUERIES = 40
+HITS = 10
+DAYS = 1000
+FIRST_DAY = date(2023, 1, 1)
 
 random = np.random.default_rng(0)
 vectors = DatedVectors(WIDTH)
@@ -23,7 +27,7 @@ days = day_number(FIRST_DAY) + random.integers(DAYS, size=COUNT)
 vectors.add(unit(random.standard_normal((COUNT, WIDTH), dtype=np.float32)), days.tolist())
 limits = {None: None} | {share: FIRST_DAY + timedelta(DAYS * share) for share in (1, 0.9, 0.5, 0.001)}
 times = {share: [] for share in limits}
-for query in unit(random.standard_normal((40, WIDTH))):
+for query in unit(random.standard_normal((QUERIES, WIDTH))):
     for share, limit in limits.items():
         started = time.perf_counter()
         hits = list(itertools.islice(vectors.ranked(query, limit, HITS), HITS))
@@ -33,4 +37,4 @@ for query in unit(random.standard_normal((40, WIDTH))):
 unlimited = statistics.median(times.pop(None))
 print(f"no limit: {1000 * unlimited:.1f} ms")
 for share, seconds in times.items():
-    print(f"{share:.1%} pass the limit: {statistics.median(seconds) / unlimited:.2f} times as long (target: at most 2)")
+    print(f"{share:.1%} pass the limit: {statistics.median(seconds) / unlimited:.2f} times as long")

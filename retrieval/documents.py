@@ -1,24 +1,27 @@
 """Documents for the index, read from a user's table."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 
 from precog.core.errors import InputError
 from precog.core.parsing.dates import parse_date
 from precog.core.tables.reading import Columns, Row, read_table
 
-_PASSAGE_CHARACTERS = 2000  # an arXiv abstract is one passage
+_PASSAGE_CHARACTERS = 2000  # An arXiv abstract is one passage.
+_LONGEST_WORD = 50
 _MOST_CHARACTERS = 2_000_000
 _TABLES = (".jsonl", ".json", ".csv", ".tsv", ".parquet")
 _COLUMNS: Columns = ["id", ("abstract", "text", "title")]
-_DATES = ("published", "date")
 
 
 @dataclass(frozen=True)
 class Document:
+    """A paper or another text. Its fields are hashed in order, to tell whether the index already has it."""
+
     id: str
     title: str
     text: str
@@ -28,26 +31,31 @@ class Document:
 
     @cached_property
     def passages(self) -> list[str]:
-        """A long text is searched in parts, or what it says once would be lost in its average."""
-        count, cuts = max(1, math.ceil(len(self.text) / _PASSAGE_CHARACTERS)), [0]
-        for part in range(1, count):
-            even = part * len(self.text) // count
-            cuts.append(max(self.text.rfind(" ", even - 50, even) + 1, 0) or even)
-        return [self.text[start:end] for start, end in zip(cuts, [*cuts[1:], None], strict=True)]
+        """The text in parts of about equal length, since what a long text says once would be lost in its average."""
+        count = math.ceil(len(self.text) / _PASSAGE_CHARACTERS)
+        cuts = [self._start_of_word(part * len(self.text) // count) for part in range(1, count)]
+        return [self.text[start:end] for start, end in pairwise([0, *cuts, len(self.text)])]
+
+    def _start_of_word(self, position: int) -> int:
+        space = self.text.rfind(" ", position - _LONGEST_WORD, position)
+        return position if space < 0 else space + 1
 
 
 @dataclass
 class DocumentFile:
-    documents: list[Document] = field(default_factory=list)
-    errors: list[str] = field(default_factory=list)
-    repeats: int = 0
+    """The documents that were read, a message for each bad row, and the number of rows that repeated an id."""
+
+    documents: list[Document]
+    errors: list[str]
+    repeats: int
 
 
 def read_documents(path: str | Path) -> DocumentFile:
-    """From a table, or a folder of them. Of rows that share an id, the last one stands."""
+    """Read the documents in a table, or in a folder of tables. Of rows that share an id, the last one is kept."""
+    tables_in_folder = sorted(file for file in Path(path).glob("*") if file.suffix.lower() in _TABLES)
+    rows = [row for table in tables_in_folder or [path] for row in read_table(table, _COLUMNS)]
     found: dict[str, Document] = {}
-    tables = sorted(p for p in Path(path).glob("*") if p.suffix.lower() in _TABLES) if Path(path).is_dir() else []
-    errors, rows = [], [row for table in [*map(str, tables)] or [str(path)] for row in read_table(table, _COLUMNS)]
+    errors = []
     for row in rows:
         try:
             document = _document_in(row)
@@ -66,7 +74,9 @@ def _document_in(row: Row) -> Document:
         if not title and not text:
             raise InputError("no title, abstract or text; fill one in")
         if len(text) > _MOST_CHARACTERS or len(title) > _PASSAGE_CHARACTERS:
-            raise InputError(f"too long; keep a text to {_MOST_CHARACTERS:,} characters, and a title to 2,000")
-        written = next(filter(None, map(row.text, _DATES)), None)
+            raise InputError(
+                f"too long; keep a text to {_MOST_CHARACTERS:,} characters, and a title to {_PASSAGE_CHARACTERS:,}"
+            )
+        written = row.text("published") or row.text("date")
         published = parse_date(written) if written else None
         return Document(row.required("id"), title, text, published, row.text("source"), row.text("family"))

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import os
 from collections.abc import Sequence
 from functools import cache, cached_property
@@ -19,40 +20,49 @@ Vectors = NDArray[np.float32]
 DEFAULT_EMBEDDER = "onnx"
 _REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 _REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
-_WINDOW = 254  # the model was trained on 256 tokens, two of them markers
+_WINDOW = 254  # The model was trained on 256 tokens, two of them markers.
+_MARKERS = 2
+_SPARE_TOKENS = 8  # A piece of text may have a few more tokens once it is cut out.
+_WEIGHTS_HASHED = 4096
+WIDTH = 384
+"""The length of MiniLM's vectors."""
 
 
 class Embedder(Protocol):
+    """A model that turns texts into unit vectors."""
+
     name: str
 
     @property
     def fingerprint(self) -> str:
         """A hash that changes whenever the vectors would."""
 
-    def embed(self, texts: Sequence[str]) -> Vectors: ...
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        """Return a unit vector for each text, one a row."""
 
 
 @cache
 def get_embedder(name: str = DEFAULT_EMBEDDER) -> Embedder:
-    """`onnx`, or the name or folder of any sentence-transformers model."""
+    """Return the embedder with this name: `onnx`, or the name or folder of any sentence-transformers model."""
     return OnnxEmbedder() if name == DEFAULT_EMBEDDER else SentenceTransformerEmbedder(name)
 
 
 def _windows(count: int, width: int) -> list[slice]:
-    """Equal windows that cover `count` tokens, so that a long text is read whole."""
-    edges = np.linspace(0, count, max(1, -(-count // width)) + 1).astype(int)
+    """Return equal windows that cover `count` tokens, so that a long text is read whole."""
+    edges = np.linspace(0, count, max(1, math.ceil(count / width)) + 1).astype(int)
     return [slice(start, stop) for start, stop in pairwise(edges)]
 
 
 def unit(vectors: NDArray[Any]) -> Vectors:
+    """Scale each vector to length 1."""
     floats = vectors.astype(np.float32)
     return np.asarray(floats / np.maximum(np.linalg.norm(floats, axis=-1, keepdims=True), 1e-12))
 
 
 def compact(vectors: NDArray[Any]) -> NDArray[np.int8]:
-    """The directions of `vectors` in a byte a number. `unit` brings them back, with cosines good to 0.001."""
+    """Return the directions of `vectors` in one byte a number. `unit` restores them, with cosines good to 0.001."""
     largest = np.maximum(np.abs(vectors).max(axis=-1, keepdims=True), 1e-12)
-    return np.asarray(np.round(vectors / largest * 127), dtype=np.int8)
+    return np.asarray(np.round(vectors / largest * np.iinfo(np.int8).max), dtype=np.int8)
 
 
 @cache
@@ -69,7 +79,7 @@ def _tokenizer() -> Any:
 
 
 def token_windows(text: str) -> list[list[int]]:
-    """MiniLM's token ids for the whole of `text`, in pieces that it can take."""
+    """Return MiniLM's token ids for the whole of `text`, in pieces that it can take."""
     start, *tokens, end = _tokenizer().encode(text).ids
     return [[start, *tokens[window], end] for window in _windows(len(tokens), _WINDOW)]
 
@@ -87,7 +97,7 @@ class OnnxEmbedder:
 
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
-        options.log_severity_level = 3
+        options.log_severity_level = 3  # Errors only.
         # Spinning threads would take the cores from numpy between calls.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         path = model_file("onnx/model.onnx")
@@ -98,18 +108,15 @@ class OnnxEmbedder:
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         # One text a call: no padding is wasted, and a vector never depends on its neighbours.
-        return np.array([self._embed_one(text) for text in texts], dtype=np.float32).reshape(len(texts), 384)
+        return np.array([self._embed_one(text) for text in texts], dtype=np.float32).reshape(len(texts), WIDTH)
 
     def _embed_one(self, text: str) -> Vectors:
-        total = np.zeros(384, dtype=np.float32)
+        total = np.zeros(WIDTH, dtype=np.float32)
         for window in token_windows(text):
             ids = np.array([window], dtype=np.int64)
-            feed = {
-                "input_ids": ids,
-                "attention_mask": np.ones_like(ids),
-                "token_type_ids": np.zeros_like(ids),
-            }
-            total += self._session.run(None, feed)[0][0].sum(axis=0)
+            feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+            (states,) = self._session.run(["last_hidden_state"], feed)
+            total += states[0].sum(axis=0)
         return unit(total)
 
 
@@ -124,14 +131,20 @@ def _cached(filename: str) -> Path:
 
 
 def is_embedder_cached() -> bool:
+    """Say whether the default embedder can be used without a download."""
     return _cached("tokenizer.json").is_file() and _cached("onnx/model.onnx").is_file()
 
 
-def model_file(filename: str) -> Path:
-    if _cached(filename).is_file():
-        return _cached(filename)
+def _quieten_the_hub() -> None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+
+
+def model_file(filename: str) -> Path:
+    """Return the path of a file of the default embedder, downloading it the first time."""
+    if _cached(filename).is_file():
+        return _cached(filename)
+    _quieten_the_hub()
     from huggingface_hub import hf_hub_download
 
     try:
@@ -144,20 +157,21 @@ def model_file(filename: str) -> Path:
 
 
 class SentenceTransformerEmbedder:
+    """Any sentence-transformers model. A long text gets the mean of the vectors of its pieces."""
+
     def __init__(self, name: str) -> None:
         self.name = str(Path(name).resolve()) if Path(name).is_dir() else name
 
     @cached_property
     def _model(self) -> Any:
-        os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-        os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+        _quieten_the_hub()
         try:
             from sentence_transformers import SentenceTransformer
         except ImportError:
             raise missing_extra(f"the embedder {self.name}", "local") from None
         try:
             return SentenceTransformer(self.name, trust_remote_code=False)
-        except Exception as error:  # as for any download
+        except Exception as error:  # As for any download, the errors share no base class.
             raise PrecogError(
                 f"could not load the embedder {self.name} ({first_line(error)}); check its name and the network"
             ) from None
@@ -166,7 +180,7 @@ class SentenceTransformerEmbedder:
     def fingerprint(self) -> str:
         digest = hashlib.sha256()
         for weights in self._model.parameters():
-            digest.update(weights.detach().flatten()[:4096].float().cpu().numpy().tobytes())
+            digest.update(weights.detach().flatten()[:_WEIGHTS_HASHED].float().cpu().numpy().tobytes())
         return digest.hexdigest()
 
     def embed(self, texts: Sequence[str]) -> Vectors:
@@ -181,6 +195,7 @@ class SentenceTransformerEmbedder:
             return [text]
         encoded = self._model.tokenizer(text, add_special_tokens=False, return_offsets_mapping=True, verbose=False)
         spans = encoded["offset_mapping"]
-        if len(spans) <= width - 2:
+        if len(spans) <= width - _MARKERS:
             return [text]
-        return [text[spans[part][0][0] : spans[part][-1][1]] for part in _windows(len(spans), width - 8)]
+        starts, ends = zip(*spans, strict=True)
+        return [text[starts[part.start] : ends[part.stop - 1]] for part in _windows(len(spans), width - _SPARE_TOKENS)]

@@ -34,10 +34,15 @@ MIGRATIONS = (
             day INTEGER NOT NULL, vector BLOB NOT NULL, PRIMARY KEY (document, part))""",
     ),
 )
-_DOCUMENTS_A_STEP, _VECTORS_A_READ = 100, 20_000
+_DOCUMENTS_A_STEP = 100
+_VECTORS_A_READ = 20_000
+_PASSAGES_A_HIT = 4  # Some passages are of one document, and some are left out.
+_LONGEST_ABSTRACT = 3000
 
 
 class Hit(BaseModel):
+    """A document that a search found, with its nearest passage and the cosine of that to the query."""
+
     id: str
     title: str
     published: date | None
@@ -47,6 +52,8 @@ class Hit(BaseModel):
 
 
 class Added(BaseModel):
+    """The numbers of documents that were new, changed, unchanged and without a date."""
+
     added: int
     replaced: int
     already_there: int
@@ -54,6 +61,8 @@ class Added(BaseModel):
 
 
 class IndexStats(BaseModel):
+    """What the index holds. `sources` counts the documents of each source."""
+
     path: str
     embedder: str | None = None
     documents: int = 0
@@ -69,6 +78,7 @@ class _Loaded:
     embedder: Embedder
     vectors: DatedVectors
     passages: list[tuple[int, int]]
+    """The document's number and the part of it, for each vector."""
 
 
 def _digest(document: Document) -> bytes:
@@ -76,13 +86,20 @@ def _digest(document: Document) -> bytes:
 
 
 class Index:
-    """It searches what was stored at its first search, until it is reloaded."""
+    """The literature index, by default the one under `PRECOG_HOME`.
+
+    It searches what was stored at the time of its first search, until it is reloaded.
+    """
 
     def __init__(self, path: Path | None = None) -> None:
         self.path = path or home() / "index.sqlite"
 
     def add(self, documents: Sequence[Document], embedder_name: str | None, report: Callable[[str], None]) -> Added:
-        """Each step is a transaction, so after a kill the same call goes on from there."""
+        """Embed and store the documents that are new or changed, and count them.
+
+        Each step is a transaction, so after a kill the same call goes on from there. Without `embedder_name`, the index
+        keeps its embedder.
+        """
         with self._reading() as database:
             stored = dict(database.execute("SELECT id, digest FROM documents"))
             embedder = self._embedder(database, embedder_name)
@@ -90,9 +107,9 @@ class Index:
         for start in range(0, len(new), _DOCUMENTS_A_STEP):
             report(f"embedding documents: {start:,} of {len(new):,}")
             step = new[start : start + _DOCUMENTS_A_STEP]
-            vectors = [embedder.embed([f"{d.title}\n{passage}".strip() for passage in d.passages]) for d in step]
+            vectors = [embedder.embed(_titled_passages(document)) for document in step]
             with transaction(self.path, MIGRATIONS) as database:
-                self._embedder(database, embedder.name)  # another run may have been the first to write
+                self._embedder(database, embedder.name)  # Another run may have been the first to write.
                 database.execute(
                     "INSERT INTO embedder SELECT ?, ? WHERE NOT EXISTS (SELECT 1 FROM embedder)",
                     (embedder.name, embedder.fingerprint),
@@ -108,15 +125,16 @@ class Index:
         )
 
     def search(self, query: str, count: int, limits: Limits) -> list[Hit]:
-        """`count` hits, whenever so many documents pass the limits."""
-        if (loaded := self._loaded) is None:
+        """Return the `count` documents that are nearest to the query, of those that pass the limits."""
+        loaded = self._loaded
+        if loaded is None:
             return []
-        ranked = loaded.vectors.ranked(loaded.embedder.embed([query])[0], limits.before, 4 * count)
+        ranked = loaded.vectors.ranked(loaded.embedder.embed([query])[0], limits.before, _PASSAGES_A_HIT * count)
         with self._reading() as database:
             return list(itertools.islice(_hits(database, ranked, loaded.passages, limits), count))
 
     def abstract_of(self, name: str, paper_id: str | None, before: date | None) -> str | None:
-        """Of the document with this id or, failing that, of the oldest whose title is `name: ...`."""
+        """Return the text of the document with this id, or else of the oldest whose title is `name: ...`."""
         if not self.path.exists():
             return None
         query = (
@@ -125,12 +143,14 @@ class Index:
         )
         with self._reading() as database:
             row = database.execute(query, (paper_id, f"{name}:", before and before.isoformat())).fetchone()
-        return str(row[0])[:3000] if row else None
+        return str(row[0])[:_LONGEST_ABSTRACT] if row else None
 
     def reload(self) -> None:
+        """Let the next search see what has been stored since the last one."""
         vars(self).pop("_loaded", None)
 
     def stats(self) -> IndexStats:
+        """Return what the index holds, without creating it."""
         if not self.path.exists():
             return IndexStats(path=str(self.path))
         with self._reading() as database:
@@ -151,6 +171,7 @@ class Index:
 
     @property
     def is_empty(self) -> bool:
+        """Whether there is nothing to search."""
         return self._loaded is None
 
     @cached_property
@@ -174,6 +195,7 @@ class Index:
             yield database
 
     def _embedder(self, database: sqlite3.Connection, asked: str | None) -> Embedder:
+        """Return the embedder that made the stored vectors, and refuse any other."""
         name, fingerprint = database.execute("SELECT name, fingerprint FROM embedder").fetchone() or (None, None)
         embedder = get_embedder(asked or name or DEFAULT_EMBEDDER)
         if name and embedder.name != name:
@@ -187,6 +209,10 @@ class Index:
                 " restore it, or move the file away and add the documents again"
             )
         return embedder
+
+
+def _titled_passages(document: Document) -> list[str]:
+    return [f"{document.title}\n{passage}".strip() for passage in document.passages]
 
 
 def _store(database: sqlite3.Connection, document: Document, vectors: np.ndarray) -> None:
@@ -204,7 +230,7 @@ def _store(database: sqlite3.Connection, document: Document, vectors: np.ndarray
 def _hits(
     database: sqlite3.Connection, ranked: Iterator[tuple[int, float]], passages: list[tuple[int, int]], limits: Limits
 ) -> Iterator[Hit]:
-    """Each document once, at its nearest passage."""
+    """Yield each document once, at its nearest passage."""
     seen = set()
     for place, cosine in ranked:
         number, part = passages[place]
@@ -214,7 +240,8 @@ def _hits(
         query = "SELECT id, title, text, published, source, family FROM documents WHERE number = ?"
         for name, title, text, published, source, family in database.execute(query, (number,)).fetchall():
             if limits.admits_sources(name, source) and limits.admits_text(f"{family or ''}\n{title}\n{text}"):
-                passage, similarity = Document(name, title, text).passages[part], round(min(cosine, 1), 4)
+                passage = Document(name, title, text).passages[part]
+                similarity = round(min(cosine, 1), 4)
                 yield Hit(
                     id=name, title=title, published=published, similarity=similarity, source=source, passage=passage
                 )

@@ -5,6 +5,7 @@ serves every fold of an evaluation. Needs the [local] extra, and about ten minut
 """
 
 import json
+import math
 from typing import Any
 
 import numpy as np
@@ -14,13 +15,22 @@ from transformers import AutoModel, AutoTokenizer
 from precog.core.settings import shipped_data
 from precog.forecasting.description import scales
 from precog.forecasting.description.facts import without_facts
-from precog.retrieval.embedders import model_file
+from precog.retrieval.embedders import WIDTH, model_file
 
 BASE = "sentence-transformers/all-MiniLM-L6-v2"
-RANK, EPOCHS, BATCH, RATE = 24, 4, 16, 1.5e-3
+RANK = 24
+EPOCHS = 4
+BATCH = 16
+RATE = 1.5e-3
+WARM_UP_STEPS = 30
+GAIN = 8.0  # The head reads unit vectors, whose entries are small.
+CATEGORY_SPREAD = 0.6
+LENGTH_JITTER = 3
 
 
 class Adapted(torch.nn.Module):
+    """A frozen linear layer, plus a change of low rank that is learned."""
+
     def __init__(self, frozen: torch.nn.Linear) -> None:
         super().__init__()
         self.frozen = frozen
@@ -32,8 +42,9 @@ class Adapted(torch.nn.Module):
 
 
 def locate(network: Any) -> dict[str, list[int]]:
-    """The offset and shape of each weight in the ONNX file, which holds linear layers transposed."""
-    content, places = model_file("onnx/model.onnx").read_bytes(), {}
+    """Return the offset and shape of each weight in the ONNX file, which holds linear layers transposed."""
+    content = model_file("onnx/model.onnx").read_bytes()
+    places = {}
     for name, parameter in network.named_parameters():
         weights = parameter.detach().numpy()
         weights = weights.T if weights.ndim == 2 and name.startswith("encoder") else weights
@@ -42,6 +53,7 @@ def locate(network: Any) -> dict[str, list[int]]:
 
 
 def main() -> None:
+    """Tune the encoder on the invented descriptions, and write its changes."""
     torch.manual_seed(0)
     random = np.random.default_rng(0)
     files = sorted((shipped_data() / "invented").glob("*.jsonl"))
@@ -51,30 +63,33 @@ def main() -> None:
         BASE, add_pooling_layer=False, attention_probs_dropout_prob=0.0, hidden_dropout_prob=0.0
     ).requires_grad_(False)
     places = locate(network)
-    adapters = {n: Adapted(m) for n, m in network.named_modules() if isinstance(m, torch.nn.Linear)}
+    adapters = {name: Adapted(layer) for name, layer in network.named_modules() if isinstance(layer, torch.nn.Linear)}
     for name, adapter in adapters.items():
         network.set_submodule(name, adapter)
 
     labels = np.array([scales.as_vector(row["ratings"]) for row in rows])
-    centre, spread = labels.mean(axis=0), labels.std(axis=0)
-    spread[scales.OVERALL] /= 2  # it says most about scores, so its errors weigh most
-    spread[scales.FORMAT_PART.start :] = 0.6
+    centre = labels.mean(axis=0)
+    spread = labels.std(axis=0)
+    spread[scales.OVERALL] /= 2  # It says most about scores, so its errors weigh most.
+    spread[scales.FORMAT_PART.start :] = CATEGORY_SPREAD
     targets = torch.tensor((labels - centre) / spread, dtype=torch.float32)
-    head, gain = torch.nn.Linear(384, labels.shape[1]), 8.0
+    head = torch.nn.Linear(WIDTH, labels.shape[1])
     tokens = tokenizer([without_facts(row["text"]) for row in rows])["input_ids"]
-    learned = [p for p in [*network.parameters(), *head.parameters()] if p.requires_grad]
+    learned = [weights for weights in [*network.parameters(), *head.parameters()] if weights.requires_grad]
     optimiser = torch.optim.AdamW(learned, RATE, fused=True)
-    steps = EPOCHS * -(-len(rows) // BATCH)
-    schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda s: min((s + 1) / 30, 1) * (1 - s / steps))
+    steps = EPOCHS * math.ceil(len(rows) / BATCH)
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimiser, lambda step: min((step + 1) / WARM_UP_STEPS, 1) * (1 - step / steps)
+    )
     for epoch in range(EPOCHS):
         # Texts of like length share a batch, so that little is spent on padding.
-        order = np.argsort([len(text) + random.normal(0, 3) for text in tokens])
+        order = np.argsort([len(text) + random.normal(0, LENGTH_JITTER) for text in tokens])
         losses = []
         for start in random.permutation(range(0, len(order), BATCH)):
             chosen = order[start : start + BATCH]
             batch = tokenizer.pad({"input_ids": [tokens[i] for i in chosen]}, return_tensors="pt")
             pooled = (network(**batch).last_hidden_state * batch["attention_mask"][..., None]).sum(dim=1)
-            loss = (head(gain * torch.nn.functional.normalize(pooled)) - targets[chosen]).square().mean()
+            loss = (head(GAIN * torch.nn.functional.normalize(pooled)) - targets[chosen]).square().mean()
             loss.backward()
             torch.nn.utils.clip_grad_norm_(learned, 1.0)
             optimiser.step()
@@ -91,7 +106,7 @@ def main() -> None:
     np.savez_compressed(
         shipped_data() / "encoder.npz",
         places=np.frombuffer(json.dumps(places).encode(), dtype=np.uint8),
-        head=(gain * head.weight.detach().numpy().T * spread).astype(np.float32),
+        head=(GAIN * head.weight.detach().numpy().T * spread).astype(np.float32),
         head_bias=head.bias.detach().numpy() * spread + centre,
         **changes,
     )
