@@ -1,9 +1,9 @@
-"""What is installed, what is stored and what would run. It downloads nothing, calls nothing and changes nothing."""
+"""Say what is installed, what is stored and what would run, without downloading, calling or changing anything."""
 
 import os
 import platform
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing, suppress
 from importlib import metadata, util
 from pathlib import Path
@@ -34,14 +34,22 @@ _DATABASES = {
 }
 
 
+State = Literal["ok", "absent", "broken"]
+_Finding = tuple[str, State, str]
+"""A subject, its state and the detail."""
+
+
 class Diagnosis(BaseModel):
+    """The state of one thing that precog needs. `detail` has the fix for one that is absent or broken."""
+
     area: Literal["installed", "stored", "would run"]
     subject: str
-    state: Literal["ok", "absent", "broken"]
+    state: State
     detail: str
 
 
 def checkup() -> list[Diagnosis]:
+    """Return the state of the packages, the stored files and the engines, in that order."""
     findings = {"installed": _installed(), "stored": _stored(), "would run": _runnable()}
     return [
         Diagnosis.model_validate({"area": area, "subject": subject, "state": state, "detail": detail})
@@ -56,78 +64,78 @@ def _version(package: str) -> str | None:
     return None
 
 
-def _installed() -> Iterator[tuple[str, str, str]]:
+def _installed() -> Iterator[_Finding]:
     yield "precog", "ok", f"{_version('precog-eval')} on Python {platform.python_version()}, {platform.machine()}"
     for extra, (purpose, *packages) in _EXTRAS.items():
-        versions = [*map(_version, packages)]
-        if all(versions):
-            yield f"[{extra}]", "ok", ", ".join(f"{name} {v}" for name, v in zip(packages, versions, strict=True))
+        if all(map(_version, packages)):
+            yield f"[{extra}]", "ok", ", ".join(f"{package} {_version(package)}" for package in packages)
         else:
             yield f"[{extra}]", "absent", f"for {purpose}; in precog's checkout, run: pip install '.[{extra}]'"
 
 
-def _stored() -> Iterator[tuple[str, str, str]]:
+def _stored() -> Iterator[_Finding]:
     existing = next(folder for folder in (home().absolute(), *home().absolute().parents) if folder.exists())
     if existing.is_dir() and os.access(existing, os.W_OK):
         yield "home", "ok", str(home())
     else:
         yield "home", "broken", f"{home()} cannot be written; set PRECOG_HOME to a folder that can"
     for name, (migrations, tables) in _DATABASES.items():
-        yield name, *_database(home() / name, migrations, tables)
-    try:
-        origin = fit_store.current().origin
-        whose = "yours" if fit_store.own_path().exists() else "the shipped one"
-        has_imports = origin.scope == "own" or (home() / "store.sqlite").exists()
-        yield "fit", "ok", whose + (_staleness(origin.scope, origin.corpus_hash) if has_imports else "")
-    except PrecogError as error:
-        yield "fit", "broken", str(error)
-    yield "embedder", *(("ok", "cached") if is_embedder_cached() else ("absent", "the first forecast downloads 90 MB"))
+        yield _database(home() / name, len(migrations), tables)
+    yield _fit()
+    if is_embedder_cached():
+        yield "embedder", "ok", "cached"
+    else:
+        yield "embedder", "absent", "the first forecast downloads 90 MB"
     models = _cached_models()
     yield "models", "ok" if models else "absent", ", ".join(models) or "none is in the Hugging Face cache"
 
 
-def _database(path: Path, migrations: Sequence[object], tables: dict[str, str]) -> tuple[str, str]:
+def _database(path: Path, newest_version: int, tables: dict[str, str]) -> _Finding:
+    """`tables` names those whose rows are counted, each with the words for its rows."""
     if not path.exists():
-        return "absent", "nothing has been stored yet"
+        return path.name, "absent", "nothing has been stored yet"
     try:
         with closing(sqlite3.connect(path)) as database:
             database.execute("PRAGMA query_only = ON")
-            if (version := database.execute("PRAGMA user_version").fetchone()[0]) > len(migrations):
-                return "broken", "written by a newer precog; upgrade precog to open it"
-            if (verdict := database.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+            version = store.version_of(database)
+            if version > newest_version:
+                return path.name, "broken", "written by a newer precog; upgrade precog to open it"
+            (verdict,) = database.execute("PRAGMA quick_check(1)").fetchone()
+            if verdict != "ok":
                 raise sqlite3.DatabaseError(verdict.splitlines()[-1])
-            present = {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
-            counts = [
-                f"{database.execute(f'SELECT count(*) FROM {table}').fetchone()[0]:,} {rows}"
-                for table, rows in tables.items()
-                if table in present
-            ]
+            facts = [f"version {version}"]
+            if version:  # A run that was killed while it created the file leaves no tables.
+                for table, rows in tables.items():
+                    (count,) = database.execute(f"SELECT count(*) FROM {table}").fetchone()
+                    facts.append(f"{count:,} {rows}")
     except sqlite3.Error as error:
-        return "broken", f"damaged ({first_line(error)}); restore it, or move it away to start anew"
-    return "ok", ", ".join([f"version {version}", *counts, f"{path.stat().st_size / 1e6:,.1f} MB"])
+        return path.name, "broken", f"damaged ({first_line(error)}); restore it, or move it away to start anew"
+    return path.name, "ok", ", ".join([*facts, f"{path.stat().st_size / 1e6:,.1f} MB"])
 
 
-def _staleness(scope: str, digest: str) -> str:
-    """An older store isn't read, because that would upgrade it."""
-    with (
-        suppress(PrecogError, sqlite3.Error),
-        closing(sqlite3.connect(f"{store.store_path().absolute().as_uri()}?mode=rw", uri=True)) as database,
-    ):
-        is_current = database.execute("PRAGMA user_version").fetchone()[0] == len(store.MIGRATIONS)
-        if is_current and fit_store.corpus_for("own" if scope == "own" else "all").digest() != digest:
-            return "; it doesn't match your imports, which `precog fit` takes in"
-    return ""
+def _fit() -> _Finding:
+    try:
+        origin = fit_store.current().origin
+    except PrecogError as error:
+        return "fit", "broken", str(error)
+    detail = "yours" if fit_store.own_path().exists() else "the shipped one"
+    scope = "own" if origin.scope == "own" else "all"
+    with suppress(PrecogError, sqlite3.Error):  # A damaged store has a finding of its own.
+        # Reading the imports would upgrade a store of an earlier release, and a checkup changes nothing.
+        if store.is_up_to_date() and fit_store.corpus_for(scope).digest() != origin.corpus_hash:
+            detail += "; it doesn't match your imports, which `precog fit` takes in"
+    return "fit", "ok", detail
 
 
 def _cached_models() -> list[str]:
     from huggingface_hub import scan_cache_dir
 
-    with suppress(Exception):  # there may be no cache, and the hub's errors share no base class
+    with suppress(Exception):  # There may be no cache, and the hub's errors share no base class.
         return sorted(repo.repo_id for repo in scan_cache_dir().repos if repo.repo_type == "model")
     return []
 
 
-def _runnable() -> Iterator[tuple[str, str, str]]:
+def _runnable() -> Iterator[_Finding]:
     device = None
     if util.find_spec("torch") and util.find_spec("transformers"):
         try:
@@ -138,7 +146,7 @@ def _runnable() -> Iterator[tuple[str, str, str]]:
             if device != "cuda" and precision != "float32":
                 precision = f"float32, or {precision} for a model too large for that"
             yield "hf:", "ok", f"on {device}, in {precision}"
-        except Exception as error:  # a mismatched build fails in its own way
+        except Exception as error:  # A mismatched build fails in its own way.
             yield "hf:", "broken", f"cannot be loaded ({first_line(error)}); reinstall the [local] extra"
     else:
         yield "hf:", "absent", "it needs the [local] extra"

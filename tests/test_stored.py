@@ -1,7 +1,9 @@
-"""The samples hold made-up data, and are never rewritten. `test_ledger.py` opens those of `release-1`.
+"""What users have stored still opens. The samples hold made-up data, and are never rewritten.
 
-`release-2` has store 2, replies 1 and index 1; `release-3` has store 3, fit 2 and cascade 1.
-`release-3-open` has store 3 with open entries, which `test_ledger_ids.py` settles.
+Each folder of `stored/` is named after a format and its version. Of the three samples of store 3, `store-3-settled` has
+an import, a settled forecast, a streamed paper and a weight, `store-3-audit` has an audit, and `store-3-open` has open
+forecasts with their replies, which `planning/test_ledger_ids.py` settles. `store-4` is `store-3-settled` after its
+upgrade, with a second forecast, a repeated commitment of the first, and the digest of a written file.
 """
 
 import shutil
@@ -13,7 +15,9 @@ from support.commands import LAW, ROOT
 from support.server import sums
 
 import precog
-from precog.core.storage import audit_ledger
+from precog.core.errors import InputError
+from precog.core.io.outputs import check_output
+from precog.core.storage import audit_ledger, ledger, store
 from precog.engines.calls.caller import Caller
 from precog.engines.protocol import Message, Request
 from precog.engines.spec import EngineSpec
@@ -21,59 +25,109 @@ from precog.forecasting.llm import blend_store as trust_store
 from precog.forecasting.llm.settings import LlmSettings
 from precog.planning.stream import record as stream_record
 
+SAMPLES = ROOT / "tests" / "stored"
 SPEC = EngineSpec(engine="openai:judge@http://127.0.0.1:1/v1")
+SETTLED_STORES = ["store-3-settled", "store-4"]
 
 
-@pytest.fixture(autouse=True)
-def stored(home):
-    shutil.copytree(ROOT / "tests" / "stored" / "release-2", home)
+@pytest.fixture
+def restore(home):
+    return lambda sample: shutil.copytree(SAMPLES / sample, home)
 
 
-def test_the_ledger_and_the_stream(cli):
-    assert cli("ledger", "--json").json["mae"] == 11 and cli("ledger", "to-corpus", "--json").json["added"] == 1
+@pytest.mark.parametrize("sample", SETTLED_STORES)
+def test_the_ledger_and_the_stream(cli, restore, sample):
+    restore(sample)
+    assert cli("ledger", "--json").json["mae"] == 11
+    assert cli("ledger", "to-corpus", "--json").json["added"] == 1
     record = stream_record.stream_record(stream_record.settled_entries())
-    assert record.groups["new"].n == 1 and record.statuses == {"settled": 1}
+    assert record.groups["new"].n == 1
+    assert record.statuses == {"settled": 1}
 
 
-def test_the_index(cli):
+@pytest.mark.parametrize("sample", SETTLED_STORES)
+def test_an_import(cli, restore, sample):
+    restore(sample)
+    (record,) = cli("corpus", "export", "--own-only").lines
+    assert (record["model"], record["score"]) == ("Lab-Small", 61.5)
+
+
+def test_the_index(cli, restore):
+    restore("index-1")
     assert cli("index", "search", "baking", "--before", "2025", "--json").json["id"] == "bread"
 
 
-def test_a_reply_is_found_under_its_key():
+def test_a_reply_is_found_under_its_key(restore):
+    restore("replies-1")
     with Caller(offline=True) as caller:
         (reply,) = caller.ask(SPEC, [Request((Message("user", "Is 2+2=4?"),), 10, labels=("Correct", "Incorrect"))])
     assert reply.probabilities == {"Correct": 0.9}
 
 
-def test_a_weight():
+@pytest.mark.parametrize("sample", SETTLED_STORES)
+def test_a_weight(restore, sample):
+    restore(sample)
     fitted, _ = trust_store.find(LlmSettings(engine=SPEC), False, "made up")
     assert fitted.trust.weight > 0.5
 
 
-def test_an_audit_and_a_fit(cli, home):
-    shutil.copytree(ROOT / "tests" / "stored" / "release-3", home, dirs_exist_ok=True)
+def test_an_audit(cli, restore):
+    restore("store-3-audit")
     (audit,) = cli("ledger", "--json").json["audits"]
-    assert audit["gates"]["gates"]["readable"] == 1 and len(audit_ledger.calls(audit["id"])) == 17
+    assert audit["gates"]["gates"]["readable"] == 1
+    assert len(audit_ledger.calls(audit["id"])) == 17
+
+
+def test_a_fit(restore):
+    restore("fit-2")
     assert precog.forecast(LAW, ["Lab-Large"]).forecasts[0].score == pytest.approx(49.06, abs=0.1)
 
 
-@pytest.mark.parametrize("sample", ["release-3", "release-3-open"])
-def test_store_3_keeps_every_row_when_it_is_upgraded(cli, home, sample):
-    def rows_of(tables):
+@pytest.mark.parametrize("sample", ["store-3-settled", "store-3-audit", "release-3-open"])
+def test_store_3_keeps_every_row_when_it_is_upgraded(cli, home, restore, sample):
+    def rows_of(table):
         with closing(sqlite3.connect(home / "store.sqlite")) as database:
-            return {table: database.execute(f"SELECT * FROM {table}").fetchall() for table in tables}
+            return database.execute(f"SELECT * FROM {table}").fetchall()
 
-    shutil.copytree(ROOT / "tests" / "stored" / sample, home, dirs_exist_ok=True)
-    tables = [name for kind, name, *_ in rows_of(["sqlite_master"])["sqlite_master"] if kind == "table"]
-    before = rows_of(tables)
+    restore(sample)
+    before = {name: rows_of(name) for kind, name, *_ in rows_of("sqlite_master") if kind == "table"}
     assert len(cli("ledger", "--json").json["entries"]) == len(before["forecasts"])
-    assert rows_of(tables) == before
-    assert rows_of(["commitments"])["commitments"] == [(entry, made) for entry, made, _ in before["forecasts"]]
+    assert {name: rows_of(name) for name in before} == before
+    assert rows_of("commitments") == [(entry, made) for entry, made, _ in before["forecasts"]]
+
+
+def test_a_new_store_has_the_schema_of_the_latest_sample(home, restore):
+    def schema():
+        with store.transaction() as database:
+            rows = database.execute("SELECT sql FROM sqlite_master WHERE sql NOT NULL ORDER BY name")
+            return [statement.split() for (statement,) in rows]
+
+    new = schema()
+    shutil.rmtree(home)
+    restore("store-4")
+    assert schema() == new
+
+
+def test_store_4_knows_what_was_committed_last(restore):
+    restore("store-4")
+    assert ledger.entries()[-1].id == "second"
+    assert ledger.entries_as_committed()[0].id == "second"
+
+
+def test_store_4_knows_a_file_that_precog_wrote(restore, write):
+    restore("store-4")
+    path = write("answers.jsonl", "written by precog\n")
+    with pytest.raises(InputError, match="no record"):
+        check_output(path)
+    with store.transaction() as database:  # The sample's path is a made-up one.
+        database.execute("UPDATE written_files SET path = ?", (bytes(path.resolve()),))
+    check_output(path)
 
 
 def test_a_cascade(judged, write):
     write("small.jsonl", [{"id": f"sum-{n}", "verdict": True, "confidence": 0.65 if n else 0.97} for n in range(2)])
     write("large.jsonl", [{"id": "sum-1", "verdict": False}])
-    strategies = [{"cascade": str(ROOT / "tests" / "stored" / "release-3" / "cascade.json")}]
+    strategies = [{"cascade": str(SAMPLES / "cascade-1" / "cascade.json")}]
     (cell,) = judged(sums(2), judges=["recorded:small.jsonl", "recorded:large.jsonl"], strategies=strategies)
-    assert [tier["decided"] for tier in cell["tiers"]] == [1, 1] and cell["accuracy"] == 100
+    assert [tier["decided"] for tier in cell["tiers"]] == [1, 1]
+    assert cell["accuracy"] == 100

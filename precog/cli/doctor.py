@@ -1,4 +1,6 @@
-"""`precog doctor`."""
+"""`precog doctor` prints a checkup of the installation."""
+
+import itertools
 
 from precog.cli import output
 from precog.core.errors import PrecogError
@@ -11,9 +13,11 @@ def command(as_json: output.Json = False) -> None:
     findings = checkup()
     if as_json:
         output.print_json({"findings": [finding.model_dump() for finding in findings]})
-    for area in [] if as_json else dict.fromkeys(finding.area for finding in findings):
-        rows = [[f"  {f.subject}", f.state, f.detail] for f in findings if f.area == area]
-        output.table([area.capitalize(), "", ""], rows, "<<<")
-        output.say()
-    if broken := next((finding for finding in findings if finding.state == "broken"), None):
-        raise PrecogError(f"{broken.subject}: {broken.detail}")
+    else:
+        for area, group in itertools.groupby(findings, lambda finding: finding.area):
+            rows = [[f"  {finding.subject}", finding.state, finding.detail] for finding in group]
+            output.table([area.capitalize(), "", ""], rows, "<<<")
+            output.say()
+    for finding in findings:
+        if finding.state == "broken":
+            raise PrecogError(f"{finding.subject}: {finding.detail}")
