@@ -32,11 +32,10 @@ from precog.planning.plans.service import assess
 from precog.retrieval.embedders import get_embedder
 
 PLANNED_ITEMS = 500
-EVENTS = ("saturated", "at the floor", "A beats B by 5 points", f"{PLANNED_ITEMS} items are enough")
 
 
 def experiments(corpus: Corpus, held: splits.Fold, random: np.random.Generator) -> Iterator[list[Record]]:
-    """A record a model, all run in one way, since a plan states one setup."""
+    """Yield an experiment for each held-out family: one record a model, all run in one way, as a plan states."""
     families = {corpus.family_of(record) for record in held.scored}
     runs: dict[str, dict[object, dict[str, Record]]] = defaultdict(lambda: defaultdict(dict))
     for record in corpus.described:
@@ -50,6 +49,7 @@ def experiments(corpus: Corpus, held: splits.Fold, random: np.random.Generator) 
 
 
 def fit_for(held: splits.Fold, kept: Path | None) -> Fit:
+    """Return a fit on the fold's training records, which is kept in the file `kept` between runs."""
     if kept and kept.exists():
         return fit_store.load(kept)
     fit = Fit.on(held.fitted_on, get_embedder(fit_store.current().origin.embedder), "shipped", quietly)
@@ -59,14 +59,17 @@ def fit_for(held: splits.Fold, kept: Path | None) -> Fit:
 
 
 def backtest(split: str, fits: Path | None) -> tuple[dict[str, list], dict[str, list]]:
-    """For each event, rows of a family, a chance and an outcome; for each advice, whether the task was informative."""
-    corpus, random = shipped_corpus(), np.random.default_rng(0)
-    events, advised = defaultdict(list), defaultdict(list)
+    """Return rows of a family, a chance and an outcome by event, and whether each task was informative by advice."""
+    corpus = shipped_corpus()
+    random = np.random.default_rng(0)
+    events = defaultdict(list)
+    advised = defaultdict(list)
     for number, held in enumerate(splits.rounds(corpus, split)):
         fit = fit_for(held, fits and fits / f"{split}-{number}.npz")
         prices = PriceList({}, fit.catalogue)
         for records in experiments(corpus, held, random):
-            first, family = records[0], corpus.family_of(records[0])
+            first = records[0]
+            family = corpus.family_of(first)
             experiment = Experiment(
                 name="held out",
                 description=corpus.tasks[first.task].card,
@@ -81,26 +84,28 @@ def backtest(split: str, fits: Path | None) -> tuple[dict[str, list], dict[str, 
             draws = draw_scores(session.belief, session.reading)
             # The true direction, which the planner may have misread.
             scores = flipped([[record.score] for record in records], corpus.tasks[first.task].lower_is_better)
-            saturated, at_floor = is_saturated(scores)[0], is_at_floor(scores, session.reading.chance)[0]
-            events[EVENTS[0]].append((family, plan.saturated, saturated))
-            events[EVENTS[1]].append((family, plan.at_floor, at_floor))
+            saturated = is_saturated(scores)[0]
+            at_floor = is_at_floor(scores, session.reading.chance)[0]
+            events["saturated"].append((family, plan.saturated, saturated))
+            events["at the floor"].append((family, plan.at_floor, at_floor))
             for one, other in combinations(range(len(records)), 2):
                 chance = np.mean(draws[one] - draws[other] >= SEPARATED)
-                events[EVENTS[2]].append((family, chance, scores[one, 0] - scores[other, 0] >= SEPARATED))
+                events["A beats B by 5 points"].append((family, chance, scores[one, 0] - scores[other, 0] >= SEPARATED))
             if plan.items:
                 enough = items_to_separate_all(scores, experiment.correlation)[0] <= PLANNED_ITEMS
-                events[EVENTS[3]].append((family, plan.items.enough, enough))
+                events[f"{PLANNED_ITEMS} items are enough"].append((family, plan.items.enough, enough))
             advised[plan.advice].append(not saturated and not at_floor)
     return events, advised
 
 
 def columns_of(rows: list) -> tuple[list[str], np.ndarray, np.ndarray]:
+    """Return the families, the chances and the outcomes of an event's rows."""
     families, chances, outcomes = zip(*rows, strict=True)
     return list(families), np.array(chances, dtype=float), np.array(outcomes, dtype=float)
 
 
 def figures(rows: list) -> dict:
-    """The base rate is that of the scored rows themselves: the best that any constant could do."""
+    """Return an event's Brier score and skill. The base rate is the rows' own, the best that any constant could do."""
     families, chances, outcomes = columns_of(rows)
 
     def skill(some: np.ndarray) -> float | None:
@@ -118,6 +123,7 @@ def figures(rows: list) -> dict:
 
 
 def plot(events: dict[str, list], path: Path) -> None:
+    """Draw a reliability plot for each event."""
     from matplotlib.figure import Figure
 
     from precog.core.statistics import wilson_interval
@@ -128,16 +134,19 @@ def plot(events: dict[str, list], path: Path) -> None:
         bins = np.digitize(chances, [0.05, 0.15, 0.3, 0.5, 0.7, 0.85, 0.95])
         axes = figure.add_subplot(1, len(events), place)
         for inside in (bins == number for number in np.unique(bins) if np.sum(bins == number) >= 5):
-            x, y = chances[inside].mean(), outcomes[inside].mean()
+            x = chances[inside].mean()
+            y = outcomes[inside].mean()
             axes.plot([x, x], wilson_interval(y, inside.sum()), color="#1f77b4", linewidth=1)
             axes.scatter(x, y, s=12 + 3 * inside.sum() ** 0.5, color="#1f77b4")
         axes.plot([0, 1], [0, 1], color="0.3", linewidth=0.8)
         axes.axhline(outcomes.mean(), color="0.6", linestyle=":", linewidth=0.8)
-        axes.set(title=event, xlabel="forecast chance", ylabel="how often it happened" * (place == 1), aspect="equal")
+        axes.set(title=event, xlabel="forecast chance", aspect="equal")
+    figure.axes[0].set_ylabel("how often it happened")
     figure.savefig(path, dpi=100)
 
 
 def main() -> None:
+    """Run the backtest, and print its figures as JSON."""
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--split", default="folds", choices=["folds", "date"])
     parser.add_argument("--plot", type=Path, help="a reliability plot to write")

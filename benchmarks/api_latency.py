@@ -1,6 +1,6 @@
-"""A warm `POST /v1/forecasts` against the embedding of its text alone. Target: at most 1.5 times.
+"""Time a warm `POST /v1/forecasts` against the embedding of its text alone. It fails at over 1.5 times as long.
 
-A description is embedded twice, by the plain encoder and by the tuned one, so both yardsticks are given.
+A description is embedded twice, by the plain encoder and by the tuned one, so the ratio to each is given.
 """
 
 import http.client
@@ -15,10 +15,13 @@ from served import descriptions, served
 from precog.retrieval.embedders import get_embedder
 from precog.retrieval.tuned_encoder import tuned_encoder
 
-WARM_UP, REQUESTS = 20, 300
+WARM_UP = 20
+REQUESTS = 300
+MOST_RATIO = 1.5
 
 
 def seconds(work: Callable[..., object], *arguments: object) -> float:
+    """Return how long one call takes."""
     time.sleep(0.02)  # the other process's threads have stopped spinning
     start = time.perf_counter()
     work(*arguments)
@@ -26,6 +29,7 @@ def seconds(work: Callable[..., object], *arguments: object) -> float:
 
 
 def main() -> None:
+    """Print the median times and their ratios."""
     with served() as (address, _):
         connection = http.client.HTTPConnection(address.removeprefix("http://"))
 
@@ -40,8 +44,8 @@ def main() -> None:
         ]
     whole, plain, tuned = (1000 * statistics.median(column) for column in zip(*rows[WARM_UP:], strict=True))
     print(f"request: {whole:.1f} ms; plain encoder: {plain:.1f} ms; tuned encoder: {tuned:.1f} ms")
-    print(f"ratio: {whole / (plain + tuned):.2f} to both, {whole / plain:.2f} to the plain one (target: at most 1.5)")
-    raise SystemExit(whole > 1.5 * (plain + tuned))
+    print(f"ratio: {whole / (plain + tuned):.2f} to both, {whole / plain:.2f} to the plain one (limit: {MOST_RATIO})")
+    raise SystemExit(whole > MOST_RATIO * (plain + tuned))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
-"""32 clients for a minute: forecasts, committed plans, settling and reading.
+"""Load the server with 32 clients for a minute, who forecast, commit plans, settle them and read the ledger.
 
-Targets: no error, no lost ledger entry, and flat memory, taken as under 5% of growth in the second half.
+It fails on any error, on a lost ledger entry, and if memory grows by more than 5% in the second half.
 """
 
 import itertools
@@ -13,12 +13,18 @@ import httpx
 import psutil
 from served import descriptions, served
 
-CLIENTS, SECONDS, MODELS = 32, 60, ["Qwen3-8B", "GPT-4o"]
+CLIENTS = 32
+SECONDS = 60
+MOST_GROWTH = 1.05
+MODELS = ["Qwen3-8B", "GPT-4o"]
 
 
 def main() -> None:
-    texts, lock = descriptions(), threading.Lock()
-    statuses, committed = [], dict[str, float | None]()
+    """Run the clients, and print the statuses, the state of the ledger and the server's memory."""
+    texts = descriptions()
+    lock = threading.Lock()
+    statuses = []
+    committed: dict[str, float | None] = {}
 
     def client(number: int) -> None:
         with httpx.Client(base_url=address, trust_env=False, timeout=120) as api:
@@ -41,7 +47,9 @@ def main() -> None:
                 answer("GET", "/v1/ledger?limit=10")
 
     with served() as (address, process), ThreadPoolExecutor(CLIENTS) as pool:
-        end, memory, health = time.monotonic() + SECONDS, [], []
+        end = time.monotonic() + SECONDS
+        memory = []
+        health = []
         clients = [pool.submit(client, number) for number in range(CLIENTS)]
         with httpx.Client(base_url=address, trust_env=False, timeout=120) as api:
             while time.monotonic() < end:
@@ -51,11 +59,12 @@ def main() -> None:
             for finished in clients:
                 finished.result()
             stored = {entry["id"]: entry["measured"] for entry in api.get("/v1/ledger?limit=10000").json()["entries"]}
-    half, last = memory[len(memory) // 2], memory[-1]
+    half = memory[len(memory) // 2]
+    last = memory[-1]
     print(f"statuses: {dict(Counter(statuses))}; slowest /healthz: {1000 * max(health):.0f} ms")
     print(f"ledger: {len(committed):,} entries committed, {len(committed.items() & stored.items()):,} found intact")
     print(f"memory: {half:.0f} MB halfway, {last:.0f} MB at the end: {last / half:.3f}")
-    raise SystemExit(set(statuses) != {200} or stored != committed or last > 1.05 * half)
+    raise SystemExit(set(statuses) != {200} or stored != committed or last > MOST_GROWTH * half)
 
 
 if __name__ == "__main__":

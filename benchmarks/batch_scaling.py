@@ -1,4 +1,4 @@
-"""A batch of 10,000 rows against one of 1,000. Target: at most 11 times as long.
+"""Time a batch of 10,000 rows against one of 1,000. It fails at over 11 times as long.
 
 Every row has a description of its own, so that no work is shared between rows.
 """
@@ -15,10 +15,14 @@ from precog.core.settings import shipped_data
 from precog.corpus.shipped import read_cards, read_models
 
 SIZES = (1_000, 10_000)
+MOST_RATIO = 11
 
 
 def main() -> None:
-    cards, models, chooser = read_cards(shipped_data()), read_models(shipped_data()), random.Random(0)
+    """Print the time of each batch, and their ratio."""
+    cards = read_cards(shipped_data())
+    models = read_models(shipped_data())
+    chooser = random.Random(0)
     seconds = []
     with tempfile.TemporaryDirectory() as folder:
         for size in SIZES:
@@ -37,8 +41,8 @@ def main() -> None:
             printed = subprocess.run(command, capture_output=True, check=True).stdout.count(b"\n")
             seconds.append(time.perf_counter() - start)
             print(f"{printed:,} rows: {seconds[-1]:.1f} s", flush=True)
-    print(f"ratio: {seconds[1] / seconds[0]:.1f} (target: at most 11)")
-    sys.exit(seconds[1] > 11 * seconds[0])
+    print(f"ratio: {seconds[1] / seconds[0]:.1f} (limit: {MOST_RATIO})")
+    sys.exit(seconds[1] > MOST_RATIO * seconds[0])
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from precog.corpus.corpus import shipped_corpus
 
 @contextmanager
 def served() -> Iterator[tuple[str, int]]:
-    """The address and the process id of `precog serve`, with an empty store."""
+    """Start `precog serve` with an empty store, and yield its address and its process id."""
     with tempfile.TemporaryDirectory() as home:
         command = [sys.executable, "-m", "precog", "serve", "--port", "0", "--json"]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
@@ -26,6 +26,6 @@ def served() -> Iterator[tuple[str, int]]:
 
 
 def descriptions() -> Iterator[str]:
-    """The shipped cards, each made new, so that no cache can answer."""
+    """Return the shipped cards without end, each made new, so that no cache can answer."""
     cards = sorted({task.card for task in shipped_corpus().tasks.values() if task.card}, key=lambda card: card[::-1])
     return (f"{card} This is draft {number}." for number, card in enumerate(itertools.cycle(cards)))

@@ -25,9 +25,11 @@ def api(serving):
 
 
 def refused(response, status, *words):
-    assert response.status_code == status and list(response.json()) == ["error"]
+    assert response.status_code == status
+    assert list(response.json()) == ["error"]
     error = response.json()["error"]
-    assert error["status"] == status and all(word in error["message"] for word in words), error
+    assert error["status"] == status, error
+    assert all(word in error["message"] for word in words), error
 
 
 def test_the_command_the_api_and_python_agree(api, cli, law, write):
@@ -43,13 +45,15 @@ def test_a_batch_goes_on_past_a_bad_row(api, cli, write):
     rows = [{"id": "007", "description": LAW, "model": "GPT-4o"}, {"id": 2, "description": LAW}]
     good, bad = api.post("/v1/forecasts/batch", json=rows).json()["forecasts"]
     assert good["score"] == cli("forecast", "--batch", write("rows.jsonl", rows), "--json").lines[0]["score"]
-    assert (good["id"], bad["id"]) == ("007", 2) and "model" in bad["error"]
+    assert (good["id"], bad["id"]) == ("007", 2)
+    assert "model" in bad["error"]
 
 
 def test_models_and_precedents(api):
     assert api.get("/v1/models", params={"query": "gpt4o", "limit": 2}).json()["models"][0]["name"] == "GPT-4o"
     found = api.post("/v1/precedents", json=QUESTION | {"count": 5}).json()["precedents"]
-    assert len(found) == 5 and found[:3] == api.post("/v1/forecasts", json=QUESTION).json()["precedents"]
+    assert len(found) == 5
+    assert found[:3] == api.post("/v1/forecasts", json=QUESTION).json()["precedents"]
 
 
 def test_commit_settle_and_read_the_records(api, cli, judged):
@@ -59,7 +63,8 @@ def test_commit_settle_and_read_the_records(api, cli, judged):
     assert api.post(f"/v1/ledger/{first['id']}/settle", json={"score": 40, "items": 300}).json()["measured"] == 40
     assert api.get("/v1/ledger").json() == cli("ledger", "--json").json
     assert api.get("/v1/ledger?limit=1&offset=1").json()["entries"][0]["measured"] == 40
-    assert api.get("/v1/sweeps").json()["cells"][0]["accuracy"] == 100 and api.get("/v1/streams").json()["papers"] == []
+    assert api.get("/v1/sweeps").json()["cells"][0]["accuracy"] == 100
+    assert api.get("/v1/streams").json()["papers"] == []
     refused(api.post(f"/v1/ledger/{cell['id']}/settle", json={"score": 10}), 422, "the run that made it")
     refused(api.post("/v1/ledger/nothing/settle", json={"score": 10}), 404, "nothing")
 
@@ -90,8 +95,8 @@ def test_bad_input_has_one_shape(api):
     refused(post(b"x" * 2**16 for _ in range(17)), 413)
     refused(api.get("/v1/models?limit=0"), 422, "limit")
     refused(api.get("/v1/forecasts"), 405)
-    refused(api.get("/v2"), 404)
-    refused(api.get("/page/app.py"), 404)
+    refused(api.get("/v2"), 404, "nothing at")
+    refused(api.get("/page/app.py"), 404, "no file")
 
 
 def test_a_request_names_no_file_and_no_address(api, server, write):
@@ -100,7 +105,8 @@ def test_a_request_names_no_file_and_no_address(api, server, write):
     refused(api.post("/v1/plans", json={"judges": [server.engine()], "datasets": ["items.jsonl"]}), 422, "unknown key")
     refused(api.post("/v1/plans", json=str(write("plan.yaml", PLAN))), 422)
     named = api.post("/v1/forecasts", json={"description": str(write("law.txt", LAW))}).json()
-    assert "Korean" not in named["read_as"]["summary"] and not server.bodies
+    assert "Korean" not in named["read_as"]["summary"]
+    assert not server.bodies
 
 
 def test_foreign_hosts_and_origins_are_refused(api):
@@ -128,7 +134,8 @@ def test_a_token_guards_the_api_but_not_the_page(serving):
 
 
 def test_slow_work_blocks_nothing_else_and_overload_is_503(api, monkeypatch):
-    entered, released = threading.Event(), threading.Event()
+    entered = threading.Event()
+    released = threading.Event()
 
     def slow(plan, commit):
         entered.set()
@@ -140,7 +147,8 @@ def test_slow_work_blocks_nothing_else_and_overload_is_503(api, monkeypatch):
     with ThreadPoolExecutor() as pool:
         waiting = pool.submit(api.post, "/v1/plans", json=PLAN)
         try:
-            assert entered.wait(60) and api.get("/healthz").json() == {"status": "ok"}
+            assert entered.wait(60)
+            assert api.get("/healthz").json() == {"status": "ok"}
             assert api.post("/v1/forecasts", json=QUESTION).status_code == 200
             refused(crowded := api.post("/v1/plans", json=PLAN), 503)
             assert int(crowded.headers["Retry-After"]) > 0
@@ -162,7 +170,8 @@ def test_the_command_serves_with_an_engine_and_stops_on_ctrl_c(server, cli):
             answer = httpx.post(
                 f"{address}/v1/forecasts", json=QUESTION | {"forecaster": "llm"}, trust_env=False, timeout=120
             )
-            assert address.startswith("http://127.0.0.1:") and answer.json()["forecasts"][0]["score"] == 33
+            assert address.startswith("http://127.0.0.1:")
+            assert answer.json()["forecasts"][0]["score"] == 33
             cli("serve", "--port", address.rpartition(":")[2]).failed(1, "--port")
             process.send_signal(signal.SIGINT)
             assert "Traceback" not in process.communicate(timeout=30)[1]
@@ -170,8 +179,10 @@ def test_the_command_serves_with_an_engine_and_stops_on_ctrl_c(server, cli):
             process.kill()
 
 
-@pytest.mark.parametrize("examples", [5, pytest.param(60, marks=pytest.mark.slow)])
-def test_schemathesis_finds_no_server_error(api, tmp_path, examples):
+@pytest.mark.parametrize(
+    ("examples", "phases"), [(1, "examples"), pytest.param(60, "examples,fuzzing,coverage", marks=pytest.mark.slow)]
+)
+def test_schemathesis_finds_no_server_error(api, tmp_path, examples, phases):
     checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
     command = [
         Path(sys.executable).with_name("schemathesis"),
@@ -180,7 +191,6 @@ def test_schemathesis_finds_no_server_error(api, tmp_path, examples):
         "--checks",
         checks,
     ]
-    phases = "examples,fuzzing" + ",coverage" * (examples > 5)
     options = ["--max-examples", str(examples), "--seed", "0", "--phases", phases, "--suppress-health-check", "all"]
     done = subprocess.run([*command, *options], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-5000:]

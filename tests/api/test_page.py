@@ -34,7 +34,8 @@ def browser():
 @pytest.fixture
 def opened(browser, serving):
     """Whatever a test does, the page must load nothing from elsewhere and raise no error."""
-    contexts, faults = [], []
+    contexts = []
+    faults = []
 
     def call(access=None, width=1200, **settings):
         address = str(serving(access).base_url)
@@ -131,7 +132,8 @@ def test_a_pilot_and_then_a_known_score_narrow_the_intervals(opened):
 
 
 def test_two_wordings_side_by_side(opened):
-    page, other = opened(color_scheme="dark"), LAW.replace("five options", "twenty options")
+    page = opened(color_scheme="dark")
+    other = LAW.replace("five options", "twenty options")
     ask(page)
     page.get_by_role("button", name="Compare two wordings").click()
     page.get_by_label("Wording B").fill(other)
@@ -139,7 +141,8 @@ def test_two_wordings_side_by_side(opened):
     expect(page.locator("#intervals .bar")).to_have_count(4)
     assert scores(page)[1::2] == [round(f.score) for f in precog.forecast(other, ["Qwen3-8B", "GPT-4o"]).forecasts]
     left, right = (page.locator(f".account.wording-{letter}").bounding_box() for letter in "ab")
-    assert left["y"] == right["y"] and left["x"] + left["width"] <= right["x"]
+    assert left["y"] == right["y"]
+    assert left["x"] + left["width"] <= right["x"]
     assert page.evaluate("getComputedStyle(document.documentElement).backgroundColor") == "rgb(20, 23, 27)"
     picture(page, "compared-dark")
 
@@ -161,7 +164,8 @@ def test_commit_and_settle_with_text_that_stays_text(opened, width):
     expect(page.locator("#scatter svg .held")).to_have_count(1)
     expect(page.locator("#scatter svg .missed")).to_have_count(1)
     expect(page.locator("#entries tbody th").first).to_contain_text(MARKUP)
-    assert page.locator("main img").count() == 0 and page.evaluate("document.documentElement.scrollWidth") <= width
+    assert page.locator("main img").count() == 0
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
     picture(page, f"ledger-{width}")
 
 

@@ -91,6 +91,12 @@ def test_flags_fill_what_rows_leave_out(cli, write):
     assert f"{precog.forecast(CODE, 'gpt-5').forecasts[0].score:.0f}" in outcome.out.splitlines()[1].split()
 
 
+def test_an_overridden_metric_gets_the_warning_of_a_single_forecast(cli, write):
+    (line,) = cli("forecast", "--batch", write("rows.jsonl", ROWS[:1]), "--set", "metric=zorblax", "--json").lines
+    assert "zorblax" in line["warnings"][0]
+    assert line["warnings"] == precog.forecast(LAW, "gpt-4o", overrides={"metric": "zorblax"}).warnings
+
+
 def test_a_file_without_the_columns_is_refused(cli, write):
     cli("forecast", "--batch", write("rows.csv", "id,text\n1,hello\n")).failed(2, "rows.csv", "description")
     cli("forecast", "--batch", write("empty.jsonl", "")).failed(2, "empty.jsonl", "no rows")

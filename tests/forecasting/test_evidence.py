@@ -24,7 +24,8 @@ def test_a_known_score_moves_and_narrows_the_others():
         strict=True,
     ):
         assert lower.score < before.score < higher.score
-        assert width(higher) < width(before) and width(lower) < width(before)
+        assert width(higher) < width(before)
+        assert width(lower) < width(before)
 
 
 def test_the_known_model_gets_its_own_score_under_any_spelling(cli, law):
@@ -52,7 +53,8 @@ def test_a_better_pilot_never_lowers_a_forecast():
     rows = [forecasts(pilot={"gpt-4o": (right, 50)}) for right in (0, 5, 10, 17, 30, 45, 50)]
     for worse, better in pairwise(rows):
         assert all(one.score <= other.score for one, other in zip(worse, better, strict=True))
-    assert width(rows[0][1]) > 0 and width(rows[-1][1]) > 0
+    assert width(rows[0][1]) > 0
+    assert width(rows[-1][1]) > 0
 
 
 def test_a_known_score_below_chance_is_believed():
@@ -76,14 +78,16 @@ def test_where_lower_is_better_evidence_keeps_its_direction():
     def others(score):
         return precog.forecast(LAW, "gpt-5", overrides={"lower_is_better": True}, known={"gpt-4o": score}).forecasts
 
-    assert others(10)[0].score < 10 and others(10)[0].score < others(60)[0].score
+    assert others(10)[0].score < 10
+    assert others(10)[0].score < others(60)[0].score
 
 
 def test_the_outlook_follows_the_evidence():
     easy = precog.forecast(LAW, MODELS, known={"Qwen3-8B": 96}).outlook
     hard = precog.forecast(LAW, MODELS, known={"gpt-5": 21}).outlook
     assert easy.saturated > 0.95 > 0.05 > hard.saturated
-    assert hard.near_chance > 0.3 and easy.near_chance == 0
+    assert hard.near_chance > 0.3
+    assert easy.near_chance == 0
 
 
 def test_distant_models_are_likelier_to_be_separated():

@@ -174,7 +174,8 @@ def test_quoted_foreign_items_do_not_make_a_description_foreign():
 def test_an_unrecognised_metric_or_setup_still_gets_a_forecast(cli, law):
     outcome = cli("forecast", law, "--metric", "zorblax", "--setup", "on a Tuesday", "--json")
     metric, setup = outcome.json["warnings"]
-    assert "zorblax" in metric and "Tuesday" in setup
+    assert "zorblax" in metric
+    assert "Tuesday" in setup
     assert outcome.err.count("warning:") == 2
 
 

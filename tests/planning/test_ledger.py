@@ -17,10 +17,13 @@ def test_the_forecast_is_written_before_the_first_call(cli, server, judged):
     seen = []
     server.script = lambda body: seen.append(ledger.entries()) or truthful(body)
     (cell,) = judged(sums(1))
-    ((before,),), record = seen, cli("ledger", "--json").json
+    ((before,),) = seen
+    record = cli("ledger", "--json").json
     assert (before.score, before.measured) == (cell["forecast"], None)
     assert (record["settled"], record["mae"]) == (1, pytest.approx(100 - cell["forecast"]))
-    assert "judge" in before.description and "gpt" not in before.description and "MAE" in cli("ledger").out
+    assert "judge" in before.description
+    assert "gpt" not in before.description
+    assert "MAE" in cli("ledger").out
 
 
 @pytest.mark.parametrize(
@@ -43,7 +46,8 @@ def test_judge_mode_budget_persona_and_strategy_all_inform_the_forecast(cli, ser
     cells = cli("judge", "run", path, "--dry-run", "--json").json["cells"]
     forecast = {(c["judge"], c["mode"], c["budget"], c["persona"] or c["strategy"]): c["forecast"] for c in cells}
     weak, _, strong = (forecast[judge, "reference", 10, "single"] for judge in judges)
-    assert weak + 10 < strong and len(set(forecast.values())) > 0.9 * len(forecast)
+    assert weak + 10 < strong
+    assert len(set(forecast.values())) > 0.9 * len(forecast)
     assert forecast[judges[2], "reference", 10, "strict"] < strong > forecast[judges[2], "criteria", 10, "single"]
 
 
@@ -65,7 +69,8 @@ def test_judging_goes_on_without_a_forecaster(cli, sweep, monkeypatch):
 
     monkeypatch.setattr("precog.forecasting.fitting.store.current", broken)
     result = cli("judge", "run", sweep(), "--json").json
-    assert (result["cells"][0]["accuracy"], result["mae"]) == (100, None) and "out of reach" in result["warnings"][0]
+    assert (result["cells"][0]["accuracy"], result["mae"]) == (100, None)
+    assert "out of reach" in result["warnings"][0]
 
 
 def test_settled_results_join_the_corpus_once(cli, judged):
@@ -82,7 +87,8 @@ def test_what_the_first_release_stored_still_opens(cli, judged, home):
     shutil.copytree(ROOT / "tests" / "stored" / "release-1", home)
     (forecast,) = precog.forecast(next(iter(lab.KINDS)).format("parking tickets"), "Lab-Small").forecasts
     assert np.allclose([forecast.score, forecast.low, forecast.high], [67.54, 31.89, 95.22], atol=0.3)
-    assert judged(sums(1))[0]["forecast"] is not None and cli("ledger", "--json").json["settled"] == 1
+    assert judged(sums(1))[0]["forecast"] is not None
+    assert cli("ledger", "--json").json["settled"] == 1
     scores = [record["score"] for record in cli("corpus", "export", "--own-only").lines]
     assert sorted(scores) == sorted(row["score"] for row in lab.results(subjects=["menus"]))
 

@@ -11,7 +11,8 @@ from precog.planning.plans.power import items_to_separate
 
 EASY = "Grade-school science questions in English, multiple choice with four options. We report zero-shot accuracy."
 HARD = "Research-level mathematics problems written by professors, with exact numeric answers. We report accuracy."
-SMALL, LARGE = ["Llama-3.2-1B-Instruct", "Qwen2.5-1.5B-Instruct"], ["GPT-4o", "GPT-5.5"]
+SMALL = ["Llama-3.2-1B-Instruct", "Qwen2.5-1.5B-Instruct"]
+LARGE = ["GPT-4o", "GPT-5.5"]
 
 
 def law(**keys):
@@ -53,7 +54,8 @@ def test_advice_follows_the_chances_and_the_best_comes_first(planned):
         ("hopeless", "skip"),
     ]
     assert [e["chosen"] for e in experiments] == [True, True, False, False]
-    assert "saturated" in experiments[2]["reason"] and "floor" in experiments[3]["reason"]
+    assert "saturated" in experiments[2]["reason"]
+    assert "floor" in experiments[3]["reason"]
     assert 0 < experiments[1]["pilot"]["half_width_after"] < experiments[1]["pilot"]["half_width"] / 2
 
 
@@ -79,7 +81,8 @@ def test_too_few_items_are_noticed(planned):
 @pytest.mark.parametrize(("first", "second", "correlation"), [(60, 70, 0.45), (85, 90, 0.2), (30, 70, 0.3)])
 def test_the_items_needed_give_about_80_percent_power(first, second, correlation):
     items = int(np.ceil(items_to_separate(np.array(first), np.array(second), correlation)))
-    a, b = first / 100, second / 100
+    a = first / 100
+    b = second / 100
     both = a * b + correlation * (a * (1 - a) * b * (1 - b)) ** 0.5
     counts = np.random.default_rng(0).multinomial(items, [a - both, b - both, 1 - a - b + 2 * both], 300)
     found = [binomtest(only_a, max(only_a + only_b, 1)).pvalue < 0.05 for only_a, only_b, _ in counts]
@@ -100,7 +103,8 @@ def test_where_lower_is_better_a_pass_is_a_low_score(planned):
 
 def test_a_text_that_says_nothing_gets_a_pilot(planned):
     result = planned(law(description="Mix the flour and butter, then bake the loaf for an hour.")).json
-    assert result["experiments"][0]["advice"] == "pilot" and "law: the text" in result["warnings"][0]
+    assert result["experiments"][0]["advice"] == "pilot"
+    assert "law: the text" in result["warnings"][0]
 
 
 def test_costs_come_from_prices_and_speeds(planned):
@@ -112,7 +116,8 @@ def test_costs_come_from_prices_and_speeds(planned):
     cost = planned(experiment, prices=prices).json["experiments"][0]["cost"]
     assert (cost["tokens"], cost["gpu_hours"], cost["money"]) == (2 * 3600 * 1100, 2, 7.2 + 3.6 + 6)
     partly = planned(experiment, prices={"GPT-5.5": prices["gpt-5.5"]}).json["experiments"][0]["cost"]
-    assert partly["money"] is None and "Llama-3.2-1B-Instruct" in partly["basis"]
+    assert partly["money"] is None
+    assert "Llama-3.2-1B-Instruct" in partly["basis"]
 
 
 def test_a_budget_buys_the_set_worth_most(planned):
@@ -125,14 +130,17 @@ def test_a_budget_buys_the_set_worth_most(planned):
     }
     assert result["budget"] == [{"unit": "money", "limit": 100, "spent": 100}]
     left = {e["name"]: e["reason"] for e in result["experiments"] if e["advice"] == "skip"}
-    assert "elsewhere" in left["a"] and "whole budget" in left["d"]
+    assert "elsewhere" in left["a"]
+    assert "whole budget" in left["d"]
 
 
 def test_a_sweep_is_planned_without_a_call(cli, sweep, server):
     path = sweep(judges=[{"engine": server.engine(), "name": m, "forecast_as": m} for m in ("Llama-3.2-1B", "GPT-5.5")])
     best, worst = cli("plan", path, "--accuracy", 75, "--json").json["experiments"]
-    assert "GPT-5.5" in best["name"] and best["meets_goal"] > worst["meets_goal"] + 0.2
-    assert "accuracy of 75" in cli("plan", path, "--accuracy", 75).out and not server.bodies
+    assert "GPT-5.5" in best["name"]
+    assert best["meets_goal"] > worst["meets_goal"] + 0.2
+    assert "accuracy of 75" in cli("plan", path, "--accuracy", 75).out
+    assert not server.bodies
     cli("judge", "run", path)
     assert {e["meets_goal"] for e in cli("plan", path, "--json").json["experiments"]} <= {0, 1}
 
@@ -143,7 +151,8 @@ def test_reports_keep_a_users_text_as_text(planned, tmp_path):
     result = planned(law(name=name), flags=[f"--output={path}" for path in paths]).json
     markdown, page, document = (path.read_text() for path in paths)
     assert "\\<script\\>x\\</script\\> \\| \\[a\\](http\\://b)" in markdown
-    assert "<script>" not in page and "&lt;script&gt;" in page
+    assert "<script>" not in page
+    assert "&lt;script&gt;" in page
     assert json.loads(document) == result
 
 
@@ -206,11 +215,13 @@ def test_hours_come_from_this_machines_cached_replies(planned):
     from precog.engines.calls.cache import ReplyCache
     from precog.engines.protocol import Reply
 
-    cache, model = ReplyCache(), "meta-llama/Llama-3.2-1B-Instruct"
+    cache = ReplyCache()
+    model = "meta-llama/Llama-3.2-1B-Instruct"
     for n in range(10):
         reply = Reply(prompt_tokens=1000, completion_tokens=100, seconds=2, model=model, fingerprint="transformers-5")
         cache.keep(bytes([n]), reply)
     cache.close()
     experiment = law(items=3600, models=[model], costs={"prompt_tokens": 1000, "completion_tokens": 100})
     cost = planned(experiment).json["experiments"][0]["cost"]
-    assert cost["gpu_hours"] == pytest.approx(2) and "measured speed" in cost["basis"]
+    assert cost["gpu_hours"] == pytest.approx(2)
+    assert "measured speed" in cost["basis"]
