@@ -4,7 +4,7 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 
-from fastapi import FastAPI, Response
+from fastapi import FastAPI, Request, Response
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
@@ -28,6 +28,7 @@ _ABOUT = (
 
 
 def create_app(access: Access, lanes: Lanes, llm: LanguageModel | None = None) -> FastAPI:
+    """Return the app. `access` says who may ask, `lanes` do the work, and `llm` serves the requests that name it."""
     # FastAPI's own documentation pages load their scripts from elsewhere.
     app = FastAPI(
         title="precog",
@@ -46,7 +47,7 @@ def create_app(access: Access, lanes: Lanes, llm: LanguageModel | None = None) -
     @app.head("/healthz", include_in_schema=False)
     @app.get("/healthz", responses=documented(403))
     async def check_health() -> Health:
-        """It answers at once, whatever work is under way."""
+        """Say that the server is up. It answers at once, whatever work is under way."""
         return Health()
 
     @app.get("/openapi.json", include_in_schema=False)
@@ -54,18 +55,15 @@ def create_app(access: Access, lanes: Lanes, llm: LanguageModel | None = None) -
         return JSONResponse(described())
 
     @app.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
-    async def read_the_page() -> Response:
-        return _page_file("index.html")
-
     @app.api_route("/page/{name}", methods=["GET", "HEAD"], include_in_schema=False)
-    async def read_a_part_of_the_page(name: str) -> Response:
-        return _page_file(name)
+    async def read_the_page(request: Request) -> Response:
+        return _page_file(request.path_params.get("name", "index.html"))
 
     return app
 
 
 def _page_file(name: str) -> Response:
-    """The name is looked up in a listing, and never joined to a path."""
+    """Return one of the page's files. The name is looked up in a listing, and is never joined to a path."""
     for path in PAGE.glob("*"):
         if path.name == name and path.suffix in _MEDIA_TYPES:
             return Response(path.read_bytes(), media_type=_MEDIA_TYPES[path.suffix])

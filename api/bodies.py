@@ -3,7 +3,7 @@
 import asyncio
 import json
 import math
-from collections import Counter
+from statistics import mode
 from typing import Any, TypeVar
 
 from fastapi import Request
@@ -15,13 +15,17 @@ from precog.core.errors import InputError, first_line, shown
 from precog.core.io.yaml_files import validated
 
 T = TypeVar("T", bound=BaseModel)
-MOST_BYTES = 1 << 20
+MOST_BYTES = 2**20
 PATIENCE_SECONDS = 30.0
-_MOST_DEPTH, _MOST_VALUES = 32, 100_000
-_SMALL_BYTES = 1 << 12  # checked in less time than it takes to hand it to a thread
+_MOST_DEPTH = 32
+_MOST_VALUES = 100_000
+_TOO_DEEP = f"body: nested more than {_MOST_DEPTH} deep; flatten it"
+# A body this small is checked in less time than it takes to hand it to a thread.
+_SMALL_BYTES = 4096
 
 
 async def body_of(request: Request, kind: type[T]) -> T:
+    """Return the request's JSON body as a checked `kind`, or raise an error that says what is wrong with it."""
     content = await _content(request)
     media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     if media_type != "application/json":
@@ -52,44 +56,45 @@ def _parsed(content: bytes, kind: type[T]) -> T:
     try:
         document = json.loads(content, parse_float=_finite, parse_constant=_finite, object_pairs_hook=_mapping)
     except RecursionError:
-        raise _too_deep() from None
+        raise InputError(_TOO_DEEP) from None
     except ValueError as error:
         raise InputError(f"body: not valid JSON ({first_line(error)}); mend it") from None
-    return validated(kind, _tamed(document), "body")
+    return validated(kind, _cleaned(document), "body")
 
 
 def _finite(text: str) -> float:
-    if not math.isfinite(number := float(text)):
+    number = float(text)
+    if not math.isfinite(number):
         raise ValueError(f"{shown(text)} is no finite number")
     return number
 
 
 def _mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """Python would keep the last of two equal keys, and silently drop the first."""
-    if len(mapping := dict(pairs)) < len(pairs):
-        raise ValueError(f"the key {shown(Counter(key for key, _ in pairs).most_common(1)[0][0])} is repeated")
+    """Refuse a repeated key. Python would keep the last of the two values, and silently drop the first."""
+    mapping = dict(pairs)
+    if len(mapping) < len(pairs):
+        raise ValueError(f"the key {shown(mode(key for key, _ in pairs))} is repeated")
     return mapping
 
 
-def _too_deep() -> InputError:
-    return InputError(f"body: nested more than {_MOST_DEPTH} deep; flatten it")
+def _cleaned(document: Any) -> Any:
+    """Check the document's depth and size, and replace each half of a surrogate pair with `?`.
 
-
-def _tamed(document: Any) -> Any:
-    """Half a surrogate pair becomes `?`, as it does in a batch file: it can be neither embedded nor stored."""
+    Such a character can be neither embedded nor stored, and a batch file's is replaced in the same way.
+    """
     values = 0
 
-    def tame(value: Any, depth: int) -> Any:
+    def clean(value: Any, depth: int) -> Any:
         nonlocal values
         values += 1
         if depth > _MOST_DEPTH:
-            raise _too_deep()
+            raise InputError(_TOO_DEEP)
         if values > _MOST_VALUES:
             raise InputError(f"body: more than {_MOST_VALUES:,} values; send it in parts")
         if isinstance(value, dict):
-            return {tame(key, depth): tame(entry, depth + 1) for key, entry in value.items()}
+            return {clean(key, depth): clean(entry, depth + 1) for key, entry in value.items()}
         if isinstance(value, list):
-            return [tame(entry, depth + 1) for entry in value]
+            return [clean(entry, depth + 1) for entry in value]
         return value.encode("utf-8", "replace").decode() if isinstance(value, str) else value
 
-    return tame(document, 0)
+    return clean(document, 0)

@@ -13,8 +13,8 @@ from precog.api.errors import error_response, unavailable
 from precog.core.errors import shown
 
 TOKEN_VARIABLE = "PRECOG_TOKEN"
+# The requests under way are limited, because each may hold a whole body in memory.
 MOST_IN_FLIGHT = 256
-"""Each may hold a whole body in memory."""
 _AUTHORITY = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9_.-]+))(?::(\d{1,5}))?")
 _OPEN_PATHS = re.compile(r"/|/healthz|/page/[^/]+")
 SAFETY_HEADERS = {
@@ -29,6 +29,7 @@ SAFETY_HEADERS = {
 
 
 def is_loopback(host: str) -> bool:
+    """Return whether a name or an address stands for this machine alone."""
     try:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
@@ -36,21 +37,25 @@ def is_loopback(host: str) -> bool:
 
 
 def name_and_port(authority: str) -> tuple[str, str | None]:
-    """The name is empty if this is no `host[:port]`."""
+    """Split `host[:port]` into its name and its port. The name is empty if the text has another form."""
     found = _AUTHORITY.fullmatch(authority.lower())
     return (found[1] or found[2], found[3]) if found else ("", None)
 
 
 @dataclass(frozen=True)
 class Access:
+    """Who may ask: the token that requests must carry, and the names by which the server may be reached."""
+
     token: str | None = field(default=None, repr=False)
     own_names: frozenset[str] = frozenset()
-    """This machine's, beside loopback and the address at which a request arrives."""
+    """This machine's names, beside loopback and the address at which a request arrives."""
     proxy_names: frozenset[str] = frozenset()
-    """Those of a proxy in front, whose port is not the server's."""
+    """The names of a proxy in front, whose port is not the server's."""
 
     def check(self, scope: Scope) -> None:
-        headers, arrived_at = Headers(scope=scope), (scope.get("server") or [None])[0]
+        """Raise an `HTTPException` if the request's host or origin is foreign, or if it lacks the token."""
+        headers = Headers(scope=scope)
+        arrived_at, _ = scope.get("server") or (None, None)
         host = ",".join(headers.getlist("host"))
         name, port = name_and_port(host)
         # A foreign name that resolves to this machine is how another site's page gets at a local server.
@@ -59,8 +64,9 @@ class Access:
         for origin in headers.getlist("origin"):
             scheme, _, authority = origin.partition("://")
             its_name, its_port = name_and_port(authority)
-            same = its_port == port and (its_name == name or (is_loopback(its_name) and is_loopback(name)))
-            if scheme not in ("http", "https") or not (same or its_name in self.proxy_names):
+            same_name = its_name == name or (is_loopback(its_name) and is_loopback(name))
+            is_own = (same_name and its_port == port) or its_name in self.proxy_names
+            if scheme not in ("http", "https") or not is_own:
                 raise HTTPException(403, f"the origin {shown(origin)} is foreign; use the page that this server serves")
         if self.token and not _OPEN_PATHS.fullmatch(scope["path"]):
             scheme, _, given = headers.get("authorization", "").partition(" ")
@@ -72,8 +78,12 @@ class Access:
 
 
 class Guard:
+    """Middleware that applies an `Access`, limits the requests under way, and adds the safety headers."""
+
     def __init__(self, app: ASGIApp, access: Access) -> None:
-        self._app, self._access, self._in_flight = app, access, 0
+        self._app = app
+        self._access = access
+        self._in_flight = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -85,16 +95,16 @@ class Guard:
                 MutableHeaders(scope=message).update(SAFETY_HEADERS)
             await send(message)
 
-        counts = not _OPEN_PATHS.fullmatch(scope["path"])
+        load = 0 if _OPEN_PATHS.fullmatch(scope["path"]) else 1
         try:
             self._access.check(scope)
-            if counts and self._in_flight >= MOST_IN_FLIGHT:
+            if load and self._in_flight >= MOST_IN_FLIGHT:
                 raise unavailable(f"{MOST_IN_FLIGHT} requests are under way; try again shortly")
         except HTTPException as refusal:
             await error_response(refusal.status_code, refusal.detail, refusal.headers)(scope, receive, send_safely)
             return
-        self._in_flight += counts
+        self._in_flight += load
         try:
             await self._app(scope, receive, send_safely)
         finally:
-            self._in_flight -= counts
+            self._in_flight -= load

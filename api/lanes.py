@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from fastapi import Request, Response
@@ -16,34 +15,39 @@ MOST_WAITING = 128
 
 
 class Lane:
-    """One thread: the embedder already uses every core, and SQLite's connections belong to a thread."""
+    """A queue of work with one thread.
+
+    One is enough because the embedder already uses every core, and SQLite's connections belong to a thread.
+    """
 
     def __init__(self) -> None:
         self._thread = ThreadPoolExecutor(1, "precog-lane")
         self._jobs: dict[Future[bytes], asyncio.Task[None]] = {}
-        """Each with the task that waits for its client to leave."""
+        """Each job, with the task that waits for its client to leave."""
         self._is_stopped = False
 
     @property
     def is_busy(self) -> bool:
+        """Return whether any job is running or waiting."""
         return any(not job.done() for job in self._jobs)
 
     def call(self, work: Callable[[], T]) -> T:
-        """For starting and ending, outside the event loop."""
+        """Run `work` on the lane's thread and wait for it. This is for starting and ending, outside the event loop."""
         return self._thread.submit(work).result()
 
     async def answer(self, request: Request, work: Callable[[], BaseModel]) -> Response:
-        """If the client leaves before its turn, the work is not done."""
+        """Return the result of `work` as JSON. If the client leaves before its turn, the work is not done."""
         self._jobs = {job: watch for job, watch in self._jobs.items() if not job.done()}
         if self._is_stopped:
             raise unavailable("the server is stopping")
         if len(self._jobs) >= MOST_WAITING:
             raise unavailable(f"{MOST_WAITING} requests of this kind are waiting; try again shortly")
         job = self._thread.submit(lambda: work().model_dump_json().encode())
-        result, watch = asyncio.wrap_future(job), asyncio.create_task(_until_gone(request))
+        result: asyncio.Future[Any] = asyncio.wrap_future(job)
+        watch = asyncio.create_task(_until_gone(request))
         self._jobs[job] = watch
         try:
-            await asyncio.wait(list[asyncio.Future[Any]]([result, watch]), return_when=asyncio.FIRST_COMPLETED)
+            await asyncio.wait([result, watch], return_when=asyncio.FIRST_COMPLETED)
             if not result.done():
                 raise unavailable("the server is stopping")
             return Response(result.result(), media_type="application/json")
@@ -52,7 +56,7 @@ class Lane:
             watch.cancel()
 
     def stop(self) -> None:
-        """Whoever still waits is told so."""
+        """Take no more work, and tell whoever still waits that the server is stopping."""
         self._is_stopped = True
         for watch in self._jobs.values():
             watch.cancel()
@@ -63,18 +67,22 @@ async def _until_gone(request: Request) -> None:
         pass
 
 
-@dataclass(frozen=True)
 class Lanes:
-    forecasts: Lane = field(default_factory=Lane)
-    plans: Lane = field(default_factory=Lane)
-    batches: Lane = field(default_factory=Lane)
-    store: Lane = field(default_factory=Lane)
-    llm: Lane = field(default_factory=Lane)
+    """A lane for each kind of work."""
+
+    def __init__(self) -> None:
+        self.forecasts = Lane()
+        self.plans = Lane()
+        self.batches = Lane()
+        self.store = Lane()
+        self.llm = Lane()
 
     @property
     def is_busy(self) -> bool:
+        """Return whether any lane has work."""
         return any(lane.is_busy for lane in vars(self).values())
 
     def stop(self) -> None:
+        """Stop every lane."""
         for lane in vars(self).values():
             lane.stop()

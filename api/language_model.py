@@ -16,14 +16,19 @@ if TYPE_CHECKING:
 
 
 class LanguageModel:
-    """Use it on one thread. A local model stays loaded, and `max_calls` counts over the server's whole life."""
+    """The server's language model, which must be used on one thread only.
+
+    A local model stays loaded between requests, and `max_calls` counts over the server's whole life.
+    """
 
     def __init__(self, settings: "LlmSettings", retrieve: bool) -> None:
-        self._settings, self._retrieve = settings, retrieve
+        self._settings = settings
+        self._retrieve = retrieve
         self._caller: Caller | None = None
 
     @contextmanager
     def consulted(self) -> Iterator["LlmSession"]:
+        """Yield a session for one request. A failure of the engine becomes status 502."""
         from precog.forecasting.llm.session import LlmSession
 
         self._caller = self._caller or Caller(max_calls=self._settings.max_calls)
@@ -36,5 +41,6 @@ class LanguageModel:
             raise HTTPException(502, str(error)) from None
 
     def close(self) -> None:
+        """Unload the model, and close the reply cache."""
         if self._caller:
             self._caller.__exit__(None, None, None)

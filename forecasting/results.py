@@ -1,147 +1,232 @@
-"""What a forecast returns, alike in Python and as JSON. Scores run from 0 to 100, chances from 0 to 1."""
+"""What a forecast returns, alike in Python and as JSON. Scores run from 0 to 100, and chances from 0 to 1."""
 
 import datetime
 
 from pydantic import BaseModel
 
 
-class Forecast(BaseModel):
+class ScoreEstimate(BaseModel):
+    """A model's expected score, with its uncertainty."""
+
     model: str
-    """As it was asked for."""
+    """The model's name, as it was asked for."""
     score: float
+    """The forecast score, from 0 to 100."""
     low: float
+    """The lower end of the 80% interval."""
     high: float
-    """`low` to `high` is an 80% interval."""
+    """The upper end of the 80% interval."""
     confidence: float
     """The chance that the measured score lands within 10 points of `score`."""
+
+
+class Forecast(ScoreEstimate):
+    """One model's forecast: a `score`, an 80% interval from `low` to `high`, and a `confidence`."""
+
     resolved: str | None = None
-    """The catalogue's name for the model; `None` if it isn't there."""
+    """The catalogue's name for the model, or `None` if the catalogue doesn't have it."""
 
 
 class Precedent(BaseModel):
+    """A measured result from the corpus, on a task that resembles the one described."""
+
     name: str
+    """The name of the benchmark or of its subset."""
     family: str
+    """The benchmark that it is a variant of."""
     model: str
+    """The model that was measured. It is one of those asked about, or else the most similar in ability."""
     metric: str
+    """The metric, as the source names it."""
     score: float
+    """The measured score, from 0 to 100."""
     shots: int | None
+    """The number of examples in the prompt, or `None` if the source doesn't say."""
     setup: str
+    """Anything else that the source says about how the model was run."""
     date: datetime.date | None
+    """When the score was reported, or `None` if that isn't known."""
     source: str
+    """The collection or the import that the record comes from."""
     address: str
+    """Where the score was published. It is empty if that isn't known."""
     similarity: float
+    """How closely the task resembles the description. Higher is closer."""
 
 
 class ReadAs(BaseModel):
-    """What the description was taken to say. `None` means that it doesn't say."""
+    """What the description was taken to say, after any overrides. A field is `None` where it says nothing."""
 
     summary: str
+    """The main facts in one line."""
     format: str
+    """The form of an answer, such as `choice` or `short`."""
     options: int | None
+    """The number of options or labels to choose from."""
     chance: float
+    """The score that guessing would get."""
     metric: str | None
+    """The kind of metric, such as `accuracy`."""
     languages: list[str]
+    """The languages of the items."""
     resources: str
+    """How much training text there is in those languages."""
     domain: str
+    """The subject, such as `law`."""
     expertise: float
+    """The knowledge needed, from 0 for a child's to 5 for a researcher's."""
     steps: float
+    """How much reasoning an item takes, rated from 0 to 5."""
     context_tokens: int | None
+    """The length of an item's input, in tokens."""
     tools: bool | None
+    """Whether the model may use tools."""
     shots: int | None
+    """The number of examples in the prompt."""
     chain_of_thought: bool | None
+    """Whether the model reasons step by step before it answers."""
     modality: str
+    """The kind of input: `text`, `image`, `video` or `audio`."""
     lower_is_better: bool
+    """Whether a lower score is the better one, as for an error rate."""
     filtered: bool
+    """Whether the items were chosen because models failed them."""
     year: int | None
+    """The year that the items come from."""
 
 
 class Pair(BaseModel):
+    """How two of the models are likely to compare."""
+
     first: str
+    """The model that was asked for first."""
     second: str
+    """The other model."""
     separated: float
     """The chance that their scores differ by 5 points or more."""
     first_better: float
+    """The chance that `first` gets the better score."""
 
 
 class Outlook(BaseModel):
+    """The chances that concern all of the models together."""
+
     saturated: float
     """The chance that at least one of the models is within 10 points of a perfect score."""
     near_chance: float
     """The chance that no model gets a tenth of the way from guessing to a perfect score."""
     pairs: list[Pair]
+    """Every pair of the models."""
     pilot_half_width: float | None
-    """Half the mean width of the intervals after a pilot of 50 items on one model."""
+    """Half the mean width of the intervals after a pilot of 50 items on one model, or `None` if there is evidence."""
 
 
 class Reason(BaseModel):
+    """One thing that raised or lowered a forecast."""
+
     text: str
+    """The reason in words."""
     points: float
+    """What it added to the score. It is negative if it lowered the score."""
 
 
 class Explanation(BaseModel):
-    """`start` plus the points of every reason is the forecast."""
+    """Why a model got its forecast. `start` plus the points of every reason is that forecast."""
 
     model: str
+    """The model's name, as it was asked for."""
     start: float
+    """What the model would score on an average task."""
     reasons: list[Reason]
+    """The reasons, with the largest first."""
 
 
 class Variation(BaseModel):
+    """The forecasts with one fact of the task set to one of the values that `vary` gave."""
+
     key: str
+    """The fact that was varied, such as `options`."""
     value: str
+    """The value that it was given."""
     forecasts: list[Forecast]
+    """Each model's forecast with that value."""
     differences: list[float]
-    """From the forecasts for the first value of the key."""
+    """Each model's score less its score with the first value of the key."""
 
 
 class Source(BaseModel):
+    """A paper or a precedent that a language model was shown."""
+
     id: str
+    """Its id in the literature index or in the corpus."""
     title: str
+    """Its title or name."""
     published: datetime.date | None
+    """When it was published, or `None` if that isn't known."""
 
 
 class Search(BaseModel):
+    """One search that a language model made."""
+
     tool: str
+    """The name of the search tool."""
     query: str
+    """What it searched for."""
     sources: list[Source]
+    """What it found."""
 
 
 class Reasoning(BaseModel):
+    """How a language model came to one of its answers."""
+
     text: str
+    """What it wrote."""
     searches: list[Search]
+    """Its searches, in order."""
 
 
-class LlmForecast(BaseModel):
+class LlmForecast(ScoreEstimate):
     """A language model's own forecast. Once it has been fitted, the interval and `confidence` are calibrated."""
 
-    model: str
-    score: float
-    low: float
-    high: float
-    confidence: float
     stated_confidence: float | None
+    """The confidence that the language model itself stated, if any."""
     fallback: str | None
-    """Why these are the default's figures: `unreadable`, `cut off`, `too long` or `failed`."""
+    """Why these are the default forecaster's figures, if they are: `unreadable`, `cut off`, `too long` or `failed`."""
     precedents: list[Source]
-    """Those in its prompt."""
+    """The precedents that were in its prompt."""
     reasoning: list[Reasoning]
-    """One for each sample."""
+    """The reasoning of each sampled reply."""
 
 
 class LlmResult(BaseModel):
+    """What the language model contributed."""
+
     engine: str
+    """The engine that was asked."""
     weight: float | None
-    """`None` until one has been fitted."""
+    """Its weight in the blend, or `None` until one has been fitted."""
     forecasts: list[LlmForecast]
+    """Its own forecast for each model, without any known score or pilot."""
 
 
 class ForecastResult(BaseModel):
+    """All that a forecast gives. `precog forecast --json` prints the same fields."""
+
     forecasts: list[Forecast]
+    """One forecast for each model, in the order in which they were asked for."""
     precedents: list[Precedent]
+    """A measured result from each of the most similar benchmark families, with the closest first."""
     warnings: list[str]
+    """Whatever had to be guessed, or makes the forecast less reliable."""
     read_as: ReadAs
+    """What the description was taken to say. Correct a mistake with `overrides`."""
     outlook: Outlook
+    """The chances that the evaluation is saturated, is too hard, or separates the models."""
     variations: list[Variation] = []
+    """The forecasts for each value in `vary`."""
     explanations: list[Explanation] = []
+    """The reasons for each model's forecast, if `explain` was set."""
     forecaster: str
+    """The name of the forecaster that made `forecasts`."""
     llm: LlmResult | None = None
+    """The language model's own forecasts, if one was asked."""

@@ -1,6 +1,7 @@
 """Forecast a model's score from a description of the evaluation.
 
-The names in `__all__` are the public interface. Every module under `precog` is private, and may change.
+Start with `forecast`, which answers for one evaluation, or `plan`, which advises on several experiments. The names in
+`__all__` are the public interface. Every module under `precog` is private, and may change.
 """
 
 from importlib import import_module
@@ -39,7 +40,7 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    """Load numpy and the rest only when they are wanted."""
+    """Import a public name when it is first used, so that numpy and the rest load only then."""
     if name not in _HOMES:
         raise AttributeError(f"module 'precog' has no attribute {name!r}")
     return getattr(import_module(f"precog.{_HOMES[name]}"), name)

@@ -1,1 +1,5 @@
-"""TODO"""
+"""The routes under `/v1`.
+
+`forecasts` and `ledger` define them, `requests` and `responses` hold their models, and `schema` and `examples` describe
+them in OpenAPI.
+"""

@@ -1,4 +1,4 @@
-"""What the store holds: the ledger, and the results of sweeps and of the stream."""
+"""The routes for what the store holds: the ledger, and the results of sweeps and of the stream."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -30,11 +30,12 @@ _USUAL_LIMIT = 1000
 
 
 def ledger_routes(lanes: Lanes) -> APIRouter:
+    """Return the routes that read the ledger and settle its entries."""
     router = APIRouter()
 
     @router.get("/ledger", response_model=TrackRecord)
     async def read_the_ledger(request: Request, limit: Limit = _USUAL_LIMIT, offset: Offset = 0) -> Response:
-        """Forecasts that were written down before their results. The figures cover every page, but no rerun."""
+        """List the forecasts that were made before their results. The figures cover all pages, but no rerun."""
         return await lanes.store.answer(request, partial(_ledger, limit, offset))
 
     @router.post("/ledger/{id}/settle", response_model=Entry, **takes(Settlement, documented(404)))
@@ -44,12 +45,12 @@ def ledger_routes(lanes: Lanes) -> APIRouter:
 
     @router.get("/sweeps", response_model=SweepRecord)
     async def read_sweeps(request: Request, limit: Limit = _USUAL_LIMIT, offset: Offset = 0) -> Response:
-        """The cells of every `precog judge run`, each with its forecast and its accuracy."""
+        """List the cells of every `precog judge run`, each with its forecast and its accuracy."""
         return await lanes.store.answer(request, partial(_sweeps, limit, offset))
 
     @router.get("/streams", response_model=StreamRecord)
     async def read_the_stream(request: Request, limit: Limit = _USUAL_LIMIT, offset: Offset = 0) -> Response:
-        """The papers that `precog stream` has read, and how its forecasts have fared."""
+        """List the papers that `precog stream` has read, and how its forecasts have fared."""
         return await lanes.store.answer(request, partial(_stream, limit, offset))
 
     return router
@@ -62,7 +63,8 @@ def _newest(rows: Sequence[T], limit: int, offset: int) -> list[T]:
 
 def _ledger(limit: int, offset: int) -> TrackRecord:
     record = track_record()
-    return record.model_copy(update={"entries": _newest(record.entries, limit, offset)})
+    record.entries = _newest(record.entries, limit, offset)
+    return record
 
 
 def _settle(entry_id: str, result: Settlement) -> Entry:
@@ -99,4 +101,5 @@ def _cell(entry: Entry) -> SweepCell:
 
 def _stream(limit: int, offset: int) -> StreamRecord:
     record = stream_record(settled_entries())
-    return record.model_copy(update={"papers": _newest(record.papers, limit, offset)})
+    record.papers = _newest(record.papers, limit, offset)
+    return record

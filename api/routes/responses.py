@@ -10,42 +10,58 @@ from precog.planning.scoring import LedgerScoring
 
 
 class Health(BaseModel):
+    """The answer of a server that is up."""
+
     status: Literal["ok"] = "ok"
 
 
 class RowForecast(Forecast):
+    """The forecast for one row of a batch."""
+
     id: str | int | float | bool
     warnings: list[str]
     llm: LlmForecast | None = None
 
 
 class RowError(BaseModel):
+    """A row of a batch that could not be read, and the reason."""
+
     id: str | int | float | bool
     error: str
 
 
 class BatchResult(BaseModel):
+    """The result of every row of a batch."""
+
     forecasts: list[RowForecast | RowError]
-    """One for each row, in order. A row without an `id` has its number."""
+    """There is one for each row, in order. A row without an `id` has its number."""
     warnings: list[str]
 
 
 class PrecedentList(BaseModel):
+    """Measured results on similar tasks, with the closest first."""
+
     precedents: list[Precedent]
 
 
 class ListedModel(Model):
+    """A model in the catalogue."""
+
     records: int
-    """The scores of it that the forecaster was fitted on."""
+    """The number of its scores that the forecaster was fitted on."""
 
 
 class Models(BaseModel):
+    """The models that match a query."""
+
     models: list[ListedModel]
     total: int
-    """Before the limit."""
+    """The number of models that match, before the limit."""
 
 
 class SweepCell(BaseModel):
+    """One cell of a judge sweep, with its forecast and its measured accuracy."""
+
     id: str
     judge: str
     dataset: str
@@ -59,11 +75,13 @@ class SweepCell(BaseModel):
     forecast_high: float
     accuracy: float | None
     scored: int | None
-    """Both are `None` until the cell has finished."""
+    """The number of items scored. It and `accuracy` are `None` until the cell has finished."""
     rerun: bool
     """Most of its replies were already stored when it was forecast, so it is in none of the figures."""
 
 
 class SweepRecord(LedgerScoring):
+    """The cells of all sweeps, and how their forecasts have fared."""
+
     total: int
     cells: list[SweepCell]

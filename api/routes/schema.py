@@ -14,7 +14,7 @@ from precog.api.routes.examples import EXAMPLES
 from precog.api.routes.requests import BatchBody
 from precog.core.io.yaml_files import as_list
 from precog.forecasting.arguments import PILOT_PATTERN
-from precog.planning.plans.config import Budget, Costs, Goal, Pilot, Plan
+from precog.planning.plans.config import GOAL_FIELDS, Budget, Costs, Goal, Pilot, Plan
 
 _REFERENCE = "#/components/schemas/{model}"
 _NUMBER_AS_TEXT = {"type": "string", "pattern": r"^\s*\d+([.,]\d+)?%?\s*$"}
@@ -22,7 +22,7 @@ _BARE_LISTS: dict[type, str] = {Plan: "experiments", BatchBody: "rows"}
 
 
 def takes(body: type[BaseModel], responses: dict[int | str, dict[str, Any]] | None = None) -> dict[str, Any]:
-    """The arguments of a route that reads its own body."""
+    """Return the decorator's arguments for a route that reads its own `body`, so that OpenAPI still describes it."""
     content = {
         "schema": {"$ref": _REFERENCE.format(model=body.__name__)},
         "examples": {name: {"summary": name, "value": value} for name, value in EXAMPLES[body].items()},
@@ -35,6 +35,7 @@ def takes(body: type[BaseModel], responses: dict[int | str, dict[str, Any]] | No
 
 
 def document(app: FastAPI, needs_token: bool) -> dict[str, Any]:
+    """Return the app's OpenAPI document, with the schemas of the bodies that its routes read themselves."""
     whole = get_openapi(title=app.title, version=app.version, description=app.description, routes=app.routes)
     _, bodies = models_json_schema(
         [(body, "validation") for body in EXAMPLES], ref_template=_REFERENCE, schema_generator=_WithShortForms
@@ -42,11 +43,14 @@ def document(app: FastAPI, needs_token: bool) -> dict[str, Any]:
     whole["components"]["schemas"] |= bodies["$defs"]
     if needs_token:
         whole["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
-        whole["security"], whole["paths"]["/healthz"]["get"]["security"] = [{"token": []}], []
+        whole["security"] = [{"token": []}]
+        whole["paths"]["/healthz"]["get"]["security"] = []
     return whole
 
 
 class _WithShortForms(GenerateJsonSchema):
+    """Generates schemas that also allow the short forms, such as `17/50` for a pilot."""
+
     def function_before_schema(self, schema: core_schema.BeforeValidatorFunctionSchema) -> JsonSchemaValue:
         long = super().function_before_schema(schema)
         if schema["function"]["function"] is as_list:
@@ -56,7 +60,8 @@ class _WithShortForms(GenerateJsonSchema):
 
     def model_schema(self, schema: core_schema.ModelSchema) -> JsonSchemaValue:
         long: dict[str, Any] = super().model_schema(schema) | {"additionalProperties": False}
-        if not (short := _short_forms(schema["cls"], long["properties"])):
+        short = _short_forms(schema["cls"], long["properties"])
+        if not short:
             return long
         about = {key: long.pop(key) for key in ("title", "description") if key in long}
         return about | {"anyOf": [long, *short]}
@@ -64,24 +69,17 @@ class _WithShortForms(GenerateJsonSchema):
 
 def _short_forms(kind: type, fields: dict[str, Any]) -> list[JsonSchemaValue]:
     if kind in _BARE_LISTS:
-        field = fields[_BARE_LISTS[kind]]
-        return [field.get("anyOf", [field])[0]]
+        listed = fields[_BARE_LISTS[kind]]
+        return [listed.get("anyOf", [listed])[0]]
     if kind in (Budget, Costs):
         return [fields["money"]["anyOf"][0], _NUMBER_AS_TEXT]
     if kind is Pilot:
         return [{"type": "string", "pattern": PILOT_PATTERN, "examples": ["17/50", "17-20/50"]}]
     if kind is Goal:
-        named = [
-            {
-                "type": "object",
-                "properties": {
-                    goal: {"anyOf": [fields[field], *[{"const": True}] * (goal != "pass")]},
-                    "models": fields["models"],
-                },
-                "required": [goal],
-                "additionalProperties": False,
-            }
-            for goal, field in (("separate", "models"), ("pass", "score"), ("unsaturated", "score"))
-        ]
-        return [{"type": "string", "examples": ["separate", "unsaturated", "pass 70"]}, *named]
+        forms: list[JsonSchemaValue] = [{"type": "string", "examples": ["separate", "unsaturated", "pass 70"]}]
+        for goal, field in GOAL_FIELDS.items():
+            values = [fields[field]] if goal == "pass" else [fields[field], {"const": True}]
+            keys = {goal: {"anyOf": values}, "models": fields["models"]}
+            forms.append({"type": "object", "properties": keys, "required": [goal], "additionalProperties": False})
+        return forms
     return []

@@ -13,9 +13,9 @@ from precog.cli.forecasting import llm_options
 def command(
     context: typer.Context,
     host: Annotated[
-        str, typer.Option("--host", metavar="H", help="Any address but loopback needs PRECOG_TOKEN to be set.")
+        str, typer.Option("--host", metavar="H", help="Where to listen. Any address but loopback needs PRECOG_TOKEN.")
     ] = "127.0.0.1",
-    port: Annotated[int, typer.Option("--port", min=0, max=65535, metavar="P", help="0 picks a free one.")] = 8000,
+    port: Annotated[int, typer.Option("--port", min=0, max=65535, metavar="P", help="Port 0 picks a free one.")] = 8000,
     allowed_hosts: Annotated[
         list[str] | None,
         typer.Option("--allow-host", metavar="NAME", help="A name by which others reach it, as a proxy's. Repeatable."),
@@ -31,13 +31,13 @@ def command(
     from precog.forecasting.service import forecast
 
     access = server.access_for(host, allowed_hosts or [])
-    with llm_options.consultant_for(context) as consultant:
-        language_model = LanguageModel(consultant.settings, retrieve) if consultant else None
+    with llm_options.consultant_for(context) as llm_session:
+        language_model = LanguageModel(llm_session.settings, retrieve) if llm_session else None
         if dry_run:
             output.progress("For one request about one model:")
-            forecast(server.WARM_UP, ["GPT-4o"], forecaster="llm", llm=consultant)
+            forecast(server.WARM_UP, ["GPT-4o"], forecaster="llm", llm=llm_session)
             return
-        output.warn(consultant.warnings if consultant else [])
+        output.warn(llm_session.warnings if llm_session else [])
     with server.listen(host, port) as listener:
         server.serve(listener, access, language_model, lambda: _announce(server.address_of(listener), as_json))
 

@@ -10,10 +10,14 @@ from precog.core.storage.ledger import Entry
 
 
 class Scoring(BaseModel):
+    """How close some forecasts came to their results. A figure is `None` where there are too few for it."""
+
     mae: float | None
+    """The mean absolute error, in points."""
     pearson: float | None
+    """The correlation between the forecasts and the results."""
     coverage: float | None
-    """Of the 80% intervals, from 0 to 1."""
+    """The share of the results that fell within their 80% intervals, from 0 to 1."""
 
 
 class LedgerScoring(Scoring):
@@ -26,6 +30,7 @@ class LedgerScoring(Scoring):
     reruns: int
     """The settled forecasts that were made when most of their result was already stored."""
     open: int
+    """The forecasts that have no result yet."""
 
 
 def score_entries(entries: Sequence[Entry]) -> LedgerScoring:
@@ -50,7 +55,7 @@ def _error_of_median(results: Sequence[float | None]) -> float | None:
 
 
 def scoring(rows: Sequence[Sequence[float | None]]) -> Scoring:
-    """Each row is a forecast, its low and high ends, and the measured score. One with a gap is left out."""
+    """Score rows of a forecast, its interval's two ends and the measured score. A row with a gap is left out."""
     whole = [row for row in rows if None not in row]
     if not whole:
         return Scoring(mae=None, pearson=None, coverage=None)

@@ -20,37 +20,36 @@ def _option(flag: str, metavar: str, text: str) -> object:
 def command(
     context: typer.Context,
     file: Annotated[
-        str | None,
-        typer.Argument(metavar="FILE", help="A description in plain text, or - for standard input."),
+        str | None, typer.Argument(metavar="FILE", help="A description in plain text, or - for standard input.")
     ] = None,
     models: Annotated[
-        list[str] | None, _option("--model", "NAME", "A name, or size=8B,date=2025-06,kind=base. Repeatable.")
+        list[str] | None, _option("--model", "NAME", "A model's name, or size=8B,date=2025-06,kind=base. Repeatable.")
     ] = None,
-    metric: Annotated[str | None, _option("--metric", "NAME", "Such as accuracy, F1 or pass@1.")] = None,
-    shots: Annotated[int | None, _option("--shots", "N", "Examples in the prompt.")] = None,
-    setup: Annotated[str | None, _option("--setup", "TEXT", "Such as 'cot, tools' or 'thinking=high'.")] = None,
+    metric: Annotated[str | None, _option("--metric", "NAME", "How answers are scored, such as F1 or pass@1.")] = None,
+    shots: Annotated[int | None, _option("--shots", "N", "The number of examples in the prompt.")] = None,
+    setup: Annotated[
+        str | None, _option("--setup", "TEXT", "How models are run, such as 'cot, tools' or 'thinking=high'.")
+    ] = None,
     overrides: Annotated[
         list[str] | None, _option("--set", "KEY=VALUE", "Correct what was read, as in options=5. Repeatable.")
     ] = None,
     vary: Annotated[
-        list[str] | None,
-        _option("--vary", "KEY=A,B", "Compare values of options, language, shots, metric..."),
+        list[str] | None, _option("--vary", "KEY=A,B", "Compare values of any --set key, as in options=5,20.")
     ] = None,
     known: Annotated[
-        list[str] | None, _option("--known", "MODEL=SCORE", "A score, 0-100, on this very task. Repeatable.")
+        list[str] | None, _option("--known", "MODEL=SCORE", "A score from 0 to 100 on this very task. Repeatable.")
     ] = None,
     pilot: Annotated[
         list[str] | None,
         _option("--pilot", "[MODEL=]K/N", "A trial run: K right of N items. K may be a range, as 17-20. Repeatable."),
     ] = None,
     forecaster: Annotated[
-        str | None, _option("--forecaster", "NAME", "default, mean, knn, xgboost, llm or blend.")
+        str | None, _option("--forecaster", "NAME", "Choose default, mean, knn, xgboost, llm or blend.")
     ] = None,
     as_of: Annotated[str | None, _option("--as-of", "DATE", "Use only results published before this date.")] = None,
     explain: Annotated[bool, typer.Option("--explain", help="Say what raised and lowered each score.")] = False,
     batch: Annotated[
-        str | None,
-        _option("--batch", "FILE", "JSON Lines, JSON, CSV or Parquet with id, description and model."),
+        str | None, _option("--batch", "FILE", "Forecast each row of a table with id, description and model.")
     ] = None,
     dry_run: llm_options.DryRun = False,
     as_json: output.Json = False,
@@ -68,13 +67,14 @@ def command(
         if file or vary or known or pilot or explain or len(models or []) > 1:
             raise InputError("--batch takes no FILE, --vary, --known, --pilot, --explain or second --model; drop it")
         defaults = ForecastRequest("", models, metric, check_shots(shots), setup, corrections)
-        with llm_options.consultant_for(context) as consultant:
-            status = forecast_batch.run(batch, defaults, forecaster, as_of, consultant, as_json)
+        with llm_options.consultant_for(context) as llm:
+            status = forecast_batch.run(batch, defaults, forecaster, as_of, llm, as_json)
         raise typer.Exit(status)
     if file is None:
         raise InputError("no description; name a FILE, pass - for standard input, or use --batch FILE")
     scores = output.pairs(known, "--known", "GPT-4o=61.5", last=True)
-    with llm_options.consultant_for(context) as consultant:
+    compared = output.pairs(vary, "--vary", "options=5,20")
+    with llm_options.consultant_for(context) as llm:
         result = forecast(
             read_description(file),
             models,
@@ -82,13 +82,11 @@ def command(
             shots=shots,
             setup=setup,
             overrides=corrections,
-            vary={
-                key: [*map(str.strip, v.split(","))] for key, v in output.pairs(vary, "--vary", "options=5,20").items()
-            },
+            vary={key: [value.strip() for value in values.split(",")] for key, values in compared.items()},
             known=scores,
             pilot=_pilots(pilot or []),
             forecaster=forecaster,
-            llm=consultant,
+            llm=llm,
             as_of=as_of,
             explain=explain,
             progress=output.progress,
@@ -106,7 +104,8 @@ def _pilots(arguments: list[str]) -> "dict[str, Pilot] | Pilot":
     from precog.forecasting.arguments import read_pilot
 
     def counts(text: str) -> "Pilot":
-        if (pilot := read_pilot(text)) is None:
+        pilot = read_pilot(text)
+        if pilot is None:
             raise InputError(f"--pilot {shown(text)} is no count; write K right of N items as 17/50, or as 17-20/50")
         return pilot
 

@@ -1,32 +1,30 @@
-"""A forecast, for a person to read."""
+"""Print a forecast for a person to read."""
 
 from collections.abc import Sequence
 from itertools import groupby
 
 from precog.cli.output import say, table
-from precog.forecasting.results import Forecast, ForecastResult, LlmForecast, LlmResult, Outlook, Source
+from precog.forecasting.results import Forecast, ForecastResult, LlmResult, Outlook, ScoreEstimate, Source, Variation
 
-_BAR = 25
-_HEADER = ["forecast", "80% interval", "confidence", f"{'0':<{_BAR // 2}}50{'100':>{_BAR - _BAR // 2 - 1}}"]
+_BAR = 25  # characters from a score of 0 to one of 100
+_AXIS = "0           50         100"
+_HEADER = ["forecast", "80% interval", "confidence", _AXIS]
 _MOST_PAIRS = 10
 
 
 def show(result: ForecastResult, explain: bool) -> None:
+    """Print a forecast with all of its parts. With `explain`, a language model's reasoning is printed too."""
     say(f"Read as: {result.read_as.summary}")
     say()
-    _show_with_llm(result, result.llm) if result.llm else show_forecasts(result.forecasts)
+    if result.llm:
+        _show_with_llm(result, result.llm)
+    else:
+        show_forecasts(result.forecasts)
     say()
     _show_outlook(result.outlook)
-    for key, group in groupby(result.variations, lambda variation: variation.key):
-        variations = list(group)
+    for _, variations in groupby(result.variations, lambda variation: variation.key):
         say()
-        header = ["model", f"{key}={variations[0].value}"]
-        header += [cell for variation in variations[1:] for cell in (f"{key}={variation.value}", "difference")]
-        rows = [[f.model, f"{f.score:.1f} ({_interval(f)})"] for f in variations[0].forecasts]
-        for variation in variations[1:]:
-            for row, forecast, difference in zip(rows, variation.forecasts, variation.differences, strict=True):
-                row += [f"{forecast.score:.1f} ({_interval(forecast)})", f"{difference:+.1f}"]
-        table(header, rows, "<" + ">" * (len(header) - 1))
+        _show_variations(*variations)
     for explanation in result.explanations:
         say()
         say(f"{explanation.model} would score {explanation.start:.0f} on an average task. Here:")
@@ -36,18 +34,30 @@ def show(result: ForecastResult, explain: bool) -> None:
         _show_reasoning(result.llm)
     say()
     say("Closest precedents:")
-    for p in result.precedents:
-        say(f"  {p.name}: {p.model} scored {p.score:.1f} ({p.metric}; {p.source})")
-    if (half_width := result.outlook.pilot_half_width) is not None:
+    for record in result.precedents:
+        say(f"  {record.name}: {record.model} scored {record.score:.1f} ({record.metric}; {record.source})")
+    half_width = result.outlook.pilot_half_width
+    if half_width is not None:
         flag = "K/50" if len(result.forecasts) == 1 else "MODEL=K/50"
         say(f"Next: 50 items on one model would narrow these to about +-{half_width:.0f} (--pilot {flag})")
 
 
 def show_forecasts(forecasts: Sequence[Forecast]) -> None:
+    """Print a table with each model's score, interval and confidence."""
     table(["model", *_HEADER], [[_name(forecast), *_figures(forecast)] for forecast in forecasts], "<>>><")
 
 
-def _figures(forecast: Forecast | LlmForecast) -> list[str]:
+def _show_variations(first: Variation, *others: Variation) -> None:
+    header = ["model", f"{first.key}={first.value}"]
+    rows = [[forecast.model, f"{forecast.score:.1f} ({_interval(forecast)})"] for forecast in first.forecasts]
+    for other in others:
+        header += [f"{other.key}={other.value}", "difference"]
+        for row, forecast, difference in zip(rows, other.forecasts, other.differences, strict=True):
+            row += [f"{forecast.score:.1f} ({_interval(forecast)})", f"{difference:+.1f}"]
+    table(header, rows, "<".ljust(len(header), ">"))
+
+
+def _figures(forecast: ScoreEstimate) -> list[str]:
     return [f"{forecast.score:.0f}", _interval(forecast), f"{forecast.confidence:.2f}", _bar(forecast)]
 
 
@@ -79,7 +89,8 @@ def _show_reasoning(llm: LlmResult) -> None:
             show_sources(own.precedents)
         for number, reasoning in enumerate(own.reasoning, 1):
             for search in reasoning.searches:
-                say(f"  {search.tool}: {search.query}" + " (nothing found)" * (not search.sources))
+                note = "" if search.sources else " (nothing found)"
+                say(f"  {search.tool}: {search.query}{note}")
                 show_sources(search.sources)
             say("  It wrote:" if len(own.reasoning) == 1 else f"  In sample {number} it wrote:")
             for line in reasoning.text.splitlines():
@@ -97,16 +108,19 @@ def _show_outlook(outlook: Outlook) -> None:
 
 
 def _name(forecast: Forecast) -> str:
-    """A name that was resolved to another is shown with it, so that a wrong match can be seen."""
+    """Return the model's name, with the catalogue's where that differs, so that a wrong match can be seen."""
     same = forecast.resolved is None or forecast.resolved.casefold() == forecast.model.casefold()
     return forecast.model if same else f"{forecast.model} ({forecast.resolved})"
 
 
-def _interval(forecast: Forecast | LlmForecast) -> str:
+def _interval(forecast: ScoreEstimate) -> str:
     return f"{forecast.low:.0f} - {forecast.high:.0f}"
 
 
-def _bar(forecast: Forecast | LlmForecast) -> str:
+def _bar(forecast: ScoreEstimate) -> str:
+    """Draw the interval and the score on the axis, as in `   |--o---|`."""
     low, middle, high = (round(value / 100 * _BAR) for value in (forecast.low, forecast.score, forecast.high))
-    marks = {low: "|", high: "|"} | {middle: "o"}
-    return "".join(marks.get(place, "-" if place > low else " ") for place in range(high + 1))
+    marks = [" "] * low + ["-"] * (high + 1 - low)
+    marks[low] = marks[high] = "|"
+    marks[middle] = "o"
+    return "".join(marks)

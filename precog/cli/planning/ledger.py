@@ -13,12 +13,13 @@ if TYPE_CHECKING:
     from precog.core.storage.ledger import Entry
 
 app = typer.Typer(rich_markup_mode=None)
+_HASH_CHARACTERS = 16
 
 
 @app.callback(invoke_without_command=True)
 def show(
     context: typer.Context,
-    last: Annotated[int, typer.Option(min=0, metavar="N", help="How many entries to list. --json has all.")] = 20,
+    last: Annotated[int, typer.Option(min=0, metavar="N", help="List this many entries; --json lists all.")] = 20,
     as_json: output.Json = False,
 ) -> None:
     """Show the forecasts that were written down before their results, and how they fared."""
@@ -39,10 +40,19 @@ def show(
         _show_entries(reruns)
         output.say()
     if frozen := record.audits[max(0, len(record.audits) - last) :]:
-        rows = [[f"{a.frozen:%Y-%m-%d %H:%M}", a.id, a.judge, a.dataset, a.gates_hash[:16]] for a in frozen]
+        rows = [
+            [
+                f"{audit.frozen:%Y-%m-%d %H:%M}",
+                audit.id,
+                audit.judge,
+                audit.dataset,
+                audit.gates_hash[:_HASH_CHARACTERS],
+            ]
+            for audit in frozen
+        ]
         output.table(["frozen (UTC)", "audit", "judge", "data set", "gates"], rows, "<<<<<")
         output.say()
-    hint = " `precog plan --commit` and `precog judge run` add some." * (not record.entries)
+    hint = "" if record.entries else " `precog plan --commit` and `precog judge run` add some."
     output.say(f"{record.settled:,} settled, {record.open:,} open.{hint}")
     if record.reruns:
         output.say(f"Reruns, which are left out of the figures: {record.reruns:,}.")
@@ -90,11 +100,13 @@ def settle(
 
     if not scores and subject != "-" and not os.path.exists(subject):
         raise InputError(f"{shown(subject)} is no file, and no score follows it; write EXPERIMENT GPT-4o=61.5")
-    measurements = [
-        validated(Measurement, {"name": subject, "model": model, "score": read_percentage(score, model)}, model)
-        for model, score in output.pairs(scores, "the result", "GPT-4o=61.5", last=True).items()
-    ] or read_measurements(subject)
-    entries = settle_results([m.model_copy(update={"items": m.items or items}) for m in measurements])
+    measurements = [] if scores else read_measurements(subject)
+    for model, score in output.pairs(scores, "the result", "GPT-4o=61.5", last=True).items():
+        values = {"name": subject, "model": model, "score": read_percentage(score, model)}
+        measurements.append(validated(Measurement, values, model))
+    for measurement in measurements:
+        measurement.items = measurement.items or items
+    entries = settle_results(measurements)
     if as_json:
         output.print_json({"entries": [entry.model_dump(mode="json") for entry in entries]})
     else:

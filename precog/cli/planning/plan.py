@@ -17,11 +17,12 @@ def command(
     ],
     destinations: Annotated[
         list[Path] | None,
-        typer.Option("--output", "-o", metavar="FILE", help="Also write it as .md, .html or .json. Repeatable."),
+        typer.Option("--output", "-o", metavar="FILE", help="Also write it to a .md, .html or .json file. Repeatable."),
     ] = None,
     commit: Annotated[bool, typer.Option("--commit", help="Write the forecasts into the ledger.")] = False,
     accuracy: Annotated[
-        float | None, typer.Option(metavar="POINTS", help="For a sweep: what a judge must reach. By default, 80.")
+        float | None,
+        typer.Option(metavar="POINTS", help="The accuracy that a sweep's judges must reach; 80 by default."),
     ] = None,
     as_json: output.Json = False,
 ) -> None:
@@ -36,7 +37,12 @@ def command(
         write_report(path, result)
         output.progress(f"Wrote {path}")
     output.warn(result.warnings)
-    output.print_json(result.model_dump(mode="json")) if as_json else _show(result)
+    if as_json:
+        output.print_json(result.model_dump(mode="json"))
+    elif result.experiments[0].read_as:
+        _show_experiments(result)
+    else:
+        _show_cells(result)
     if commit:
         count = sum(len(experiment.entries) for experiment in result.experiments)
         output.progress(
@@ -44,30 +50,28 @@ def command(
         )
 
 
-def _show(result: "PlanResult") -> None:
+def _show_experiments(result: "PlanResult") -> None:
     from precog.cli.forecasting.view import show_forecasts
-    from precog.planning.plans import wording as plan_wording
+    from precog.planning.plans import wording
 
-    if result.experiments[0].read_as is None:
-        _show_cells(result)
-        return
-    output.table(plan_wording.HEADER, map(plan_wording.summary, result.experiments), "<<>>><")
-    for line in plan_wording.spending(result):
+    output.table(wording.HEADER, map(wording.summary, result.experiments), "<<>>><")
+    for line in wording.spending(result):
         output.say(line)
     for plan in result.experiments:
         output.say()
         output.say(f"{plan.name}: {plan.advice}. {plan.reason}")
         show_forecasts(plan.forecasts)
-        for label, text in plan_wording.details(plan):
+        for label, text in wording.details(plan):
             output.say(f"{label}: {text}")
 
 
 def _show_cells(result: "PlanResult") -> None:
-    from precog.planning.plans import wording as plan_wording
+    from precog.planning.plans import wording
 
     rows = []
     for plan in result.experiments:
-        (forecast,), (name, advice, chance, _, _, cost) = plan.forecasts, plan_wording.summary(plan)
+        (forecast,) = plan.forecasts
+        name, advice, chance, *_, cost = wording.summary(plan)
         rows.append([name, advice, chance, f"{forecast.score:.0f} [{forecast.low:.0f}, {forecast.high:.0f}]", cost])
     output.table(["cell", "advice", "chance", "forecast", "cost still to come, at most"], rows, "<<>><")
     output.say()

@@ -16,16 +16,20 @@ from precog.core.storage.ledger import Entry
 from precog.core.tables.reading import read_table
 from precog.forecasting.results import Forecast
 
-PLAN, PILOT = "plan", "pilot"
+# These are the kinds of entry that a user commits.
+PLAN = "plan"
+PILOT = "pilot"
+_ID_CHARACTERS = 16
+_EXPERIMENTS_LISTED = 20
 _NAME_COLUMNS = ("experiment", "name", "task")
 
 
 class Measurement(BaseModel):
-    """Of the entry `id`, or of an experiment's `name` and a `model`."""
+    """A result that a user brings, for the entry `id` or for one `model` of the experiment called `name`."""
 
     id: str | None = None
-    name: str | None = None
-    model: str | None = None
+    name: str = ""
+    model: str = ""
     score: float = Field(ge=0, le=100)
     items: int | None = Field(default=None, ge=1, le=10**12)
     place: str = ""
@@ -43,29 +47,31 @@ def entries_for(
     details: Mapping[str, Any] | None = None,
     rerun: bool = False,
 ) -> list[Entry]:
-    """An id is a hash of the question, so asking it again finds the first forecast.
+    """Return a ledger entry for each forecast of one task, without storing it.
 
-    `rerun` says that most of the result is already stored. It is no part of the id.
+    An id is a hash of the question and the model, so asking the same question again finds the first forecast.
+    `rerun` says that most of the result is already stored, and is no part of the id.
     """
-    question = {"kind": kind, "name": name, "description": description, "details": dict(details or {})}
+    question: dict[str, Any] = {"kind": kind, "name": name, "description": description, "details": dict(details or {})}
     question |= {"metric": metric or "accuracy", "setup": setup or ""}
-    return [
-        Entry.model_validate(
-            question
-            | forecast.model_dump(exclude={"resolved"})
-            | {"rerun": rerun}
-            | {"id": hashlib.sha256(json.dumps([question, forecast.model], sort_keys=True).encode()).hexdigest()[:16]}
-        )
-        for forecast in forecasts
-    ]
+    entries = []
+    for forecast in forecasts:
+        digest = hashlib.sha256(json.dumps([question, forecast.model], sort_keys=True).encode()).hexdigest()
+        figures = forecast.model_dump(exclude={"resolved"})
+        entries.append(Entry(id=digest[:_ID_CHARACTERS], rerun=rerun, **question, **figures))
+    return entries
 
 
 def commit_forecasts(name: str, description: str, forecasts: Sequence[Forecast], **question: Any) -> list[Entry]:
+    """Store the entries that `entries_for` makes, and return those that stand, which may be earlier ones."""
     return ledger.commit_all(entries_for(name, description, forecasts, **question))
 
 
 def settle_results(measurements: Sequence[Measurement]) -> list[Entry]:
-    """Store all of the results, or none. A correction that gives no count of items keeps the earlier count."""
+    """Store all of the results or none, and return the settled entries.
+
+    A correction that gives no count of items keeps the earlier count.
+    """
     planned: dict[str, list[Entry]] = {}
     for entry in ledger.entries_as_committed():
         if entry.kind == PLAN:
@@ -75,7 +81,7 @@ def settle_results(measurements: Sequence[Measurement]) -> list[Entry]:
         try:
             named = _by_id(measurement.id) if measurement.id else _by_name(measurement, planned)
             # Forecasts with and without a pilot are of one run, so they can't have different results.
-            same_run = [entry for entry in planned[named.name] if is_same_run(entry, named)]
+            same_run = [entry for entry in planned[named.name] if run_of(entry) == run_of(named)]
             items = measurement.items or next((entry.items for entry in same_run if entry.items), None)
             for entry in same_run:
                 result = entry.id, measurement.score, items
@@ -87,7 +93,8 @@ def settle_results(measurements: Sequence[Measurement]) -> list[Entry]:
 
 
 def _by_id(entry_id: str) -> Entry:
-    if (entry := ledger.find(entry_id)) is None:
+    entry = ledger.find(entry_id)
+    if entry is None:
         raise InputError(f"no forecast has the id {shown(entry_id)}; `precog ledger --json` lists them")
     if entry.kind != PLAN:
         raise InputError(f"{shown(entry_id)} is settled by the run that made it ({entry.kind}); run that again")
@@ -95,15 +102,15 @@ def _by_id(entry_id: str) -> Entry:
 
 
 def _by_name(measurement: Measurement, planned: Mapping[str, list[Entry]]) -> Entry:
-    """A result is for the experiment as it was last committed. Forecasts of its other designs stay open."""
+    """Return the model's entry in the design that was last committed. Forecasts of other designs stay open."""
     if not planned:
         raise InputError("no plan has been committed; run `precog plan PLAN.yaml --commit` before the experiment")
     if measurement.name not in planned:
-        raise unknown_choice("experiment", measurement.name or "", list(planned)[-20:])
-    entries = planned[measurement.name or ""]
-    of_model = [entry for entry in entries if entry.model.casefold() == (measurement.model or "").casefold()]
+        raise unknown_choice("experiment", measurement.name, list(planned)[-_EXPERIMENTS_LISTED:])
+    entries = planned[measurement.name]
+    of_model = [entry for entry in entries if entry.model.casefold() == measurement.model.casefold()]
     if not of_model:
-        raise unknown_choice("model", measurement.model or "", dict.fromkeys(entry.model for entry in entries))
+        raise unknown_choice("model", measurement.model, dict.fromkeys(entry.model for entry in entries))
     of_last_design = [entry for entry in of_model if _design_of(entry) == _design_of(entries[-1])]
     if not of_last_design:
         raise InputError(
@@ -111,11 +118,6 @@ def _by_name(measurement: Measurement, planned: Mapping[str, list[Entry]]) -> En
             f" {shown(measurement.model)}; if the result is of an earlier design, commit that plan again first"
         )
     return of_last_design[-1]
-
-
-def is_same_run(entry: Entry, other: Entry) -> bool:
-    """Say whether two entries of a plan forecast one model on one design of one experiment."""
-    return entry.name == other.name and run_of(entry) == run_of(other)
 
 
 def run_of(entry: Entry) -> str:
@@ -128,17 +130,16 @@ def _design_of(entry: Entry) -> object:
 
 
 def read_measurements(path: str | Path) -> list[Measurement]:
+    """Return the results in a table. A row with a blank score is not measured yet, and is passed over."""
     measurements = []
     for row in read_table(path, [(*_NAME_COLUMNS, "id"), "score"]):
         with row.blamed():
             name = next(filter(None, map(row.text, _NAME_COLUMNS)), None)
-            values: dict[str, Any] = (
-                {"name": name, "model": row.required("model")} if name else {"id": row.required("id")}
-            )
+            subject = {"name": name, "model": row.required("model")} if name else {"id": row.required("id")}
             written = row.text("score")
             score = None if written is None else read_percentage(written, "score")
-            values |= {"score": score, "items": row.count("items"), "place": row.place}
-        if values["score"] is not None:  # not yet measured
+            values = {**subject, "score": score, "items": row.count("items"), "place": row.place}
+        if score is not None:
             measurements.append(validated(Measurement, values, row.place))
     if not measurements:
         raise InputError(f"{path}: every score is blank; fill in those that have been measured")

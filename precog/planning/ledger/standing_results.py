@@ -16,9 +16,10 @@ def standing_results(entries: Iterable[Entry]) -> list[Entry]:
         if entry.settled is None:
             continue
         if entry.kind == PLAN:
-            earlier = planned.get((entry.name, run_of(entry)))
+            run = entry.name, run_of(entry)
+            earlier = planned.get(run)
             if earlier is None or earlier.settled is None or earlier.settled <= entry.settled:
-                planned[entry.name, run_of(entry)] = entry
+                planned[run] = entry
             continue
         runs = alike[entry.kind, entry.model, entry.setup]
         if repeated := _repeated_by(entry, runs):
@@ -32,7 +33,10 @@ def standing_results(entries: Iterable[Entry]) -> list[Entry]:
 
 
 def _repeated_by(entry: Entry, runs: list[Entry]) -> Entry | None:
-    """A file with more rows or other labels keeps its name, and a renamed one keeps its description."""
+    """Return the latest of the runs that `entry` is a rerun of.
+
+    A file with more rows or other labels keeps its name, and a renamed one keeps its description.
+    """
     if not entry.rerun:
         return None
     return next((run for run in reversed(runs) if run.name == entry.name or run.description == entry.description), None)

@@ -16,17 +16,23 @@ _ORIGIN = "ledger"
 
 
 class TrackRecord(LedgerScoring):
+    """The whole ledger: its figures, its forecasts from oldest to newest, and the audits that were frozen."""
+
     entries: list[Entry]
     audits: list[FrozenAudit]
 
 
 def track_record() -> TrackRecord:
+    """Return every entry of the ledger, with the errors of those that are settled."""
     entries = ledger.entries()
     return TrackRecord(**score_entries(entries).model_dump(), entries=entries, audits=audits())
 
 
 def join_corpus() -> ImportReport:
-    """Write the import called `ledger` anew, so that a corrected result takes the place of the old one."""
+    """Add the settled results to the corpus, and return what was added and what was left out.
+
+    The import called `ledger` is written anew, so that a corrected result takes the place of the old one.
+    """
     found = FoundResults()
     settled = [entry for entry in ledger.entries() if entry.measured is not None]
     standing = standing_results(settled)
@@ -55,7 +61,7 @@ def join_corpus() -> ImportReport:
             )
     has_joined_before = any(earlier.origin == _ORIGIN for earlier in list_imports())
     if not found.results and not has_joined_before:
-        causes = f" (left out: {'; '.join(found.left_out)})" * bool(found.left_out)
+        causes = f" (left out: {'; '.join(found.left_out)})" if found.left_out else ""
         raise InputError(
             f"the ledger has no settled result on {_FEWEST_ITEMS} items or more{causes};"
             " settle a plan, or run a sweep or a stream"
@@ -70,4 +76,6 @@ def _why_left_out(entry: Entry) -> str | None:
         return "its overrides are not in its description"
     if entry.details.get("strategy") not in (None, "single", "persona"):
         return "a panel's result"
-    return f"fewer than {_FEWEST_ITEMS} items" if entry.items is not None and entry.items < _FEWEST_ITEMS else None
+    if entry.items is not None and entry.items < _FEWEST_ITEMS:
+        return f"fewer than {_FEWEST_ITEMS} items"
+    return None

@@ -7,13 +7,15 @@ from pathlib import Path
 from precog.core.errors import InputError
 from precog.core.io.outputs import check_output, write_output
 from precog.core.io.pages import render
-from precog.planning.plans import wording as plan_wording
+from precog.planning.plans import wording
 from precog.planning.plans.results import PlanResult
 
+_TEMPLATE = Path(__file__).parent / "templates" / "plan.html"
 _MARKUP = re.compile(r"[\\`*_\[\]<>|#~&$!]|(?<=\w):(?=//)|(?<=www)\.")
 
 
 def check_report_path(path: Path, source: Path) -> None:
+    """Raise `InputError` unless a report on the plan at `source` can be written to `path`."""
     if path.suffix.lower() not in _WRITERS:
         raise InputError(f"{path}: cannot write that kind of file; end the name in .md, .html or .json")
     if path.resolve() == source.resolve():
@@ -22,34 +24,34 @@ def check_report_path(path: Path, source: Path) -> None:
 
 
 def write_report(path: Path, result: PlanResult) -> None:
+    """Write the result to `path`, in the format that its suffix names."""
     write_output(path, _WRITERS[path.suffix.lower()](result).encode("utf-8", "replace"))
 
 
 def _markdown(result: PlanResult) -> str:
-    blocks = ["# Plan", _table(plan_wording.HEADER, [*map(plan_wording.summary, result.experiments)])]
-    blocks += plan_wording.spending(result)
+    blocks = ["# Plan", _table(wording.HEADER, [*map(wording.summary, result.experiments)])]
+    blocks += wording.spending(result)
     for plan in result.experiments:
-        rows = [[f.model, f"{f.score:.0f}", f"{f.low:.0f} - {f.high:.0f}"] for f in plan.forecasts]
-        blocks += [f"## {_text(plan.name)}", f"**{plan.advice.capitalize()}.** {_text(plan.reason)}"]
+        rows = [[each.model, f"{each.score:.0f}", f"{each.low:.0f} - {each.high:.0f}"] for each in plan.forecasts]
+        blocks += [f"## {_escaped(plan.name)}", f"**{plan.advice.capitalize()}.** {_escaped(plan.reason)}"]
         blocks.append(_table(["model", "forecast", "80% interval"], rows))
-        blocks.append("\n".join(f"- {label}: {_text(text)}" for label, text in plan_wording.details(plan)))
+        blocks.append("\n".join(f"- {label}: {_escaped(text)}" for label, text in wording.details(plan)))
     if result.warnings:
-        blocks += ["## Warnings", "\n".join(f"- {_text(warning)}" for warning in result.warnings)]
+        blocks += ["## Warnings", "\n".join(f"- {_escaped(warning)}" for warning in result.warnings)]
     return "\n\n".join(blocks) + "\n"
 
 
 def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    return "\n".join(f"| {' | '.join(map(_text, row))} |" for row in [header, ["---"] * len(header), *rows])
+    return "\n".join(f"| {' | '.join(map(_escaped, row))} |" for row in [header, ["---"] * len(header), *rows])
 
 
-def _text(text: str) -> str:
+def _escaped(text: str) -> str:
+    """Return a user's text on one line, so that Markdown makes no markup and no link of it."""
     return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
 
 
 _WRITERS: dict[str, Callable[[PlanResult], str]] = {
     ".md": _markdown,
-    ".html": lambda result: render(
-        Path(__file__).parent / "templates" / "plan.html", result=result, wording=plan_wording
-    ),
+    ".html": lambda result: render(_TEMPLATE, result=result, wording=wording),
     ".json": lambda result: result.model_dump_json(indent=2) + "\n",
 }

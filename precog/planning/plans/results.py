@@ -11,100 +11,140 @@ Advice = Literal["run", "pilot", "redesign", "skip"]
 
 
 class Cost(BaseModel):
-    """`None` where no price or speed is known."""
+    """What an experiment or a pilot would cost."""
 
     tokens: int
+    """The tokens of all prompts and replies."""
     money: float | None
+    """The price, in the currency of the plan's prices, or `None` where no price is known."""
     gpu_hours: float | None
-    """Hours of the machine that runs the models."""
+    """The hours of the machine that runs the models, or `None` where no speed is known."""
     basis: str
     """What the figures rest on, in words."""
 
 
 class Separation(BaseModel):
-    """Two models, told apart by a paired test at the 5% level with 80% power."""
+    """What it takes to tell two models apart, by a paired test at the 5% level with 80% power."""
 
     first: str
+    """The model that is forecast to do worse."""
     second: str
+    """The model that is forecast to do better."""
     gap: float
-    """The median size of the gap between them."""
+    """The median size of the gap between their scores."""
     needed: int | None
-    """The items that such a gap takes. `None` is over a million."""
+    """The number of items that is enough with even odds, or `None` if it is over a million."""
     enough: float | None
-    """The chance that the planned items are enough."""
+    """The chance that the planned items are enough, or `None` if the plan gives no number."""
 
 
 class ItemsNeeded(BaseModel):
-    """To tell every pair of the models apart."""
+    """What it takes to tell every pair of the models apart."""
 
     planned: int | None
+    """The number of items that the plan gives, if any."""
     needed: int | None
-    """Enough with even odds. `None` is over a million."""
+    """The number of items that is enough with even odds, or `None` if it is over a million."""
     enough: float | None
-    """The chance that the planned items are enough."""
+    """The chance that the planned items are enough, or `None` if the plan gives no number."""
     pairs: list[Separation]
-    """Neighbours in the forecast order."""
+    """The same for each two models that are neighbours in the forecast order."""
 
 
 class PilotAdvice(BaseModel):
+    """The trial run that would teach the most for its cost."""
+
     model: str
+    """The model to run."""
     items: int
+    """The number of items to run it on."""
     half_width: float
+    """Half the mean width of the models' 80% intervals now."""
     half_width_after: float
-    """Half the mean width of the 80% intervals: now, and as expected after the pilot."""
+    """The same figure, as it is expected to be after the pilot."""
     cost: Cost
+    """What the pilot would cost."""
 
 
 class Chances(BaseModel):
+    """How an experiment is likely to turn out."""
+
     saturated: float
-    """At least one model is within 10 points of a perfect score."""
+    """The chance that at least one model is within 10 points of a perfect score."""
     at_floor: float
-    """No model gets a tenth of the way from guessing to a perfect score."""
+    """The chance that no model gets a tenth of the way from guessing to a perfect score."""
     meets_goal: float
+    """The chance that the experiment meets its goal."""
 
 
 class Redesign(Chances):
+    """A change to an experiment, with the chances that the experiment would then have."""
+
     change: str
+    """The change in words."""
     overrides: dict[str, str]
-    """The change, as an experiment's `overrides` or as `--set`."""
+    """The change as an experiment's `overrides`, or as values for `--set`."""
     items: int | None = None
-    """Where the change is to their number."""
+    """The new number of items, if that is the change."""
     forecasts: list[Forecast]
+    """Each model's forecast after the change."""
 
 
 class ExperimentPlan(Chances):
+    """The advice on one experiment, with the forecasts and the chances behind it."""
+
     name: str
+    """The experiment's name in the plan."""
     advice: Advice
+    """What to do: `run`, `pilot`, `redesign` or `skip`."""
     reason: str
+    """Why, in a sentence."""
     forecasts: list[Forecast]
+    """Each model's forecast, in the plan's order."""
     goal: str
+    """The goal in words."""
     items: ItemsNeeded | None
-    """`None` for one model."""
+    """How many items would tell the models apart, or `None` if there is only one model."""
     pilot: PilotAdvice | None
+    """The best pilot, or `None` if every score is known or the experiment is too small for one."""
     cost: Cost
+    """What the whole experiment would cost."""
     redesigns: list[Redesign]
+    """Changes that would make the goal likelier, best first. None is sought if it is likely already."""
     worth: float
-    """Its value times the chance that it meets its goal."""
+    """The experiment's `value` times the chance that it meets its goal."""
     chosen: bool
-    """Whether it is among those to spend on: advised `run` or `pilot`, and within the budget."""
+    """Whether it is among those to spend on, which means advised `run` or `pilot`, and within the budget."""
     read_as: ReadAs | None = None
+    """What the description was taken to say. It is `None` for a cell of a sweep."""
     precedents: list[Precedent] = []
+    """Measured results on the most similar tasks."""
     entries: list[str] = []
-    """The ids of its forecasts in the ledger, once committed."""
+    """The ids of its forecasts in the ledger, if they were committed."""
 
 
 class Spending(BaseModel):
+    """How much of one limit of the budget the chosen experiments use."""
+
     unit: Literal["money", "gpu_hours", "tokens"]
+    """What is limited."""
     limit: float
+    """The most that may be spent."""
     spent: float
+    """What the chosen experiments cost together."""
 
 
 class PlanResult(BaseModel):
+    """All that a plan gives. `precog plan --json` prints the same fields."""
+
     experiments: list[ExperimentPlan]
-    """Best first."""
+    """The advice on each experiment, best first."""
     budget: list[Spending]
+    """The use of each limit of the budget. It is empty if the plan has no budget."""
     warnings: list[str]
+    """Whatever had to be guessed, or makes a forecast less reliable."""
 
 
 def best_first(plans: Iterable[ExperimentPlan]) -> list[ExperimentPlan]:
+    """Return the experiments in the order run, pilot, redesign, skip, and by their worth within each."""
     return sorted(plans, key=lambda plan: (get_args(Advice).index(plan.advice), -plan.worth))

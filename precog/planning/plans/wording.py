@@ -6,16 +6,18 @@ from precog.planning.plans.results import Cost, ExperimentPlan, ItemsNeeded, Pla
 
 HEADER = ("experiment", "advice", "meets goal", "saturated", "at floor", "cost")
 _UNITS = {"money": "in money", "gpu_hours": "machine hours", "tokens": "tokens"}
+_MILLION = 10**6
+_LEAST_AMOUNT = 0.01
 
 
 def summary(plan: ExperimentPlan) -> list[str]:
-    """A row under `HEADER`."""
+    """Return an experiment's row in the table whose columns are `HEADER`."""
     chances = map(percent, (plan.meets_goal, plan.saturated, plan.at_floor))
     return [plan.name, plan.advice, *chances, _cost(plan.cost)]
 
 
 def details(plan: ExperimentPlan) -> list[tuple[str, str]]:
-    """Each is a label and a sentence."""
+    """Return the lines that follow an experiment's forecasts, each as a label and a sentence."""
     lines = [("Read as", plan.read_as.summary)] if plan.read_as else []
     if plan.items:
         lines.append(("Items", _items(plan.items)))
@@ -27,7 +29,8 @@ def details(plan: ExperimentPlan) -> list[tuple[str, str]]:
 
 
 def spending(result: PlanResult) -> list[str]:
-    return [f"Budget: {_amount(s.spent)} of {_amount(s.limit)} {_UNITS[s.unit]}." for s in result.budget]
+    """Return a sentence about each limit of the budget."""
+    return [f"Budget: {_amount(use.spent)} of {_amount(use.limit)} {_UNITS[use.unit]}." for use in result.budget]
 
 
 def _items(items: ItemsNeeded) -> str:
@@ -49,10 +52,13 @@ def _forecast(forecast: Forecast) -> str:
 
 
 def _cost(cost: Cost) -> str:
-    parts = [f"{cost.tokens / 1e6:,.1f}M tokens" if cost.tokens >= 10**6 else f"{cost.tokens:,} tokens"]
-    parts += [] if cost.money is None else [f"{_amount(cost.money)} in money"]
-    return ", ".join(parts + ([] if cost.gpu_hours is None else [f"{_amount(cost.gpu_hours)} hours"]))
+    text = f"{cost.tokens / _MILLION:,.1f}M tokens" if cost.tokens >= _MILLION else f"{cost.tokens:,} tokens"
+    if cost.money is not None:
+        text += f", {_amount(cost.money)} in money"
+    if cost.gpu_hours is not None:
+        text += f", {_amount(cost.gpu_hours)} hours"
+    return text
 
 
 def _amount(amount: float) -> str:
-    return "under 0.01" if 0 < amount < 0.01 else f"{amount:,.2f}".removesuffix(".00")
+    return f"under {_LEAST_AMOUNT}" if 0 < amount < _LEAST_AMOUNT else f"{amount:,.2f}".removesuffix(".00")
