@@ -179,10 +179,8 @@ def test_the_command_serves_with_an_engine_and_stops_on_ctrl_c(server, cli):
             process.kill()
 
 
-@pytest.mark.parametrize(
-    ("examples", "phases"), [(1, "examples"), pytest.param(60, "examples,fuzzing,coverage", marks=pytest.mark.slow)]
-)
-def test_schemathesis_finds_no_server_error(api, tmp_path, examples, phases):
+@pytest.mark.slow
+def test_schemathesis_finds_no_server_error(api, tmp_path):
     checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
     command = [
         Path(sys.executable).with_name("schemathesis"),
@@ -191,6 +189,7 @@ def test_schemathesis_finds_no_server_error(api, tmp_path, examples, phases):
         "--checks",
         checks,
     ]
-    options = ["--max-examples", str(examples), "--seed", "0", "--phases", phases, "--suppress-health-check", "all"]
+    phases = "examples,fuzzing,coverage"
+    options = ["--max-examples", "60", "--seed", "0", "--phases", phases, "--suppress-health-check", "all"]
     done = subprocess.run([*command, *options], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-5000:]
