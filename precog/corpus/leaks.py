@@ -53,14 +53,3 @@ class LeakCheck:
         if len(scores) <= _FEW_SCORES:
             numbers += _WHOLE_PERCENT.findall(text)
         return found + [f"a score: {number}" for number in numbers if float(number) in printed]
-
-
-def shared_run(text: str, source: str, length: int = 10) -> str | None:
-    """Return a run of `length` words that `text` has in common with `source`, if there is one."""
-
-    def runs(passage: str) -> list[str]:
-        words = re.findall(r"\w+", passage.lower())
-        return [" ".join(words[start : start + length]) for start in range(len(words) - length + 1)]
-
-    known = set(runs(source))
-    return next((run for run in runs(text) if run in known), None)

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from collections import defaultdict
 
@@ -9,9 +10,20 @@ from precog.corpus import shipped
 from precog.corpus.building.build import build
 from precog.corpus.building.sources import read_sources
 from precog.corpus.corpus import shipped_corpus
-from precog.corpus.leaks import LeakCheck, shared_run
+from precog.corpus.leaks import LeakCheck
 
 CARDS = shipped.read_cards(shipped_data())
+
+
+def shared_run(text, source, length=10):
+    """Return a run of `length` words that `text` has in common with `source`, if there is one."""
+
+    def runs(passage):
+        words = re.findall(r"\w+", passage.lower())
+        return [" ".join(words[start : start + length]) for start in range(len(words) - length + 1)]
+
+    known = set(runs(source))
+    return next((run for run in runs(text) if run in known), None)
 
 
 @pytest.fixture(scope="module")

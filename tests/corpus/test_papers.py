@@ -116,6 +116,21 @@ def test_latex_as_authors_write_it(read, write, preamble, body):
     assert picked(read(latex(body, preamble)), "model", "score") == [("GPT-4o", 61.2)]
 
 
+@pytest.mark.parametrize("name", ["paper.tex", "paper.gz"])
+def test_a_comment_may_be_in_another_encoding(read, name):
+    paper = b"% caf\xe9 \x81\n" + latex(table("Model & Rules", "GPT-4o & 61.2 ± 0.4")).encode()
+    content = gzip.compress(paper) if name.endswith(".gz") else paper
+    assert picked(read(content, name=name), "model", "score") == [("GPT-4o", 61.2)]
+
+
+def test_unreadable_files_beside_a_paper_do_not_cost_it(cli, write):
+    write("paper/._main.tex", bytes(200))
+    write("paper/references.bib", bytes(200))
+    outcome = cli("corpus", "extract", write("paper/main.tex", latex()).parent, "--json")
+    assert len(outcome.lines) == 4
+    assert "references.bib" in outcome.err
+
+
 def test_a_leftover_template_is_not_the_paper(read):
     template = latex("Filler. " * 999).replace("RiverQuiz: A Benchmark", "Formatting Instructions")
     assert len(read(samples.archive({"a.tex": template, "b.tex": latex()}), name="paper.tgz")) == 4

@@ -10,7 +10,7 @@ from precog.core.parsing.dates import parse_date
 from precog.core.records import Kind, Model
 from precog.corpus.models.names import ModelName, checkpoint_of, parse_name, split_effort, without_host
 
-_MONTH = re.compile(r"(?<![\w.-])(20[12]\d|203\d)(-(0[1-9]|1[0-2]))?(?![\w.])")
+_MONTH = re.compile(r"(?<![\w.-])(?P<year>20[12]\d|203\d)(?:-(?P<month>0[1-9]|1[0-2]))?(?![\w.])")
 _FIELD = re.compile(r"\b(size|date|released|kind)\s*[=:]\s*", re.IGNORECASE)
 _BARE_SIZE = re.compile(r"\bsize\s*[=:]\s*(\d+(?:\.\d+)?)(?![\w.])", re.IGNORECASE)
 _REASONING_WORDS = {"reasoning", "reasoner", "thinking", "think"}
@@ -107,12 +107,14 @@ class Catalogue:
         if checkpoint_of(name):
             return self.find(name) or ModelMatch(self.describe(name), known=False)
         if match := self.find(name):
+            if name.casefold().endswith("deepseek-chat"):
+                match = replace(match, effort="off")
             # Some sources mean the base model by a bare name, but users who run one mean the tuned build.
             served = without_host(name)
-            bare = match.model.kind == "base" and "/" not in served and parse_name(served).tuning is None
+            is_bare = match.model.kind == "base" and "/" not in served and parse_name(served).tuning is None
             is_exact = name.casefold() == match.model.name.casefold()
-            tuned = self.find(f"{served}-instruct") if bare and not is_exact else None
-            return tuned or (replace(match, effort="off") if name.casefold().endswith("deepseek-chat") else match)
+            tuned = self.find(f"{served}-instruct") if is_bare and not is_exact else None
+            return tuned or match
         if model := self._misspelt(parse_name(name)):
             return ModelMatch(model, near_miss=True)
         return ModelMatch(self.describe(name), known=False, effort=split_effort(name)[1])
@@ -147,7 +149,7 @@ class Catalogue:
         text = _FIELD.sub(" ", _BARE_SIZE.sub(r" \1B ", name))
         parsed = parse_name(text)
         month = _MONTH.search(text)
-        relative = max(self._relatives(parsed), key=lambda pair: pair[0], default=(None, None))[1]
+        _, relative = max(self._relatives(parsed), key=lambda pair: pair[0], default=(None, None))
         kind: Kind | None = relative.kind if relative and relative.kind != "base" else None
         if _REASONING_WORDS & set(parsed.words) and not {"no", "non"} & set(parsed.words):
             kind = "reasoning"
@@ -155,6 +157,9 @@ class Catalogue:
             kind = "base" if parsed.tuning == "base" else "instruct"
         same_line = relative is not None and _version(parse_name(relative.name)) == _version(parsed)
         released = relative.released if relative else None
+        if month:
+            # A year alone is taken at its middle.
+            released = parse_date(f"{month['year']}-{month['month'] or '06'}")
         return Model(
             name=name,
             maker=relative.maker if relative else None,
@@ -162,7 +167,7 @@ class Catalogue:
             kind=kind,
             size_b=parsed.size_b,
             active_b=parsed.active_b,
-            released=parse_date(f"{month[1]}{month[2] or '-06'}") if month else released,
+            released=released,
         )
 
     def _relatives(self, parsed: ModelName) -> Iterator[tuple[tuple[float, int], Model]]:

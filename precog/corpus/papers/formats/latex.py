@@ -5,6 +5,7 @@ import itertools
 import re
 from collections.abc import Mapping
 
+from precog.core.errors import InputError
 from precog.corpus.papers.formats.latex_source import document_body, whole_source
 from precog.corpus.papers.formats.tex import Command, Environment, Tex, plain
 from precog.corpus.papers.paper import MOST_TABLES, Paper, Passage, Span, Table, grid_of
@@ -40,7 +41,12 @@ def read_latex(files: Mapping[str, str], main: str | None, name: str) -> Paper:
 
     abstract = next((tex.text[found.body] for found in tex.environments("abstract")), "") or first("abstract")
     body = Tex(document_body(tex.text))
-    bibliography = "".join([tex.text, *(files[path] for path in files if path.endswith((".bbl", ".bib")))])
+    bibliography = tex.text
+    for path in files:
+        try:
+            bibliography += files[path] if path.endswith((".bbl", ".bib")) else ""
+        except InputError as error:
+            warnings.append(f"a bibliography was left out: {error}")
     return Paper(
         title=plain(first("title|icmltitle")),
         abstract=plain(abstract),

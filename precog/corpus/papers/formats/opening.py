@@ -20,6 +20,11 @@ _GZIP = b"\x1f\x8b"
 _ZIP_OR_POSTSCRIPT = (b"PK\x03\x04", b"%!PS")
 
 
+def _without_comment_lines(latex: bytes) -> bytes:
+    """Empty the lines that are comments. TeX never decodes them, so they often hold bytes of another encoding."""
+    return re.sub(rb"(?m)^[ \t]*%(?!\0)[^\r\n]*", b"%", latex)
+
+
 class _Texts(Mapping[str, str]):
     """A paper's files as text. With `only`, it lists just that file and its bibliography, but any can be read."""
 
@@ -32,10 +37,11 @@ class _Texts(Mapping[str, str]):
         return key in self._contents
 
     def __getitem__(self, key: str) -> str:
-        return files.decode(self._contents[key], f"{self._name}, {key}")
+        return files.decode(_without_comment_lines(self._contents[key]), f"{self._name}, {key}")
 
     def __iter__(self) -> Iterator[str]:
-        return (key for key in self._listed if key in self._contents)
+        # macOS packs a binary `._paper.tex` beside each `paper.tex`.
+        return (key for key in self._listed if key in self._contents and not Path(key).name.startswith("._"))
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
@@ -64,6 +70,8 @@ def paper_in(content: bytes, name: str) -> Paper:
             from precog.corpus.papers.formats.pdf import read_pdf
 
             return read_pdf(content, name)
+        if b"\\documentclass" in content:
+            content = _without_comment_lines(content)
         text = "" if content.startswith(_ZIP_OR_POSTSCRIPT) else files.decode(content, name)
         if _HTML.search(text[:2000]):
             from precog.corpus.papers.formats.html import read_html
