@@ -1,1 +1,5 @@
-"""TODO"""
+"""Turn the description of a task into a `Reading`: stated facts, estimated ratings and similarities to known cards.
+
+Start at `reading`. `facts`, `options` and `languages` hold the rules that read stated facts; `texts` embeds a
+description and `card_index` compares it with the cards. `overrides` applies corrections, and `read_as` gives the words.
+"""

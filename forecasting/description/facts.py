@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from precog.core.parsing import direction
@@ -9,6 +10,7 @@ from precog.core.parsing.metrics import metric_kind
 from precog.core.parsing.setups import SHOTS, Setup, read_setup
 from precog.forecasting.description import languages, options
 
+# A phrase such as `no images` is removed before the cues below are sought.
 _NEGATED = re.compile(
     r"\b(?:no|not|without|rather than|instead of|nor|never|non)[- ](?:\w+ ){0,2}?"
     r"(?:multiple[- ]choice|images?|pictures?|audio|videos?|tools?|options|filtered|filtering|adversarial\w*)\b"
@@ -20,6 +22,7 @@ _MODALITIES = {
     r"|\bphoto(?:graph)?s?\b|screenshot|\bcharts?\b|\bdiagrams?\b"
     r"|\bvisual|multi-?modal|\bvision\b|\bscanned",
 }
+# The cues for each level of schooling, on the scale of `expertise`.
 _LEVELS = {
     1: r"\b(?:primary|elementary|grade|middle)[- ]school|\bschoolchildren|\bkindergarten",
     2: r"\b(?:high|secondary)[- ]school(?! (?:\w+ )?(?:olymp|compet|contest))|(?<!-)\bschool[- ]level",
@@ -38,8 +41,14 @@ _TOOLS = re.compile(
     r"|\btool[- ](?:use|call|access)|\bagent(?:s|ic)?\b|code interpreter|web search|\bbrows(?:e|es|ing)\b"
 )
 _LENGTH = re.compile(
-    r"(\d[\d,.]*|a|one|two)[- ]?(k|m|thousand|million)?[- ](tokens?|words?|pages?)\b(?! (?:budget|limit|cap))"
+    r"(\d[\d,.]*|a|one|two)[- ]?(k|m|thousand|million)?[- ](token|word|page)s?\b(?! (?:budget|limit|cap))"
 )
+_COUNT_WORDS = {"a": "1", "one": "1", "two": "2"}
+_MULTIPLIERS = {"": 1, "k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6}
+_TOKENS_IN = {"token": 1, "word": 1.3, "page": 600}
+# A shorter length says nothing about the context, and a longer one is cut down to this.
+_SHORTEST_CONTEXT = 1000
+_LONGEST_CONTEXT = 1e7
 _YEAR = re.compile(r"(?<![\d,.])\b(20[12]\d|203\d)\b(?![,.]\d| (?:questions|items|problems|examples|tasks|samples))")
 _METRIC = re.compile(
     r"\b(?:bleu|rouge(?:-2)?|chrf|(?:macro|micro|span|entity|event)[\w -]{0,16}f1|f1|exact[- ]match|pass@\d+|pass rate"
@@ -49,11 +58,12 @@ _METRIC = re.compile(
 
 @dataclass(frozen=True)
 class Facts:
-    """`None` and `()` mean that the text doesn't say."""
+    """What a description states about its task. `None` and `()` mean that the text doesn't say."""
 
     options: int | None = None
     multiple_choice: bool = False
     options_are_certain: bool = False
+    """Whether the task has options whatever its estimated ratings say."""
     open_ended: bool = False
     level: float | None = None
     """The schooling that the text names, on the scale of `expertise`."""
@@ -64,42 +74,59 @@ class Facts:
     lower_is_better: bool = False
     higher_is_better: bool = False
     filtered: bool = False
+    """Whether items were kept because models got them wrong."""
     year: int | None = None
     setup: Setup = field(default_factory=Setup)
 
 
 def read_facts(description: str) -> Facts:
+    """Return the facts that a description states."""
     original = _plain(description)
     lowered = original.lower()
     text = _NEGATED.sub(" ", lowered)
-    metric = _METRIC.search(text)
-    stated = read_setup(lowered)
     open_ended = options.is_open_ended(lowered)
     count = None if open_ended else options.count_options(text, original)
     multiple_choice = options.is_multiple_choice(text) and not open_ended
     levels = [level for level, cue in _LEVELS.items() if re.search(cue, text)]
-    shown = "" if re.search(r"\btext[- ]only|\bonly text\b", text) else text
     return Facts(
         options=count,
         multiple_choice=multiple_choice,
         options_are_certain=multiple_choice and count is not None,
         open_ended=open_ended,
         level=sum(levels) / len(levels) if levels else None,
-        metric="harm rate" if direction.reports_harm(text) else metric_kind(metric[0]) if metric else None,
+        metric=_metric(text),
         languages=languages.languages_in(original),
-        modality=next((name for name, cue in _MODALITIES.items() if re.search(cue, shown)), "text"),
+        modality=_modality(text),
         context_tokens=_context_tokens(text),
         lower_is_better=direction.says_lower_is_better(text),
         higher_is_better=direction.says_higher_is_better(text),
         filtered=bool(_FILTERED.search(text)),
         year=max(map(int, _YEAR.findall(text)), default=None),
-        # In prose, `search` and `thinking` usually describe the task, so tools and effort need firmer cues.
-        setup=Setup(
-            shots=stated.shots,
-            chain_of_thought=stated.chain_of_thought,
-            tools=False if stated.tools is False else True if _TOOLS.search(text) else None,
-            attempts=stated.attempts,
-        ),
+        setup=_setup(read_setup(lowered), text),
+    )
+
+
+def _metric(text: str) -> str | None:
+    if direction.reports_harm(text):
+        return "harm rate"
+    found = _METRIC.search(text)
+    return metric_kind(found[0]) if found else None
+
+
+def _modality(text: str) -> str:
+    if re.search(r"\btext[- ]only|\bonly text\b", text):
+        return "text"
+    return next((name for name, cue in _MODALITIES.items() if re.search(cue, text)), "text")
+
+
+def _setup(stated: Setup, text: str) -> Setup:
+    """In prose, `search` and `thinking` usually describe the task, so tools need a firmer cue and effort is ignored."""
+    tools = True if _TOOLS.search(text) else None
+    return Setup(
+        shots=stated.shots,
+        chain_of_thought=stated.chain_of_thought,
+        tools=False if stated.tools is False else tools,
+        attempts=stated.attempts,
     )
 
 
@@ -108,20 +135,18 @@ def _plain(description: str) -> str:
 
 
 def _context_tokens(text: str) -> int | None:
+    """Return the longest length that the text names, in tokens."""
     lengths = []
-    for digits, scale, unit in _LENGTH.findall(text):
-        try:
-            count = {"a": 1, "one": 1, "two": 2}.get(digits) or float(digits.replace(",", ""))
-        except ValueError:
-            continue
-        count *= {"k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6, "": 1}[scale]
-        lengths.append(count * {"t": 1, "w": 1.3, "p": 600}[unit[0]])
+    for number, multiplier, unit in _LENGTH.findall(text):
+        with suppress(ValueError):  # `1.2.3` is no number
+            count = float(_COUNT_WORDS.get(number, number).replace(",", ""))
+            lengths.append(count * _MULTIPLIERS[multiplier] * _TOKENS_IN[unit])
     longest = max(lengths, default=0)
-    return int(min(longest, 1e7)) if longest >= 1000 else None
+    return int(min(longest, _LONGEST_CONTEXT)) if longest >= _SHORTEST_CONTEXT else None
 
 
 def without_facts(description: str) -> str:
-    """The text less its languages, option counts and shots.
+    """Return the text in lower case, without its languages, option counts and shots.
 
     These reach the forecaster as numbers whose direction is fixed. Left in the text they would also move the
     embedding, in no reliable direction, and `--vary` would disagree with editing the description.

@@ -1,6 +1,7 @@
 """Languages, by how much written text exists in them. The tiers are a coarse, model-labelled ranking."""
 
 import re
+from bisect import bisect
 
 _TIERS = (
     "English",
@@ -19,6 +20,8 @@ _TIERS = (
 )
 _VAGUE = {"multilingual": 2.0, "mid-resource": 3.0, "low-resource": 4.5}
 RARITY = {name: float(tier) for tier, names in enumerate(_TIERS) for name in names.split()} | _VAGUE
+# A rarity counts as mid-resource from the first of these, and as low-resource from the second.
+_RESOURCE_BOUNDS = (1.5, 3.5)
 _CANONICAL = {name.casefold(): name for name in RARITY}
 
 # `polish` is a verb, and `Latin square` or `Greek mythology` are topics.
@@ -41,14 +44,15 @@ _RARE = re.compile(r"\b(?:(?:under|lower|less).?resourced?|low resource|endanger
 
 
 def canonical(name: str) -> str | None:
+    """Return a language's name as it is listed, or `None` if it isn't."""
     return _CANONICAL.get(name.strip().casefold())
 
 
 def languages_in(text: str) -> tuple[str, ...]:
-    """The languages of the items. English counts only alone: beside another it is usually the source."""
+    """Return the languages of the items. English counts only alone: beside another it is usually the source."""
     if _ENDS_IN_ENGLISH.search(text) and not re.search(rf"\b(?:in|into) (?!English){_MENTION.pattern}", text):
         return ("English",)
-    named = [name for found in _MENTION.findall(text) if (name := canonical(found))]
+    named = list(filter(None, map(canonical, _MENTION.findall(text))))
     if _RARE.search(text):
         named.append("low-resource")
     if _MANY.search(text) and not re.search(r"programming|\bcod(e|ing)\b|repositor", text, re.I):
@@ -59,15 +63,15 @@ def languages_in(text: str) -> tuple[str, ...]:
 
 
 def without_languages(text: str) -> str:
-    """The words that only carry a language's name go with it, so that naming English changes nothing."""
+    """Remove the names of languages with the words that carry them, so that naming English changes nothing."""
     return _IN_A_LANGUAGE.sub("", _ONLY_THE_LANGUAGE.sub("", text))
 
 
 def rarity(languages: tuple[str, ...]) -> float:
-    """From 0 for English to 5. A language that isn't listed is taken to be rare."""
-    return sum(RARITY.get(name, 5.0) for name in languages) / max(len(languages), 1)
+    """Return the languages' mean tier, from 0 for English to 5. A language that isn't listed is taken to be rare."""
+    return sum(RARITY.get(name, len(_TIERS) - 1) for name in languages) / max(len(languages), 1)
 
 
 def resource_level(languages: tuple[str, ...]) -> str:
-    level = rarity(languages)
-    return "high-resource" if level < 1.5 else "mid-resource" if level < 3.5 else "low-resource"
+    """Return the rarity of the languages in words."""
+    return ("high-resource", "mid-resource", "low-resource")[bisect(_RESOURCE_BOUNDS, rarity(languages))]

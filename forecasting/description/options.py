@@ -7,26 +7,26 @@ _WORDS = (
     "eighteen nineteen twenty"
 )
 _NUMBERS = {word: value for value, word in enumerate(_WORDS.split(), 2)} | {"thirty": 30, "fifty": 50}
-_N = r"(?<![\d,.])\b(\d{1,3}|" + "|".join(_NUMBERS) + r")\b(?![,.]\d)"
+_COUNT = r"(?<![\d,.])\b(\d{1,3}|" + "|".join(_NUMBERS) + r")\b(?![,.]\d)"
 _ADJECTIVE = r"(?:(?!of|or|to|and|questions|items)[a-z-]+ ){0,2}?"
 # In order of trust; the first that matches gives the number of options.
 _OPTION_COUNTS = [
     re.compile(pattern)
     for pattern in (
-        rf"{_N}[- ]{_ADJECTIVE}(?:options?|choices|alternatives)\b",
-        rf"{_N}[- ](?:way|choice|class|label)\b",
-        rf"\b(?:options|choices|classes|labels)(?: per \w+)?\s*[:=]\s*{_N}",
-        rf"{_N} (?:possible|candidate|lettered) (?:answers|endings|continuations|\w+s)\b",
-        rf"\b(?:one|1|best|better|which) (?:out )?of (?:the )?{_N}(?! (?:\w+ )?(?:tasks|sub|parts|tiers|splits))",
-        rf"\b(?:pick|choos|select|decid)\w* (?:\w+ ){{0,4}}?(?:among|between|from|out of) {_N}",
-        rf"\b(?:answer|correct|right|choose|choice),? (?:among|out of|from) {_N}",
-        rf"{_N} {_ADJECTIVE}(?:labels|classes|intents)\b",
-        rf"{_N} (?:answers|endings|continuations)\b",
+        rf"{_COUNT}[- ]{_ADJECTIVE}(?:options?|choices|alternatives)\b",
+        rf"{_COUNT}[- ](?:way|choice|class|label)\b",
+        rf"\b(?:options|choices|classes|labels)(?: per \w+)?\s*[:=]\s*{_COUNT}",
+        rf"{_COUNT} (?:possible|candidate|lettered) (?:answers|endings|continuations|\w+s)\b",
+        rf"\b(?:one|1|best|better|which) (?:out )?of (?:the )?{_COUNT}(?! (?:\w+ )?(?:tasks|sub|parts|tiers|splits))",
+        rf"\b(?:pick|choos|select|decid)\w* (?:\w+ ){{0,4}}?(?:among|between|from|out of) {_COUNT}",
+        rf"\b(?:answer|correct|right|choose|choice),? (?:among|out of|from) {_COUNT}",
+        rf"{_COUNT} {_ADJECTIVE}(?:labels|classes|intents)\b",
+        rf"{_COUNT} (?:answers|endings|continuations)\b",
         rf"\b(?:classif|sort|assign|label)\w* [^.]{{0,60}}?(?:into"
-        rf"|to) {_N} {_ADJECTIVE}(?:categories|topics|types|areas)",
+        rf"|to) {_COUNT} {_ADJECTIVE}(?:categories|topics|types|areas)",
     )
 ]
-_DISTRACTORS = re.compile(rf"{_N} (?:\w+ )?(?:distractors|wrong (?:answers|options|ones))")
+_DISTRACTORS = re.compile(rf"{_COUNT} (?:\w+ )?(?:distractors|wrong (?:answers|options|ones))")
 _LETTERS = re.compile(
     r"\(?\bA\)?(?:\s?[-–]\s?| to | through |(?:(?:, |/|, or | or )[B-Y]\b)*(?:, |/|,? or ))\(?([B-Y])\b"
 )
@@ -51,11 +51,12 @@ _OPEN_ENDED = re.compile(
 
 
 def is_open_ended(text: str) -> bool:
-    """The text, in lower case, says outright that there are no options."""
+    """Return whether a text in lower case says outright that there are no options."""
     return bool(_OPEN_ENDED.search(text))
 
 
 def is_multiple_choice(text: str) -> bool:
+    """Return whether a text in lower case calls the task multiple choice."""
     return bool(_MULTIPLE_CHOICE.search(text))
 
 
@@ -64,14 +65,18 @@ def _number(word: str) -> int:
 
 
 def count_options(text: str, original: str) -> int | None:
-    """`text` is `original` in lower case."""
+    """Return the number of options, or `None` if none is stated.
+
+    `text` is in lower case. `original` keeps its case, for ranges of letters such as `A-J`.
+    """
     if _GRADING.search(text) and _TWO_WAY.search(text):
         return 2  # the options of the question being graded are not the judge's
     if found := _DISTRACTORS.search(text):
         return _number(found[1]) + 1
     for pattern in _OPTION_COUNTS:
-        if count := next((n for word in pattern.findall(text) if (n := _number(word)) >= 2), None):
-            return count
+        for count in map(_number, pattern.findall(text)):
+            if count >= 2:
+                return count
     if found := _LETTERS.search(original):
         return ord(found[1]) - ord("A") + 1
     if _THREE_WAY.search(text):
@@ -80,7 +85,7 @@ def count_options(text: str, original: str) -> int | None:
 
 
 def without_counts(original: str) -> str:
-    """In lower case."""
+    """Return the text in lower case, with `some` for each count of options, and without ranges of letters."""
     text = _LETTERS.sub("", original).lower()
     for pattern in (_DISTRACTORS, *_OPTION_COUNTS):
         text = pattern.sub(lambda found: found[0].replace(found[1], "some", 1), text)

@@ -5,14 +5,18 @@ from precog.forecasting.description.overrides import EXPERTISE
 from precog.forecasting.description.reading import Reading
 from precog.forecasting.results import ReadAs
 
-FORMAT_WORDS = {
+_FORMAT_WORDS = {
     "choice": "multiple choice", "label": "classification", "short": "short answer", "extract": "extraction",
     "text": "free text", "code": "code", "actions": "actions", "other": "mixed format",
 }  # fmt: skip
 _STEPS = ("one step", "one or two steps", "a few steps", "several steps", "many steps", "hours of work")
+_MOST_NAMED_LANGUAGES = 4
+# From this rating for context, the summary says that the context is long.
+_LONG_CONTEXT = 2.5
 
 
 def read_as(reading: Reading) -> ReadAs:
+    """Return what the user is shown of a reading: its facts, and a summary in one line."""
     facts = reading.facts
     return ReadAs(
         summary=", ".join(filter(None, _phrases(reading))),
@@ -36,16 +40,28 @@ def read_as(reading: Reading) -> ReadAs:
     )
 
 
+def _options_phrase(reading: Reading) -> str:
+    phrase = f"{reading.options} options" if reading.facts.options else f"{reading.options} options assumed"
+    return f"{phrase} (chance {reading.chance:.0f})" if reading.chance else phrase
+
+
+def _languages_phrase(names: tuple[str, ...]) -> str:
+    phrase = " + ".join(names[:_MOST_NAMED_LANGUAGES])
+    if len(names) > _MOST_NAMED_LANGUAGES:
+        phrase += " and more"
+    level = languages.resource_level(names)
+    return phrase if phrase in ("English", level) else f"{phrase} ({level})"
+
+
 def _phrases(reading: Reading) -> list[str | None]:
-    facts, setup = reading.facts, reading.facts.setup
-    options = f"{reading.options} options" + ("" if facts.options else " assumed")
-    named = " + ".join(facts.languages[:4]) + (" and more" if len(facts.languages) > 4 else "")
-    level = languages.resource_level(facts.languages)
-    long_context = "long context" if reading.demand("context") >= 2.5 else None
+    """Return the phrases of the summary, with `None` for each fact that is not worth a mention."""
+    facts = reading.facts
+    setup = facts.setup
+    long_context = "long context" if reading.demand("context") >= _LONG_CONTEXT else None
     return [
-        FORMAT_WORDS[reading.format],
-        options + (f" (chance {reading.chance:.0f})" if reading.chance else "") if reading.options else None,
-        "English assumed" if not named else named if named in ("English", level) else f"{named} ({level})",
+        _FORMAT_WORDS[reading.format],
+        _options_phrase(reading) if reading.options else None,
+        _languages_phrase(facts.languages) if facts.languages else "English assumed",
         reading.domain,
         f"{EXPERTISE[max(1, round(reading.demand('expertise')))]} level",
         _STEPS[round(reading.demand("steps"))],

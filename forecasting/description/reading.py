@@ -9,30 +9,32 @@ import numpy as np
 from precog.core.parsing.metrics import KINDS, metric_kind
 from precog.core.parsing.setups import Setup, read_setup
 from precog.core.statistics import Floats
+from precog.forecasting import hyperparameters as hp
 from precog.forecasting.description import scales
 from precog.forecasting.description.card_index import MEANING, CardIndex, closeness, text_kernel
 from precog.forecasting.description.facts import Facts
 from precog.forecasting.description.texts import Text
-from precog.forecasting.regression.gaussian_process import same, solve
+from precog.forecasting.regression.gaussian_process import label_codes, same, solve
 from precog.retrieval.embedders import Vectors, unit
 from precog.retrieval.tuned_encoder import tuned_encoder
 
-USUAL_OPTIONS = 4
+# Under these metrics, guessing among the options earns no fixed score.
 _NO_GUESSING = {"BLEU", "ROUGE", "ROUGE-2", "chrF", "span F1", "harm rate", "win rate"}
-_CLOSED_FORMATS = [scales.FORMAT_PART.start + scales.FORMATS.index(name) for name in ("choice", "label")]
-_HEAD_KERNEL = (0.4, 0.3, 0.3)
+_CLOSED_FORMATS = [scales.FORMAT_PART.start + scales.FORMATS.index(name) for name in scales.CLOSED_FORMATS]
 
 
 @dataclass(frozen=True, eq=False)
 class Reading:
+    """A task as the forecasters see it. Readings are compared and hashed by identity."""
+
     text: Text
     facts: Facts
     ratings: Floats
-    """The head's ratings, laid out as in `scales`."""
+    """The estimated ratings, laid out as in `scales`."""
     similarities: Floats
-    """To each fitted card, of shape (3, cards)."""
+    """The similarities to each fitted card, of shape (3, cards)."""
     nearness: Floats
-    """The closeness of the best precedent, and the mean closeness of the best ten."""
+    """The closeness of the best precedent, and the mean closeness of the best `NEARNESS_CARDS`."""
     demand_changes: Floats = field(default_factory=lambda: np.zeros(len(scales.DEMANDS)))
     """What the user added to each demand."""
     stated: tuple[tuple[str, str], ...] = ()
@@ -40,46 +42,56 @@ class Reading:
 
     @property
     def format(self) -> str:
+        """Return the format of the answers, which is one of `scales.FORMATS`. Stated facts outrank the ratings."""
         if self.facts.multiple_choice and self.is_closed:
             return "choice"
         shares = self.ratings[scales.FORMAT_PART].copy()
-        shares[: len(_CLOSED_FORMATS)] -= self.facts.open_ended
-        return scales.FORMATS[int(np.argmax(shares[: len(_CLOSED_FORMATS)] if self.options else shares))]
+        closed = shares[: len(scales.CLOSED_FORMATS)]  # a view; the closed formats come first
+        if self.facts.open_ended:
+            closed -= 1
+        return scales.FORMATS[int(np.argmax(closed if self.options else shares))]
 
     @property
     def domain(self) -> str:
+        """Return the likeliest of `scales.DOMAINS`."""
         return scales.DOMAINS[int(np.argmax(self.ratings[scales.DOMAIN_PART]))]
 
     @property
     def topicality(self) -> float:
-        """How like the nearest cards the text is, and how like cards in general."""
-        return float(np.sort(self.similarities[MEANING])[-3:].mean() / 2 + self.similarities[MEANING].mean())
+        """Return how much the text resembles a description of a task, going by the nearest cards and by all cards."""
+        cosines = self.similarities[MEANING]
+        return float(np.sort(cosines)[-hp.TOPICALITY_CARDS :].mean() / 2 + cosines.mean())
 
     def demand(self, name: str) -> float:
+        """Return the task's rating on one of `scales.DEMANDS`, from 0 to 5, with the user's change."""
         place = scales.DEMANDS.index(name)
-        return float(np.clip(self.ratings[place] + self.demand_changes[place], 0, 5))
+        return float(np.clip(self.ratings[place] + self.demand_changes[place], 0, scales.HIGHEST_DEMAND))
 
     @property
     def is_closed(self) -> bool:
-        """The rules find counts in open tasks too (`three options for the user`), so the head must half agree."""
-        return self.facts.options_are_certain or float(self.ratings[_CLOSED_FORMATS].sum()) > 0.25
+        """Return whether the answer is chosen from fixed options.
+
+        The rules find counts in open tasks too (`three options for the user`), so the ratings must partly agree.
+        """
+        return self.facts.options_are_certain or float(self.ratings[_CLOSED_FORMATS].sum()) > hp.CLOSED_FORMAT_SHARE
 
     @cached_property
     def options(self) -> int | None:
+        """Return the number of options, or `None` if the task is open or the number is unknown."""
         if not self.is_closed:
             return None
-        return self.facts.options or (USUAL_OPTIONS if self.facts.multiple_choice else None)
+        return self.facts.options or (hp.USUAL_OPTIONS if self.facts.multiple_choice else None)
 
     @cached_property
     def chance(self) -> float:
-        """What guessing scores."""
+        """Return the score that guessing gets."""
         if not self.options or self.facts.lower_is_better or self.facts.metric in _NO_GUESSING:
             return 0.0
         return 100 / self.options
 
     @cached_property
     def kind(self) -> Floats:
-        """The facts that may act in any direction."""
+        """Return indicators of the facts whose effect on a score may have either sign, such as the metric."""
         facts = self.facts
         modalities = [facts.modality == name for name in ("image", "video", "audio")]
         metrics = [facts.metric == name for name in KINDS]
@@ -87,13 +99,13 @@ class Reading:
         return np.array([bool(self.options), facts.lower_is_better, tools, *modalities, *metrics], dtype=float)
 
     def turned(self, lower_is_better: bool) -> "Reading":
-        """For a task whose direction is on record."""
+        """Return the reading with this direction, for a task whose direction is on record."""
         if lower_is_better == self.facts.lower_is_better:
             return self
         return replace(self, facts=replace(self.facts, lower_is_better=lower_is_better))
 
     def run_as(self, metric: str | None, setup: Setup) -> "Reading":
-        """A metric and a setup that are given apart from the description overrule it."""
+        """Return the reading under a metric and a setup, which overrule what the description says."""
         kind = metric_kind(metric)
         facts = replace(
             self.facts,
@@ -106,38 +118,47 @@ class Reading:
 
 @dataclass(eq=False)
 class DescriptionReader:
-    """The ratings head: the tuned encoder's ratings, corrected by the labels of like cards."""
+    """Estimates a description's ratings, and compares it with the fitted cards.
+
+    The tuned encoder gives first ratings. A Gaussian process, fitted to its errors on the rated cards, corrects them.
+    """
 
     index: CardIndex
     corrections: Vectors
+    """The dual weights of that process, of shape (cards, ratings)."""
 
     @classmethod
     def fit(
-        cls, tellings: Sequence[Sequence[Text]], labels: Sequence[list[float] | None], families: Sequence[str]
+        cls, wordings: Sequence[Sequence[Text]], labels: Sequence[list[float] | None], families: Sequence[str]
     ) -> tuple["DescriptionReader", list[Reading]]:
-        """Also gives each card's reading as it would be if its family were new."""
-        index, cards = CardIndex.fit(tellings), [texts[0] for texts in tellings]
-        first_guess = tuned_encoder().ratings(unit(index.demands))
-        errors = np.array([guess if x is None else x for x, guess in zip(labels, first_guess, strict=True)])
-        related, similarities = same(families), index.similarities(cards)
-        noise = 0.05 * related + np.diag([1e4 if label is None else 0.12 for label in labels])
-        weights, held_out = solve(
-            text_kernel(index.among_cards(), *_HEAD_KERNEL) + noise,
-            errors - first_guess,
-            text_kernel(similarities, *_HEAD_KERNEL),
-            families,
+        """Return the fitted reader, and each card's reading as it would be if its family were new.
+
+        Each card is given as its wordings, of which the first is the card itself, with its ratings if it has any.
+        """
+        index = CardIndex.fit(wordings)
+        cards = [texts[0] for texts in wordings]
+        guesses = tuned_encoder().ratings(unit(index.demands))
+        targets = np.array([guess if label is None else label for label, guess in zip(labels, guesses, strict=True)])
+        related = same(families)
+        own_noise = [hp.UNRATED_CARD_VARIANCE if label is None else hp.RATED_CARD_VARIANCE for label in labels]
+        noise = hp.RATING_FAMILY_VARIANCE * related + np.diag(own_noise)
+        similarities = index.similarities(cards)
+        duals, held_out = solve(
+            _kernel(index.among_cards()) + noise, targets - guesses, _kernel(similarities), families
         )
         readings = _readings(cards, held_out, similarities, closeness(similarities) * (1 - related))
-        return cls(index, weights.astype(np.float32)), readings
+        return cls(index, duals.astype(np.float32)), readings
 
     def read(self, texts: Sequence[Text]) -> list[Reading]:
+        """Return a reading for each text. A text that is given twice gets the same object twice."""
         distinct = list(dict.fromkeys(texts))
         similarities = self.index.similarities(distinct)
-        corrections = text_kernel(similarities, *_HEAD_KERNEL) @ self.corrections
-        readings = dict(
-            zip(distinct, _readings(distinct, corrections, similarities, closeness(similarities)), strict=True)
-        )
-        return [readings[text] for text in texts]
+        readings = _readings(distinct, _kernel(similarities) @ self.corrections, similarities, closeness(similarities))
+        return [readings[place] for place in label_codes(texts)]
+
+
+def _kernel(similarities: Floats) -> Floats:
+    return text_kernel(similarities, hp.RATING_KERNEL_WEIGHTS, hp.RATING_KERNEL_SHARPNESS)
 
 
 def _readings(texts: Sequence[Text], corrections: Floats, similarities: Floats, close: Floats) -> list[Reading]:
@@ -145,6 +166,6 @@ def _readings(texts: Sequence[Text], corrections: Floats, similarities: Floats, 
     for row, text in enumerate(texts):
         if text.facts.level:  # what is stated outranks what is estimated
             ratings[row, scales.DEMANDS.index("expertise")] = text.facts.level
-    best = -np.sort(-close, axis=1)[:, :10]
-    nearness = np.column_stack([best[:, 0], best.mean(axis=1)])
-    return [Reading(text, text.facts, ratings[i], similarities[i], nearness[i]) for i, text in enumerate(texts)]
+    best = -np.sort(-close, axis=1)[:, : hp.NEARNESS_CARDS]
+    nearness = np.column_stack([best.max(axis=1), best.mean(axis=1)])
+    return [Reading(text, text.facts, ratings[row], similarities[row], nearness[row]) for row, text in enumerate(texts)]

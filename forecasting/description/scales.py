@@ -6,11 +6,14 @@ DEMANDS = (
     "expertise", "steps", "obscurity", "context", "interaction", "perception", "bookkeeping", "strictness",
     "adversarial", "ambiguity", "guessability", "novelty",
 )  # fmt: skip
-FORMATS = ("choice", "label", "short", "extract", "text", "code", "actions", "other")
+HIGHEST_DEMAND = 5
+CLOSED_FORMATS = ("choice", "label")
+FORMATS = (*CLOSED_FORMATS, "short", "extract", "text", "code", "actions", "other")
 DOMAINS = (
     "maths", "logic", "code", "science", "medicine", "law", "business", "humanities", "knowledge", "language",
     "commonsense", "perception", "agents", "safety",
 )  # fmt: skip
+_HIGHEST_OVERALL = 20
 
 # Where each part lies in a vector of ratings.
 DEMAND_PART = slice(0, len(DEMANDS))
@@ -20,10 +23,10 @@ DOMAIN_PART = slice(FORMAT_PART.stop, FORMAT_PART.stop + len(DOMAINS))
 
 
 def as_vector(ratings: Mapping[str, float | str]) -> list[float]:
-    """`overall` runs to 20, and is brought to the others' range."""
+    """Return ratings as a vector: the demands, `overall` on the demands' range, and the format and domain one-hot."""
     return [
         *(float(ratings[demand]) for demand in DEMANDS),
-        float(ratings["overall"]) / 4,
+        float(ratings["overall"]) * HIGHEST_DEMAND / _HIGHEST_OVERALL,
         *(float(ratings["format"] == name) for name in FORMATS),
         *(float(ratings["domain"] == name) for name in DOMAINS),
     ]

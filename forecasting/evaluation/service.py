@@ -1,7 +1,7 @@
 """Score the forecasters: on held-out families of the corpus, or on a user's own rows."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
@@ -9,6 +9,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from precog.core.errors import InputError
+from precog.core.statistics import positions_by_group
 from precog.forecasting.batch import ROWS_AT_ONCE, questions_for
 from precog.forecasting.description.texts import Report
 from precog.forecasting.evaluation import splits
@@ -21,29 +22,37 @@ from precog.forecasting.fitting.fit import FORECASTERS, WITH_LLM, check_forecast
 from precog.retrieval.embedders import get_embedder
 
 _LARGE_GROUP = 100
+# There are many groups, so their intervals rest on fewer bootstrap samples.
+_GROUP_DRAWS = 200
 
 
 class Recognition(BaseModel):
+    """How many masked benchmarks a language model was asked to name, and how many it named."""
+
     asked: int
     named: int
 
 
 class LlmTally(BaseModel):
+    """What a language model did during an evaluation."""
+
     engine: str
     cutoff: date | None
     rows: int
     fallbacks: dict[str, int]
-    """Rows that got the default's forecast, by cause."""
+    """The number of rows that got the default's forecast, by cause."""
     asked_again: int
     searched: int
     weight: float
-    """The mean over the rows, each of which has a weight that was fitted without it."""
+    """The mean weight in the blend over the rows, each of whose weights was fitted without it."""
     stated_confidence: float | None
     probe: dict[str, Recognition]
-    """By the age of the rows."""
+    """The results of the probe, by the age of the rows."""
 
 
 class Evaluation(BaseModel):
+    """The result of `precog evaluate`."""
+
     results: list[Figures]
     conditions: list[Figures]
     """The default forecaster with more or less to go on."""
@@ -57,20 +66,24 @@ class Evaluation(BaseModel):
     warnings: list[str]
     llm: LlmTally | None = None
     gain: Gain | None = None
-    """On the split `own`."""
+    """What the user's imports bring, on the split `own`."""
 
 
 @dataclass
 class Trials:
+    """The forecasts of an evaluation beside their measured scores, before they are summed up."""
+
     by_split: dict[str, list[Trial]] = field(default_factory=dict)
     unscored: int = 0
     warnings: list[str] = field(default_factory=list)
     llm: LlmTally | None = None
     kinds_of: Sequence[str] = ("default",)
+    """The forecasters that are also scored for each kind of row."""
     kinds_from: int = _LARGE_GROUP
-    """Which forecasters are also scored by kind of row, and how many rows a kind needs."""
+    """The number of rows that a kind needs."""
 
     def evaluation(self) -> Evaluation:
+        """Return the figures of each variant on each split, and of each kind of row that is common enough."""
         result = Evaluation(
             results=[],
             conditions=[],
@@ -82,23 +95,30 @@ class Trials:
             gain=gain_in(self.by_split.get(splits.OWN, [])),
         )
         for split, trials in self.by_split.items():
-            variants = _grouped(trials, lambda trial: [trial.variant])
-            for variant, chosen in variants.items():
-                other = result.ablation if variant.startswith(WITHOUT) else result.conditions
-                (result.results if variant in FORECASTERS + WITH_LLM else other).append(figures(chosen, split))
-            some = (trial for trial in trials if trial.variant in self.kinds_of)
-            for kind, rows in sorted(_grouped(some, lambda t: [f"{k}: {v}" for k, v in t.groups.items()]).items()):
-                large = (g for g in _grouped(rows, lambda trial: [trial.variant]).values() if len(g) >= self.kinds_from)
-                result.groups += [figures(chosen, split, kind, draws=200) for chosen in large]
+            for chosen in _by_variant(trials):
+                scored = figures(chosen, split)
+                if scored.forecaster in FORECASTERS + WITH_LLM:
+                    result.results.append(scored)
+                elif scored.forecaster.startswith(WITHOUT):
+                    result.ablation.append(scored)
+                else:
+                    result.conditions.append(scored)
+            for kind, rows in sorted(self._by_kind(trials).items()):
+                large = [chosen for chosen in _by_variant(rows) if len(chosen) >= self.kinds_from]
+                result.groups += [figures(chosen, split, kind, draws=_GROUP_DRAWS) for chosen in large]
         return result
 
+    def _by_kind(self, trials: list[Trial]) -> dict[str, list[Trial]]:
+        kinds = defaultdict(list)
+        for trial in trials:
+            if trial.variant in self.kinds_of:
+                for aspect, value in trial.groups.items():
+                    kinds[f"{aspect}: {value}"].append(trial)
+        return kinds
 
-def _grouped(trials: Iterable[Trial], keys: Callable[[Trial], list[str]]) -> dict[str, list[Trial]]:
-    groups = defaultdict(list)
-    for trial in trials:
-        for key in keys(trial):
-            groups[key].append(trial)
-    return groups
+
+def _by_variant(trials: list[Trial]) -> list[list[Trial]]:
+    return [[trials[row] for row in rows] for rows in positions_by_group([trial.variant for trial in trials])]
 
 
 def _checked(forecasters: Sequence[str]) -> list[str]:
@@ -106,20 +126,27 @@ def _checked(forecasters: Sequence[str]) -> list[str]:
 
 
 def try_on_corpus(forecasters: Sequence[str], split_names: Sequence[str], ablate: bool, report: Report) -> Trials:
-    """Uses the corpus and the embedder of the current fit, and refits everything for each fold."""
-    named, origin, trials = _checked(forecasters), fit_store.current().origin, Trials()
-    chosen = dict.fromkeys(map(splits.check_split, split_names or splits.DEFAULT_SPLITS))
-    for split in chosen:
+    """Forecast held-out families of the current fit's corpus, refitting everything for each fold.
+
+    Without names, all forecasters are tried on the default splits. `ablate` also refits the default forecaster
+    without each of its parts, on the split `folds`.
+    """
+    named = _checked(forecasters)
+    origin = fit_store.current().origin
+    trials = Trials()
+    for split in dict.fromkeys(map(splits.check_split, split_names or splits.DEFAULT_SPLITS)):
         is_own = split == splits.OWN
         corpus = fit_store.corpus_for("all" if is_own and origin.scope == "shipped" else origin.scope)
         if is_own:
             corpus = with_variants_joined(corpus)
-        if not (rounds := splits.usable_rounds(corpus, split)):
+        rounds = splits.usable_rounds(corpus, split)
+        if not rounds:
             if is_own:
                 raise InputError("too few imported families have a description; see `precog corpus import --help`")
             trials.warnings.append(f"the corpus has too few families, dates or sources for the split {split!r}")
             continue
-        made, wanted = trials.by_split.setdefault(split, []), ["default"] if is_own and not forecasters else named
+        made = trials.by_split.setdefault(split, [])
+        wanted = ["default"] if is_own and not forecasters else named
         for number, held in enumerate(rounds, 1):
             report(f"{split}: fit {number} of {len(rounds)}")
             made += run_round(corpus, held, wanted, get_embedder(origin.embedder), ablate and split == "folds", report)
@@ -129,8 +156,10 @@ def try_on_corpus(forecasters: Sequence[str], split_names: Sequence[str], ablate
 
 
 def try_on_file(path: str | Path, forecasters: Sequence[str], report: Report) -> Trials:
-    """Every readable row is scored. Families that the fit has seen are left out of it first."""
-    forecasters, own, made = _checked(forecasters), read_own_rows(path, report), []
+    """Forecast every readable row of a file. Families that the fit has seen are left out of it first."""
+    forecasters = _checked(forecasters)
+    own = read_own_rows(path, report)
+    made = []
     for start in range(0, len(own.rows), ROWS_AT_ONCE):
         chunk = own.rows[start : start + ROWS_AT_ONCE]
         questions = questions_for([row.request for row in chunk], own.fit)

@@ -9,45 +9,52 @@ from precog.core.errors import unknown_choice
 from precog.core.records import IMPORTED, Record
 from precog.core.statistics import positions_by_group
 from precog.corpus.corpus import Corpus
-from precog.forecasting.model.training import RECORDS_A_FAMILY
+from precog.forecasting import hyperparameters as hp
 
 OWN = "own"
 SPLITS = ("folds", "date", "source", "judge-line", "judge-set", OWN)
 DEFAULT_SPLITS = ("folds", "date")
-_FOLDS, _SEED = 5, 0
+_FOLDS = 5
+_SEED = 0
 _JUDGE_STUDY = "slmjury"
 
 
 @dataclass(frozen=True)
 class Fold:
+    """One round of a split: the corpus to fit on, and the held-out records to score."""
+
     fitted_on: Corpus
     scored: list[Record]
 
 
-def scored_records(corpus: Corpus) -> dict[str, list[Record]]:
-    """A few records of each family that has a card, so that one large leaderboard doesn't decide a figure."""
-    random, records = np.random.default_rng(_SEED), corpus.described
+def _scored_records(corpus: Corpus) -> dict[str, list[Record]]:
+    """Draw a few records of each family that has a card, so that one large leaderboard doesn't decide a figure."""
+    random = np.random.default_rng(_SEED)
+    records = corpus.described
     groups = positions_by_group([corpus.family_of(record) for record in records])
-    drawn = [[records[place] for place in random.permutation(group)[:RECORDS_A_FAMILY]] for group in groups]
+    drawn = [[records[place] for place in random.permutation(group)[: hp.RECORDS_A_FAMILY]] for group in groups]
     return {corpus.family_of(chosen[0]): chosen for chosen in drawn}
 
 
 def check_split(name: str) -> str:
+    """Return the name of a split, or raise `InputError` if it is unknown."""
     if name not in SPLITS:
         raise unknown_choice("split", name, SPLITS)
     return name
 
 
 def usable_rounds(corpus: Corpus, split: str) -> list[Fold]:
-    """None at all, if any would leave too little to fit on."""
+    """Return the folds of a split, or none at all if any would leave too little to fit on."""
     made = rounds(corpus, split)
     return made if all(held.fitted_on.can_be_fitted for held in made) else []
 
 
 def rounds(corpus: Corpus, split: str) -> list[Fold]:
+    """Return the folds of one of the `SPLITS`. They are the same on every run."""
     if split.startswith("judge-"):
         return _of_judges(corpus, by_line=split == "judge-line")
-    scored = scored_records(corpus.where(lambda record: record.source.startswith(IMPORTED)) if split == OWN else corpus)
+    candidates = corpus.where(lambda record: record.source.startswith(IMPORTED)) if split == OWN else corpus
+    scored = _scored_records(candidates)
     if split == "date":
         return _by_date(corpus, scored)
     if split == "source":
@@ -55,14 +62,11 @@ def rounds(corpus: Corpus, split: str) -> list[Fold]:
     else:
         shuffled = np.random.default_rng(_SEED).permutation(sorted(scored)).tolist()
         groups = [shuffled[fold::_FOLDS] for fold in range(_FOLDS)]
-    return [
-        Fold(
-            corpus.without_families(set(families)),
-            [record for family in families for record in scored[family]],
-        )
-        for families in groups
-        if families
-    ]
+    return [Fold(corpus.without_families(set(group)), _records_of(group, scored)) for group in groups if group]
+
+
+def _records_of(families: list[str], scored: dict[str, list[Record]]) -> list[Record]:
+    return [record for family in families for record in scored[family]]
 
 
 def _by_date(corpus: Corpus, scored: dict[str, list[Record]]) -> list[Fold]:
@@ -73,12 +77,12 @@ def _by_date(corpus: Corpus, scored: dict[str, list[Record]]) -> list[Fold]:
         return []
     limit = dated[-(len(dated) // _FOLDS)]
     older = {family for family, released in releases.items() if released < limit}
-    newest = [r for family, records in scored.items() if family in releases.keys() - older for r in records]
+    newest = _records_of([family for family in scored if family in releases and family not in older], scored)
     return [Fold(corpus.where(lambda record: corpus.family_of(record) in older), newest)] if older else []
 
 
 def _by_source(scored: dict[str, list[Record]]) -> list[list[str]]:
-    """Five groups of like size, each holding whole sources. A family goes with the source of its first record."""
+    """Return groups of families of like size, each holding whole sources. A family goes with its first record."""
     families = list(scored)
     groups: list[list[str]] = [[] for _ in range(_FOLDS)]
     sources = positions_by_group([scored[family][0].source for family in families])
@@ -101,4 +105,5 @@ def _of_judges(corpus: Corpus, by_line: bool) -> list[Fold]:
         return corpus.where(lambda record: record.source != _JUDGE_STUDY or line_of(record) != line_of(scored[0]))
 
     groups = positions_by_group([*map(line_of if by_line else corpus.family_of, records)])
-    return [Fold(without(scored), scored) for scored in ([records[row] for row in rows] for rows in groups)]
+    held_out = [[records[row] for row in rows] for rows in groups]
+    return [Fold(without(scored), scored) for scored in held_out]

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 
 import numpy as np
 
@@ -22,9 +22,8 @@ from precog.forecasting.model.protocol import Forecaster, Prediction, Question
 from precog.forecasting.model.training import Training
 from precog.retrieval.embedders import Embedder
 
-GIVEN_ONE, RETOLD, UNKNOWN_MODEL = "given one other model", "from a retelling", "as an unknown model"
+# The name of each ablation starts with this.
 WITHOUT = "without "
-_ANONYMOUS = {"name": "", "maker": None, "line": None}
 
 
 @dataclass(frozen=True)
@@ -36,21 +35,23 @@ class Trial:
     measured: float
     prediction: Prediction
     mean: float
-    """What `mean` forecast."""
+    """The score that the `mean` forecaster gave."""
     groups: dict[str, str]
+    """The kinds of task that it belongs to, such as its format and domain."""
     column: tuple[str, str]
     """The task and the metric."""
     fell_back: bool = False
-    """A language model gave no forecast, so this is the default's."""
+    """Whether a language model gave no forecast, so that this is the default's."""
 
 
 def groups_of(question: Question) -> dict[str, str]:
+    """Return the kinds of task that a question belongs to, by which trials are grouped."""
     reading = question.reading
     return {"format": reading.format, "domain": reading.domain, "modality": reading.facts.modality}
 
 
 def as_scored(name: str, forecaster: Forecaster, questions: Sequence[Question]) -> list[Prediction]:
-    """As a user would get them, but `mean` stays the yardstick whatever the text."""
+    """Return the predictions as a user would get them, except that `mean` stays the same whatever the text."""
     return forecaster.predict(questions) if name == "mean" else answers(forecaster, questions)
 
 
@@ -62,12 +63,13 @@ def questions_about(
     report: Report,
     retold: bool = False,
 ) -> list[Question]:
+    """Return the question that each record answers. `retold` uses a paraphrase of its card, where there is one."""
     tasks = [corpus.tasks[record.task] for record in records]
     texts = [task.paraphrases[0] if retold and task.paraphrases else task.card or "" for task in tasks]
     readings = training.reader.read(encode_cards(texts, embedder, report))
     return [
-        Question(reading.run_as(r.metric, read_setup(r.setup, r.shots)), ModelMatch(corpus.models[r.model]))
-        for reading, r in zip(readings, records, strict=True)
+        Question(reading.run_as(row.metric, read_setup(row.setup, row.shots)), ModelMatch(corpus.models[row.model]))
+        for reading, row in zip(readings, records, strict=True)
     ]
 
 
@@ -79,52 +81,70 @@ def run_round(
     ablate: bool,
     report: Report,
 ) -> Iterator[Trial]:
+    """Fit the named forecasters on one fold, and yield their trials on its held-out records.
+
+    The default forecaster is also tried on paraphrases, on unknown models, given the score of one other model, and,
+    with `ablate`, without each of its parts.
+    """
     training = Training.prepare(held.fitted_on, embedder, report)
 
     def ask(records: Sequence[Record], retold: bool = False) -> list[Question]:
         return questions_about(records, corpus, training, embedder, report, retold)
 
-    questions, mean = ask(held.scored), MeanForecaster.fit(training)
+    questions = ask(held.scored)
+    mean = MeanForecaster.fit(training).mean
 
     def trials(variant: str, predictions: Sequence[Prediction | None]) -> Iterator[Trial]:
         for record, question, prediction in zip(held.scored, questions, predictions, strict=True):
             if prediction:
-                groups, column = groups_of(question) | {"source": record.source}, (record.task, record.metric)
-                yield Trial(variant, corpus.family_of(record), record.score, prediction, mean.mean, groups, column)
+                groups = groups_of(question) | {"source": record.source}
+                column = (record.task, record.metric)
+                yield Trial(variant, corpus.family_of(record), record.score, prediction, mean, groups, column)
 
-    for name in (name for name in BASELINES if name in forecasters):
-        yield from trials(name, as_scored(name, BASELINES[name].fit(training), questions))
+    for name, baseline in BASELINES.items():
+        if name in forecasters:
+            yield from trials(name, as_scored(name, baseline.fit(training), questions))
     if "default" not in forecasters:
         return
     default, parts, held_out = DefaultForecaster.fit(training, Method())
     predictions = answers(default, questions)
     yield from trials("default", predictions)
-    yield from trials(RETOLD, answers(default, ask(held.scored, retold=True)))
-    strangers = [Question(q.reading, ModelMatch(q.match.model.model_copy(update=_ANONYMOUS), False)) for q in questions]
-    yield from trials(UNKNOWN_MODEL, answers(default, strangers))
+    yield from trials("from a retelling", answers(default, ask(held.scored, retold=True)))
+    yield from trials("as an unknown model", answers(default, [_anonymous(question) for question in questions]))
 
-    joint, others = Joint.fit(training, parts, held_out), _other_models(corpus, held.scored)
-    seen = ask(list(others.values())) if others else []
+    joint = Joint.fit(training, parts, held_out)
+    others = _other_models(corpus, held.scored)
     informed: list[Prediction | None] = [None] * len(questions)
-    for (row, other), question, guess in zip(others.items(), seen, answers(default, seen) if seen else [], strict=True):
-        observed = [Observation(question, other.score)]
-        belief = joint.believe(default.standing, [questions[row]], [predictions[row], guess], observed)
-        informed[row] = belief.predictions[0]
-    yield from trials(GIVEN_ONE, informed)
+    if others:
+        seen = ask(list(others.values()))
+        for row, question, guess in zip(others, seen, answers(default, seen), strict=True):
+            observed = [Observation(question, others[row].score)]
+            belief = joint.believe(default.standing, [questions[row]], [predictions[row], guess], observed)
+            informed[row] = belief.predictions[0]
+    yield from trials("given one other model", informed)
 
-    for part in fields(Method) if ablate else ():
-        report(f"refitting without {part.name}")
-        ablated = DefaultForecaster.fit(training, replace(Method(), **{part.name: False}))[0]
-        yield from trials(WITHOUT + part.name.replace("_", " "), answers(ablated, questions))
+    if ablate:
+        for part in fields(Method):
+            report(f"refitting without {part.name}")
+            ablated, _, _ = DefaultForecaster.fit(training, Method(**{part.name: False}))
+            yield from trials(WITHOUT + part.name.replace("_", " "), answers(ablated, questions))
+
+
+def _anonymous(question: Question) -> Question:
+    """Return the question about a model of which only the size, date and kind are known."""
+    model = question.match.model.model_copy(update={"name": "", "maker": None, "line": None})
+    return Question(question.reading, ModelMatch(model, False))
 
 
 def _other_models(corpus: Corpus, scored: Sequence[Record]) -> dict[int, Record]:
-    """For each scored record that has any, another model's record on its task and metric, drawn at random."""
+    """Draw, for each scored record that has any, another model's record on its task and metric."""
     columns = defaultdict(list)
     for record in corpus.records:
         columns[record.task, record.metric].append(record)
-    random, drawn = np.random.default_rng(0), {}
+    random = np.random.default_rng(0)
+    drawn = {}
     for row, record in enumerate(scored):
-        if others := [other for other in columns[record.task, record.metric] if other.model != record.model]:
+        others = [other for other in columns[record.task, record.metric] if other.model != record.model]
+        if others:
             drawn[row] = others[random.integers(len(others))]
     return drawn

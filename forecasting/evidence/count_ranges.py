@@ -10,29 +10,25 @@ from collections.abc import Sequence
 import numpy as np
 
 from precog.core.statistics import Floats, weighted_quantiles
+from precog.forecasting import hyperparameters as hp
 from precog.forecasting.model.protocol import LEVELS, Prediction
 
-_WORSE_END_WEIGHT = 1 / 3
-_INNER_SCORES = 8
-WEIGHTS = np.array([_WORSE_END_WEIGHT, *[(1 - _WORSE_END_WEIGHT) / _INNER_SCORES] * _INNER_SCORES])
+WEIGHTS = np.array([hp.WORSE_END_WEIGHT, *[(1 - hp.WORSE_END_WEIGHT) / hp.RANGE_SCORES] * hp.RANGE_SCORES])
 """The weight of each of the `possible_scores`."""
 
 _GRID_POINTS = 201
-_LEAST_BLUR = 3.0  # points; it smooths over the steps between a prediction's quantiles
-_SURPRISE = 0.1  # the chance that the task was misjudged, so that any score is as likely as any other
 _MEDIAN = np.array([0.5])
-_JITTER = 1e-6  # a known score has no variance of its own
 
 
 def possible_scores(least: float, most: float, items: int, expected: Prediction, lower_is_better: bool) -> Floats:
-    """Give scores that stand for the range: its worse end, then evenly spaced quantiles of what is expected in it."""
+    """Return scores that stand for the range: its worse end, then evenly spaced quantiles of what is expected in it."""
     grid = np.linspace(least, most, _GRID_POINTS)
     sampling_variances = expected.quantiles * (100 - expected.quantiles) / items
-    deviations = np.sqrt(sampling_variances + _LEAST_BLUR**2)
+    deviations = np.sqrt(sampling_variances + hp.LEAST_BLUR**2)
     distances = (grid[:, None] - expected.quantiles) / deviations
     density = np.mean(np.exp(-(distances**2) / 2) / (deviations * np.sqrt(2 * np.pi)), axis=1)
-    levels = (np.arange(_INNER_SCORES) + 0.5) / _INNER_SCORES
-    inner = weighted_quantiles(grid, (1 - _SURPRISE) * density + _SURPRISE / 100, levels)
+    levels = (np.arange(hp.RANGE_SCORES) + 0.5) / hp.RANGE_SCORES
+    inner = weighted_quantiles(grid, (1 - hp.MISJUDGED_CHANCE) * density + hp.MISJUDGED_CHANCE / 100, levels)
     return np.array([most if lower_is_better else least, *inner])
 
 
@@ -52,4 +48,4 @@ def mixed_covariance(predictions: Sequence[Sequence[Prediction]], correlations: 
     shifts = means - WEIGHTS @ means
     within = np.einsum("s,si,sj,sij->ij", WEIGHTS, deviations, deviations, np.array(correlations))
     between = np.einsum("s,si,sj->ij", WEIGHTS, shifts, shifts)
-    return np.asarray(within + between + _JITTER * np.eye(len(within)))
+    return np.asarray(within + between)

@@ -13,34 +13,43 @@ from precog.forecasting.regression.logits import flipped
 from precog.forecasting.results import Outlook, Pair
 
 _DRAWS = 4000
-SATURATED, _NEAR_CHANCE, SEPARATED = 90, 0.1, 5
+# A task is saturated when its best model reaches this score.
+SATURATED = 90
+# A score is near chance within this share of the way from chance to 100.
+_NEAR_CHANCE = 0.1
+# Two models are separated when their scores differ by this many points.
+SEPARATED = 5
 
 
 def draw_scores(belief: Belief, reading: Reading) -> Floats:
-    """A row a model, turned so that higher is better.
+    """Return random scores of shape (models, draws), turned so that higher is better.
 
     They are drawn together, through a Gaussian copula, because a task is hard or easy for all models at once.
     """
     normals = np.random.default_rng(0).multivariate_normal(
         np.zeros(len(belief.predictions)), belief.correlations, _DRAWS, method="eigh", check_valid="ignore"
     )
-    draws = [np.interp(normal, NORMAL, p.quantiles) for normal, p in zip(normals.T, belief.predictions, strict=True)]
+    draws = [np.interp(normals[:, place], NORMAL, each.quantiles) for place, each in enumerate(belief.predictions)]
     return flipped(draws, reading.facts.lower_is_better)
 
 
 def is_saturated(scores: Floats) -> Flags:
+    """Return, for each of the draws from `draw_scores`, whether some model saturates the task."""
     return np.asarray(scores.max(axis=0) >= SATURATED)
 
 
 def is_at_floor(scores: Floats, guessing: float) -> Flags:
+    """Return, for each draw, whether every model is near the score that guessing gets."""
     return np.asarray(scores.max(axis=0) <= guessing + _NEAR_CHANCE * (100 - guessing))
 
 
 def chance_of(outcomes: np.ndarray) -> float:
+    """Return the share of the draws in which something happens, rounded as results show it."""
     return round(float(np.mean(outcomes)), 3)
 
 
 def outlook(names: Sequence[str], belief: Belief, reading: Reading, pilot_half_width: float | None) -> Outlook:
+    """Return the chances that the task is saturated, that all are near chance, and that each pair is separated."""
     scores = draw_scores(belief, reading)
     return Outlook(
         saturated=chance_of(is_saturated(scores)),
@@ -50,6 +59,7 @@ def outlook(names: Sequence[str], belief: Belief, reading: Reading, pilot_half_w
                 first=names[one],
                 second=names[other],
                 separated=chance_of(np.abs(scores[one] - scores[other]) >= SEPARATED),
+                # A tie counts as half.
                 first_better=chance_of((1 + np.sign(scores[one] - scores[other])) / 2),
             )
             for one, other in combinations(range(len(names)), 2)

@@ -15,10 +15,11 @@ from precog.core.errors import PrecogError, first_line
 from precog.core.io.files import write_whole
 
 FORMAT = 2
-"""A field that an older format lacks takes its dataclass's default. Format 2 added `DefaultForecaster.novelty`."""
+"""The names of the dataclasses' fields are the keys of the file, so renaming one makes a new format."""
 
 
 def save(parts: Mapping[str, Any], path: Path) -> None:
+    """Write the named parts to `path`. The file is replaced whole or not at all."""
     arrays: dict[str, Any] = {}
     packed = {name: _packed(part, f"fit.{name}", arrays) for name, part in parts.items()}
     manifest = json.dumps({"format": FORMAT, "content": packed}, allow_nan=False)
@@ -28,14 +29,13 @@ def save(parts: Mapping[str, Any], path: Path) -> None:
 
 
 def load(kinds: Mapping[str, Any], path: Path) -> dict[str, Any]:
-    """Those of the parts that the file has."""
+    """Return the named parts of the file, each built as the type that `kinds` gives for it."""
     try:
         with np.load(path, allow_pickle=False) as archive:
             manifest = json.loads(archive["manifest"].tobytes())
             if manifest["format"] > FORMAT:
                 raise PrecogError(f"{path}: written by a newer precog; upgrade precog, or run `precog fit`")
-            stored = manifest["content"]
-            return {name: _unpacked(stored[name], kind, archive) for name, kind in kinds.items() if name in stored}
+            return {name: _unpacked(manifest["content"][name], kind, archive) for name, kind in kinds.items()}
     except PrecogError:
         raise
     except Exception as error:  # numpy, zipfile, zlib and json each fail in their own way
@@ -45,6 +45,7 @@ def load(kinds: Mapping[str, Any], path: Path) -> dict[str, Any]:
 
 
 def _packed(value: Any, place: str, arrays: dict[str, Any]) -> Any:
+    """Return a value as JSON data. Its arrays go into `arrays`, under their dotted place in the tree."""
     if isinstance(value, np.ndarray):
         # Single precision halves the file, and moves a forecast by far less than is printed.
         arrays[place] = value.astype(np.float32) if value.dtype == np.float64 else value

@@ -23,13 +23,14 @@ from precog.forecasting.model.training import Training
 from precog.retrieval.embedders import Embedder, get_embedder
 from precog.retrieval.tuned_encoder import tuned_encoder
 
-# Another forecaster is a dataclass of arrays with `fit(training)` and `predict(questions)`, and an entry here.
+# To add a forecaster, write a dataclass with `fit(training)` and `predict(questions)`, list it here, and refit.
 BASELINES: dict[str, Any] = {"mean": MeanForecaster, "knn": NearestForecaster, "xgboost": BoostedForecaster}
 FORECASTERS = ("default", *BASELINES)
 WITH_LLM = ("llm", "blend")
 
 
 def check_forecaster(name: str, with_llm: bool = False) -> str:
+    """Return a forecaster's name, or raise `InputError` if it is unknown or lacks the language model that it needs."""
     if name not in FORECASTERS + WITH_LLM:
         raise unknown_choice("forecaster", name, FORECASTERS + WITH_LLM)
     if name in WITH_LLM and not with_llm:
@@ -46,15 +47,18 @@ class Origin:
     encoder_hash: str
     embedder: str
     scope: str
-    """`shipped`, `own` or `all`: which records were fitted on."""
+    """Which records were fitted on: `shipped`, `own` or `all`."""
 
     @classmethod
     def of(cls, corpus: Corpus, embedder: Embedder, scope: str) -> "Origin":
+        """Return the origin of a fit that would be made now from this corpus and embedder."""
         return cls(corpus.digest(), embedder.fingerprint, tuned_encoder().fingerprint, embedder.name, scope)
 
 
 @dataclass(eq=False)
 class Fit:
+    """The fitted reader and forecasters, with the models and records that a forecast needs from the corpus."""
+
     origin: Origin
     models: list[Model]
     reader: DescriptionReader
@@ -65,6 +69,7 @@ class Fit:
 
     @classmethod
     def on(cls, corpus: Corpus, embedder: Embedder, scope: str, report: Report) -> "Fit":
+        """Fit everything on a corpus. `scope` only records where the corpus came from."""
         report(f"reading {len(corpus.records):,} records")
         training = Training.prepare(corpus, embedder, report)
         report("fitting abilities, difficulties and intervals")
@@ -82,35 +87,35 @@ class Fit:
 
     @classmethod
     def load(cls, path: Path) -> "Fit":
+        """Read a fit from a file that `save` wrote."""
         kinds = {name: kind for name, kind in get_type_hints(cls).items() if name != "baselines"}
         parts = archive.load(kinds | BASELINES, path)
-        if missing := kinds.keys() - parts.keys():
-            raise PrecogError(f"{path}: the fit has no {min(missing)}; run `precog fit`, or `precog fit --reset`")
         return cls(**{name: parts.pop(name) for name in kinds}, baselines=parts)
 
     def save(self, path: Path) -> None:
+        """Write the fit as one `.npz` file, in which each baseline is a part of its own."""
         parts = {field.name: getattr(self, field.name) for field in fields(self) if field.name != "baselines"}
         archive.save(parts | self.baselines, path)
 
     @property
     def mean_score(self) -> float:
+        """Return the score that the `mean` forecaster gives."""
         return float(self.baselines["mean"].mean)
 
     @cached_property
     def catalogue(self) -> Catalogue:
+        """Return the catalogue that resolves a model's name."""
         return Catalogue(self.models)
 
     def forecaster(self, name: str) -> Forecaster:
-        chosen: Forecaster | None = self.default if check_forecaster(name) == "default" else self.baselines.get(name)
-        if chosen is None:
-            raise PrecogError(f"the fit is older than the forecaster {name}; run `precog fit`")
-        return chosen
+        """Return the forecaster that has one of the names in `FORECASTERS`."""
+        forecasters: dict[str, Forecaster] = {"default": self.default, **self.baselines}
+        return forecasters[check_forecaster(name)]
 
     def read(self, descriptions: Sequence[str]) -> list[Reading]:
+        """Return a reading of each description."""
         embedder = get_embedder(self.origin.embedder)
-        if (embedder.fingerprint, tuned_encoder().fingerprint) != (
-            self.origin.embedder_hash,
-            self.origin.encoder_hash,
-        ):
+        if embedder.fingerprint != self.origin.embedder_hash or tuned_encoder().fingerprint != self.origin.encoder_hash:
             raise PrecogError(f"the embedder {embedder.name} has changed since the fit was made; run `precog fit`")
-        return [*map(self.precedents.with_own_direction, self.reader.read(encode(descriptions, embedder)))]
+        readings = self.reader.read(encode(descriptions, embedder))
+        return [self.precedents.with_own_direction(reading) for reading in readings]

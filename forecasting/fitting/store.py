@@ -3,6 +3,7 @@
 import dataclasses
 import hashlib
 import json
+from contextlib import suppress
 from datetime import date
 from functools import lru_cache
 from pathlib import Path
@@ -17,18 +18,21 @@ from precog.retrieval.embedders import get_embedder
 
 
 class TooEarly(InputError):
-    """Too little is older than a date limit."""
+    """Too few results are older than a date limit to fit on."""
 
 
 def shipped_path() -> Path:
+    """Return the path of the fit that comes with precog."""
     return shipped_data() / "forecaster.npz"
 
 
 def own_path() -> Path:
+    """Return the path of the user's own fit, which may not exist."""
     return home() / "forecaster.npz"
 
 
 def corpus_for(scope: str) -> Corpus:
+    """Return the `shipped` records, the user's `own` imports, or `all` of them."""
     if scope == "shipped":
         return shipped_corpus()
     from precog.corpus.importers.store import working_corpus
@@ -37,6 +41,7 @@ def corpus_for(scope: str) -> Corpus:
 
 
 def load(path: Path) -> Fit:
+    """Return the fit in a file. It is kept in memory until the file changes."""
     try:
         status = path.stat()
     except OSError as error:
@@ -50,29 +55,29 @@ def _load(path: Path, modified: int, size: int) -> Fit:
 
 
 def current() -> Fit:
+    """Return the user's own fit if there is one, and otherwise the shipped fit."""
     return load(own_path() if own_path().exists() else shipped_path())
 
 
 def refit(scope: str, embedder: str, path: Path, report: Report) -> Corpus:
+    """Fit on the corpus of this scope, save the fit at `path`, and return the corpus."""
     corpus = corpus_for(scope)
     Fit.on(corpus, get_embedder(embedder), scope, report).save(path)
     return corpus
 
 
 def as_of(limit: date, report: Report, scope: str | None = None) -> Fit:
-    """The current fit's recipe, on only what was dated and published before `limit`. It is cached."""
+    """Return a fit like the current one, but made only from what was published before `limit`. It is cached on disk."""
     recipe = current().origin
-    recipe = dataclasses.replace(recipe, scope=scope or recipe.scope)
-    corpus, embedder = corpus_for(recipe.scope).before(limit), get_embedder(recipe.embedder)
+    scope = scope or recipe.scope
+    corpus = corpus_for(scope).before(limit)
+    embedder = get_embedder(recipe.embedder)
     if not corpus.can_be_fitted:
         raise TooEarly(f"too few results were published before {limit} to forecast from; choose a later date")
-    origin = json.dumps([archive.FORMAT, *dataclasses.astuple(Origin.of(corpus, embedder, recipe.scope))])
+    origin = json.dumps([archive.FORMAT, *dataclasses.astuple(Origin.of(corpus, embedder, scope))])
     path = home() / "cache" / f"as-of-{hashlib.sha256(origin.encode()).hexdigest()[:16]}.npz"
-    if path.exists():
-        try:
-            return load(path)
-        except PrecogError:
-            pass  # it is only a cache
+    with suppress(PrecogError):  # it is only a cache, so a missing or damaged file is made again
+        return load(path)
     report(f"refitting on what was published before {limit}; this is done once")
-    Fit.on(corpus, embedder, recipe.scope, report).save(path)
+    Fit.on(corpus, embedder, scope, report).save(path)
     return load(path)

@@ -1,4 +1,8 @@
-"""Each model's general ability and skills. `ability_fit` learns them."""
+"""Each model's general ability and skills. `ability_fit` learns them.
+
+A model that is run in some way has a vector of traits: its general ability, its skills, and four circumstances
+(shots, chain of thought, being a base model, and being a reasoning model). Each task has a loading on each trait.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,67 +13,79 @@ import numpy as np
 from precog.core.parsing.setups import Setup
 from precog.core.records import Model
 from precog.core.statistics import Floats
-from precog.forecasting.model.model_facts import SHOTS_AND_COT, SIZE_FACTS, model_facts, release_year, setup_facts
+from precog.forecasting import hyperparameters as hp
+from precog.forecasting.model.model_facts import PROMPTING_FACTS, SIZE_FACTS, model_facts, release_year, setup_facts
 
-SKILLS = 4
-TRAITS = 1 + SKILLS + 4
-"""General ability, the skills, shots, chain of thought, and being a base or a reasoning model."""
+SKILLS = hp.SKILLS
+# Where each part lies in a vector of traits or of loadings.
+GENERAL = 0
+SKILL_PART = slice(1, 1 + SKILLS)
+CIRCUMSTANCE_PART = slice(SKILL_PART.stop, None)
+TRAITS = len(hp.LOADING_DEVIATIONS)
 
 
 def circumstances(model: Model, setup: Setup) -> list[float]:
-    """The traits that are stated rather than learned. Their worth differs from task to task."""
-    return [
-        *setup_facts(setup, model.kind)[SHOTS_AND_COT],
-        model.kind == "base",
-        (model.kind == "reasoning") - 0.4,
-    ]
+    """Return the traits that are stated rather than learned. Their worth differs from task to task."""
+    shots, chain_of_thought = setup_facts(setup, model.kind)[PROMPTING_FACTS]
+    return [shots, chain_of_thought, model.kind == "base", (model.kind == "reasoning") - hp.TYPICAL_REASONING]
 
 
 @dataclass(eq=False)
 class Abilities:
+    """The abilities of the models that have scores, and a linear model that infers those of any other."""
+
     names: list[str]
     learned: Floats
-    """General ability, in logits, then the skills, for each model that has scores."""
+    """General ability, in logits, and then the skills of each named model, of shape (models, 1 + skills)."""
     setup_effects: Floats
+    """What each of the `setup_facts` adds to general ability."""
     fact_effects: Floats
+    """What each of the `model_facts` adds to ability and skills, of shape (facts, 1 + skills)."""
     maker_effects: dict[str, list[float]]
     line_effects: dict[str, list[float]]
     years: list[float]
     """The earliest release, a recent one, and the latest."""
     peer_error: float
-    """How far abilities lie from what size, date, kind and maker predict."""
+    """The standard deviation of abilities around what the `model_facts` predict."""
 
     @cached_property
     def _places(self) -> dict[str, int]:
         return {name: place for place, name in enumerate(self.names)}
 
     def has_scores(self, model: Model) -> bool:
+        """Return whether the model's ability was learned from scores of its own."""
         return model.name in self._places
 
     def general(self, names: Sequence[str]) -> Floats:
-        """Of models that have scores."""
-        return self.learned[[self._places[name] for name in names], 0]
+        """Return the general ability of each named model. All of them must have scores."""
+        return self.learned[[self._places[name] for name in names], GENERAL]
 
     def of(self, model: Model) -> Floats:
+        """Return a model's general ability and skills. Without scores, they follow from its facts, maker and line."""
         if self.has_scores(model):
             return np.asarray(self.learned[self._places[model.name]])
         earliest, recent, latest = self.years
-        facts = np.array(model_facts(model, min(max(release_year(model, recent), earliest), latest + 0.5)))
+        year = min(max(release_year(model, recent), earliest), latest + hp.EXTRAPOLATED_YEARS)
         effects = self.fact_effects.copy()
         # Size acts on general ability alone, and only upwards, so that a smaller twin is lower on every task.
-        effects[SIZE_FACTS, 1:] = 0
-        effects[SIZE_FACTS, 0] = np.maximum(effects[SIZE_FACTS, 0], 0.02)
-        kin = [self.maker_effects.get(model.maker or "", 0), self.line_effects.get(model.line or "", 0)]
-        return np.asarray(facts @ effects + kin[0] + kin[1])
+        effects[SIZE_FACTS, SKILL_PART] = 0
+        effects[SIZE_FACTS, GENERAL] = np.maximum(effects[SIZE_FACTS, GENERAL], hp.LEAST_SIZE_EFFECT)
+        of_maker = self.maker_effects.get(model.maker or "", 0)
+        of_line = self.line_effects.get(model.line or "", 0)
+        return np.asarray(np.array(model_facts(model, year)) @ effects + of_maker + of_line)
 
     def traits(self, model: Model, setup: Setup) -> Floats:
+        """Return the vector of traits of a model that is run with this setup."""
         traits = np.array([*self.of(model), *circumstances(model, setup)])
-        traits[0] += self.setup_effects @ setup_facts(setup, model.kind)
+        traits[GENERAL] += self.setup_effects @ setup_facts(setup, model.kind)
         return traits
 
     def doubt(self, model: Model) -> float:
-        """The standard deviation of an ability that was inferred from peers; 0 for one that was measured."""
+        """Return the standard deviation of an ability that was inferred from peers, or 0 for one that was measured."""
         if self.has_scores(model):
             return 0.0
-        no_size = 0.0 if model.size_b else 0.35 if model.maker else 0.8
-        return float(np.linalg.norm([self.peer_error, no_size, 0.3 * (not model.released), 0.2 * (not model.kind)]))
+        without_size = hp.UNKNOWN_SIZE_DOUBT if model.maker else hp.UNKNOWN_SIZE_AND_MAKER_DOUBT
+        of_size = 0.0 if model.size_b else without_size
+        of_date = 0.0 if model.released else hp.UNKNOWN_DATE_DOUBT
+        of_kind = 0.0 if model.kind else hp.UNKNOWN_KIND_DOUBT
+        return float(np.linalg.norm([self.peer_error, of_size, of_date, of_kind]))

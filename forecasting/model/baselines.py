@@ -1,4 +1,4 @@
-"""The forecasters that the default has to beat."""
+"""The forecasters that the default has to beat: `mean`, `knn` and `xgboost`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,21 +8,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from precog.core.statistics import Floats, weighted_quantiles
+from precog.core.statistics import Floats, Ints
+from precog.forecasting import hyperparameters as hp
 from precog.forecasting.description.card_index import MEANING
-from precog.forecasting.model.calibration import NORMAL, Calibration, directions
+from precog.forecasting.model.calibration import NORMAL, Calibration, directions, quantiles_with_prior
 from precog.forecasting.model.difficulty import rule_values
 from precog.forecasting.model.model_facts import release_year
-from precog.forecasting.model.protocol import LEVELS, Prediction, Question
+from precog.forecasting.model.protocol import Prediction, Question
 from precog.forecasting.model.training import Training
+from precog.forecasting.regression.gaussian_process import same
 from precog.forecasting.regression.logits import flipped, to_logit, to_score
-
-_NEIGHBOURS = 30
-_BOOSTING = {
-    "objective": "reg:pseudohubererror", "huber_slope": 15, "learning_rate": 0.05, "max_depth": 5,
-    "min_child_weight": 5, "subsample": 0.8, "colsample_bytree": 0.25, "lambda": 10, "max_bin": 32, "seed": 0,
-}  # fmt: skip
-_ROUNDS = 250
 
 
 def _nearness(questions: Sequence[Question]) -> Floats:
@@ -31,55 +26,57 @@ def _nearness(questions: Sequence[Question]) -> Floats:
 
 @dataclass(eq=False)
 class MeanForecaster:
-    """The same forecast for everything."""
+    """Forecasts the corpus's mean score, with the corpus's quantiles, for every question."""
 
     mean: float
     quantiles: Floats
 
     @classmethod
     def fit(cls, training: Training) -> "MeanForecaster":
+        """Learn the weighted mean and quantiles of the sampled scores."""
         sample = training.sample
         mean = float(np.average(sample.scores, weights=sample.weights))
-        # A few wide pseudo-scores keep a tiny corpus from claiming a narrow interval.
-        scores = np.concatenate([sample.scores, to_score(to_logit(mean) + 1.4 * NORMAL)])
-        weights = np.concatenate([sample.weights, np.full(len(NORMAL), 6 / len(NORMAL))])
-        return cls(mean, weighted_quantiles(scores, weights, LEVELS))
+        prior = to_score(to_logit(mean) + hp.MEAN_PRIOR_DEVIATION * NORMAL)
+        return cls(mean, quantiles_with_prior(sample.scores, sample.weights, prior, hp.MEAN_PRIOR_RECORDS))
 
     def predict(self, questions: Sequence[Question]) -> list[Prediction]:
+        """Return the same prediction for each question."""
         return [Prediction(self.mean, self.quantiles)] * len(questions)
 
 
 @dataclass(eq=False)
 class NearestForecaster:
-    """The mean score on the cards with the nearest embeddings, whichever model is asked about."""
+    """Forecasts the mean score on the cards with the nearest embeddings, whichever model is asked about."""
 
     card_scores: Floats
     card_weights: Floats
+    """One over the number of cards in each card's family."""
     calibration: Calibration
 
     @classmethod
     def fit(cls, training: Training) -> "NearestForecaster":
-        lower = [training.corpus.tasks[record.task].lower_is_better for record in training.records]
-        scores = flipped([record.score for record in training.records], lower)
+        """Learn each card's mean score, and the errors of forecasting it from other families."""
+        sample = training.sample
+        lower_is_better = [training.corpus.tasks[record.task].lower_is_better for record in training.records]
+        scores = flipped([record.score for record in training.records], lower_is_better)
         card_scores = np.bincount(training.card_of, scores) / np.bincount(training.card_of)
-        _, family, sizes = np.unique([c.family for c in training.cards], return_inverse=True, return_counts=True)
-        similarities = np.array([reading.similarities[MEANING] for reading in training.readings])
-        similarities[family[:, None] == family] = -np.inf
-        sample, weights = training.sample, 1 / sizes[family]
+        related = same(card.family for card in training.cards)
+        weights = 1 / related.sum(axis=1)
+        similarities = np.where(related, -np.inf, [reading.similarities[MEANING] for reading in training.readings])
         means = _neighbours_mean(similarities, card_scores, weights)[training.card_of[sample.places]]
         held_out = flipped(means, directions(sample.questions))
         return cls(card_scores, weights, Calibration.fit(sample, held_out, _nearness(sample.questions)))
 
     def predict(self, questions: Sequence[Question]) -> list[Prediction]:
-        asked = list(questions)
-        similarities = np.array([question.reading.similarities[MEANING] for question in asked])
-        scores = flipped(_neighbours_mean(similarities, self.card_scores, self.card_weights), directions(asked))
-        return self.calibration.predictions(asked, scores, _nearness(asked))
+        """Return one prediction for each question, in order."""
+        similarities = np.array([question.reading.similarities[MEANING] for question in questions])
+        scores = flipped(_neighbours_mean(similarities, self.card_scores, self.card_weights), directions(questions))
+        return self.calibration.predictions(questions, scores, _nearness(questions))
 
 
 def _neighbours_mean(similarities: Floats, scores: Floats, weights: Floats) -> Floats:
-    nearest = np.argsort(-similarities, axis=1)[:, :_NEIGHBOURS]
-    shares = weights[nearest] * np.exp(8 * np.take_along_axis(similarities, nearest, axis=1))
+    nearest = np.argsort(-similarities, axis=1)[:, : hp.NEIGHBOURS]
+    shares = weights[nearest] * np.exp(hp.NEIGHBOUR_SHARPNESS * np.take_along_axis(similarities, nearest, axis=1))
     return np.asarray((shares * scores[nearest]).sum(axis=1) / shares.sum(axis=1))
 
 
@@ -88,27 +85,26 @@ class BoostedForecaster:
     """PRECOG's baseline: XGBoost on the description's embedding, here with the model's size, date and kind."""
 
     trees: NDArray[np.uint8]
-    """In XGBoost's own UBJSON format."""
+    """The booster, in XGBoost's own UBJSON format."""
     calibration: Calibration
 
     @classmethod
     def fit(cls, training: Training) -> "BoostedForecaster":
+        """Train the booster on the sample, and learn its errors by cross-fitting."""
         import xgboost
 
         sample = training.sample
-        inputs, targets = (
-            _boosting_inputs(sample.questions),
-            flipped(sample.scores, directions(sample.questions)),
-        )
+        inputs = np.array([_boosting_inputs(question) for question in sample.questions])
+        targets = flipped(sample.scores, directions(sample.questions))
 
-        def boosted(rows: np.ndarray) -> Any:
+        def boost(rows: Ints) -> Any:
             start = np.average(targets[rows], weights=sample.weights[rows])
             table = xgboost.DMatrix(inputs[rows], targets[rows], weight=sample.weights[rows])
-            return xgboost.train(_BOOSTING | {"base_score": start}, table, _ROUNDS)
+            return xgboost.train(hp.BOOSTING | {"base_score": start}, table, hp.BOOSTING_ROUNDS)
 
-        held_out = sample.cross_fitted(3, lambda fitted, rows: boosted(fitted).inplace_predict(inputs[rows]))
-        held_out = flipped(np.clip(held_out, 0, 100), directions(sample.questions))
-        trees = np.frombuffer(boosted(np.arange(len(targets))).save_raw("ubj"), dtype=np.uint8)
+        raw = sample.cross_fitted(hp.BOOSTING_FOLDS, lambda fitted, rows: boost(fitted).inplace_predict(inputs[rows]))
+        held_out = flipped(np.clip(raw, 0, 100), directions(sample.questions))
+        trees = np.frombuffer(boost(np.arange(len(targets))).save_raw("ubj"), dtype=np.uint8)
         return cls(trees, Calibration.fit(sample, held_out, _nearness(sample.questions)))
 
     @cached_property
@@ -118,21 +114,15 @@ class BoostedForecaster:
         return xgboost.Booster(model_file=bytearray(self.trees.tobytes()))
 
     def predict(self, questions: Sequence[Question]) -> list[Prediction]:
-        asked = list(questions)
-        scores = np.clip(self._booster.inplace_predict(_boosting_inputs(asked)), 0, 100)
-        return self.calibration.predictions(asked, flipped(scores, directions(asked)), _nearness(asked))
+        """Return one prediction for each question, in order."""
+        raw = self._booster.inplace_predict(np.array([_boosting_inputs(question) for question in questions]))
+        scores = flipped(np.clip(raw, 0, 100), directions(questions))
+        return self.calibration.predictions(questions, scores, _nearness(questions))
 
 
-def _boosting_inputs(questions: Sequence[Question]) -> Floats:
-    def facts(question: Question) -> list[float]:
-        model = question.match.model
-        kinds = [model.kind == "base", model.kind == "reasoning"]
-        # The option count and the language are taken out of the text before it is embedded, so they come back here.
-        return [
-            model.size_b or np.nan,
-            release_year(model, np.nan),
-            *kinds,
-            *rule_values(question.reading)[:2],
-        ]
-
-    return np.column_stack([[q.reading.text.meaning for q in questions], [*map(facts, questions)]])
+def _boosting_inputs(question: Question) -> Floats:
+    model = question.match.model
+    facts = [model.size_b or np.nan, release_year(model, np.nan), model.kind == "base", model.kind == "reasoning"]
+    # The option count and the language are taken out of the text before it is embedded, so they come back here.
+    options, language, *_ = rule_values(question.reading)
+    return np.concatenate([question.reading.text.meaning, facts, [options, language]])

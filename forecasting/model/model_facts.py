@@ -1,4 +1,4 @@
-"""What is known of a model before any score: its size, date, kind and name, and how it is run."""
+"""What is known of a model before any score, as numbers: its size, date, kind and name, and how it is run."""
 
 import math
 from functools import lru_cache
@@ -7,33 +7,43 @@ from precog.core.parsing.dates import decimal_year
 from precog.core.parsing.setups import EFFORT, Setup
 from precog.core.records import Kind, Model
 from precog.corpus.models.names import parse_name
+from precog.forecasting import hyperparameters as hp
 
+# Words in a name that hint at the size of a model whose size is not disclosed.
 _TIERS = (
     {"mini", "flash", "haiku", "small", "fast", "air"},
     {"nano", "lite", "micro"},
     {"pro", "opus", "max", "ultra"},
 )
 _SPECIALISMS = ({"coder", "code", "codestral", "codellama"}, {"vl", "vision", "omni"})
+# Where the three facts about size lie in `model_facts`, and where shots and chain of thought lie in `setup_facts`.
 SIZE_FACTS = slice(1, 4)
+PROMPTING_FACTS = slice(1, 3)
 
 
-def release_year(model: Model, usual: float) -> float:
-    return decimal_year(model.released) if model.released else usual
+def release_year(model: Model, default: float) -> float:
+    """Return the model's release date as a decimal year, or `default` if it is unknown."""
+    return decimal_year(model.released) if model.released else default
 
 
 def model_facts(model: Model, year: float) -> list[float]:
-    """Scaled so that each may move ability about as much. Size and year are centred on a typical model."""
-    words, undisclosed, age = set(parse_name(model.name).words), model.size_b is None, year - 2024.8
-    size = math.log10(model.size_b) - 1.2 if model.size_b else 0.0
-    active = math.log10(model.active_b) - 1.2 if model.size_b and model.active_b else size
+    """Return the features from which the ability of a model, released in `year`, is predicted.
+
+    They are scaled so that each may move ability about as much. Size and year are centred on a typical model.
+    """
+    words = set(parse_name(model.name).words)
+    undisclosed = model.size_b is None
+    recency = year - hp.TYPICAL_RELEASE_YEAR
+    size = math.log10(model.size_b) - hp.TYPICAL_LOG_SIZE if model.size_b else 0.0
+    active = math.log10(model.active_b) - hp.TYPICAL_LOG_SIZE if model.size_b and model.active_b else size
     return [
-        3.0,
+        hp.INTERCEPT_SCALE,
         size,
         active,
         min(size, 0.0),  # size matters most among small models
-        age,
+        recency,
         undisclosed,
-        0.5 * undisclosed * age,
+        hp.UNDISCLOSED_TREND_SCALE * recency if undisclosed else 0.0,
         model.kind == "base",
         model.kind == "reasoning",
         *(undisclosed and not words.isdisjoint(tier) for tier in _TIERS),
@@ -43,15 +53,13 @@ def model_facts(model: Model, year: float) -> list[float]:
 
 @lru_cache(maxsize=4096)
 def setup_facts(setup: Setup, kind: Kind | None) -> tuple[float, ...]:
-    """Effort, shots, chain of thought, tools and attempts. Each is 0 where the setup is not stated."""
+    """Return numbers for effort, shots, chain of thought, tools and attempts. Each is 0 where it is not stated."""
     reasons = kind == "reasoning"
+    shots = math.log1p(min(setup.shots or 0, hp.MOST_USEFUL_SHOTS)) / math.log(1 + hp.UNIT_SHOTS)
     return (
-        EFFORT[setup.effort] * reasons if setup.effort else 0.0,
-        0.0 if setup.shots is None else math.log1p(min(setup.shots, 10)) / math.log(6) - 0.3,
-        0.0 if setup.chain_of_thought is None or reasons else setup.chain_of_thought - 0.5,
-        0.0 if setup.tools is None else setup.tools - 0.2,
+        EFFORT[setup.effort] if setup.effort and reasons else 0.0,
+        0.0 if setup.shots is None else shots - hp.TYPICAL_SHOTS,
+        0.0 if setup.chain_of_thought is None or reasons else setup.chain_of_thought - hp.TYPICAL_CHAIN_OF_THOUGHT,
+        0.0 if setup.tools is None else setup.tools - hp.TYPICAL_TOOLS,
         math.log(setup.attempts or 1),
     )
-
-
-SHOTS_AND_COT = slice(1, 3)

@@ -7,58 +7,61 @@ import numpy as np
 
 from precog.core.parsing.dates import decimal_year
 from precog.core.statistics import Floats
+from precog.forecasting import hyperparameters as hp
 from precog.forecasting.model.model_facts import release_year
 from precog.forecasting.model.protocol import Question
 from precog.forecasting.model.training import Training
 
-_RECENT_YEARS = 0.5
-# Chosen on three date splits that all end before the one that is reported.
-_HANDICAP, _DOUBT, _STRETCH = 0.25, 0.65, 1.2
-_FEWEST_RECORDS = 30
-
 
 @dataclass(frozen=True)
 class Novelty:
-    """`None` turns a part off: the corpus has too few dates, or the fit is of format 1."""
+    """Three corrections for tasks that are newer than the corpus. A field that is `None` turns its correction off."""
 
     frontier: float | None = None
     """The mean ability of the models that the newest benchmarks were built against."""
     newest: float | None = None
-    """When the newest benchmark came out."""
+    """The decimal year in which the newest benchmark came out."""
     usual_nearness: float | None = None
+    """How near a fitted card usually lies to the cards of other families."""
 
     @classmethod
     def fit(cls, training: Training, abilities: Floats) -> "Novelty":
-        """`abilities` are those of the sampled records' models."""
-        sample, releases = training.sample, training.corpus.first_releases()
-        nearness = float(np.average(_nearness(sample.questions), weights=sample.weights))
+        """Learn the corrections, given the ability of each sampled record's model. Two of them need enough dates."""
+        sample = training.sample
+        nearness = float(np.average(_mean_nearness(sample.questions), weights=sample.weights))
+        releases = training.corpus.first_releases()
         years = np.array([decimal_year(releases[family]) if family in releases else 0 for family in sample.families])
         newest = float(years.max())
-        were_out = np.array([release_year(question.match.model, np.inf) <= newest for question in sample.questions])
-        recent = (years > newest - _RECENT_YEARS) & were_out
-        if recent.sum() < _FEWEST_RECORDS:
+        recent = (years > newest - hp.RECENT_YEARS) & (_model_years(sample.questions, np.inf) <= newest)
+        if recent.sum() < hp.FEWEST_RECENT_RECORDS:
             return cls(usual_nearness=nearness)
         return cls(float(np.average(abilities[recent], weights=sample.weights[recent])), newest, nearness)
 
     def handicap(self, abilities: Floats) -> Floats:
-        """In logits. A model past the frontier is mostly run on benchmarks that were built to defeat it."""
+        """Return the logits that each model loses. Past the frontier, it mostly meets benchmarks built to defeat it."""
         if self.frontier is None:
             return np.zeros(len(abilities))
-        return _HANDICAP * np.clip(abilities - self.frontier, 0, 1)
+        return hp.FRONTIER_HANDICAP * np.clip(abilities - self.frontier, 0, 1)
 
     def doubt(self, questions: Sequence[Question]) -> Floats:
-        """A standard deviation in logits. A recent model mostly meets benchmarks that came after the corpus."""
+        """Return a further standard deviation in logits. A recent model mostly meets tasks newer than the corpus."""
         if self.newest is None:
             return np.zeros(len(questions))
-        years = np.array([release_year(question.match.model, 0) for question in questions])
-        return np.asarray(_DOUBT * np.clip(1 + (years - self.newest) / _RECENT_YEARS, 0, 1))
+        recency = 1 + (_model_years(questions, 0) - self.newest) / hp.RECENT_YEARS
+        return np.asarray(hp.RECENT_MODEL_DOUBT * np.clip(recency, 0, 1))
 
     def stretch(self, questions: Sequence[Question]) -> Floats:
-        """Trees can't extrapolate, so errors far from every card are scaled up here."""
+        """Return a factor for each error. It grows far from every card, where the trees can't extrapolate."""
         if self.usual_nearness is None:
             return np.ones(len(questions))
-        return np.asarray(1.02 * np.exp(_STRETCH * np.clip(self.usual_nearness - _nearness(questions), -0.15, 0.25)))
+        shortfall = np.clip(self.usual_nearness - _mean_nearness(questions), *hp.STRETCH_RANGE)
+        return np.asarray(hp.USUAL_STRETCH * np.exp(hp.STRETCH_RATE * shortfall))
 
 
-def _nearness(questions: Sequence[Question]) -> Floats:
-    return np.array([question.reading.nearness[1] for question in questions])
+def _model_years(questions: Sequence[Question], default: float) -> Floats:
+    return np.array([release_year(question.match.model, default) for question in questions])
+
+
+def _mean_nearness(questions: Sequence[Question]) -> Floats:
+    _, mean = np.array([question.reading.nearness for question in questions]).T
+    return np.array(mean)

@@ -1,22 +1,28 @@
-"""The scale on which ability and difficulty add up: a logit, padded so that 0 and 100 stay finite."""
+"""The scale on which ability and difficulty add up: a logit, padded so that 0 and 100 stay finite.
+
+logit(score) = log((score - floor + padding) / (100 + padding - score))
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from precog.core.statistics import Floats
-
-_PAD = 3.0
+from precog.forecasting import hyperparameters as hp
 
 
 def to_logit(scores: ArrayLike, floor: ArrayLike = 0.0) -> Floats:
+    """Return the logits of scores that run from `floor` to 100."""
     above = np.maximum(np.subtract(scores, floor), 0)
-    return np.asarray(np.log((above + _PAD) / (100 + _PAD - np.asarray(scores))))
+    return np.asarray(np.log((above + hp.LOGIT_PADDING) / (100 + hp.LOGIT_PADDING - np.asarray(scores))))
 
 
 def to_score(logits: ArrayLike, floor: ArrayLike = 0.0) -> Floats:
-    share = 0.5 + 0.5 * np.tanh(np.divide(logits, 2))
+    """Return the scores that have these logits, held between `floor` and 100."""
+    share = (1 + np.tanh(np.divide(logits, 2))) / 2  # the logistic function, in a form that can't overflow
     lowest = np.asarray(floor)
-    return np.asarray(np.clip(lowest - _PAD + (100 + 2 * _PAD - lowest) * share, lowest, 100))
+    return np.asarray(np.clip(lowest - hp.LOGIT_PADDING + (100 + 2 * hp.LOGIT_PADDING - lowest) * share, lowest, 100))
 
 
 def flipped(scores: ArrayLike, lower_is_better: ArrayLike) -> Floats:
@@ -24,13 +30,39 @@ def flipped(scores: ArrayLike, lower_is_better: ArrayLike) -> Floats:
     return np.asarray(np.where(lower_is_better, 100 - np.asarray(scores), scores), dtype=float)
 
 
+@dataclass(frozen=True)
+class LogitScale:
+    """Converts between scores as they are reported and logits in which higher is better.
+
+    Each field is one value, or has one value for each entry along the last axis of the scores.
+    """
+
+    lower_is_better: ArrayLike
+    floor: ArrayLike = 0.0
+
+    def logits(self, scores: ArrayLike) -> Floats:
+        """Return the logits of reported scores."""
+        return to_logit(flipped(scores, self.lower_is_better), self.floor)
+
+    def scores(self, logits: ArrayLike) -> Floats:
+        """Return the reported scores that have these logits."""
+        return flipped(to_score(logits, self.floor), self.lower_is_better)
+
+
 def above_chance(scores: Floats, chance: Floats) -> Floats:
-    """A soft floor. It leaks a little, so that the order of two forecasts survives it."""
-    softened = 0.97 * chance + 2.5 * np.logaddexp(0, (scores - 0.97 * chance) / 2.5)
-    return np.asarray(np.where(chance > 0, np.minimum(0.92 * softened + 0.08 * scores, 100), scores))
+    """Lift scores onto a soft floor (a softplus) just under `chance`, wherever that is above 0."""
+    floor = hp.SOFT_FLOOR_SHARE * chance
+    softened = floor + hp.SOFT_FLOOR_WIDTH * np.logaddexp(0, (scores - floor) / hp.SOFT_FLOOR_WIDTH)
+    lifted = (1 - hp.SOFT_FLOOR_LEAK) * softened + hp.SOFT_FLOOR_LEAK * scores
+    return np.asarray(np.where(chance > 0, np.minimum(lifted, 100), scores))
+
+
+def smoothed_share(score: float, items: int) -> float:
+    """Return the share of successes after half a success and half a failure are added, so 0 of 50 isn't certain."""
+    return (score / 100 * items + 0.5) / (items + 1)
 
 
 def rising(values: Floats) -> Floats:
-    """A non-decreasing version of each row: halfway between its upper and lower envelopes."""
+    """Return a non-decreasing version of each row: the mean of its upper and lower monotone envelopes."""
     lower = np.minimum.accumulate(values[..., ::-1], axis=-1)[..., ::-1]
     return np.asarray((np.maximum.accumulate(values, axis=-1) + lower) / 2)

@@ -16,10 +16,8 @@ MODELS = ["Llama-3.2-3B-Instruct", "Qwen3-8B", "gpt-4o", "gpt-5", "Nimbus-3-8B-I
 SUBJECTS = ["biology", "mathematics", "history", "economics", "physics", "computer science"]
 QUIZ = "Multiple-choice questions on {subject} {level}, written in {language}, with {options} options each. Accuracy."
 OPEN = "The model answers {subject} questions {level} with a short final answer, which is checked against a key."
-SCHOOL, RESEARCH = (
-    "from primary and middle school",
-    "at research level, set by professors from their own work",
-)
+SCHOOL = "from primary and middle school"
+RESEARCH = "at research level, set by professors from their own work"
 
 
 def scores(description, models=MODELS, **settings):
@@ -51,7 +49,15 @@ def test_research_level_lowers_the_forecast(subject):
     assert falls([scores(quiz(subject), overrides={"expertise": level}) for level in ("school", "research")])
 
 
-@pytest.mark.parametrize("text", [LAW, OPEN.format(subject="mathematics", level=RESEARCH), quiz("history", SCHOOL)])
+@pytest.mark.parametrize(
+    "text",
+    [
+        LAW,
+        pytest.param(OPEN.format(subject="mathematics", level=RESEARCH), marks=pytest.mark.slow),
+        pytest.param(quiz("history", SCHOOL), marks=pytest.mark.slow),
+    ],
+    ids=["law", "research", "school"],
+)
 def test_a_smaller_model_of_a_line_is_lower(text):
     lines = defaultdict(dict)
     for model in shipped_corpus().models.values():
@@ -96,7 +102,8 @@ PARAPHRASES = [
 
 def test_a_paraphrase_moves_the_forecast_little():
     moves = np.array([np.abs(scores(one) - scores(other)).mean() for one, other in PARAPHRASES])
-    assert moves.mean() < 5 and moves.max() < 10
+    assert moves.mean() < 5
+    assert moves.max() < 10
 
 
 @pytest.mark.parametrize("options", [2, 4, 10])
@@ -128,8 +135,9 @@ def test_where_lower_is_better_the_stronger_model_is_lower():
 
 
 def test_intervals_are_lopsided_near_a_ceiling_and_a_floor():
-    (high,) = precog.forecast(PARAPHRASES[1][0], "gpt-5").forecasts
-    (low,) = precog.forecast(PARAPHRASES[2][0], "Llama-3.2-1B-Instruct").forecasts
+    _, (sentiment, _), (bug_fixing, _), *_ = PARAPHRASES
+    (high,) = precog.forecast(sentiment, "gpt-5").forecasts
+    (low,) = precog.forecast(bug_fixing, "Llama-3.2-1B-Instruct").forecasts
     assert high.score - high.low > 1.3 * (high.high - high.score)
     assert low.high - low.score > 1.3 * (low.score - low.low)
 

@@ -85,8 +85,10 @@ def test_an_override_is_like_editing_the_description(cli, law):
     ],
 )
 def test_each_override_is_shown_and_moves_the_forecast(key, value, shown):
-    before, after = precog.forecast(LAW), precog.forecast(LAW, overrides={key: value})
-    assert shown in after.read_as.summary and shown not in before.read_as.summary
+    before = precog.forecast(LAW)
+    after = precog.forecast(LAW, overrides={key: value})
+    assert shown in after.read_as.summary
+    assert shown not in before.read_as.summary
     assert after.forecasts != before.forecasts
 
 
@@ -95,10 +97,12 @@ def test_vary_prints_each_forecast_and_the_difference(cli, law):
     five, twenty = result["variations"]
     assert five["forecasts"] == result["forecasts"]
     for first, second, difference in zip(five["forecasts"], twenty["forecasts"], twenty["differences"], strict=True):
-        assert difference == pytest.approx(second["score"] - first["score"]) and difference < 0
+        assert difference == pytest.approx(second["score"] - first["score"])
+        assert difference < 0
     assert [warning.split(":")[0] for warning in result["warnings"]] == ["few precedents for options=20"]
     printed = cli("forecast", law, "--vary", "options=5,20", "--vary", "shots=0,5").out
-    assert f"{twenty['differences'][0]:+.1f}" in printed and "shots=5" in printed
+    assert f"{twenty['differences'][0]:+.1f}" in printed
+    assert "shots=5" in printed
 
 
 def test_more_attempts_in_a_metric_raise_the_forecast():

@@ -8,24 +8,38 @@ from precog.corpus.corpus import shipped_corpus
 from precog.forecasting.evaluation import splits
 
 
-def test_intervals_hold_and_the_default_wins_where_the_law_is_known(cli, lab_fit, few_trees, tmp_path):
-    report = cli("evaluate", "--plot", tmp_path / "plot.png", "--json").json
+@pytest.mark.slow
+def test_intervals_hold_and_the_default_wins_where_the_law_is_known(cli, lab_fit, few_trees):
+    report = cli("evaluate", "--json").json
     results = {(row["forecaster"], row["split"]): row for row in report["results"]}
     assert len(results) == 8
-    default, mean = results["default", "folds"], results["mean", "folds"]
-    assert default["n"] == 240 and default["mae"] < 0.5 * mean["mae"] > 0.5 * results["xgboost", "folds"]["mae"]
+    default = results["default", "folds"]
+    mean = results["mean", "folds"]
+    assert default["n"] == 240
+    assert default["mae"] < 0.5 * mean["mae"]
+    assert results["xgboost", "folds"]["mae"] < mean["mae"]
     assert all(0.7 <= row["coverage"] <= 0.95 for (_, split), row in results.items() if split == "folds")
     assert default["intervals"]["mae"][0] < default["mae"] < default["intervals"]["mae"][1]
     assert mean["pearson"] is None
     informed = next(row for row in report["conditions"] if row["forecaster"] == "given one other model")
     assert informed["mae"] < default["mae"]
+
+
+def test_the_default_beats_the_mean_on_the_newest_families_and_is_plotted(cli, lab_fit, few_trees, tmp_path):
+    chosen = ["--split", "date", "--forecaster", "default", "--forecaster", "mean"]
+    report = cli("evaluate", *chosen, "--plot", tmp_path / "plot.png", "--json").json
+    results = {row["forecaster"]: row for row in report["results"] + report["conditions"]}
+    assert results["default"]["n"] == 48
+    assert results["default"]["mae"] < 0.6 * results["mean"]["mae"]
+    assert results["given one other model"]["mae"] < results["default"]["mae"]
     assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
 
 
 @pytest.mark.slow
 def test_nothing_is_learned_from_noise(cli, write):
     """Each task's models share one random score, so any leak of a held-out task would show as skill."""
-    rows, random = lab.results(), np.random.default_rng(1)
+    rows = lab.results()
+    random = np.random.default_rng(1)
     noise = {row["task"]: random.uniform(5, 95) for row in rows}
     cli("corpus", "import", write("lab.jsonl", [row | {"score": noise[row["task"]]} for row in rows]))
     cli("fit", "--own-only")
@@ -36,11 +50,13 @@ def test_nothing_is_learned_from_noise(cli, write):
 @pytest.mark.parametrize("split", ["folds", "date", "source"])
 def test_no_split_cuts_a_family(split):
     corpus = shipped_corpus()
-    rounds, releases = splits.rounds(corpus, split), corpus.first_releases()
+    rounds = splits.rounds(corpus, split)
+    releases = corpus.first_releases()
     for held in rounds:
         scored = [corpus.family_of(record) for record in held.scored]
         fitted = {task.family for task in held.fitted_on.tasks.values()}
-        assert fitted.isdisjoint(scored) and max(map(scored.count, set(scored))) == 4
+        assert fitted.isdisjoint(scored)
+        assert max(map(scored.count, set(scored))) == 4
         if split == "date":
             assert max(releases[family] for family in fitted) < min(releases[family] for family in scored)
     assert len(rounds) == (1 if split == "date" else 5)
@@ -65,7 +81,8 @@ def test_a_users_rows_are_scored_as_they_would_be_forecast(cli, write):
     rows = [{"description": LAW, "model": model, "score": score} for model, score in measured.items()]
     path = write("mine.jsonl", [*rows, rows[0] | {"score": "lots"}])
     report = cli("evaluate", path, "--forecaster", "default", "--json").json
-    forecasts, (result,) = precog.forecast(LAW, list(measured)).forecasts, report["results"]
+    forecasts = precog.forecast(LAW, list(measured)).forecasts
+    (result,) = report["results"]
     assert (result["split"], result["n"], report["unscored"]) == ("file", 3, 1)
     assert result["mae"] == pytest.approx(np.mean([abs(f.score - measured[f.model]) for f in forecasts]), abs=0.01)
     assert result["coverage"] == pytest.approx(
@@ -79,7 +96,7 @@ def test_one_row_gives_nulls_not_nans(cli, write):
     assert [row["pearson"] for row in report["results"]] == [None] * 4
 
 
-def test_rows_that_were_fitted_on_are_left_out_first(cli, write, lab_fit):
+def test_rows_that_were_fitted_on_are_left_out_first(cli, write, lab_fit, few_trees):
     report = cli("evaluate", write("seen.jsonl", lab.results()[:8]), "--forecaster", "default", "--json").json
     assert "refitted without them" in report["warnings"][0]
 

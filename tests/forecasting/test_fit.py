@@ -18,7 +18,9 @@ EASY, _, _, HARD = (template.format("parking tickets") for template in lab.KINDS
 
 
 @pytest.fixture
-def fitted(cli, write):
+def fitted(cli, write, few_trees):
+    """Import rows and fit on them alone. The fit has few trees, to be quick."""
+
     def call(rows, *arguments):
         assert cli("corpus", "import", write("lab.jsonl", rows)).status == 0
         return cli("fit", "--own-only", *arguments, "--json").json
@@ -33,7 +35,8 @@ def test_the_shipped_fit_is_not_stale():
 
 def test_the_shipped_weights_are_small_and_hold_no_pickle():
     files = list(shipped_data().glob("*.npz"))
-    assert len(files) == 3 and sum(file.stat().st_size for file in files) < 15e6
+    assert len(files) == 3
+    assert sum(file.stat().st_size for file in files) < 15e6
     for file in files:
         with np.load(file, allow_pickle=False) as archive:
             assert all(archive[name].dtype != object for name in archive)
@@ -43,7 +46,8 @@ def test_a_labs_own_models_and_tasks_shape_its_forecasts(cli, fitted, home):
     before = precog.forecast(EASY, list(lab.ABILITIES))
     assert fitted(lab.results())["path"] == str(home / "forecaster.npz")
     easy, hard = (precog.forecast(text, list(lab.ABILITIES)) for text in (EASY, HARD))
-    assert sum("is unknown" in warning for warning in before.warnings) == 4 and easy.warnings == []
+    assert sum("is unknown" in warning for warning in before.warnings) == 4
+    assert easy.warnings == []
     assert {precedent.source for precedent in easy.precedents} == {"import:lab"}
     for result, easiness in ((easy, 1.3), (hard, -1.4)):
         truth = [100 / (1 + np.exp(-easiness - ability)) for ability in lab.ABILITIES.values()]
@@ -56,7 +60,8 @@ def test_results_on_the_very_task_count_as_known(cli, fitted, write):
     odd = [{"task": "odd", "description": EASY, "model": "Lab-Small", "score": 12}]
     fitted(lab.results() + odd)
     small, large = precog.forecast(EASY, ["Lab-Small", "Lab-Large"]).forecasts
-    assert small.low < 12 < small.high < small.low + 10 and small.score < large.score < 60
+    assert small.low < 12 < small.high < small.low + 10
+    assert small.score < large.score < 60
     (row,) = cli("forecast", "--batch", write("rows.jsonl", odd), "--json").lines
     assert row["score"] == pytest.approx(small.score, abs=0.5)
 
@@ -67,9 +72,11 @@ def test_an_imported_direction_holds_where_the_description_is_silent(fitted):
     assert large.score < 30 < tiny.score
 
 
-def test_output_leaves_the_current_fit_alone(fitted, home, tmp_path):
-    fitted(lab.results(subjects=["menus"]), "--output", tmp_path / "other.npz")
-    assert (tmp_path / "other.npz").exists() and not (home / "forecaster.npz").exists()
+def test_output_leaves_the_current_fit_alone(fitted, lab_fit, home, tmp_path):
+    before = (home / "forecaster.npz").read_bytes()
+    fitted(lab.results(subjects=["maps"]), "--output", tmp_path / "other.npz")
+    assert (tmp_path / "other.npz").exists()
+    assert (home / "forecaster.npz").read_bytes() == before
 
 
 @pytest.mark.parametrize("forecaster", ["default", "mean", "knn", "xgboost"])
@@ -92,10 +99,11 @@ def test_too_little_to_fit_on(cli, write):
     cli("fit", "--own-only").failed(2, "corpus import")
     cli("corpus", "import", write("one.jsonl", lab.results()[:4]))
     outcome = cli("fit", "--own-only")
-    assert outcome.status == 2 and "two families" in outcome.err
+    assert outcome.status == 2
+    assert "two families" in outcome.err
 
 
-def test_as_of_is_blind_to_later_and_undated_results(cli, fitted, write, home, few_trees):
+def test_as_of_is_blind_to_later_and_undated_results(cli, fitted, write, home):
     rows = lab.results()
     fitted([row for row in rows if row["date"] < "2024-09-15"])
     then = precog.forecast(EASY, "Lab-Small")
@@ -112,9 +120,11 @@ def test_as_of_is_blind_to_later_and_undated_results(cli, fitted, write, home, f
         "2024-09-15",
         "--json",
     ]
-    first, second = cli(*arguments), cli(*arguments)
+    first = cli(*arguments)
+    second = cli(*arguments)
     assert first.json == second.json == then.model_dump(mode="json")
-    assert "refitting" in first.err and "refitting" not in second.err
+    assert "refitting" in first.err
+    assert "refitting" not in second.err
 
 
 def test_another_embedder_can_be_named(fitted):

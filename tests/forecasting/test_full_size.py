@@ -1,4 +1,4 @@
-"""Run by `make test-slow`."""
+"""Tests on the whole shipped corpus and on a real install. `make test-slow` runs them."""
 
 import json
 import os
@@ -17,17 +17,22 @@ pytestmark = pytest.mark.slow
 
 
 def test_the_figures_on_held_out_families(cli):
-    """These guard the figures that `docs/evaluation.md` reports. Three of its targets are missed."""
+    """These bounds guard the figures that the manual reports."""
     report = cli("evaluate", "--json").json
     rows = {(row["forecaster"], row["split"]): row for row in report["results"] + report["conditions"]}
     print(
         *((*key, row["mae"], row["mae_ratio"], row["pearson"], row["coverage"]) for key, row in rows.items()), sep="\n"
     )
-    folds, by_date = rows["default", "folds"], rows["default", "date"]
+    folds = rows["default", "folds"]
+    by_date = rows["default", "date"]
     assert folds["mae"] < rows["xgboost", "folds"]["mae"] < rows["mean", "folds"]["mae"]
-    assert folds["mae_ratio"] <= 0.74 and folds["pearson"] >= 0.595 and by_date["mae_ratio"] <= 0.91
-    assert 0.76 <= folds["coverage"] <= 0.84 and 0.72 <= by_date["coverage"] <= 0.88
-    assert folds["confident_quarter"] <= 0.62 and abs(folds["confidence"] - folds["within_ten"]) < 0.03
+    assert folds["mae_ratio"] <= 0.74
+    assert folds["pearson"] >= 0.595
+    assert by_date["mae_ratio"] <= 0.91
+    assert 0.76 <= folds["coverage"] <= 0.84
+    assert 0.72 <= by_date["coverage"] <= 0.88
+    assert folds["confident_quarter"] <= 0.62
+    assert abs(folds["confidence"] - folds["within_ten"]) < 0.03
     assert rows["given one other model", "folds"]["mae"] <= 10
 
 
@@ -43,7 +48,8 @@ def test_imports_shape_forecasts_beside_the_shipped_corpus(cli, write):
     cli("corpus", "import", write("lab.jsonl", lab.results()))
     cli("fit")
     result = precog.forecast(LAW, ["Lab-Tiny", "Lab-Large"])
-    assert result.warnings == [] and result.forecasts[0].score + 10 < result.forecasts[1].score
+    assert result.warnings == []
+    assert result.forecasts[0].score + 10 < result.forecasts[1].score
 
 
 def test_as_of_on_the_shipped_corpus():
@@ -91,8 +97,9 @@ def test_an_install_works_outside_the_checkout_and_makes_the_four_journeys(way, 
 
 
 def test_the_advice_beats_its_base_rates():
-    """It guards the figures that `docs/planning.md` reports."""
+    """It guards the figures that the manual reports."""
     done = subprocess.run([sys.executable, ROOT / "benchmarks" / "advice_backtest.py"], capture_output=True, text=True)
     print(done.stdout, done.stderr)
     events = json.loads(done.stdout)["events"]
-    assert len(events) == 4 and all(figures["skill"] > 0 for figures in events.values())
+    assert len(events) == 4
+    assert all(figures["skill"] > 0 for figures in events.values())

@@ -16,7 +16,9 @@ KINDS = {
 
 
 def results(seed=0, subjects=SUBJECTS):
-    random, rows = np.random.default_rng(seed), []
+    """Return a row for each subject, kind of task and model, whose logit is easiness plus ability plus noise."""
+    random = np.random.default_rng(seed)
+    rows = []
     for month, subject in enumerate(subjects):
         for number, (template, easiness) in enumerate(KINDS.items()):
             level = easiness + random.normal(0, 0.5)

@@ -1,4 +1,4 @@
-"""`precog evaluate`."""
+"""`precog evaluate` scores the forecasters on results that they have not seen."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -13,35 +13,46 @@ if TYPE_CHECKING:
     from precog.forecasting.evaluation.metrics import Figures
     from precog.forecasting.evaluation.service import Evaluation
 
+_LAYOUTS = {"mae": ".1f", "mae_ratio": ".3f", "pearson": ".2f", "coverage": ".0%", "confident_quarter": ".2f"}
+
 
 @llm_options.with_llm_flags
 def command(
     context: typer.Context,
     file: Annotated[
-        str | None, typer.Argument(metavar="[FILE]", help="Your own rows, with description, model and score.")
+        str | None,
+        typer.Argument(metavar="[FILE]", help="A table of your own results, with description, model and score."),
     ] = None,
     forecasters: Annotated[
-        list[str] | None, typer.Option("--forecaster", metavar="NAME", help="Repeatable. By default, all.")
+        list[str] | None,
+        typer.Option(
+            "--forecaster",
+            metavar="NAME",
+            help="Score this forecaster. Repeat it for several; all are scored by default.",
+        ),
     ] = None,
     splits: Annotated[
         list[str] | None,
         typer.Option(
             "--split",
             metavar="NAME",
-            help="folds and date by default; source, judge-line, judge-set, or own for your imports. Repeatable.",
+            help="Hold results out in this way: folds, date, source, judge-line, judge-set, or own for your imports."
+            " Repeat it for several; folds and date are the default.",
         ),
     ] = None,
     ablation: Annotated[
-        bool, typer.Option("--ablation", help="Also refit the default without each part in turn. Slow.")
+        bool, typer.Option("--ablation", help="Also refit the default without each part in turn. This is slow.")
     ] = False,
     plot: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Save forecast against measured, as .png, .svg or .pdf."),
+        typer.Option(metavar="FILE", help="Save a plot of forecasts against measured scores, as .png, .svg or .pdf."),
     ] = None,
     llm: llm_options.Llm = None,
     cutoff: llm_options.Cutoff = None,
     limit: llm_options.Limit = None,
-    probe: Annotated[bool, typer.Option("--probe", help="Also ask it to name each masked benchmark.")] = False,
+    probe: Annotated[
+        bool, typer.Option("--probe", help="Also ask the language model to name each masked benchmark.")
+    ] = False,
     dry_run: llm_options.DryRun = False,
     as_json: output.Json = False,
 ) -> None:
@@ -72,7 +83,7 @@ def command(
         output.print_json(evaluation.model_dump(mode="json"))
     else:
         _show_tables(evaluation, next(iter(trials.by_split), None))
-        output.say("Brackets hold 95% bootstrap intervals over families. Ratio is over the MAE of `mean`.")
+        output.say("Brackets hold 95% bootstrap intervals over families. Ratio is the MAE over that of `mean`.")
         output.say("Confident is the MAE of the most confident quarter over that of all.")
         if evaluation.gain:
             output.say(str(evaluation.gain))
@@ -83,15 +94,16 @@ def command(
 
 
 def _show_tables(evaluation: "Evaluation", first_split: str | None) -> None:
-    if (llm := evaluation.llm) is None:
+    llm = evaluation.llm
+    if llm is None:
         _show("forecaster", evaluation.results)
         _show("default", evaluation.conditions)
         _show("ablation", evaluation.ablation)
-        _show("kind of task", [figures for figures in evaluation.groups if figures.split == first_split])
+        _show("kind of task", [figures for figures in evaluation.groups if figures.split == first_split], "group")
         return
     _show("forecaster", evaluation.results + evaluation.conditions)
     for group in dict.fromkeys(figures.group or "" for figures in evaluation.groups):
-        _show(group, [f.model_copy(update={"group": None}) for f in evaluation.groups if f.group == group])
+        _show(group, [figures for figures in evaluation.groups if figures.group == group])
     causes = "".join(f"; {cause}: {count:,}" for cause, count in llm.fallbacks.items())
     output.say(f"{llm.engine}: cutoff {llm.cutoff or 'unknown'}, weight in the blend {llm.weight:.2f}.")
     output.say(
@@ -102,21 +114,21 @@ def _show_tables(evaluation: "Evaluation", first_split: str | None) -> None:
         output.say(f"It named {probed.named:,} of {probed.asked:,} benchmarks (age: {age}).")
 
 
-def _show(title: str, results: "list[Figures]") -> None:
-    layouts = {
-        "mae": ".1f",
-        "mae_ratio": ".3f",
-        "pearson": ".2f",
-        "coverage": ".0%",
-        "confident_quarter": ".2f",
-    }
+def _show(title: str, results: "list[Figures]", label: str = "forecaster") -> None:
+    """Print a table, if there are results. `label` is the field that names each row."""
+    if not results:
+        return
+    rows = [
+        [getattr(figures, label), figures.split, f"{figures.n:,}", *(_cell(figures, name) for name in _LAYOUTS)]
+        for figures in results
+    ]
+    output.table([title, "split", "n", "MAE", "ratio", "Pearson", "coverage", "confident"], rows, "<<>>>>>>")
+    output.say()
 
-    def cell(figures: "Figures", name: str) -> str | None:
-        value, ends, layout = getattr(figures, name), figures.intervals[name], layouts[name]
-        bracket = f" [{ends[0]:{layout}}, {ends[1]:{layout}}]" if ends else ""
-        return None if value is None else f"{value:{layout}}{bracket}"
 
-    if results:
-        rows = [[f.group or f.forecaster, f.split, f"{f.n:,}", *(cell(f, name) for name in layouts)] for f in results]
-        output.table([title, "split", "n", "MAE", "ratio", "Pearson", "coverage", "confident"], rows, "<<>>>>>>")
-        output.say()
+def _cell(figures: "Figures", name: str) -> str | None:
+    value = getattr(figures, name)
+    ends = figures.intervals[name]
+    layout = _LAYOUTS[name]
+    bracket = f" [{ends[0]:{layout}}, {ends[1]:{layout}}]" if ends else ""
+    return None if value is None else f"{value:{layout}}{bracket}"

@@ -1,4 +1,4 @@
-"""`precog fit`."""
+"""`precog fit` refits the forecasters, or learns how much weight a language model deserves."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -18,9 +18,12 @@ if TYPE_CHECKING:
 def command(
     context: typer.Context,
     destination: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write here instead of under PRECOG_HOME.")
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="Write the fit to this file instead of under PRECOG_HOME."),
     ] = None,
-    embedder: Annotated[str, typer.Option(metavar="NAME", help="onnx, or any sentence-transformers model.")] = "onnx",
+    embedder: Annotated[
+        str, typer.Option(metavar="NAME", help="Embed the cards with onnx, or with any sentence-transformers model.")
+    ] = "onnx",
     own_only: Annotated[bool, typer.Option("--own-only", help="Fit on your imports alone.")] = False,
     shipped_only: Annotated[bool, typer.Option("--shipped-only", help="Leave your imports out.")] = False,
     reset: Annotated[
@@ -33,9 +36,6 @@ def command(
     as_json: output.Json = False,
 ) -> None:
     """Refit the forecasters on the shipped corpus and your imports or, with --llm, learn that model's weight."""
-    from precog.core.records import IMPORTED
-    from precog.forecasting.fitting import store as fit_store
-    from precog.forecasting.llm import blend_store as trust_store
     from precog.forecasting.llm.evaluation.blend_fitting import weigh
 
     if llm is not None and (own_only or shipped_only or reset or destination or embedder != "onnx"):
@@ -48,29 +48,44 @@ def command(
             return
     if own_only + shipped_only + reset > 1 or (reset and destination):
         raise InputError("--own-only, --shipped-only and --reset exclude each other, and --reset writes no file")
-    if reset:
-        fit_store.own_path().unlink(missing_ok=True)
-        trust_store.forget_all()
-        summary: dict[str, object] = {"path": str(fit_store.shipped_path())}
-        line = "Forecasts now use the shipped fit. Your imports are kept."
-    else:
-        path = destination or fit_store.own_path()
-        path = path / fit_store.own_path().name if path.is_dir() else path
-        scope = "own" if own_only else "shipped" if shipped_only else "all"
-        is_elsewhere = path.resolve() != fit_store.own_path().resolve()
-        if is_elsewhere:
-            check_output(path)
-        corpus = fit_store.refit(scope, embedder, path, output.progress)
-        if is_elsewhere:
-            record_output(path)
-        summary = {"path": str(path), "records": len(corpus.records), "scope": scope, "embedder": embedder}
-        line = f"Fitted on {len(corpus.records):,} records; written to {path}"
-        if any(record.source.startswith(IMPORTED) for record in corpus.described):
-            line += ". To see whether your imports help, run: precog evaluate --split own"
+    scope = "all"
+    if own_only or shipped_only:
+        scope = "own" if own_only else "shipped"
+    summary, line = _reset() if reset else _refit(scope, embedder, destination)
     if as_json:
         output.print_json(summary)
     else:
         output.say(line)
+
+
+def _reset() -> tuple[dict[str, object], str]:
+    """Delete the user's fit and weights. Return the summary as JSON data and as a line of text."""
+    from precog.forecasting.fitting import store as fit_store
+    from precog.forecasting.llm import blend_store
+
+    fit_store.own_path().unlink(missing_ok=True)
+    blend_store.forget_all()
+    return {"path": str(fit_store.shipped_path())}, "Forecasts now use the shipped fit. Your imports are kept."
+
+
+def _refit(scope: str, embedder: str, destination: Path | None) -> tuple[dict[str, object], str]:
+    """Make and save a fit. Return the summary as JSON data and as a line of text."""
+    from precog.core.records import IMPORTED
+    from precog.forecasting.fitting import store as fit_store
+
+    path = destination or fit_store.own_path()
+    if path.is_dir():
+        path /= fit_store.own_path().name
+    is_elsewhere = path.resolve() != fit_store.own_path().resolve()
+    if is_elsewhere:
+        check_output(path)
+    corpus = fit_store.refit(scope, embedder, path, output.progress)
+    if is_elsewhere:
+        record_output(path)
+    line = f"Fitted on {len(corpus.records):,} records; written to {path}"
+    if any(record.source.startswith(IMPORTED) for record in corpus.described):
+        line += ". To see whether your imports help, run: precog evaluate --split own"
+    return {"path": str(path), "records": len(corpus.records), "scope": scope, "embedder": embedder}, line
 
 
 def _show_weighing(weighing: "Weighing", as_json: bool) -> None:
@@ -86,6 +101,5 @@ def _show_weighing(weighing: "Weighing", as_json: bool) -> None:
             f"Its stated confidence was {weighing.stated_confidence:.0%} on average;"
             f" {weighing.within_ten:.0%} of its forecasts were within 10 points."
         )
-    output.say(
-        f"{weighing.engine} gets " + (f"a weight of {weighing.weight:.2f}." if weighing.weight else "no weight.")
-    )
+    weight = f"a weight of {weighing.weight:.2f}" if weighing.weight else "no weight"
+    output.say(f"{weighing.engine} gets {weight}.")
