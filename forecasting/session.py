@@ -35,6 +35,8 @@ _USUAL_MODELS = ("Gemma-3-4B-it", "GPT-4o", "GPT-5.5")
 _USUAL_RANKS = (0.2, 0.7, 1)
 # A new run differs from an imported one about as much as a sample of this many items would.
 _RERUN_ITEMS = 400
+# This bounds the memory of a batch whose rows each bring many imported results.
+_QUESTIONS_AT_ONCE = 1000
 
 
 @dataclass(eq=False)
@@ -112,7 +114,10 @@ class ForecastSession:
             session._take(request, reading)
             questions += session.questions
             questions += [observation.question for observation in session.observations]
-        predictions = iter(self.predict(questions))
+        predicted = []
+        for start in range(0, len(questions), _QUESTIONS_AT_ONCE):
+            predicted += self.predict(questions[start : start + _QUESTIONS_AT_ONCE])
+        predictions = iter(predicted)
         for session in sessions:
             session.priors = list(islice(predictions, len(session.questions)))
             session._observed_priors = list(islice(predictions, len(session.observations)))

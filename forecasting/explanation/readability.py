@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from precog.forecasting.description.reading import Reading
-from precog.forecasting.model.protocol import LEVELS, Forecaster, Predict, Prediction, Question
+from precog.forecasting.model.protocol import LEVELS, Forecaster, Prediction, Question
 
 _WORD = re.compile(r"[^\W\d_]+")
 _ENGLISH = frozenset(
@@ -101,8 +101,3 @@ def answers(forecaster: Forecaster, questions: Sequence[Question]) -> list[Predi
         _widened(prediction) if unreadable[question.reading] else prediction
         for question, prediction in zip(questions, forecaster.predict(questions), strict=True)
     ]
-
-
-def predictor(forecaster: Forecaster) -> Predict:
-    """Return a function that gives the forecaster's `answers`."""
-    return lambda questions: answers(forecaster, questions)
