@@ -134,7 +134,7 @@ def test_steps_and_tokens_are_capped(ask, server):
     assert [("tools" in body, body["max_tokens"]) for body in server.bodies] == [(True, 50)] * 2 + [(False, 50)] * 2
 
 
-@pytest.mark.parametrize("native", [True, False])
+@pytest.mark.parametrize("native", [True, pytest.param(False, marks=pytest.mark.slow)])
 def test_no_arguments_lift_the_limits(cli, write, ask, server, few_trees, native):
     rows = [row | {"task": f"SECRET {row['task']}"} if row["date"] >= LIMIT else row for row in lab.results()]
     cli("corpus", "import", write("lab.jsonl", rows))

@@ -146,6 +146,7 @@ def test_following_goes_on_through_an_outage(arxiv, streamed, monkeypatch):
     assert [len(record["papers"]) for record in outcome.lines] == [0, 1]
 
 
+@pytest.mark.slow
 def test_changing_a_papers_scores_changes_none_of_its_forecasts(cli, write, streamed, tmp_path, monkeypatch):
     made = []
     for name, scores in {"one": LAB_SCORES, "other": {"GPT-4o": (12.5, 99.0), "Qwen3-8B": (88.8, 3.1)}}.items():

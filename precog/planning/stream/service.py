@@ -2,25 +2,27 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import TYPE_CHECKING
 
 from precog.core.errors import InputError
+from precog.core.io.descriptions import check_description
 from precog.core.parsing.setups import read_setup
 from precog.core.storage import ledger
 from precog.core.storage.ledger import Entry
-from precog.core.tables.reading import rows_of
 from precog.corpus.arxiv.client import NoSource
 from precog.corpus.importers.results import FoundResults, ImportedResult
 from precog.corpus.importers.store import list_imports, store_results
 from precog.corpus.papers.extraction import Extraction
 from precog.corpus.papers.storing import as_result, import_name
-from precog.forecasting.batch import ForecastRequest, forecast_rows
-from precog.forecasting.choice import Choice, check_choice, choose
+from precog.forecasting.arguments import check_name
 from precog.forecasting.description.texts import Report, quietly
 from precog.forecasting.fitting import store as fit_store
+from precog.forecasting.request import ForecastRequest
+from precog.forecasting.session import ForecastSession, check_choice
 from precog.planning.stream.record import (
     FEWEST_FAMILIES,
     KIND,
@@ -64,16 +66,16 @@ class Stream:
     """
 
     forecaster: str | None
-    consultant: "LlmSession | None"
+    llm: "LlmSession | None"
     most_rows: int
     learn: bool
     report: Report
     warnings: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        check_choice(self.forecaster, self.consultant)
-        self.is_dry_run = bool(self.consultant and self.consultant.is_dry_run)
-        self._choice: Choice | None = None
+        check_choice(self.forecaster, self.llm)
+        self.is_dry_run = bool(self.llm and self.llm.is_dry_run)
+        self._session: ForecastSession | None = None
         self._limit: date | None = None
 
     def take(self, arrival: Arrival) -> PaperOutcome:
@@ -97,8 +99,8 @@ class Stream:
             return outcome
         if arrival.abstract:
             Index().add([Document(arrival.id, arrival.title, arrival.abstract, arrival.date, "arxiv")], None, quietly)
-            if self._choice and self._choice.llm:
-                self._choice.llm.reload_index()
+            if self._session and self._session.llm:
+                self._session.llm.reload_index()
         keep_outcome(outcome)
         return outcome
 
@@ -110,33 +112,34 @@ class Stream:
             return arrival.outcome("no usable score")
         try:
             # Scores often appear on leaderboards some days ahead of their paper. One fit a month is cheaper, too.
-            choice = self._choice_before(arrival.date.replace(day=1))
+            session = self._session_before(arrival.date.replace(day=1))
         except fit_store.TooEarly as error:
             return arrival.outcome("too early", str(error).partition(";")[0])
         unscored = {key: result.model_copy(update={"score": 0}) for key, result in results.items()}
-        entries = _forecasts(unscored, choice, arrival.id, import_name(extraction.paper))
-        if choice.llm:
-            self.warnings += choice.llm.warnings()
+        entries = _forecasts(unscored, session, arrival.id, import_name(extraction.paper))
+        self.warnings += session.llm_warnings()
         outcome = arrival.outcome("settled")
         if self.is_dry_run:
             return outcome
         committed = [ledger.commit(entry) for entry in entries]
         settled = [ledger.settle(entry.id, results[entry.id].score, None) for entry in committed]
-        outcome.older_families = len(choice.fit.precedents.families)
+        outcome.older_families = len(session.fitted_families)
         outcome.forecasts = len(settled)
         outcome.mae = figures_of(settled).mae
         if self.learn:
             learn_from(settled)
         return outcome
 
-    def _choice_before(self, limit: date) -> Choice:
-        if self._choice is None or self._limit != limit:
+    def _session_before(self, limit: date) -> ForecastSession:
+        if self._session is None or self._limit != limit:
             scope = fit_store.current().origin.scope
             if self.learn and scope == "shipped":
                 scope = "all"
-            self._choice = choose(self.forecaster, limit, self.consultant, self.report, scope)
+            self._session = ForecastSession.open(
+                self.forecaster, as_of=limit, llm=self.llm, report=self.report, scope=scope
+            )
             self._limit = limit
-        return self._choice
+        return self._session
 
 
 def learn_from(settled: Sequence[Entry]) -> None:
@@ -166,19 +169,32 @@ def _sampled(extraction: Extraction, most: int) -> dict[str, ImportedResult]:
     return dict(sorted(results.items())[:most])
 
 
-def _forecasts(unscored: dict[str, ImportedResult], choice: Choice, paper_id: str, stored_as: str) -> list[Entry]:
-    asked = [
-        r.model_dump(include={"description", "model", "metric", "shots"}) | {"setup": _setup(r)}
-        for r in unscored.values()
-    ]
-    families = choice.fit.precedents.families
+def _forecasts(
+    unscored: dict[str, ImportedResult], session: ForecastSession, paper_id: str, stored_as: str
+) -> list[Entry]:
+    """Return an open ledger entry for each result. `stored_as` names the import that the results would join."""
+    requests = {}
+    for key, result in unscored.items():
+        with suppress(InputError):  # A result whose description or model is far too long is left out.
+            description = check_description(result.description)
+            requests[key] = ForecastRequest(
+                description, check_name(result.model), result.metric, result.shots, _setup(result)
+            )
+    answered = session.about_each(list(requests.values()))
+    if session.llm:  # The model is asked even where the default forecasts, as in `precog forecast`.
+        session.llm.own_forecasts([row.names[0] for row in answered], [row.questions[0] for row in answered])
     entries = []
-    made = forecast_rows(list(rows_of(asked, paper_id)), choice, ForecastRequest())
-    for (key, result), forecast in zip(unscored.items(), made, strict=True):
-        if "error" in forecast:
-            continue
-        group = "thin" if len(families) < FEWEST_FAMILIES else "known" if result.family in families else "new"
-        details = {"paper": paper_id, "group": group, "forecaster": choice.name, "mean": choice.fit.mean_score}
+    for key, forecast in zip(requests, answered, strict=True):
+        result = unscored[key]
+        (prediction,) = forecast.predictions
+        details = {
+            "paper": paper_id,
+            "group": _group(result, session.fitted_families),
+            "forecaster": session.forecaster,
+            "mean": session.fit.mean_score,
+            "import": stored_as,
+            "result": result.model_dump(mode="json", exclude={"score"}),
+        }
         entries.append(
             Entry(
                 id=key,
@@ -188,11 +204,17 @@ def _forecasts(unscored: dict[str, ImportedResult], choice: Choice, paper_id: st
                 description=result.description or "",
                 metric=result.metric,
                 setup=_setup(result),
-                **{name: forecast[name] for name in ("score", "low", "high", "confidence")},
-                details=details | {"import": stored_as, "result": result.model_dump(mode="json", exclude={"score"})},
+                **prediction.rounded(),
+                details=details,
             )
         )
     return entries
+
+
+def _group(result: ImportedResult, older_families: Collection[str]) -> str:
+    if len(older_families) < FEWEST_FAMILIES:
+        return "thin"
+    return "known" if result.family in older_families else "new"
 
 
 def _setup(result: ImportedResult) -> str:
