@@ -70,12 +70,15 @@ def figures(trials: Sequence[Trial], split: str, group: str | None = None, *, dr
         "mae_ratio": lambda rows: _ratio(errors[rows].sum(), errors_of_mean[rows].sum()),
         "confident_quarter": confident_quarter,
     }
-    values: dict[str, Any] = {name: measure(np.arange(len(trials))) for name, measure in measures.items()}
+    values = {name: measure(np.arange(len(trials))) for name, measure in measures.items()}
     values["width"] = float(np.mean(high - low))
     values["confidence"] = float(confidence.mean())
     values["within_ten"] = float(np.mean(errors <= CONFIDENCE_POINTS))
     values["gap_slope"] = None if variant == "mean" else _gap_slope(trials)
     intervals = {name: cluster_interval(measure, families, draws=draws) for name, measure in measures.items()}
+    rounded: dict[str, Any] = {
+        name: None if value is None else round(value, _DECIMALS) for name, value in values.items()
+    }
     return Figures(
         forecaster=variant,
         split=split,
@@ -84,7 +87,7 @@ def figures(trials: Sequence[Trial], split: str, group: str | None = None, *, dr
         families=len(set(families)),
         fallbacks=sum(trial.fell_back for trial in trials),
         intervals={name: np.round(ends, _DECIMALS).tolist() if ends else None for name, ends in intervals.items()},
-        **{name: None if value is None else round(value, _DECIMALS) for name, value in values.items()},
+        **rounded,
     )
 
 

@@ -300,8 +300,8 @@ def _pairs(training: Training, parts: Parts, held_out: Floats) -> tuple[Floats, 
 
 def _in_forecast_order(means: Floats, centres: Floats, surprise: float) -> Floats:
     """Keep each model on its side of the one that was observed, which is last: one score can't reorder the models."""
-    gaps = centres[:-1] - centres[-1]
-    bounds = centres[-1] + surprise + hp.KEPT_GAP_SHARE * gaps
+    gaps: Floats = centres[:-1] - centres[-1]
+    bounds: Floats = centres[-1] + surprise + hp.KEPT_GAP_SHARE * gaps
     return np.where(gaps < 0, np.minimum(means, bounds), np.maximum(means, bounds))
 
 

@@ -66,5 +66,5 @@ def condition(prior: Floats, noise: Floats) -> tuple[Floats, Floats]:
     """
     asked = slice(len(prior) - len(noise))
     seen = slice(asked.stop, None)
-    gains = np.linalg.solve(prior[seen, seen] + np.diag(noise), prior[seen, asked]).T
+    gains = np.asarray(np.linalg.solve(prior[seen, seen] + np.diag(noise), prior[seen, asked]), dtype=float).T
     return gains, prior[asked, asked] - gains @ prior[seen, asked]
