@@ -53,7 +53,7 @@ class DocumentFile:
 def read_documents(path: str | Path) -> DocumentFile:
     """Read the documents in a table, or in a folder of tables. Of rows that share an id, the last one is kept."""
     tables_in_folder = sorted(file for file in Path(path).glob("*") if file.suffix.lower() in _TABLES)
-    rows = [row for table in tables_in_folder or [path] for row in read_table(table, _COLUMNS)]
+    rows = [row for table in tables_in_folder or [Path(path)] for row in read_table(table, _COLUMNS)]
     found: dict[str, Document] = {}
     errors = []
     for row in rows:
