@@ -69,7 +69,7 @@ class Corpus:
 
     def digest(self) -> str:
         """Return a hash of the whole content, by which a fit can tell that its corpus has changed."""
-        content = [*self.tasks.values(), *self.records, *(m.model_dump_json() for m in self.models.values())]
+        content = [*self.tasks.values(), *self.records, *(model.model_dump_json() for model in self.models.values())]
         return hashlib.sha256("\n".join(map(repr, content)).encode()).hexdigest()
 
 

@@ -82,7 +82,8 @@ def write(
 ) -> None:
     """Write the corpus's files, other than the cards. The same corpus always gives the same bytes."""
     facts = ("key", "name", "family", "released", "modality", "lower_is_better")
-    task_lines = [json.dumps({f: getattr(task, f) for f in facts}, default=str, ensure_ascii=False) for task in tasks]
+    task_rows = [{fact: getattr(task, fact) for fact in facts} for task in tasks]
+    task_lines = [json.dumps(row, default=str, ensure_ascii=False) for row in task_rows]
     model_lines = [model.model_dump_json(exclude_defaults=True) for model in models]
     table = io.StringIO()
     writer = csv.writer(table, lineterminator="\n")

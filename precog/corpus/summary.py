@@ -70,6 +70,10 @@ def _counts(corpus: Corpus) -> CorpusCounts:
     )
 
 
+def _of_source(corpus: Corpus, source: str) -> Corpus:
+    return corpus.where(lambda record: record.source == source)
+
+
 def stats(corpus: Corpus) -> Stats:
     """Count the corpus as a whole and source by source."""
     sources = Counter(record.source for record in corpus.records)
@@ -77,9 +81,6 @@ def stats(corpus: Corpus) -> Stats:
     return Stats(
         **_counts(corpus).model_dump(),
         **shipped.read_tally(shipped_data()).model_dump(),
-        sources={
-            name: _counts(Corpus(corpus.tasks, [r for r in corpus.records if r.source == name], corpus.models))
-            for name, _ in sources.most_common()
-        },
+        sources={name: _counts(_of_source(corpus, name)) for name, _ in sources.most_common()},
         tasks_by_modality=dict(sorted(modalities.items())),
     )

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from precog.corpus.search import TaskHit
     from precog.retrieval.index import Added
 
+_MOST_SOURCES = 20
 app = typer.Typer(help="Keep and search the literature that a reasoning forecaster may read.", rich_markup_mode=None)
 
 
@@ -110,8 +111,14 @@ def search(
 
 def _with_results(hit: "TaskHit") -> dict[str, Any]:
     results = [
-        {"model": r.model, "metric": r.metric, "score": r.score, "date": r.date and str(r.date), "source": r.source}
-        for r in hit.records
+        {
+            "model": record.model,
+            "metric": record.metric,
+            "score": record.score,
+            "date": record.date and str(record.date),
+            "source": record.source,
+        }
+        for record in hit.records
     ]
     return {
         "id": hit.task.key,
@@ -144,4 +151,5 @@ def stats(as_json: output.Json = False) -> None:
         span = f"Published from {found.oldest} to {found.newest}. " if found.oldest else ""
         output.say(f"{span}Undated: {found.undated:,}. Stored in {found.path}")
         if found.sources:
-            output.table(["source", "documents"], [[name, f"{n:,}"] for name, n in found.sources.items()][:20], "<>")
+            rows = [[name, f"{count:,}"] for name, count in found.sources.items()]
+            output.table(["source", "documents"], rows[:_MOST_SOURCES], "<>")

@@ -33,5 +33,8 @@ def command(
         for model in models:
             output.print_json(model.model_dump(mode="json") | {"records": records[model.name]})
     elif models:
-        rows = [[m.name, m.maker, m.kind, m.size_b and f"{m.size_b:g}B", m.released, records[m.name]] for m in models]
+        rows = []
+        for model in models:
+            size = model.size_b and f"{model.size_b:g}B"
+            rows.append([model.name, model.maker, model.kind, size, model.released, records[model.name]])
         output.table(["model", "maker", "kind", "size", "released", "records"], rows, "<<<><>")

@@ -80,7 +80,8 @@ def _aliases(meaning: dict[tuple[str, str], str]) -> dict[str, list[str]]:
         return spelling.casefold() if "/" in spelling else _key(spelling)
 
     votes: dict[str, Counter[str]] = defaultdict(Counter)
-    for _, name, contested in sorted({(source, name, ballot(s)) for (source, s), name in meaning.items()}):
+    cast = {(source, name, ballot(spelling)) for (source, spelling), name in meaning.items()}
+    for _, name, contested in sorted(cast):
         votes[contested][name] += 1
     aliases: dict[str, list[str]] = defaultdict(list)
     for spelling, name in sorted({(spelling, name) for (_, spelling), name in meaning.items()}):

@@ -43,7 +43,10 @@ def figures_of(scorer: dict[str, Any], sample_values: list[Any]) -> Iterator[Fig
 
 
 def _metric_and_group(key: str, entry: dict[str, Any], scorer: dict[str, Any]) -> tuple[str, str]:
-    """`grouped` names its figures after the groups, and keeps the metric's own name among its parameters."""
+    """Return a figure's metric, and its group if it covers only a part of the task.
+
+    Inspect's `grouped` names its figures after the groups, and keeps the metric's own name among its parameters.
+    """
     parameters = entry.get("params") or entry.get("options") or {}
     if "group_key" in parameters and isinstance(parameters.get("metric"), dict):
         label = entry.get("name", key)
@@ -74,7 +77,7 @@ def _figure(metric: str, value: Any, scorer: dict[str, Any], sample_values: list
 
 
 def _average(metric: str, score: float, scorer: dict[str, Any], sample_values: list[Any]) -> Figure | str:
-    """`mean` and `accuracy` average whatever the scorer gives, so its name and its samples say what they measure."""
+    """Read a `mean` or an `accuracy`. They average whatever the scorer gives, so its name and samples decide."""
     name = scorer["name"]
     if any(isinstance(value, int | float) and not 0 <= value <= 1 for value in sample_values):
         return NO_PERCENT_FORM

@@ -94,7 +94,7 @@ class TaskFigures:
         return shows_it or bool(_PERCENTAGE_TASKS.match(self.task))
 
     def _bleu_factor(self, value: float) -> int | str:
-        """The log holds the source of a task's own functions, which often shows the library that they call."""
+        """Return BLEU's factor. The log holds the task's own functions, which often show the library in use."""
         if value > 1 or value == 0:
             return 1
         entries = [entry for entry in self.config.get("metric_list") or [] if "bleu" in str(entry.get("metric"))]

@@ -80,7 +80,8 @@ def read_dataset(name: str, options: TableOptions) -> FoundResults:
     if split and split not in splits:
         raise unknown_choice("split", split, splits)
     chosen = [split] if split else list(splits)
-    return _results_in([row for s in chosen for row in rows_of(splits[s], f"{name}, {s}")], name, options)
+    rows = [row for part in chosen for row in rows_of(splits[part], f"{name}, {part}")]
+    return _results_in(rows, name, options)
 
 
 def is_saved_dataset(folder: Path) -> bool:

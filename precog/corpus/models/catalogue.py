@@ -44,7 +44,11 @@ class Catalogue:
 
     @cached_property
     def _parsed(self) -> list[tuple[ModelName, Model]]:
-        """Later entries win a contested key: hub addresses, then bare aliases, then the names themselves."""
+        """Return every spelling, parsed, with its model.
+
+        Later entries win a contested key, so hub addresses come first, then bare aliases, and then the names
+        themselves.
+        """
         aliases = [(alias, model) for model in self.models.values() for alias in model.aliases]
         aliases.sort(key=lambda pair: "/" not in pair[0])
         return [(parse_name(spelling), model) for spelling, model in [*aliases, *self._released.items()]]

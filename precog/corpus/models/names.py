@@ -48,6 +48,7 @@ _TUNING: dict[str, Tuning] = {
     "pretrained": "base",
 }
 _RELEASE_STAGE = {"preview", "exp", "experimental", "beta", "latest"}
+_BUILD_CODE = re.compile(r"0\d{2,3}|[12]\d{3}")
 _EFFORT = re.compile(
     r"[-#@: (]+((no|non)[- ]?(think|thinking|reasoning)|none|minimal|low|medium|high|xhigh"
     r"|thinking(-\d+k)?|think|reasoning)\)?$"
@@ -88,7 +89,7 @@ class ModelName:
 
     def without_release_tags(self) -> "ModelName":
         """Drop `preview`, `latest` and build codes such as `0613`."""
-        kept = (w for w in self.words if w not in _RELEASE_STAGE and not re.fullmatch(r"0\d{2,3}|[12]\d{3}", w))
+        kept = (word for word in self.words if word not in _RELEASE_STAGE and not _BUILD_CODE.fullmatch(word))
         return replace(self, words=tuple(kept))
 
 

@@ -154,7 +154,7 @@ def _rows(tex: Tex, name: str) -> tuple[list[list[Span]], set[int]]:
     """Return the rows of a tabular, and the numbers of those that have a line above them."""
 
     def stacked(inner: Environment) -> str:
-        """A tabular of one column only stacks the lines of a cell. A wider one is read by itself."""
+        """Keep the text of a one-column tabular, which only stacks a cell's lines. A wider one is read by itself."""
         lines = _content(Tex(tex.text[inner.body]), inner.name)
         return "{" + lines + "}" if len(Tex(lines).split("&")) == 1 else ""
 

@@ -125,7 +125,7 @@ class Expander:
             return
         # A body that computes can't be followed without running it, but it nearly always prints its arguments.
         if _PROGRAM.search(macro.body):
-            macro = macro._replace(body=" ".join(f"#{n + 1}" for n in range(len(macro.delimiters))))
+            macro = macro._replace(body=" ".join(f"#{place + 1}" for place in range(len(macro.delimiters))))
         self._macros[name] = macro
 
     def _new_command(self, tex: Tex, maker: str, end: int) -> int:
