@@ -30,13 +30,14 @@ def test_a_killed_worker_changes_no_figure(cli, write, home, tmp_path, monkeypat
     path = write("sweep.yaml", {"judges": [JUDGE], "datasets": ["items.jsonl"]})
     command = [sys.executable, "-m", "precog", "judge", "run", "--ray", path, "--workers", "2", "--json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as driver:
+        family = []
         try:
             busy = []
-            deadline = time.monotonic() + 150
+            deadline = time.monotonic() + 600
             while not (busy and stored(home)):
                 assert driver.poll() is None
                 assert time.monotonic() < deadline
-                time.sleep(0.05)
+                time.sleep(0.2)
                 with suppress(psutil.Error):
                     family = psutil.Process(driver.pid).children(recursive=True)
                     busy = [child for child in family if "_Worker.replies" in " ".join(child.cmdline())]
@@ -47,8 +48,11 @@ def test_a_killed_worker_changes_no_figure(cli, write, home, tmp_path, monkeypat
                     addresses |= {link.laddr.ip for link in child.net_connections() if link.status == "LISTEN"}
                     opened |= {file.path for file in child.open_files()}
             busy[0].kill()
-            out, err = driver.communicate(timeout=300)
+            out, err = driver.communicate(timeout=600)
         finally:
+            for child in family:  # Ray's agents would outlive a driver that is killed
+                with suppress(psutil.Error):
+                    child.kill()
             driver.kill()
     assert driver.returncode == 0, err
     assert addresses

@@ -17,12 +17,10 @@ MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 SPEC = EngineSpec(engine=f"hf:{MODEL}", precision="float32", device="cpu", context=400)
 SHOTS = (
     Message("system", "Reply Correct or Incorrect."),
-    *(
-        Message("user", "2+2=4"),
-        Message("assistant", "Correct"),
-        Message("user", "2+2=5"),
-        Message("assistant", "Incorrect"),
-    ),
+    Message("user", "2+2=4"),
+    Message("assistant", "Correct"),
+    Message("user", "2+2=5"),
+    Message("assistant", "Incorrect"),
 )
 THINKER = "{% for m in messages %}{{ m.content }}{% endfor %}{% if add_generation_prompt %}<think>{% endif %}"
 
@@ -46,6 +44,7 @@ def plain():
     return generate
 
 
+@pytest.mark.slow
 def test_batches_and_shared_prefixes_change_no_reply(plain):
     story = "A farmer counts his sheep and goats, one by one, every single morning. " * 5
     claims = ["3+3=6", "10 minus 3 is equal to 9", "7*7=49", story + "1+1=2", story + "So 1+1=3"]
@@ -169,6 +168,7 @@ def tiny_mistral3(tmp_path):
         "num_hidden_layers": 2,
         "num_attention_heads": 2,
         "head_dim": 32,
+        "sliding_window": None,
     }
     config = transformers.Mistral3Config(
         text_config={"model_type": "mistral", "vocab_size": len(tokenizer), "num_key_value_heads": 2, **sizes},
@@ -180,17 +180,37 @@ def tiny_mistral3(tmp_path):
     return tmp_path / "tiny"
 
 
+def generated(folder, requests):
+    """Return the texts that transformers' own `generate` gives, one request at a time."""
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+    model = transformers.AutoModelForImageTextToText.from_pretrained(folder)
+    texts = []
+    for request in requests:
+        messages = [message._asdict() for message in request.messages]
+        inputs = tokenizer.apply_chat_template(
+            messages, add_generation_prompt=True, return_tensors="pt", return_dict=True
+        )
+        tokens = model.generate(**inputs, max_new_tokens=request.max_tokens, do_sample=False)
+        texts.append(tokenizer.decode(tokens[0, -request.max_tokens :]))
+    return texts
+
+
 def test_a_model_that_also_takes_images_runs_in_float32_by_default(tiny_mistral3, monkeypatch):
     monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: True, raising=False)
+    requests = [Request(SHOTS[:2], 5)]
     with Caller() as caller:
-        (reply,) = caller.ask(EngineSpec(engine=f"hf:{tiny_mistral3}", device="cpu"), [Request(SHOTS[:2], 5)])
-    tokenizer = transformers.AutoTokenizer.from_pretrained(tiny_mistral3)
-    messages = [message._asdict() for message in SHOTS[:2]]
-    inputs = tokenizer.apply_chat_template(messages, add_generation_prompt=True, return_tensors="pt", return_dict=True)
-    model = transformers.AutoModelForImageTextToText.from_pretrained(tiny_mistral3)
-    expected = model.generate(**inputs, max_new_tokens=5, do_sample=False)[0, -5:]
-    assert reply.text == tokenizer.decode(expected)
+        (reply,) = caller.ask(EngineSpec(engine=f"hf:{tiny_mistral3}", device="cpu"), requests)
+    assert [reply.text] == generated(tiny_mistral3, requests)
     assert reply.fingerprint.endswith("float32")
+
+
+def test_batches_and_shared_prefixes_change_no_reply_of_a_tiny_model(tiny_mistral3):
+    story = "A farmer counts his sheep and goats, one by one, every single morning. " * 5
+    claims = ["3+3=6", "10 minus 3 is equal to 9", story + "1+1=2", story + "So 1+1=3"]
+    requests = [Request((*SHOTS, Message("user", claim)), 3 + place) for place, claim in enumerate(claims)]
+    with Caller() as caller:
+        replies = caller.ask(EngineSpec(engine=f"hf:{tiny_mistral3}", device="cpu"), requests)
+    assert [reply.text for reply in replies] == generated(tiny_mistral3, requests)
 
 
 def test_in_half_precision_a_close_verdict_does_not_depend_on_its_batch(tiny_mistral3):
