@@ -26,7 +26,7 @@ class _Body(Section):
     model_config = ConfigDict(strict=True, coerce_numbers_to_str=False, use_attribute_docstrings=True)
 
 
-class _Run(_Body):
+class _RunSettings(_Body):
     metric: Words | None = None
     """Such as `accuracy`, `F1` or `pass@1`."""
     shots: int | None = Field(None, ge=0, le=10**6)
@@ -39,7 +39,7 @@ class _Run(_Body):
         return ForecastRequest(description, models, self.metric, self.shots, self.setup, self.overrides or {})
 
 
-class _Forecasting(_Run):
+class _Forecasting(_RunSettings):
     forecaster: Annotated[str, Field(json_schema_extra={"enum": [*FORECASTERS, *WITH_LLM]})] | None = None
     """`llm` and `blend` need a server that was started with `--llm`."""
 
@@ -81,7 +81,7 @@ class BatchBody(_Forecasting):
         return self._request("", self.model)
 
 
-class PrecedentsBody(_Run):
+class PrecedentsBody(_RunSettings):
     """An evaluation for which to find similar measured results."""
 
     description: Description

@@ -16,8 +16,8 @@ from pydantic import (
 from precog.core.errors import shown
 from precog.core.io.descriptions import check_description
 from precog.core.io.yaml_files import Section, as_list
+from precog.core.parsing.numbers import check_plain_count
 from precog.core.parsing.score_scales import check_percentages, fractions_among, given_score
-from precog.core.tables.rows import check_plain_count
 from precog.forecasting.arguments import read_pilot
 from precog.forecasting.request import Evidence, ForecastRequest
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from precog.forecasting.description.overrides import overridden
-from precog.forecasting.description.reading import USUAL_OPTIONS, Reading
+from precog.forecasting.description.reading import Reading
 from precog.forecasting.evidence.outlook import draw_scores
+from precog.forecasting.hyperparameters import USUAL_OPTIONS
 from precog.forecasting.session import ForecastSession
 from precog.forecasting.variations import predict_variant
 from precog.planning.plans.goals import Prospect
