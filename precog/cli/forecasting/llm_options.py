@@ -24,7 +24,7 @@ Llm = Annotated[
 ]
 Retrieve = Annotated[bool, typer.Option("--retrieve", help="Let the model search the index and the precedents.")]
 Show = Annotated[
-    str | None, typer.Option(metavar="WHAT", help="Show the model precedents, default or none. It sees the first two.")
+    str | None, typer.Option(metavar="WHAT", help="Show precedents, default or none. By default, the first two.")
 ]
 Hits = Annotated[
     int | None,

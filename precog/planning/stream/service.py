@@ -184,9 +184,9 @@ def _forecasts(
     if session.llm:  # The model is asked even where the default forecasts, as in `precog forecast`.
         session.llm.own_forecasts([row.names[0] for row in answered], [row.questions[0] for row in answered])
     entries = []
-    for key, forecast in zip(requests, answered, strict=True):
+    for key, row in zip(requests, answered, strict=True):
         result = unscored[key]
-        (prediction,) = forecast.predictions
+        (forecast,) = row.forecasts()
         details = {
             "paper": paper_id,
             "group": _group(result, session.fitted_families),
@@ -204,7 +204,10 @@ def _forecasts(
                 description=result.description or "",
                 metric=result.metric,
                 setup=_setup(result),
-                **prediction.rounded(),
+                score=forecast.score,
+                low=forecast.low,
+                high=forecast.high,
+                confidence=forecast.confidence,
                 details=details,
             )
         )
