@@ -83,7 +83,7 @@ def test_a_fit(restore):
     assert precog.forecast(LAW, ["Lab-Large"]).forecasts[0].score == pytest.approx(49.06, abs=0.1)
 
 
-@pytest.mark.parametrize("sample", ["store-3-settled", "store-3-audit", "release-3-open"])
+@pytest.mark.parametrize("sample", ["store-3-settled", "store-3-audit", "store-3-open"])
 def test_store_3_keeps_every_row_when_it_is_upgraded(cli, home, restore, sample):
     def rows_of(table):
         with closing(sqlite3.connect(home / "store.sqlite")) as database:

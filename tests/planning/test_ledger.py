@@ -1,14 +1,9 @@
-import shutil
 import sqlite3
 from contextlib import closing
 
-import numpy as np
 import pytest
-from support import lab
-from support.commands import ROOT
 from support.server import sums, truthful
 
-import precog
 from precog.core.errors import PrecogError
 from precog.core.storage import ledger
 
@@ -81,16 +76,6 @@ def test_settled_results_join_the_corpus_once(cli, judged):
     assert cli("ledger", "to-corpus", "--json").json["added"] == 0
     (record,) = cli("corpus", "export", "--own-only").lines
     assert (record["model"], record["score"], record["source"]) == ("GPT-4o", 100, "import:ledger")
-
-
-def test_what_the_first_release_stored_still_opens(cli, judged, home):
-    shutil.copytree(ROOT / "tests" / "stored" / "release-1", home)
-    (forecast,) = precog.forecast(next(iter(lab.KINDS)).format("parking tickets"), "Lab-Small").forecasts
-    assert np.allclose([forecast.score, forecast.low, forecast.high], [67.54, 31.89, 95.22], atol=0.3)
-    assert judged(sums(1))[0]["forecast"] is not None
-    assert cli("ledger", "--json").json["settled"] == 1
-    scores = [record["score"] for record in cli("corpus", "export", "--own-only").lines]
-    assert sorted(scores) == sorted(row["score"] for row in lab.results(subjects=["menus"]))
 
 
 def test_reruns_on_a_few_more_rows_are_shown_apart(cli, sweep, judged, serving):

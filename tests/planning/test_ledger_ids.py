@@ -1,7 +1,7 @@
 """An unchanged question keeps its id in the ledger, or the entries that users have stored could never be settled.
 
 The ids below are those of the release with store 3, and must never be edited. That release also wrote
-`stored/release-3-open`, by running the sweep, the pilot and the plan of this file, the first two with `--max-calls 2`.
+`stored/store-3-open`, by running the sweep, the pilot and the plan of this file, the first two with `--max-calls 2`.
 """
 
 import shutil
@@ -171,7 +171,7 @@ def test_a_plan_keeps_its_ids(cli):
 
 
 def test_what_the_release_left_open_is_settled_with_the_replies_that_it_stored(cli, write, server, home):
-    shutil.copytree(ROOT / "tests" / "stored" / "release-3-open", home)
+    shutil.copytree(ROOT / "tests" / "stored" / "store-3-open", home)
     stored = ledger.entries()
     assert [entry.measured for entry in stored] == [None] * 5
 

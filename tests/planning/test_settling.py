@@ -161,7 +161,7 @@ def test_an_evaluation_scores_no_forecast_against_a_fraction(cli, write):
 
 
 def test_an_entry_from_before_commitments_were_kept_yields_to_a_new_design(cli, home):
-    shutil.copytree(ROOT / "tests" / "stored" / "release-3-open", home)
+    shutil.copytree(ROOT / "tests" / "stored" / "store-3-open", home)
     commit(EASY, name="sums")
     (entry,) = cli("ledger", "settle", "sums", "GPT-4o=93", "--json").json["entries"]
     assert entry["description"] == EASY

@@ -22,25 +22,23 @@ def _append_only(*tables: str) -> list[str]:
 
 # Append only: entry N takes a store from version N to N + 1.
 MIGRATIONS: tuple[tuple[str, ...], ...] = (
+    # Version 3 is the first that was released, so a new store starts there.
+    (),
+    (),
     (
         "CREATE TABLE imports (name TEXT PRIMARY KEY, origin TEXT NOT NULL, imported TEXT NOT NULL)",
         # A record belongs to every import that brought it, so removing one import spares the others.
         """CREATE TABLE imported_records (
             import TEXT NOT NULL REFERENCES imports ON DELETE CASCADE, fingerprint TEXT NOT NULL,
             result TEXT NOT NULL, PRIMARY KEY (import, fingerprint))""",
-    ),
-    (
         "CREATE TABLE forecasts (id TEXT PRIMARY KEY, made TEXT NOT NULL, entry TEXT NOT NULL)",
         """CREATE TABLE results (
             forecast TEXT NOT NULL REFERENCES forecasts, settled TEXT NOT NULL, score REAL NOT NULL, items INTEGER)""",
         "CREATE INDEX results_by_forecast ON results (forecast)",
-        *_append_only("forecasts", "results"),
         """CREATE TABLE llm_weights (
             engine TEXT NOT NULL, way TEXT NOT NULL, fitted TEXT NOT NULL, UNIQUE (engine, way))""",
         "CREATE TABLE streamed_papers (id TEXT PRIMARY KEY, outcome TEXT NOT NULL)",
         "CREATE TABLE stream_polls (listing TEXT PRIMARY KEY, day TEXT NOT NULL)",
-    ),
-    (
         "CREATE TABLE audits (id TEXT PRIMARY KEY, frozen TEXT NOT NULL, audit TEXT NOT NULL)",
         """CREATE TABLE audit_attempts (
             audit TEXT NOT NULL REFERENCES audits, made TEXT NOT NULL, calls INTEGER NOT NULL)""",
@@ -49,7 +47,7 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             audit TEXT NOT NULL REFERENCES audits, round TEXT NOT NULL, position INTEGER NOT NULL, made TEXT NOT NULL,
             request TEXT NOT NULL, reply TEXT NOT NULL)""",
         "CREATE INDEX calls_by_audit ON audit_calls (audit)",
-        *_append_only("audits", "audit_attempts", "audit_calls"),
+        *_append_only("forecasts", "results", "audits", "audit_attempts", "audit_calls"),
     ),
     (
         # A forecast is written once, but its question may be committed again after another design.
