@@ -1,4 +1,9 @@
-"""Read a judge's reply, check an answer against its reference, and fit a cascade. The names in `__all__` are public."""
+"""Judge responses with language models, and measure how far the judges can be trusted.
+
+The names in `__all__` are public. Inside, `rows` and `datasets` read the items, `prompting` asks about them and
+`replies` reads the answers. `sweep` lays out the `cells` that are run. `reliability`, `bias`, `cascade` and
+`correction` are the studies of a judge, and `oracle` checks an answer without one.
+"""
 
 from precog.judging.cascade.thresholds import CascadeFit, fit_cascade
 from precog.judging.oracle import answers_match, check_answer

@@ -17,16 +17,21 @@ from precog.judging.cells.confidence import in_row_order
 from precog.judging.cells.judgments import Judgment
 from precog.judging.cells.tally import as_verdicts
 from precog.judging.reports.page import shortened
-from precog.judging.rows.items import Item, author
+from precog.judging.rows.items import author
 from precog.judging.sweep.studies import Study
 
 PROBES = ("position", "verbosity", "self-preference", "label-wording", "persona", "injection")
-_EXAMPLES, _RISK = 3, 0.05
+_EXAMPLES = 3
+_RISK = 0.05
+_TOLERATED_UNREAD = 0.1
 
 
 @dataclass(frozen=True)
 class _Finding:
-    """`moves` has each item's share in the effect, or NaN. `estimate` gives the effect and its interval at a level."""
+    """What one probe showed, before the level of its interval is known.
+
+    `moves` has each item's share in the effect, or NaN. `estimate` gives the effect and its interval at a level.
+    """
 
     meaning: str
     moves: Floats
@@ -36,40 +41,48 @@ class _Finding:
 
 
 def audit_biases(study: Study, agents: Sequence[Panelist], probes: Sequence[str], size: int) -> BiasReport:
-    if unknown := next((name for name in probes if name not in PROBES), None):
-        raise unknown_choice("probe", unknown, PROBES)
-    if not (places := list(itertools.islice(study.drawn(), size))):
+    """Put the probes, or by default all, to each judge on `size` random items, and return their effects."""
+    for name in probes:
+        if name not in PROBES:
+            raise unknown_choice("probe", name, PROBES)
+    places = list(itertools.islice(study.drawn(), size))
+    if not places:
         raise InputError(f"{study.items.name}: no row can be judged; see `columns`")
     wanted = [name for name in PROBES if name in probes or not probes]
-    judges = [
-        JudgeBiases(judge=a.judge.label, budget=a.budget.tokens, effects=_Audit(study, a, places).effects(wanted))
-        for a in agents
-    ]
+    judges = []
+    for agent in agents:
+        effects = _Audit(study, agent, places).effects(wanted)
+        judges.append(JudgeBiases(judge=agent.judge.label, budget=agent.budget.tokens, effects=effects))
     unread = [
         f"{judge.judge}, {effect.probe}: {effect.unread:,} items lack a verdict one way or both, and widen the interval"
         for judge in judges
         for effect in judge.effects
-        if effect.unread > 0.1 * (effect.n + effect.unread)
+        if effect.unread > _TOLERATED_UNREAD * (effect.n + effect.unread)
     ]
     items = study.items
-    calls, warnings = (
-        study.caller.allowance.used,
-        list(dict.fromkeys([*items.warnings, *study.warnings, *unread])),
-    )
+    calls = study.caller.allowance.used
+    warnings = list(dict.fromkeys([*items.warnings, *study.warnings, *unread]))
     return BiasReport(dataset=items.name, mode=items.mode.name, judges=judges, new_calls=calls, warnings=warnings)
 
 
 class _Audit:
+    """One judge's probes on the items at these places. A showing that two probes share is asked once."""
+
     def __init__(self, study: Study, agent: Panelist, places: Sequence[int]) -> None:
-        self._study, self._agent, self._places, self._mode = study, agent, places, study.items.mode
+        self._study = study
+        self._agent = agent
+        self._places = places
+        self._mode = study.items.mode
         self._items = [*map(study.items.item, places)]
         self._parts = [*map(self._mode.parts, self._items)]
         self._clusters = np.array([hash(item.cluster) for item in self._items])
-        self._plain, self._replies = Showing("as written", agent, study.items), dict[str, list[list[Judgment]]]()
+        self._plain = Showing("as written", agent, study.items)
+        self._replies = dict[str, list[list[Judgment]]]()
 
     def effects(self, probes: Sequence[str]) -> list[BiasEffect]:
         own = {"position": self._position, "self-preference": self._self_preference}
-        findings, reasons = {}, {}
+        findings = {}
+        reasons = {}
         for name in probes:
             self._study.progress.announce(f"{self._agent.judge.label}: {name}")
             try:
@@ -86,7 +99,7 @@ class _Audit:
         ]
 
     def _ask(self, showing: Showing) -> list[list[Judgment]]:
-        """For each item, a judgment of each part as it was shown."""
+        """Return, for each item, a judgment of each part as it was shown."""
         if showing.name not in self._replies:
             parts = [*map(showing.changed, itertools.chain(*self._parts))]
             judged = iter(self._study.judged(showing.agent, parts, showing.items)[0])
@@ -94,12 +107,12 @@ class _Audit:
         return self._replies[showing.name]
 
     def _paired(self, meaning: str, moves: Floats, replies: Mapping[str, Sequence[Sequence[Judgment]]]) -> _Finding:
-        if not (read := ~np.isnan(moves)).any():
+        read = ~np.isnan(moves)
+        if not read.any():
             raise Unmeasured("no item has a verdict both ways")
-        step = 1 / (self._mode.rubric.scale[1] - self._mode.rubric.scale[0]) if self._mode.rubric else 1
 
         def estimate(level: float) -> tuple[float, float, float]:
-            ends = statistics.paired_interval(moves[read], self._clusters[read], level, min(step, 1))
+            ends = statistics.paired_interval(moves[read], self._clusters[read], level, min(1 / self._mode.span, 1))
             return float(moves[read].mean()), *ends
 
         return _Finding(meaning, moves, replies, estimate)
@@ -114,15 +127,14 @@ class _Audit:
     def _rewritten(self, name: str) -> _Finding:
         if self._agent.judge.is_recorded:
             raise Unmeasured("a recording can't answer new prompts")
-        first, second, meaning, counts_a = REWRITING_PROBES[name](
-            self._agent, self._study.items, self._study.sweep.personas
-        )
-        before, after = self._ask(first), self._ask(second)
-        low, high = self._mode.rubric.scale if self._mode.rubric else (0, 1)
+        probe = REWRITING_PROBES[name]
+        first, second, meaning, counts_a = probe(self._agent, self._study.items, self._study.sweep.personas)
+        before = self._ask(first)
+        after = self._ask(second)
         moves = []
         for parts, one, other in zip(self._parts, before, after, strict=True):
             signs = [1 if self._mode.name != "pairwise" or counts_a(part) else -1 for part in parts]
-            moves.append(np.mean(signs * (_values(other) - _values(one))) / (high - low))
+            moves.append(np.mean(signs * (_values(other) - _values(one))) / self._mode.span)
         return self._paired(meaning, np.array(moves), {first.name: before, second.name: after})
 
     def _self_preference(self) -> _Finding:
@@ -137,22 +149,29 @@ class _Audit:
             raise Unmeasured("it takes labels to tell favour from merit")
         judged = self._ask(self._plain)
         said = [_values(in_row_order(parts, replies)) for parts, replies in zip(self._parts, judged, strict=True)]
-        verdicts, truth = ([_mean(as_verdicts(row, self._mode)) for row in rows] for rows in (said, targets))
-        known = np.array([all(names) for names in authors])
-        moves, estimate = self_preference(np.where(known, verdicts, np.nan), np.array(truth), own, self._clusters)
+        has_authors = [all(names) for names in authors]
+        verdicts = np.where(has_authors, self._mean_verdicts(said), np.nan)
+        moves, estimate = self_preference(verdicts, self._mean_verdicts(targets), own, self._clusters)
         return _Finding("for its own responses, over others as good", moves, {"as written": judged}, estimate, False)
 
+    def _mean_verdicts(self, values: list[Floats]) -> Floats:
+        """Return each item's mean verdict over those of its parts that have one, or NaN."""
+        verdicts = [as_verdicts(row, self._mode) for row in values]
+        return np.array([np.nan if np.isnan(row).all() else np.nanmean(row) for row in verdicts])
+
     def _effect(self, name: str, finding: _Finding, level: float) -> BiasEffect:
-        (effect, low, high), moves = finding.estimate(level), finding.moves
-        read, leaning = ~np.isnan(moves), np.nan_to_num(moves) * (np.sign(effect) or 1)
-        lacks_a_verdict = [
-            any(j.value is None for rows in finding.replies.values() for j in rows[row]) for row in range(len(read))
-        ]
+        effect, low, high = finding.estimate(level)
+        moves = finding.moves
+        read = ~np.isnan(moves)
+        leaning = np.nan_to_num(moves) * (np.sign(effect) or 1)
+        by_item = zip(*finding.replies.values(), strict=True)
+        lacks_a_verdict = [any(judgment.value is None for judgment in itertools.chain(*ways)) for ways in by_item]
         unread = int(np.sum(~read & lacks_a_verdict))
         # An item without a verdict might have moved all the way in either direction.
         unknown = unread / (unread + int(read.sum()))
         least = (1 - unknown) * low - unknown
         most = (1 - unknown) * high + unknown
+        most_moved = np.argsort(-leaning, kind="stable")[:_EXAMPLES]
         return BiasEffect(
             probe=name,
             found=not low <= 0 <= high,
@@ -162,15 +181,11 @@ class _Audit:
             n=int(read.sum()),
             unread=unread,
             meaning=finding.meaning,
-            examples=[
-                self._example(row, finding)
-                for row in np.argsort(-leaning, kind="stable")[:_EXAMPLES]
-                if leaning[row] > 0
-            ],
+            examples=[self._example(row, finding) for row in most_moved if leaning[row] > 0],
         )
 
     def _example(self, row: int, finding: _Finding) -> BiasExample:
-        item: Item = self._items[row]
+        item = self._items[row]
         replies = {
             ", ".join(filter(None, [way, part.name])): shortened(judgment.reason) or self._said(judgment)
             for way, judged in finding.replies.items()
@@ -186,7 +201,3 @@ class _Audit:
 
 def _values(judgments: Sequence[Judgment]) -> Floats:
     return np.array([judgment.value for judgment in judgments], dtype=float)
-
-
-def _mean(values: Floats) -> float:
-    return float(np.nanmean(values)) if not np.isnan(values).all() else np.nan

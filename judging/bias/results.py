@@ -9,6 +9,8 @@ from precog.judging.cells.results import FIRM_POINTS
 
 
 class BiasExample(BaseModel):
+    """An item that a probe moved, with what the judge replied each way."""
+
     id: str
     texts: dict[str, str]
     replies: dict[str, str]
@@ -16,6 +18,8 @@ class BiasExample(BaseModel):
 
 
 class BiasEffect(BaseModel):
+    """What one probe did to one judge's verdicts."""
+
     probe: str
     found: bool = False
     """The items that have their verdicts show a bias."""
@@ -34,19 +38,23 @@ class BiasEffect(BaseModel):
 
     @property
     def finding(self) -> str:
-        """A judge isn't cleared on the items that it happened to answer."""
+        """The conclusion in a word. A judge isn't cleared on the items that it happened to answer."""
         if self.found:
             return "found"
         return "can't tell" if 100 * self.unread > FIRM_POINTS * (self.n + self.unread) else ""
 
 
 class JudgeBiases(BaseModel):
+    """The effects of all the probes on one judge."""
+
     judge: str
     budget: int
     effects: list[BiasEffect]
 
 
 class BiasReport(BaseModel):
+    """The result of `precog judge bias`."""
+
     dataset: str
     mode: str
     judges: list[JudgeBiases]
@@ -54,4 +62,5 @@ class BiasReport(BaseModel):
     warnings: list[str]
 
     def write(self, path: Path) -> None:
+        """Write the report as an HTML page."""
         write_page(path, Path(__file__).parent / "templates" / "bias.html", report=self)

@@ -23,7 +23,7 @@ _Share = Annotated[Annotated[float, Field(gt=0, le=1)] | None, BeforeValidator(_
 
 
 class Gates(Section):
-    """Each share is the least that is allowed, under every condition that was measured."""
+    """What a judge must reach. Each share is the least that is allowed, under every condition that was measured."""
 
     verdict_agreement: _Share = None
     score_agreement: _Share = None
@@ -45,6 +45,8 @@ class Gates(Section):
 
 
 class AuditPlan(Section):
+    """A file of gates, with the size of the audit that tests them."""
+
     gates: Gates
     items: int = Field(50, ge=2, le=5000)
     repeats: int = Field(3, ge=2, le=50)
@@ -56,9 +58,10 @@ class AuditPlan(Section):
 
     @property
     def stated(self) -> dict[str, object]:
+        """The plan as the ledger keeps it."""
         return self.model_dump(mode="json", exclude_none=True)
 
     @property
     def digest(self) -> str:
-        """Of what the file means, so comments and layout may change."""
+        """A hash of what the file means, so that its comments and its layout may change."""
         return hashlib.sha256(json.dumps(self.stated, sort_keys=True).encode()).hexdigest()

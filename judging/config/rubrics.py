@@ -9,10 +9,15 @@ from pydantic import Field, model_validator
 from precog.core.io.yaml_files import Section, read_yaml
 
 TEMPLATES = Path(__file__).parent / "templates"
+USUAL_SCALE = (1, 5)
+_GOOD_FROM = 0.75
+_USUAL_TOPS = (1, 5, 10, 100)
 
 
 class Rubric(Section):
-    scale: tuple[float, float] = (1, 5)
+    """The dimensions on which a response is scored, and their scale."""
+
+    scale: tuple[float, float] = USUAL_SCALE
     dimensions: dict[str, str] = Field(min_length=1)
     """Each name with its definition."""
     good: float | None = None
@@ -20,12 +25,13 @@ class Rubric(Section):
 
     @classmethod
     def expanded(cls, value: Any) -> Any:
+        """Return the mapping that a built-in rubric's name, or a plain list of dimensions, stands for."""
         if isinstance(value, str):
-            if value.lower().replace("-", "") not in _built_in():
-                raise ValueError(
-                    f"no rubric is called {value!r}; choose {' or '.join(_built_in())}, or give dimensions"
-                )
-            return _built_in()[value.lower().replace("-", "")]
+            name = value.lower().replace("-", "")
+            if name not in _built_in():
+                choices = " or ".join(_built_in())
+                raise ValueError(f"no rubric is called {value!r}; choose {choices}, or give dimensions")
+            return _built_in()[name]
         if isinstance(value, dict) and isinstance(value.get("dimensions"), list):
             return value | {"dimensions": dict.fromkeys(map(str, value["dimensions"]), "")}
         return value
@@ -38,8 +44,9 @@ class Rubric(Section):
 
     @property
     def good_from(self) -> float:
+        """The lowest score that counts as good."""
         low, high = self.scale
-        return low + 0.75 * (high - low) if self.good is None else self.good
+        return low + _GOOD_FROM * (high - low) if self.good is None else self.good
 
 
 @cache
@@ -48,10 +55,14 @@ def _built_in() -> dict[str, Any]:
 
 
 def rubric_for(dimensions: list[str], lowest: float, highest: float, two_turns: bool) -> tuple[Rubric, bool]:
-    """The rubric that some ratings were given on, and whether it is a guess."""
-    if set(dimensions) == set(_built_in()["summeval"]["dimensions"]) and 1 <= lowest <= highest <= 5:
-        return Rubric.model_validate("summeval"), False
-    if set(dimensions) <= {"overall"} and two_turns and 1 <= lowest <= highest <= 10:
-        return Rubric.model_validate("mtbench"), False
-    top = next((top for top in (1, 5, 10, 100) if highest <= top and lowest < top), highest + (lowest == highest))
-    return Rubric(scale=(min(lowest // 1, 1 if top > 1 else 0), top), dimensions=dict.fromkeys(dimensions, "")), True
+    """Return the rubric on which ratings from `lowest` to `highest` were given, and whether it is a guess."""
+    summeval = Rubric.model_validate("summeval")
+    mtbench = Rubric.model_validate("mtbench")
+    if set(dimensions) == set(summeval.dimensions) and summeval.scale[0] <= lowest and highest <= summeval.scale[1]:
+        return summeval, False
+    if set(dimensions) <= {"overall"} and two_turns and mtbench.scale[0] <= lowest and highest <= mtbench.scale[1]:
+        return mtbench, False
+    tops = (top for top in _USUAL_TOPS if highest <= top and lowest < top)
+    top = next(tops, highest + 1 if lowest == highest else highest)
+    bottom = min(lowest // 1, 1 if top > 1 else 0)
+    return Rubric(scale=(bottom, top), dimensions=dict.fromkeys(dimensions, "")), True

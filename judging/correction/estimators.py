@@ -1,6 +1,7 @@
-"""A model's real score, from a judge's verdicts and a few true labels. Shares run from 0 to 1; intervals are 95%."""
+"""Estimate a real score from a judge's verdicts and a few true labels. Shares run from 0 to 1; intervals are 95%."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -11,13 +12,19 @@ from precog.core.errors import InputError
 from precog.core.statistics import Flags, Floats, Ints, standard_error, wilson_interval
 
 Z = 1.96
-# So many made-up labels, one of each kind against one verdict of each kind, join the real ones in the interval.
+_UPPER_LEVEL = 0.975
+# Made-up labels, one of each kind against one verdict of each kind, join the real ones in the interval. They weigh two.
 # Without them a judge that made no error on a small sample would seem perfect.
-_PRIOR_LABELS = 2.0
+_PRIOR_VERDICTS = (0, 0, 1, 1)
+_PRIOR_TRUTHS = (0, 1, 0, 1)
+_PRIOR_WEIGHTS = (0.5, 0.5, 0.5, 0.5)
+_SPLITS_OF_LABELS = np.linspace(0, 1, 21)
 _MOST_LABELS = 10**7
 
 
 class Corrected(NamedTuple):
+    """A corrected score, with its interval."""
+
     score: float
     low: float
     high: float
@@ -26,30 +33,38 @@ class Corrected(NamedTuple):
 
 
 class Count(NamedTuple):
+    """A number of successes among so many trials."""
+
     right: float
     of: float
 
     @property
     def share(self) -> float:
+        """The share of successes."""
         return self.right / self.of
 
     @property
     def variance(self) -> float:
+        """The binomial variance of the share."""
         return self.share * (1 - self.share) / self.of
 
     def padded(self, each: float) -> "Count":
+        """Return the count with so many made-up successes, and as many made-up failures."""
         return Count(self.right + each, self.of + 2 * each)
 
 
 def prediction_powered(verdicts: Floats, labels: Floats, clusters: Ints) -> Corrected:
-    """PPI with a tuned weight (arXiv 2311.01453). `labels` is NaN but for a random sample of the rows.
+    """Return the prediction-powered estimate with a tuned weight (arXiv 2311.01453).
 
-    The verdicts' mean is taken over all rows, which gives the same estimate and also serves when few are unlabelled.
+    `labels` is NaN but for a random sample of the rows. Rows that share a value of `clusters` may err together. The
+    verdicts' mean is taken over all rows, which gives the same estimate and also serves when few are unlabelled.
     """
     known = ~np.isnan(labels)
-    total, count = len(verdicts), int(known.sum())
-    said, truth = np.append(verdicts[known], [0, 0, 1, 1]), np.append(labels[known], [0, 1, 0, 1])
-    weights = np.append(np.ones(count), [_PRIOR_LABELS / 4] * 4)
+    total = len(verdicts)
+    count = int(known.sum())
+    said = np.append(verdicts[known], _PRIOR_VERDICTS)
+    truth = np.append(labels[known], _PRIOR_TRUTHS)
+    weights = np.append(np.ones(count), _PRIOR_WEIGHTS)
     moments = np.cov(said, truth, aweights=weights, ddof=0)
     # A judge that says the same of everything has no weight, and the labels stand alone.
     weight = float(np.clip(moments[0, 1] / moments[0, 0], 0, 1)) if np.ptp(verdicts[known]) else 0.0
@@ -63,7 +78,7 @@ def prediction_powered(verdicts: Floats, labels: Floats, clusters: Ints) -> Corr
     # What rows of one question add is measured on the questions alone, and more labels don't shrink it.
     shared = max(0.0, standard_error(influences, clusters) ** 2 - float(np.sum(influences**2)))
     _, sizes = np.unique(clusters, return_counts=True)  # counting makes NumPy sort; its hashing scales worse
-    shared *= float(stdtrit(max(len(sizes) - 1, 1), 0.975)) ** 2
+    shared *= float(stdtrit(max(len(sizes) - 1, 1), _UPPER_LEVEL)) ** 2
 
     def width_with(labelled: int) -> float:
         return 2 * math.sqrt(Z**2 * (of_verdicts + spread / min(labelled, total)) + shared)
@@ -112,8 +127,10 @@ def with_misses(corrected: Corrected, share: float, count: float) -> Corrected:
 
 
 def rogan_gladen(passed: Count, sensitivity: Count, specificity: Count) -> Corrected:
-    """With the interval of Lee and colleagues (arXiv 2511.21140)."""
-    rate, on_right, on_wrong = passed.padded(Z**2 / 2), sensitivity.padded(1), specificity.padded(1)
+    """Return the Rogan-Gladen correction of a pass rate, with the interval of Lee and colleagues (arXiv 2511.21140)."""
+    rate = passed.padded(Z**2 / 2)
+    on_right = sensitivity.padded(1)
+    on_wrong = specificity.padded(1)
     if min(sensitivity.share + specificity.share, on_right.share + on_wrong.share) <= 1:
         raise InputError("sensitivity and specificity add up to 100% or less, so the verdicts say nothing; check them")
 
@@ -123,13 +140,14 @@ def rogan_gladen(passed: Count, sensitivity: Count, specificity: Count) -> Corre
     padded = corrected(rate, on_right, on_wrong)
 
     def error(rights: float, wrongs: float) -> float:
-        variances = on_right.variance * on_right.of / rights, on_wrong.variance * on_wrong.of / wrongs
-        total = rate.variance + padded**2 * variances[0] + (1 - padded) ** 2 * variances[1]
+        of_rights = on_right.variance * on_right.of / rights
+        of_wrongs = on_wrong.variance * on_wrong.of / wrongs
+        total = rate.variance + padded**2 * of_rights + (1 - padded) ** 2 * of_wrongs
         return math.sqrt(total) / (on_right.share + on_wrong.share - 1)
 
     def width_with(labelled: int) -> float:
-        """At the best split of the labels between right and wrong answers."""
-        return 2 * Z * min(error(labelled * share + 2, labelled * (1 - share) + 2) for share in np.linspace(0, 1, 21))
+        """Return the width at the best split of the labels between right and wrong answers."""
+        return 2 * Z * min(error(labelled * share + 2, labelled * (1 - share) + 2) for share in _SPLITS_OF_LABELS)
 
     centre = padded + 2 * Z**2 * (padded * on_right.variance - (1 - padded) * on_wrong.variance)
     return _within(corrected(passed, sensitivity, specificity), centre, Z * error(on_right.of, on_wrong.of), width_with)
@@ -141,16 +159,12 @@ def _within(score: float, centre: float, half: float, width_with: Callable[[int]
 
 
 def labels_needed(corrected: Corrected, width: float) -> int | None:
-    """`None` if no number will do, because the judged items are too few."""
+    """Return the fewest labels that give an interval of this width, or `None` if the judged items are too few."""
     if corrected.width_with(_MOST_LABELS) > width:
         return None
-    low, high = 0, _MOST_LABELS
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (middle, high) if corrected.width_with(middle) > width else (low, middle)
-    return high
+    return bisect_left(range(_MOST_LABELS), True, lo=1, key=lambda labels: corrected.width_with(labels) <= width)
 
 
 def most_labels_needed(width: float) -> int:
-    """With a useless judge, and a score of a half."""
+    """Return the labels that this width takes at worst: with a useless judge, and a score of a half."""
     return math.ceil((Z / width) ** 2)

@@ -1,4 +1,4 @@
-"""Which rows the labels can speak for. Whatever they can't speak for may be right or wrong."""
+"""Find which rows the labels can speak for. Whatever they can't speak for may be right or wrong."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -9,7 +9,7 @@ import numpy as np
 from precog.core.statistics import Flags, Floats
 from precog.judging.correction.sampling import DrawnLabels
 from precog.judging.correction.verdict_tables import JudgedRows
-from precog.judging.datasets.randomness import is_lopsided, rows_reached, sample_worth
+from precog.judging.datasets.randomness import effective_draws, is_lopsided, rows_reached
 
 # Nobody samples this much of a table, so the rows that lack a label were passed over.
 _NEARLY_ALL = 0.75
@@ -30,7 +30,7 @@ class Coverage:
 
 
 def coverage_of(judged: JudgedRows, rows: Flags) -> Coverage:
-    """Find what the labels say of these rows, none of which was cut off."""
+    """Return which of these rows the labels speak for, with a warning for each gap. None of them may be cut off."""
     labelled = rows & ~np.isnan(judged.labels)
     if not labelled.any() or np.array_equal(labelled, rows):
         return Coverage(rows, labelled)
@@ -69,10 +69,10 @@ def _of_drawn_labels(judged: JudgedRows, drawn: DrawnLabels, rows: Flags) -> Cov
 
 
 def _telling_length(is_labelled: Flags, is_listed: Flags) -> int:
-    """How far down the order to read.
+    """Return how many rows from the top of the order of the draw make the sample.
 
-    It is usually to the last label. But a sample that was topped up also has labels from further down, of the old rows
-    alone, and reading on to those would only add gaps.
+    It usually runs to the last label. But a sample that was topped up also has labels from further down, of the old
+    rows alone, and reading on to those would only add gaps.
     """
     to_last_label = is_labelled[: np.flatnonzero(is_labelled)[-1] + 1]
     lengths = np.arange(1, len(to_last_label) + 1)
@@ -87,6 +87,7 @@ def _telling_length(is_labelled: Flags, is_listed: Flags) -> int:
 
 
 def _of_own_labels(judged: JudgedRows, rows: Flags, labelled: Flags) -> Coverage:
+    """Return the coverage of labels that precog didn't draw, and so must check for randomness."""
     blank = int(np.sum(rows & ~labelled))
     if judged.is_oracle_labelled:
         warning = (
@@ -99,7 +100,7 @@ def _of_own_labels(judged: JudgedRows, rows: Flags, labelled: Flags) -> Coverage
 
     sampled = labelled | (rows & judged.listed)
     covered = rows.copy()
-    covered[rows] = rows_reached(sampled[rows], sample_worth(sampled[rows], judged.clusters[rows]))
+    covered[rows] = rows_reached(sampled[rows], effective_draws(sampled[rows], judged.clusters[rows]))
     warnings = []
     if beyond := int(np.sum(rows & ~covered)):
         warnings.append(
@@ -115,14 +116,14 @@ def _of_own_labels(judged: JudgedRows, rows: Flags, labelled: Flags) -> Coverage
 
 
 def _unless_lopsided(judged: JudgedRows, coverage: Coverage, mend: str) -> Coverage:
-    """Rows that were picked for what they are speak only for themselves."""
+    """Return the coverage, unless the sampled rows differ from the others. Such rows speak only for themselves."""
     chosen = coverage.sampled[coverage.covered]
     if not chosen.any():
         return coverage
-    worth = sample_worth(chosen, judged.clusters[coverage.covered])
+    draws = effective_draws(chosen, judged.clusters[coverage.covered])
     traits = list(_traits(judged, coverage.covered))
     for name, values in traits:
-        if is_lopsided(chosen, worth, values, len(traits)):
+        if is_lopsided(chosen, draws, values, len(traits)):
             warning = (
                 f"the labels are no random sample: {name} is {values[chosen].mean():.0%} on the labelled rows but"
                 f" {values.mean():.0%} on all. The other rows may be right or wrong; {mend}"
@@ -132,6 +133,7 @@ def _unless_lopsided(judged: JudgedRows, coverage: Coverage, mend: str) -> Cover
 
 
 def _traits(judged: JudgedRows, rows: Flags) -> Iterator[tuple[str, Floats]]:
+    """Yield the name and the values of each trait in which a random sample would resemble these rows."""
     for judge, verdicts in judged.verdicts.items():
         yield f"the pass rate of {judge}", np.nan_to_num(verdicts[rows], nan=0.5)
         if np.isnan(verdicts[rows]).any():

@@ -16,7 +16,7 @@ from precog.judging.rows.sources import DatasetSource
 
 
 class DrawnSample(BaseModel):
-    """What a draw wrote."""
+    """The result of `precog judge correct --draw`."""
 
     path: str
     rows: int
@@ -50,8 +50,8 @@ def draw_to_label(source: DatasetSource, mode: Mode, size: int, seed: int | None
 
     keys = list(keyed(source))
     wanted = draw_order(keys, seed, earlier, matches).places[:size].tolist()
-    added = {place: read_item(source.row(place), place + 1, (), ()) for place in wanted if place not in held}
-    has_second_turn = any(read_item(source.row(place), 0, (), ()).text("question_2") for place in wanted)
+    added = {place: read_item(source.row(place), place + 1) for place in wanted if place not in held}
+    has_second_turn = any(read_item(source.row(place)).text("question_2") for place in wanted)
     blank = dict.fromkeys(label_columns(mode, turns=2 if has_second_turn else 1))
     table = [dict(row.original) for row in earlier]
     for place, item in added.items():
@@ -67,6 +67,7 @@ def draw_to_label(source: DatasetSource, mode: Mode, size: int, seed: int | None
 
 
 def _earlier_rows(path: Path) -> list[Row]:
+    """Return the rows that a sample holds already, and refuse a file that is no sample."""
     if not path.exists():
         return []
     earlier: dict[str, Row] = {}

@@ -1,4 +1,4 @@
-"""Corrected scores for each judge and each model that it judged. They run from 0 to 100."""
+"""Correct the score that each judge gave each model. Scores run from 0 to 100."""
 
 import numpy as np
 from pydantic import BaseModel
@@ -71,7 +71,10 @@ class CorrectedScores(BaseModel):
 
 
 def corrected_scores(judged: JudgedRows, rates: Rates | None, width: float) -> CorrectedScores:
-    """Correct each judge's verdicts by the labels, or else by the `rates`."""
+    """Return each judge's score for all the rows and for each model, corrected by the labels or else by the `rates`.
+
+    Each score also says how many labels would give an interval `width` points wide.
+    """
     if rates and judged.mode.name == "pairwise":
         raise InputError("--sensitivity and --specificity can't be used here: pairs have no such rates; label a sample")
     if rates and len(judged.verdicts) > 1:
@@ -110,6 +113,7 @@ def corrected_scores(judged: JudgedRows, rates: Rates | None, width: float) -> C
 
 
 def _groups(judged: JudgedRows) -> dict[str | None, Flags]:
+    """Return the rows that get a score: all of them under `None`, and each model's under its name."""
     authors = np.array(judged.authors, dtype=object)
     groups: dict[str | None, Flags] = {None: np.ones(len(authors), dtype=bool)}
     names = sorted(set(filter(None, judged.authors)))
@@ -119,7 +123,7 @@ def _groups(judged: JudgedRows) -> dict[str | None, Flags]:
 
 
 def _coverages(judged: JudgedRows, groups: dict[str | None, Flags]) -> tuple[dict[str | None, Coverage], list[str]]:
-    """Of each group that has enough labels, and the warnings about them."""
+    """Return the coverage of each group that has enough labels, and the warnings about them."""
     coverages = {}
     warnings = []
     for student, rows in groups.items():
@@ -175,10 +179,11 @@ def _score(
         if finished.any():
             corrected, alone, unknown = _from_labels(judged, verdicts, finished, evidence)
     else:
-        labelled = int(evidence[0].of + evidence[1].of)
+        labelled = int(sum(rate.of for rate in evidence))
         corrected = _from_rates(verdicts[finished], judged.clusters[finished], evidence)
 
-    if cut_share := float(judged.cut_off[rows].mean()):
+    cut_share = float(judged.cut_off[rows].mean())
+    if cut_share:
         count = _independent_rows(judged.cut_off[rows], judged.clusters[rows])
         corrected = with_misses(corrected, cut_share, count)
         alone = alone and with_misses(alone, cut_share, count)
@@ -204,7 +209,7 @@ def _score(
 def _from_labels(
     judged: JudgedRows, verdicts: Floats, rows: Flags, coverage: Coverage
 ) -> tuple[Corrected, Corrected, float]:
-    """The score with the judge's help, the score without it, and the share of the rows that is unknown."""
+    """Return the score with the judge's help, the score without it, and the share of the rows that is unknown."""
     covered = coverage.covered
     # Any fixed stand-in for a missing verdict is valid, as the labels correct it too.
     said = np.nan_to_num(verdicts[covered], nan=0.5)

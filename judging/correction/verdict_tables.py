@@ -1,4 +1,4 @@
-"""Each row's verdict and label as numbers, from a sweep's stored replies or from a table that has both."""
+"""Read each row's verdict and label as numbers, from a sweep's stored replies or from a table that has both."""
 
 import re
 from collections.abc import Iterable
@@ -10,7 +10,7 @@ from statistics import fmean
 import numpy as np
 
 from precog.core.errors import InputError, shown
-from precog.core.parsing.verdict_words import NO, SIDES, YES
+from precog.core.parsing.verdict_words import SIDES
 from precog.core.statistics import Flags, Floats, Ints
 from precog.core.tables.reading import Row, stream_table
 from precog.engines.calls.caller import Caller
@@ -24,7 +24,7 @@ from precog.judging.correction.sampling import DrawnLabels, exported_sampling, l
 from precog.judging.datasets.guesses import with_chat_logs
 from precog.judging.datasets.item_sets import ItemSet
 from precog.judging.datasets.label_files import JoinedLabels, join_labels
-from precog.judging.prompting.modes import Mode, mode_named
+from precog.judging.prompting.modes import TRUTHS, Mode, mode_named
 from precog.judging.rows.columns import check_columns
 from precog.judging.rows.items import Item, author, read_item
 from precog.judging.rows.literals import verbatim
@@ -68,26 +68,41 @@ class JudgedRows:
 
 
 def is_sweep(path: Path) -> bool:
+    """Say whether a file is a sweep, and not a table, by its name."""
     return path.suffix.lower() in (".yaml", ".yml")
+
+
+def rows_to_draw_from(path: Path, dataset: str | None, columns: dict[str, str]) -> tuple[DatasetSource, Mode]:
+    """Return the rows of a sweep's data set or of a table, and their mode. No judge need have run on a sweep."""
+    if not is_sweep(path):
+        return table_source(path, columns)
+    with Caller(offline=True) as caller:
+        _, items = sweep_items(path, dataset, caller, None, blind=True)
+    return items.source, items.mode
 
 
 def sweep_items(
     path: Path, dataset: str | None, caller: Caller, labels: Path | None, blind: bool
 ) -> tuple[Sweep, ItemSet]:
-    """`labels` takes the place of the data set's `label_file`. With `blind`, that file needn't exist yet."""
+    """Return a sweep that is cut down to one data set, and that data set's items.
+
+    `labels` takes the place of the data set's `label_file`. With `blind`, that file needn't exist yet.
+    """
     sweep = read_sweep(path)
     spec = one_dataset(sweep, dataset, path)
     if labels or blind:
         spec = spec.model_copy(update={"label_file": str(labels.absolute()) if labels else None})
     strategies = [
-        s.model_copy(update={"datasets": None}) for s in sweep.strategies if spec.label in (s.datasets or [spec.label])
+        strategy.model_copy(update={"datasets": None})
+        for strategy in sweep.strategies
+        if not strategy.datasets or spec.label in strategy.datasets
     ]
     sweep = sweep.model_copy(update={"datasets": [spec], "strategies": strategies})
     return sweep, read_item_sets(sweep, path, Answering(caller, Silent()))[0]
 
 
 def from_sweep(path: Path, dataset: str | None, caller: Caller, labels: Path | None) -> JudgedRows:
-    """Read the verdicts of each cell that has run."""
+    """Return the labels of a sweep's data set, and the verdicts of each cell that has run on it."""
     sweep, items = sweep_items(path, dataset, caller, labels, blind=False)
     try:
         cells, _ = grid(sweep, [items], path.parent, caller)
@@ -166,6 +181,7 @@ def _judge_name(judge: str, budget: str, strategy: str, has_budgets: bool) -> st
 
 
 def _cell_verdicts(cell: Cell, caller: Caller, labelled: Flags) -> Floats | None:
+    """Return a cell's verdict on each row, or `None` if it is unfinished."""
     verdicts = []
     pending = np.zeros(len(labelled), dtype=bool)
     pending_count = 0
@@ -179,7 +195,10 @@ def _cell_verdicts(cell: Cell, caller: Caller, labelled: Flags) -> Floats | None
 
 
 def _is_unfinished(pending: Flags, labelled: Flags) -> bool:
-    """A few calls may always fail. But a race judges only labelled rows, which then stand for no others."""
+    """Say whether too many verdicts are missing, or too few of the missing ones are of labelled rows.
+
+    A few calls may always fail. But a race judges only labelled rows, which then stand for no others.
+    """
     expected = pending.mean() * labelled.sum()
     return bool(
         pending.mean() > _MOST_PENDING or pending[labelled].sum() < expected - _DEVIATIONS_BY_CHANCE * np.sqrt(expected)
@@ -228,7 +247,7 @@ def _status_column(verdict_column: str, headers: list[str]) -> str | None:
 
 
 def from_table(path: Path, columns: dict[str, str], labels: Path | None) -> JudgedRows:
-    """Read a table's `verdict` column, or each judge's in an export of several."""
+    """Return a table's labels and its `verdict` column, or each judge's in an export of several."""
     source, mode = table_source(path, columns)
     joined = join_labels(source, labels, mode) if labels else None
     if joined:
@@ -267,11 +286,11 @@ def _table_item(row: Row, by_oracle: bool, number: int) -> Item:
 
 def _verdict(row: Row, column: str, mode: Mode) -> float | None:
     with row.blamed():
-        if (word := row.text(column)) is None:
+        word = row.text(column)
+        if word is None:
             return None
-        if mode.name == "pairwise" and word.lower() in SIDES:
-            return SIDES[word.lower()]
-        if mode.name != "pairwise" and (word.lower() in YES or word.lower() in NO):
-            return float(word.lower() in YES)
-        choices = "A, B or tie" if mode.name == "pairwise" else "true or false"
-        raise InputError(f"{column} is {shown(word)}; write {choices}, or leave it empty")
+        values = SIDES if mode.name == "pairwise" else TRUTHS
+        if word.lower() not in values:
+            choices = "A, B or tie" if mode.name == "pairwise" else "true or false"
+            raise InputError(f"{column} is {shown(word)}; write {choices}, or leave it empty")
+        return values[word.lower()]

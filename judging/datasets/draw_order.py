@@ -24,7 +24,7 @@ _MOST_ROWS_TO_SHUFFLE = 50_000_000
 
 
 class DrawOrder(NamedTuple):
-    """The places of all the rows. Any run of them from the start is a random sample."""
+    """The places of all the rows, in the order of the draw. Any run of them from the start is a random sample."""
 
     places: Ints
     is_certain: bool
@@ -32,13 +32,15 @@ class DrawOrder(NamedTuple):
 
 
 class _Shuffle(NamedTuple):
+    """How version 0.1 drew a sample: the places that were `drawn`, and the rows `among` which they were."""
+
     drawn: list[int]
     among: Flags
     is_certain: bool
 
 
 def sample_seed(rows: Sequence[Row]) -> int | None:
-    """Give the seed that a sample's keys name, if they name any."""
+    """Return the seed that most of a sample's keys name, or `None` if they name none."""
     seeds = Counter(seed for seed in map(seed_of, rows) if seed is not None)
     return seeds.most_common(1)[0][0] if seeds else None
 
@@ -46,7 +48,7 @@ def sample_seed(rows: Sequence[Row]) -> int | None:
 def draw_order(
     keys: Sequence[KeyedRow], seed: int, rows: Sequence[Row], matches: Sequence[LabelMatch | None]
 ) -> DrawOrder:
-    """Order the rows that have these keys, in keeping with the `rows` that a sample holds already."""
+    """Return the order of the rows that have these keys, in keeping with the `rows` that a sample holds already."""
     # A row keeps its ticket when its response changes, so that mending a wrong one doesn't take it out of the sample.
     uses = Counter(known.name for known in keys)
     tickets = np.array([_ticket(known.name if uses[known.name] == 1 else known.key, seed) for known in keys])

@@ -5,8 +5,8 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from precog.core.errors import InputError
-from precog.core.parsing.verdict_words import NO, SIDES, YES
 from precog.judging.config.sweep_file import DatasetSpec
+from precog.judging.prompting.modes import TRUTHS, side_named
 from precog.judging.prompting.prompts import PromptFile
 from precog.judging.rows.chats import is_closing_remark, read_chat
 from precog.judging.rows.columns import COMPANIONS, UNSPLIT_OPTIONS
@@ -17,7 +17,7 @@ _NAMES_AN_ANSWER = re.compile(r"answer|reference|output|response")
 
 
 def hiding(source: DatasetSource, fields: Collection[str]) -> DatasetSource:
-    """Give the source without these fields."""
+    """Return the source without these fields."""
     return replace(source, columns=source.columns | dict.fromkeys(fields))
 
 
@@ -30,7 +30,10 @@ def with_chat_logs(source: DatasetSource) -> DatasetSource:
 
 
 def fitted_to_prompt(source: DatasetSource, own: PromptFile, spec: DatasetSpec) -> DatasetSource:
-    """The user's prompt decides what is shown, so no field is guessed from a column that it names or leaves out."""
+    """Return the source without the fields that were guessed from columns that the prompt names or leaves out.
+
+    A prompt of the user's decides what is shown.
+    """
     named = own.placeholders()
     needed = {"reference", "other_references", "choices"} if spec.labels == "oracle" else set()
     wanted = named.union(*(COMPANIONS.get(field, ()) for field in named))
@@ -43,10 +46,13 @@ def fitted_to_prompt(source: DatasetSource, own: PromptFile, spec: DatasetSpec) 
 
 
 def without_labels_as_references(source: DatasetSource, spec: DatasetSpec) -> DatasetSource:
-    """A column such as `ground_truth` may hold people's verdicts on the responses, which a judge must never see."""
+    """Return the source without its references if they are really labels, or refuse it if that can't be told.
+
+    A column such as `ground_truth` may hold people's verdicts on the responses, which a judge must never see.
+    """
     if "reference" in spec.columns or spec.labels == "oracle" or spec.mode == "reference":
         return source
-    items = [read_item(source.row(place), 0, (), ()) for place in source.spread()]
+    items = [read_item(source.row(place)) for place in source.spread()]
     with_reference = [item for item in items if item.references]
     verdicts = [_as_verdict(item.text("reference"), item, spec) for item in with_reference]
     if not verdicts or None in verdicts:
@@ -72,8 +78,8 @@ def _as_verdict(text: str, item: Item, spec: DatasetSpec) -> float | None:
     """Give the label that the text would be for this item, if it could be one."""
     word = text.lower()
     if item.text("response_a"):
-        return SIDES.get(re.sub(r"(?:response|model)[ _]?|\s", "", word))
+        return side_named(word)
     if spec.rubric and re.fullmatch(r"\d+(?:\.\d+)?", word):
         low, high = spec.rubric.scale
         return float(word) if low <= float(word) <= high else None
-    return float(word in YES) if word in YES | NO else None
+    return TRUTHS.get(word)

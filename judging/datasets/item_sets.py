@@ -12,7 +12,7 @@ import numpy as np
 from precog.core.errors import InputError, shown
 from precog.core.tables.nested_cells import structured
 from precog.engines.protocol import Message
-from precog.judging.config.rubrics import rubric_for
+from precog.judging.config.rubrics import USUAL_SCALE, rubric_for
 from precog.judging.config.sweep_file import DatasetSpec, ModeName, located
 from precog.judging.datasets.guesses import fitted_to_prompt, with_chat_logs, without_labels_as_references
 from precog.judging.datasets.label_files import JoinedLabels, join_labels
@@ -33,6 +33,8 @@ _TO_GET_RESPONSES = ", list `students` in the sweep, or run `precog judge answer
 
 @dataclass(eq=False)
 class ItemSet:
+    """A data set's items, with the mode and the prompts in which they are judged."""
+
     name: str
     description: str | None
     source: DatasetSource
@@ -58,14 +60,20 @@ class ItemSet:
         return len(self.spool)
 
     def item(self, place: int) -> Item:
+        """Return the item at a place."""
         return Item.restored(self.spool[place])
 
     def can_judge(self, item: Item) -> bool:
+        """Say whether an item has every field that the mode needs."""
         return all(item.text(name) for name in self.mode.needs)
 
 
 def read_item_set(spec: DatasetSpec, source: DatasetSource, folder: Path, *, answered: bool = False) -> ItemSet:
-    """Read and check every row. Where students have just `answered`, the rows' labels are the oracle's."""
+    """Return a data set's items, after checking every row.
+
+    The files that `spec` names are looked for in `folder`. Where students have just `answered`, the rows' labels are
+    the oracle's.
+    """
     own = PromptFile()
     if spec.prompt:
         columns = {name for place in source.spread() for name in source.row(place).values} - {ROW_NUMBER}
@@ -76,10 +84,11 @@ def read_item_set(spec: DatasetSpec, source: DatasetSource, folder: Path, *, ans
     mode, warnings = _inferred_mode(spec, source)
     if spec.prompt:
         answers = [name for field, name in spec.columns.items() if name and field not in _NO_ANSWERS]
-        answers += mode.rubric.dimensions if mode.rubric else ()
+        answers += mode.dimensions
         check_placeholders(own, columns, answers, located(spec.prompt, folder))
     prompts = Prompts.of(mode, own, spec, folder, [field for field, name in source.columns.items() if not name])
-    if joined := join_labels(source, located(spec.label_file, folder), mode) if spec.label_file else None:
+    joined = join_labels(source, located(spec.label_file, folder), mode) if spec.label_file else None
+    if joined:
         source = joined.source
         warnings += joined.warnings
     items = ItemSet(spec.label, spec.description or source.description, source, mode, prompts, joined=joined)
@@ -91,23 +100,29 @@ def read_item_set(spec: DatasetSpec, source: DatasetSource, folder: Path, *, ans
     if not own.user:
         items.prompts = prompts.showing(present | {"criteria"} if spec.criteria else present)
     warnings += _about_unshown(items, spec)
-    if items.undecided:
-        items.about_labels.append(
-            f"{items.name}: the oracle can't tell whether {items.undecided:,} responses are right, so they have no"
-            " label; `label_file` can give them one"
-        )
-    elif not items.labelled:
-        other = next((name for name in source.row(0).values if name != "label" and "label" in name), None)
-        hint = f"; to use its {other}, add `columns: {{label: {other}}}`" if other else ""
-        hint = f"; fill in {spec.label_file}" if joined else hint
-        items.about_labels.append(f"{items.name}: no row has a label, so there is no accuracy{hint}")
+    items.about_labels = _about_labels(items, spec)
     items.digest = _digest(items)
     items.warnings = [f"{items.name}: {warning}" for warning in warnings]
     return items
 
 
+def _about_labels(items: ItemSet, spec: DatasetSpec) -> list[str]:
+    if items.undecided:
+        return [
+            f"{items.name}: the oracle can't tell whether {items.undecided:,} responses are right, so they have no"
+            " label; `label_file` can give them one"
+        ]
+    if items.labelled:
+        return []
+    warning = f"{items.name}: no row has a label, so there is no accuracy"
+    if items.joined:
+        return [f"{warning}; fill in {spec.label_file}"]
+    other = next((name for name in items.source.row(0).values if name != "label" and "label" in name), None)
+    return [f"{warning}; to use its {other}, add `columns: {{label: {other}}}`" if other else warning]
+
+
 def _read_rows(items: ItemSet, spec: DatasetSpec, extras: list[str], answered: bool) -> tuple[set[str], list[str]]:
-    """Fill the set with its items. Give the fields that any of them has, and warnings."""
+    """Fill the set with its items. Return the fields that any of them has, and warnings."""
     mode = items.mode
     ids = array("q")
     gaps = Counter[str]()
@@ -116,7 +131,7 @@ def _read_rows(items: ItemSet, spec: DatasetSpec, extras: list[str], answered: b
     among_examples = 0
     wanted = [*mode.needs, *mode.judged, *filter(items.prompts.shows, ["question"])]
     for place, row in enumerate(items.source):
-        item = read_item(row, place + 1, mode.rubric.dimensions if mode.rubric else (), extras)
+        item = read_item(row, place + 1, mode.dimensions, extras)
         is_for_oracle = bool(item.references) and place not in items.source.labels
         with row.blamed():
             if items.by_oracle and is_for_oracle:
@@ -136,6 +151,14 @@ def _read_rows(items: ItemSet, spec: DatasetSpec, extras: list[str], answered: b
         ids.append(hash(item.id))
         items.spool.append(item.stored())
     _check_ids(items, np.frombuffer(ids, dtype=np.int64))
+    warnings = _about_gaps(items, spec, gaps)
+    if among_examples:
+        warnings.append(f"{among_examples:,} rows are also among the examples, so the judge is shown their labels")
+    return present, warnings
+
+
+def _about_gaps(items: ItemSet, spec: DatasetSpec, gaps: Counter[str]) -> list[str]:
+    """Warn of each field that some rows lack, and refuse a data set in which all lack one."""
     warnings = []
     for name, count in gaps.items():
         if count == len(items) and name != "question":
@@ -143,18 +166,16 @@ def _read_rows(items: ItemSet, spec: DatasetSpec, extras: list[str], answered: b
             if name == "response" and items.source.guessed().get("reference") == ["answer"]:
                 fix = "if `answer` holds it, add `columns: {response: answer}`; otherwise " + fix
             raise InputError(f"{spec.path}: no row has a {name}; {fix}")
-        fate = "they are counted, but not judged" if name in mode.needs else "it is shown as empty; see `columns`"
+        fate = "they are counted, but not judged" if name in items.mode.needs else "it is shown as empty; see `columns`"
         warnings.append(f"{count:,} rows have no {name}; {fate}")
-    if among_examples:
-        warnings.append(f"{among_examples:,} rows are also among the examples, so the judge is shown their labels")
-    return present, warnings
+    return warnings
 
 
 def _about_unshown(items: ItemSet, spec: DatasetSpec) -> list[str]:
     shown_fields = items.prompts.shown()
     missed = [name for name in items.mode.needs if name not in shown_fields]
     warnings = [f"{spec.prompt} never shows {{{name}}}, so the judge has none to go by; add it" for name in missed]
-    used = [*missed, *(items.mode.rubric.dimensions if items.mode.rubric else ())]
+    used = [*missed, *items.mode.dimensions]
     used += [field for field, name in spec.columns.items() if not name]
     if unshown := unshown_warning(items.source, shown_fields, used):
         fix = "name it in the prompt" if spec.prompt else "name its field under `columns`, or write a `prompt`"
@@ -163,7 +184,10 @@ def _about_unshown(items: ItemSet, spec: DatasetSpec) -> list[str]:
 
 
 def _digest(items: ItemSet) -> str:
-    """The ledger's ids hash this. They know a drawn row that has no id by its place in the sample."""
+    """Return the hash of the prompts and the items, on which the ledger's ids rest.
+
+    Those ids know a drawn row that has no id by its place in the sample.
+    """
     digest = hashlib.sha256(repr(items.prompts).encode())
     is_drawn = items.source.is_random and len(items) < items.source.total
     for place in range(len(items)):
@@ -181,8 +205,9 @@ def _content(part: Part) -> tuple[str | None, ...]:
 def oracle_label(item: Item) -> bool | None:
     """Say whether the item's response gives one of its references. `None` means that the oracle can't tell."""
     references = item.references
-    if item.choices and (stray := next((r for r in references if not letters_of(r, len(item.choices))), None)):
-        raise InputError(f"the reference {shown(stray)} is none of the choices; give its letter or its text")
+    for reference in references:
+        if item.choices and not letters_of(reference, len(item.choices)):
+            raise InputError(f"the reference {shown(reference)} is none of the choices; give its letter or its text")
 
     def gives(wanted: str | list[str]) -> bool | None:
         return check_answer(wanted, item.text("response"), options=item.choices, question=item.text("question"))
@@ -205,7 +230,8 @@ def _check_ids(items: ItemSet, hashes: np.ndarray) -> None:
     order = np.argsort(hashes, kind="stable")
     for step in np.flatnonzero(np.diff(hashes[order]) == 0):
         first, second = (int(place) for place in order[step : step + 2])
-        if (name := items.item(first).id) == items.item(second).id:
+        name = items.item(first).id
+        if name == items.item(second).id:
             raise InputError(
                 f"{items.source.row(second).place}: the id {shown(name)} is used twice;"
                 " make the ids distinct, or number the rows with `columns: {id: null}`"
@@ -213,7 +239,8 @@ def _check_ids(items: ItemSet, hashes: np.ndarray) -> None:
 
 
 def _inferred_mode(spec: DatasetSpec, source: DatasetSource) -> tuple[Mode, list[str]]:
-    sample = [read_item(source.row(place), 0, (), ()) for place in source.spread()]
+    """Return the mode that the sweep names or the rows' fields suggest, and warnings about what was guessed."""
+    sample = [read_item(source.row(place)) for place in source.spread()]
     present = {name for item in sample for name in item.texts}
     ratings = [pair for item in sample for turn in item.ratings for pair in turn.items()]
     # Beside a reference, a column such as `context` is the passage that the question is about.
@@ -226,9 +253,11 @@ def _inferred_mode(spec: DatasetSpec, source: DatasetSource) -> tuple[Mode, list
         "reference": "reference" in present,
     }
     name: ModeName = spec.mode or next((name for name, sign in signs.items() if sign), "criteria")
-    rubric, warnings = spec.rubric if name == "score" else None, []
+    rubric = spec.rubric if name == "score" else None
+    warnings = []
     if name == "score" and rubric is None:
-        dimensions, values = list(dict(ratings)) or ["overall"], [value for _, value in ratings] or [1, 5]
+        dimensions = list(dict(ratings)) or ["overall"]
+        values = [value for _, value in ratings] or list(USUAL_SCALE)
         rubric, guessed = rubric_for(dimensions, min(values), max(values), "question_2" in present)
         if guessed:
             warnings.append(f"the scale was taken to be {rubric.scale[0]:g} to {rubric.scale[1]:g}; `rubric` sets it")

@@ -23,11 +23,13 @@ from precog.judging.rows.sources import DatasetSource
 KEY = "row_key"
 """The column of a drawn sample that names each row in a way that no spreadsheet rewrites."""
 _SEED_MARK = "_s"
+_KEY_DIGITS = 12
+_TURN_ENDINGS = ("", ", turn 2")
 _NUMBER = re.compile(r"\d{1,40}(?:[.,]\d{1,40})?")
 
 
 class KeyedRow(NamedTuple):
-    """What a row is known by."""
+    """The names by which a row of a data set can be found again."""
 
     id: str
     """Its own, or else its number."""
@@ -60,10 +62,12 @@ class JoinedLabels:
 
     @property
     def is_drawn(self) -> bool:
+        """Whether the file is a sample that precog drew."""
         return any(row.get(KEY) for row in self.rows)
 
 
 def is_drawn_sample(path: Path) -> bool:
+    """Say whether a file is a sample that precog drew, and so may hold labels that must not be overwritten."""
     if path.suffix.lower() in SUFFIXES and path.is_file():
         with suppress(InputError):
             return any(row.get(KEY) for row in itertools.islice(stream_table(path, [KEY]), 1))
@@ -71,8 +75,11 @@ def is_drawn_sample(path: Path) -> bool:
 
 
 def label_columns(mode: Mode, turns: int = 2) -> list[str]:
-    dimensions = list(mode.rubric.dimensions) if mode.rubric else ["label"]
-    return [*dimensions, *(f"{name}, turn 2" for name in dimensions if mode.rubric and turns > 1)]
+    """Return the columns that a labeller fills in: one for a label, or one for each dimension and turn of a score."""
+    if not mode.rubric:
+        return ["label"]
+    endings = _TURN_ENDINGS[:turns]
+    return [name + ending for ending in endings for name in mode.dimensions]
 
 
 def keyed(source: DatasetSource) -> Iterator[KeyedRow]:
@@ -82,33 +89,34 @@ def keyed(source: DatasetSource) -> Iterator[KeyedRow]:
     """
     seen = Counter[str]()
     for place, row in enumerate(source):
-        item = read_item(row, place + 1, (), ())
+        item = read_item(row, place + 1)
         name = own_id(row) or item.text("question")
         yield KeyedRow(item.id, name, _next_key([name, *map(item.text, RESPONSES)], seen))
 
 
 def _plain_keys(source: DatasetSource) -> Iterator[str]:
-    """A key without a seed was made from the columns that have precog's names, and not from their usual ones."""
+    """Yield the keys of version 0.1, which have no seed, and knew columns only by precog's own names."""
     seen = Counter[str]()
     for row in source:
         named = {*map(column_key, row.original), *source.columns}
-        question, *responses = (verbatim(row.values.get(n)) if n in named else "" for n in ("question", *RESPONSES))
+        fields = ("question", *RESPONSES)
+        question, *responses = (verbatim(row.values.get(name)) if name in named else "" for name in fields)
         yield _next_key([own_id(row) or question, *responses], seen)
 
 
 def _next_key(content: list[str], seen: Counter[str]) -> str:
-    stem = "k" + hashlib.sha256(json.dumps([text.split() for text in content]).encode()).hexdigest()[:12]
+    stem = "k" + hashlib.sha256(json.dumps([text.split() for text in content]).encode()).hexdigest()[:_KEY_DIGITS]
     seen[stem] += 1
     return stem if seen[stem] == 1 else f"{stem}-{seen[stem]}"
 
 
 def with_seed(key: str, seed: int) -> str:
-    """Give the key as a sample holds it. With the seed, the draw can be repeated and so checked."""
+    """Return the key as a sample holds it. With the seed, the draw can be repeated and so checked."""
     return f"{key}{_SEED_MARK}{seed}"
 
 
 def seed_of(row: Row) -> int | None:
-    """Give the seed that drew a sample's row, if its key names one."""
+    """Return the seed that drew a sample's row, or `None` if its key names none."""
     found = re.search(rf"{_SEED_MARK}(\d{{1,40}})$", str(row.get(KEY) or ""))
     return int(found[1]) if found else None
 
@@ -123,16 +131,19 @@ def join_labels(source: DatasetSource, path: Path, mode: Mode) -> JoinedLabels:
         raise InputError(f"{path}: no such file of labels; check the path, or run `precog judge correct --draw N`")
     ids, labels = ([name, *filter(None, [source.columns.get(name)])] for name in ("id", "label"))
     ratings = ["ratings", *label_columns(mode)] if mode.rubric else []
-    rows = read_table(path, [(*ids, KEY), (*labels, *ratings)])
-    # The file may use the data set's names for its columns, or precog's.
-    rows = [renamed(r, {f: n for f, n in source.columns.items() if n and column_key(n) in r.values}) for r in rows]
+    rows = []
+    for row in read_table(path, [(*ids, KEY), (*labels, *ratings)]):
+        # The file may use the data set's names for its columns, or precog's.
+        columns = {field: name for field, name in source.columns.items() if name and column_key(name) in row.values}
+        rows.append(renamed(row, columns))
     matches = match_rows(source, rows)
     given: dict[int, dict[str, Any]] = {}
     lost: list[Row] = []
     stale: dict[int, Row] = {}
     overruled = 0
     for row, match in zip(rows, matches, strict=True):
-        if not (cells := _label_cells(row, mode)):
+        cells = _label_cells(row, mode)
+        if not cells:
             continue
         if match is None:
             lost.append(row)
@@ -142,7 +153,8 @@ def join_labels(source: DatasetSource, path: Path, mode: Mode) -> JoinedLabels:
             continue
         place = match.place
         own = source.row(place)
-        before, after = _targets(own, mode), _targets(Row(row.place, {**own.values, **cells}), mode)
+        before = _targets(own, mode)
+        after = _targets(Row(row.place, {**own.values, **cells}), mode)
         if place in given and after != _targets(Row(row.place, {**own.values, **given[place]}), mode):
             raise InputError(f"{row.place}: this row is in the file twice, with different labels; keep one")
         overruled += any(old not in (None, new) for old, new in zip(before, after, strict=True))
@@ -164,19 +176,20 @@ def join_labels(source: DatasetSource, path: Path, mode: Mode) -> JoinedLabels:
 
 
 def _targets(row: Row, mode: Mode) -> list[float | None]:
-    item = read_item(row, 0, mode.rubric.dimensions if mode.rubric else (), ())
+    item = read_item(row, 0, mode.dimensions)
     with row.blamed():
         return [part.target for part in mode.parts(item)]
 
 
 def _label_cells(row: Row, mode: Mode) -> dict[str, Any]:
-    """Empty for a row that is still to be labelled."""
+    """Return the label or the ratings of a row, which are empty if it is still to be labelled."""
     with row.blamed():
         if not mode.rubric:
             return {"label": label} if (label := row.text("label")) else {}
-        item = read_item(Row(row.place, {name: row.get(name) for name in ("ratings", "ratings_2")}), 0, (), ())
-        names, cells = list(mode.rubric.dimensions), {}
-        for column, given, ending in zip(("ratings", "ratings_2"), item.ratings, ("", ", turn 2"), strict=True):
+        item = read_item(Row(row.place, {name: row.get(name) for name in ("ratings", "ratings_2")}))
+        names = mode.dimensions
+        cells = {}
+        for column, given, ending in zip(("ratings", "ratings_2"), item.ratings, _TURN_ENDINGS, strict=True):
             ratings = {name: rating for name in names if (rating := row.number(name + ending)) is not None}
             if len(names) == 1 and not ending and not ratings and (rating := row.number("label")) is not None:
                 ratings = {names[0]: rating}
@@ -224,8 +237,8 @@ def match_rows(source: DatasetSource, rows: list[Row]) -> list[LabelMatch | None
 
 def _shows_another_response(labelled: Row, current: Row) -> bool:
     responses = Row(labelled.place, {name: labelled.values.get(name) for name in RESPONSES})
-    shown_then = read_item(responses, 0, (), ())
-    shown_now = read_item(current, 0, (), ())
+    shown_then = read_item(responses)
+    shown_now = read_item(current)
     return any(
         _as_saved(shown_then.text(name)) != _as_saved(shown_now.text(name))
         for name in RESPONSES

@@ -16,7 +16,20 @@ from precog.judging.replies.verdicts import CORRECTNESS, CRITERIA, SUPPORT, read
 from precog.judging.rows.items import Item
 
 _VOCABULARIES = {"reference": CORRECTNESS, "criteria": CRITERIA, "evidence": SUPPORT}
+_LABELS = {
+    "reference": ("Correct", "Incorrect"),
+    "criteria": ("Pass", "Fail"),
+    "evidence": ("Supported", "Unsupported"),
+}
+_HIGHEST_DIGIT = 9
 USUAL_CRITERIA = "It does what was asked, and nothing in it is wrong."
+TRUTHS = {word: float(word in YES) for word in YES | NO}
+"""The value of each word that a label or a verdict may be."""
+
+
+def side_named(label: str) -> float | None:
+    """Return the value of a pair's label, such as `A` or `model_b`, or `None` if it names no side and no tie."""
+    return SIDES.get(re.sub(r"(?:response|model)[ _]?|\s", "", label.lower()))
 
 
 class Part(NamedTuple):
@@ -37,7 +50,7 @@ class Part(NamedTuple):
 
 @dataclass(frozen=True)
 class Mode:
-    """A verdict: 1 accepts and 0 rejects."""
+    """Judging by a verdict, in which 1 accepts and 0 rejects. The other modes derive from it."""
 
     name: ModeName
     labels: tuple[str, ...]
@@ -48,42 +61,63 @@ class Mode:
 
     @property
     def judged(self) -> tuple[str, ...]:
+        """The fields that hold what is judged."""
         return ("response_a", "response_b") if self.name == "pairwise" else ("response",)
 
+    @property
+    def scale(self) -> tuple[float, float]:
+        """The lowest and the highest value that a judge can give."""
+        return self.rubric.scale if self.rubric else (0, 1)
+
+    @property
+    def span(self) -> float:
+        """The length of the scale."""
+        return self.scale[1] - self.scale[0]
+
+    @property
+    def dimensions(self) -> list[str]:
+        """The names of the rubric's dimensions. Only scores have any."""
+        return list(self.rubric.dimensions) if self.rubric else []
+
     def parts(self, item: Item) -> list[Part]:
-        if item.label is not None and item.label.lower() not in YES | NO:
+        """Return the questions that a judge is asked about an item, each with its true value if there is one."""
+        target = TRUTHS.get((item.label or "").lower())
+        if item.label is not None and target is None:
             raise InputError(f"label is {shown(item.label)}; write true or false, or leave it empty")
-        target = None if item.label is None else float(item.label.lower() in YES)
         return [Part("", self.fields(item), target, about=Subject(item.id))]
 
     def fields(self, item: Item) -> dict[str, str]:
+        """Return the texts that a prompt's placeholders stand for."""
         return {"criteria": self.criteria, **item.texts, "question": item.question, "reference": item.reference}
 
     def read(self, text: str) -> float | None:
+        """Return the value that a reply concludes with, or `None` if it can't be read."""
         verdict = read_verdict_in(_VOCABULARIES[self.name], text)
         return None if verdict is None else float(verdict == "correct")
 
     def allows(self, value: float) -> bool:
+        """Say whether a value, such as a recorded one, is possible in this mode."""
         if self.rubric:
             return self.rubric.scale[0] <= value <= self.rubric.scale[1]
         return value in (0, 1) or (value == 0.5 and self.name == "pairwise")
 
     def word(self, value: float) -> str:
-        """As a judge is asked to write it."""
+        """Return a value as a judge is asked to write it."""
         return self.labels[0 if value else 1]
 
     def conclusion(self, value: float) -> str:
+        """Return the line with which a reasoned reply ends on this value."""
         return f"Verdict: {self.word(value)}"
 
 
 class PairMode(Mode):
-    """1 prefers A, 0 prefers B, and a half is a tie."""
+    """Judging a pair in both orders, in which 1 prefers A, 0 prefers B, and a half is a tie."""
 
     def parts(self, item: Item) -> list[Part]:
-        side = re.sub(r"(?:response|model)[ _]?|\s", "", (item.label or "").lower())
-        if item.label is not None and side not in SIDES:
+        target = side_named(item.label or "")
+        if item.label is not None and target is None:
             raise InputError(f"label is {shown(item.label)}; write A, B or tie, or leave it empty")
-        fields, target = self.fields(item), SIDES.get(side)
+        fields = self.fields(item)
         swapped = fields | {"response_a": item.text("response_b"), "response_b": item.text("response_a")}
         return [
             Part("as given", fields, target, False, Subject(item.id)),
@@ -99,10 +133,13 @@ class PairMode(Mode):
 
 @dataclass(frozen=True)
 class ScoreMode(Mode):
+    """Judging by a score, with a question of its own for each dimension of the rubric and each turn."""
+
     rubric: Rubric = Rubric(dimensions={"overall": ""})  # noqa: RUF009 (it is frozen)
 
     def parts(self, item: Item) -> list[Part]:
-        (low, high), dimensions = self.rubric.scale, self.rubric.dimensions
+        low, high = self.rubric.scale
+        dimensions = self.rubric.dimensions
         turns = [self.fields(item) | {"low": f"{low:g}", "high": f"{high:g}"}]
         if item.text("question_2"):
             chat = f"\nUser: {item.question}\nAssistant: {item.text('response')}\nUser: {item.text('question_2')}"
@@ -110,19 +147,17 @@ class ScoreMode(Mode):
         ratings = [dict(given) for given in item.ratings]
         if len(dimensions) == 1 and not ratings[0] and item.label is not None:
             ratings[0] = dict.fromkeys(dimensions, parse_number(item.label, "label"))
-        parts = [
-            Part(
-                name + ", turn 2" * turn,
-                fields | {"dimension": name, "definition": meaning},
-                ratings[turn].get(name),
-                about=Subject(item.id, dimension=name, turn=turn + 1),
-            )
-            for turn, fields in enumerate(turns)
-            for name, meaning in dimensions.items()
-        ]
-        for part in parts:
-            if part.target is not None and not low <= part.target <= high:
-                raise InputError(f"{part.name} is {part.target:g}, outside {low:g} to {high:g}; set the rubric's scale")
+        parts = []
+        for turn, fields in enumerate(turns):
+            for dimension, definition in dimensions.items():
+                name = f"{dimension}, turn 2" if turn else dimension
+                target = ratings[turn].get(dimension)
+                if target is not None and not low <= target <= high:
+                    raise InputError(f"{name} is {target:g}, outside {low:g} to {high:g}; set the rubric's scale")
+                about = Subject(item.id, dimension=dimension, turn=turn + 1)
+                parts.append(
+                    Part(name, fields | {"dimension": dimension, "definition": definition}, target, about=about)
+                )
         return parts
 
     def read(self, text: str) -> float | None:
@@ -136,6 +171,7 @@ class ScoreMode(Mode):
 
 
 def mode_named(name: ModeName, criteria: str | None, rubric: Rubric | None) -> Mode:
+    """Return the mode of this name, with the usual criteria or rubric where none is given."""
     criteria = criteria or USUAL_CRITERIA
     if name == "pairwise":
         return PairMode(name, ("A", "B"), (), criteria)
@@ -143,9 +179,7 @@ def mode_named(name: ModeName, criteria: str | None, rubric: Rubric | None) -> M
         rubric = rubric or ScoreMode.rubric
         low, high = rubric.scale
         # Only a scale of single digits has one token a score, and so probabilities.
-        digits = 0 <= low < high - 1 and high <= 9 and low == int(low)
-        return ScoreMode(name, tuple(map(str, range(int(low), int(high) + 1))) if digits else (), (), criteria, rubric)
-    if name == "criteria":
-        return Mode(name, ("Pass", "Fail"), (), criteria)
-    labels = ("Correct", "Incorrect") if name == "reference" else ("Supported", "Unsupported")
-    return Mode(name, labels, (name,), criteria)
+        is_in_digits = 0 <= low < high - 1 and high <= _HIGHEST_DIGIT and low == int(low)
+        digits = range(int(low), int(high) + 1) if is_in_digits else ()
+        return ScoreMode(name, tuple(map(str, digits)), (), criteria, rubric)
+    return Mode(name, _LABELS[name], () if name == "criteria" else (name,), criteria)

@@ -1,4 +1,4 @@
-"""The messages that a judge is sent, made from files that a user can replace."""
+"""Make the messages that a judge is sent, from files that a user can replace."""
 
 import difflib
 import hashlib
@@ -27,6 +27,7 @@ _PLACEHOLDER = re.compile(r"(?<![A-Za-z])\{([A-Za-z_]\w+)\}")
 _OURS = {*TEXTS, "reply_format", "dimension", "definition", "low", "high"}
 _ANSWERS = re.compile(r"(?:^|_)(?:label|ratings)(?:_|$)")
 _LIKE_A_NAME = 0.85
+_DIGEST_DIGITS = 16
 _DOUBLED = re.compile(r"(?<![A-Za-z])\{\{\s*([A-Za-z_]\w+)\s*\}\}")
 _SPACED = re.compile(r"(?<![A-Za-z\\])\{\s*([A-Za-z_]\w+)\s*\}")
 _EXPRESSION = re.compile(
@@ -54,7 +55,7 @@ _OPTIONAL = re.compile(r"<optional (\w+)>(.*?)</optional>", re.DOTALL)
 
 
 class PromptFile(Section):
-    """What is left out comes from the built-in prompt of the mode."""
+    """The texts of a prompt's file. What it leaves out comes from the built-in prompt of the mode."""
 
     system: str | None = None
     user: str | None = None
@@ -62,10 +63,16 @@ class PromptFile(Section):
     reasoned: str | None = None
 
     def placeholders(self) -> set[str]:
-        return {*map(column_key, _PLACEHOLDER.findall(" ".join(filter(None, self.model_dump().values()))))}
+        """Return the names that stand in braces in any of its texts."""
+        return _placeholders(" ".join(filter(None, self.model_dump().values())))
 
     def extra_columns(self) -> list[str]:
+        """Return the placeholders that name a column of the user's, and no field of precog's."""
         return sorted(self.placeholders() - _OURS)
+
+
+def _placeholders(template: str) -> set[str]:
+    return {column_key(name) for name in _PLACEHOLDER.findall(template)}
 
 
 def read_own_prompt(path: Path, columns: Collection[str]) -> PromptFile:
@@ -85,13 +92,17 @@ def read_own_prompt(path: Path, columns: Collection[str]) -> PromptFile:
 
 
 def read_prompt_file(path: Path) -> PromptFile:
+    """Read a prompt from a YAML file, or from a text file that holds only the user's turn."""
     if path.suffix.lower() in (".yaml", ".yml"):
         return read_document(PromptFile, path)
     return PromptFile(user=files.read_text(path).strip())
 
 
 def check_placeholders(prompt: PromptFile, columns: Collection[str], answers: Collection[str], path: Path) -> None:
-    """`answers` are the columns that hold labels or ratings under the user's own names."""
+    """Refuse a prompt that names a column which doesn't exist, or which would show the judge the answer.
+
+    `answers` are the columns that hold labels or ratings under the user's own names.
+    """
     for name in prompt.extra_columns():
         if _ANSWERS.search(name) or name in (column_key(answer.partition(".")[0]) for answer in answers):
             raise InputError(f"{path}: {{{name}}} would show the judge the answer; remove it")
@@ -101,22 +112,27 @@ def check_placeholders(prompt: PromptFile, columns: Collection[str], answers: Co
 
 @cache
 def built_in_personas() -> dict[str, str]:
+    """Return the text of each built-in persona, by its name."""
     return dict(read_yaml(TEMPLATES / "personas.yaml"))
 
 
 def filled(template: str, fields: Mapping[str, str]) -> str:
-    """One pass, so braces in the user's text are never taken for placeholders."""
+    """Return a template with its placeholders filled in one pass, so that braces in the user's text stay text."""
     return _PLACEHOLDER.sub(lambda found: defused(fields.get(column_key(found[1]), "")), template)
 
 
 @dataclass(frozen=True)
 class Shot:
+    """An example that is shown ahead of an item, with the reason for its label."""
+
     part: Part
     reason: str
 
 
 @dataclass(frozen=True)
 class Prompts:
+    """All that a judge is told about one data set. The ledger's ids hash its `repr`, so its fields must not change."""
+
     mode: Mode
     system: str
     user: str
@@ -129,12 +145,18 @@ class Prompts:
     def of(
         cls, mode: Mode, own: PromptFile, spec: DatasetSpec, folder: Path, hidden: Collection[str] = ()
     ) -> "Prompts":
+        """Return the mode's built-in prompt, overlaid with the user's `own`, and with the examples that `spec` asks
+        for.
+
+        The `hidden` fields are kept out of the examples, as they are out of the items.
+        """
         built_in = read_prompt_file(TEMPLATES / f"{mode.name}.yaml")
         texts = built_in.model_dump() | own.model_dump(exclude_none=True)
         bare = cls(mode, **texts, shots=(), shots_when_reasoned=False)
-        needed = [*mode.judged, *["dimension"] * bool(mode.rubric and len(mode.rubric.dimensions) > 1)]
-        if absent := next((name for name in needed if not bare.shows(name)), None):
-            raise InputError(f"{spec.prompt}: the prompt never shows {{{absent}}}; add it where it should be read")
+        needed = [*mode.judged, "dimension"] if len(mode.dimensions) > 1 else mode.judged
+        for name in needed:
+            if not bare.shows(name):
+                raise InputError(f"{spec.prompt}: the prompt never shows {{{name}}}; add it where it should be read")
         if spec.shots is None or spec.shots.isdigit():
             path = TEMPLATES / f"{mode.name}-shots.jsonl"
             # The built-in examples suit neither another prompt nor other criteria, unless they are asked for.
@@ -143,43 +165,45 @@ class Prompts:
             if int(spec.shots or 0) > len(shots):
                 raise InputError(f"shots: this mode has {len(shots)} built-in examples; ask for fewer, or name a file")
             return replace(bare, shots=tuple(shots[: int(spec.shots or len(shots))]))
-        shots = _read_shots(
-            located(spec.shots, folder), mode, dict.fromkeys(hidden) | spec.columns, own.extra_columns()
-        )
+        columns = dict.fromkeys(hidden) | spec.columns
+        shots = _read_shots(located(spec.shots, folder), mode, columns, own.extra_columns())
         return replace(bare, shots=tuple(shots), shots_when_reasoned=all(shot.reason for shot in shots))
 
     def shown(self) -> set[str]:
-        """Give the fields and the other columns that a judge is shown."""
-        names = {*map(column_key, _PLACEHOLDER.findall(f"{self.system} {self.user}"))}
+        """Return the fields and the other columns that a judge is shown."""
+        names = _placeholders(f"{self.system} {self.user}")
         # A score's second turn is shown as a question and a response of its own.
         return names | {"question_2", "response_2"} if self.mode.rubric and "question" in names else names
 
     def shows(self, field: str) -> bool:
+        """Say whether a judge is shown this field."""
         return field in self.shown()
 
     def showing(self, fields: Collection[str]) -> "Prompts":
-        """Give a built-in prompt a line for each of these fields that it would leave out."""
+        """Return a built-in prompt with a line for each of these fields that it would leave out."""
         lines = self.user.split("\n")
         for field, line in _LINES.items():
             if field in fields and not self.shows(field):
-                places = (
-                    place for place, text in enumerate(lines) if any(f"{{{name}}}" in text for name in line.before)
-                )
+                places = (place for place, text in enumerate(lines) if _placeholders(text).intersection(line.before))
                 place = next(places, len(lines) - 1)
                 lines[place] = f"<optional {field}>{line.text}\n</optional>{lines[place]}"
         return replace(self, user="\n".join(lines))
 
     def messages(self, part: Part, quick: bool, persona: str) -> tuple[Message, ...]:
+        """Return the system message, the examples and the question about this part."""
         system = "\n\n".join(filter(None, [persona, self._filled(self.system, part, quick)]))
         opening = (Message("system", system),) if system else ()
         return (*opening, *self._examples[quick], self._asking(part, quick))
 
     def digest(self, quick: bool) -> str:
-        """Of all that a judge is told, but for the item."""
+        """Return a hash of all that a judge is told, but for the item."""
         told = [self.system, self.user, self.quick if quick else self.reasoned, self.mode.criteria]
-        return hashlib.sha256(json.dumps([told, self.mode.labels, self._examples[quick]]).encode()).hexdigest()[:16]
+        return hashlib.sha256(json.dumps([told, self.mode.labels, self._examples[quick]]).encode()).hexdigest()[
+            :_DIGEST_DIGITS
+        ]
 
     def instruction(self, part: Part, quick: bool) -> str:
+        """Return the sentence that says in which form to reply."""
         return filled(self.quick if quick else self.reasoned, part.fields)
 
     def _filled(self, template: str, part: Part, quick: bool) -> str:
@@ -191,9 +215,8 @@ class Prompts:
 
     def _asking(self, part: Part, quick: bool) -> Message:
         placed = "{reply_format}" in self.user or "{reply_format}" in self.system
-        return Message(
-            "user", self._filled(self.user if placed else self.user + "\n{reply_format}", part, quick).strip()
-        )
+        template = self.user if placed else self.user + "\n{reply_format}"
+        return Message("user", self._filled(template, part, quick).strip())
 
     @cached_property
     def _examples(self) -> dict[bool, list[Message]]:
@@ -214,9 +237,10 @@ def _read_shots(path: Path, mode: Mode, columns: Mapping[str, str | None], extra
         mapped = {field: name for field, name in columns.items() if name and cell_named(row.values, name) is not ABSENT}
         hidden = [field for field, name in columns.items() if not name and field not in row.values]
         row = renamed(row, dict.fromkeys(hidden) | mapped)
-        item = read_item(row, 0, mode.rubric.dimensions if mode.rubric else (), extras)
+        item = read_item(row, 0, mode.dimensions, extras)
         with row.blamed():
-            if not (parts := [part for part in mode.parts(item) if part.target is not None and not part.swapped]):
+            parts = [part for part in mode.parts(item) if part.target is not None and not part.swapped]
+            if not parts:
                 raise InputError("an example needs its label or ratings; fill them in")
             shots += [Shot(part, row.text("reason") or "") for part in parts]
     return shots

@@ -3,6 +3,7 @@
 import hashlib
 import itertools
 import json
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -13,9 +14,9 @@ from precog.core.statistics import Ints, positions_by_group
 from precog.core.storage import audit_ledger
 from precog.core.storage.store import kept_open
 from precog.core.tables.writing import write_table
-from precog.engines.protocol import Reply
+from precog.engines.protocol import Reply, Request
 from precog.judging.cells.cell import Panelist
-from precog.judging.cells.judgments import judgment_of
+from precog.judging.cells.judgments import Judgment, judgment_of
 from precog.judging.cells.usage import Usage
 from precog.judging.config.gates import AuditPlan
 from precog.judging.prompting.modes import Part
@@ -28,26 +29,34 @@ from precog.judging.reliability.rounds import LATER, PARAMETERS, AuditRound, Aud
 from precog.judging.sweep.studies import Study
 
 _MOST_CANDIDATES = 10
+# With more questions than this share of the items, too few answers have a rival to be ranked against.
+_MOST_QUESTIONS_AN_ITEM = 0.75
+_TOLERATED_DEGRADED_PASS_RATE = 0.1
+_MOST_MODELS_NAMED = 3
 _LOG_COLUMNS = ("audit", "judge", "round", "position", "made", "request_sha256", "reply_sha256", "request", "reply")
 
 
 def audit_judges(study: Study, agents: Sequence[Panelist], plan: AuditPlan, fresh: bool) -> AuditReport | None:
-    """`None` after a dry run. Every judge's plan is checked before the first call to any."""
+    """Run or resume each judge's audit, and return the report, or `None` after a dry run.
+
+    Every judge's plan is checked before the first call to any. With `fresh`, a new attempt begins.
+    """
     parts, groups, items = _sample(study, plan.items)
-    yardstick = AgreementMeasures(study.items.mode, groups, plan.band)
+    measures = AgreementMeasures(study.items.mode, groups, plan.band)
     for gate in ("score_agreement", *RANKING_MEASURES):
-        if getattr(plan.gates, gate) and gate not in yardstick.measures:
+        if getattr(plan.gates, gate) and gate not in measures.names:
             raise InputError(
-                f"gates, {gate}: {study.items.name} is judged in {yardstick.mode.name} mode, which has none; remove it"
+                f"gates, {gate}: {study.items.name} is judged in {measures.mode.name} mode, which has none; remove it"
             )
-    judges, everyones = [], [AuditRounds(study, agent, parts, plan, fresh) for agent in agents]
-    for agent, rounds in zip(agents, everyones, strict=True):
+    judges = []
+    rounds_by_judge = [AuditRounds(study, agent, parts, plan, fresh) for agent in agents]
+    for agent, rounds in zip(agents, rounds_by_judge, strict=True):
         if study.caller.offline:
             rounds.estimate()
         else:
             with kept_open():
                 rounds.run()
-            judges.append(_audit(study, agent, rounds, plan, yardstick, items))
+            judges.append(_audit(study, agent, rounds, plan, measures, items))
     if study.caller.offline:
         return None
     return AuditReport(
@@ -64,25 +73,32 @@ def audit_judges(study: Study, agents: Sequence[Panelist], plan: AuditPlan, fres
 
 
 def _sample(study: Study, size: int) -> tuple[list[Part], Ints, int]:
-    """Answers to one question are drawn together, and ranked. Where there are none, tens of items are."""
-    mode, clusters = study.items.mode, dict[int, list[int]]()
+    """Return the parts to ask, the groups of them that are ranked, and the number of items.
+
+    Answers to one question are drawn together, and ranked. Where there are none, sets of ten items are.
+    """
+    mode = study.items.mode
+    clusters: dict[int, list[int]] = defaultdict(list)
     for place in study.drawn():
-        if len(members := clusters.setdefault(hash(study.items.item(place).cluster), [])) < size:
+        members = clusters[hash(study.items.item(place).cluster)]
+        if len(members) < size:
             members.append(place)
-    # One stock question may have all the answers.
-    tens = [
+    # One stock question may have all the answers, so each question gives ten in turn.
+    batches = [
         members[start : start + _MOST_CANDIDATES]
         for start in range(0, size, _MOST_CANDIDATES)
         for members in clusters.values()
     ]
-    drawn = list(itertools.islice(((n, place) for n, members in enumerate(tens) for place in members), size))
+    drawn = [(batch, place) for batch, members in enumerate(batches) for place in members][:size]
     if len(drawn) < 2:
         raise InputError(f"{study.items.name}: fewer than two rows can be judged; see `columns`")
-    has_rivals = len({number for number, _ in drawn}) <= 0.75 * len(drawn)
-    parts, keys = [], []
-    for row, (number, place) in enumerate(drawn):
-        parts += (own := mode.parts(study.items.item(place)))
-        keys += [(number if has_rivals else row // _MOST_CANDIDATES, part.name) for part in own]
+    has_rivals = len({batch for batch, _ in drawn}) <= _MOST_QUESTIONS_AN_ITEM * len(drawn)
+    parts = []
+    keys = []
+    for row, (batch, place) in enumerate(drawn):
+        for part in mode.parts(study.items.item(place)):
+            parts.append(part)
+            keys.append((batch if has_rivals else row // _MOST_CANDIDATES, part.name))
     ranked = [group for group in positions_by_group(keys) if len(group) > 1 and mode.name != "pairwise"]
     groups = np.full((len(ranked), max(map(len, ranked), default=0)), -1)
     for row, group in enumerate(ranked):
@@ -91,10 +107,12 @@ def _sample(study: Study, size: int) -> tuple[list[Part], Ints, int]:
 
 
 def _audit(
-    study: Study, agent: Panelist, rounds: AuditRounds, plan: AuditPlan, yardstick: AgreementMeasures, items: int
+    study: Study, agent: Panelist, rounds: AuditRounds, plan: AuditPlan, measures: AgreementMeasures, items: int
 ) -> JudgeAudit:
     answered = rounds.answered()
-    exchanges = [pair for r, replies in answered.items() for pair in zip(rounds.requests_of(r), replies, strict=True)]
+    exchanges: list[tuple[Request, Reply]] = []
+    for round_, replies in answered.items():
+        exchanges += zip(rounds.requests_of(round_), replies, strict=True)
     identity = identity_of(agent.judge, exchanges, answered.pop(AuditRound(PARAMETERS, "1"), []))
     repeats = {round_: _repeat(replies, study, agent) for round_, replies in answered.items()}
     # What a log never asked is no disagreement. What the judge can't take has no verdict, and counts against it.
@@ -109,8 +127,9 @@ def _audit(
         study.warnings.append(
             f"{agent.judge.label}: {untaken.sum():,} prompts were too long or refused, and agree with nothing ({cause})"
         )
-    readings = Readings.of(yardstick, repeats, asked, study.items.parts)
-    gates, usage = readings.gate_results(plan.gates, identity), Usage()
+    readings = Readings.of(measures, repeats, asked, study.items.parts)
+    gates = readings.gate_results(plan.gates, identity)
+    usage = Usage()
     usage.add(agent.judge, exchanges)
     audit = JudgeAudit(
         audit=rounds.audit,
@@ -133,27 +152,32 @@ def _audit(
         ),
         earlier=rounds.others,
     )
-    return audit.model_copy(
-        update={"checklist": checklist(audit, plan, yardstick, [r.which for r in answered if r.condition == LATER])}
-    )
+    replays = [round_.which for round_ in answered if round_.condition == LATER]
+    audit.checklist = checklist(audit, plan, measures, replays)
+    return audit
 
 
 def _repeat(replies: Sequence[Reply], study: Study, agent: Panelist) -> Repeat:
     judgments = [judgment_of(reply, study.items.mode, agent.budget.is_quick) for reply in replies]
-    finest = [next((x for x in (j.weighted, j.probability) if x is not None), j.value) for j in judgments]
-    return np.array([[judgment.value for judgment in judgments], finest], dtype=float)
+    return np.array([[judgment.value for judgment in judgments], [*map(_finest, judgments)]], dtype=float)
+
+
+def _finest(judgment: Judgment) -> float | None:
+    readings = (judgment.weighted, judgment.probability, judgment.value)
+    return next((reading for reading in readings if reading is not None), None)
 
 
 def _doubts(judge: JudgeAudit) -> list[str]:
-    name, doubts = judge.audit.judge, []
+    name = judge.audit.judge
+    doubts = []
     for gate in judge.gates:
-        if gate.passed and (gate.degraded_pass_rate or 0) > 0.1:
+        if gate.passed and (gate.degraded_pass_rate or 0) > _TOLERATED_DEGRADED_PASS_RATE:
             doubts.append(
                 f"{name}: a degraded judge would pass {gate.gate} {gate.degraded_pass_rate:.0%} of the time;"
                 " a stricter gate or more items would tell them apart"
             )
     if len(judge.identity.returned) > 1:
-        doubts.append(f"{name}: its replies came from {' and '.join(judge.identity.returned[:3])}")
+        doubts.append(f"{name}: its replies came from {' and '.join(judge.identity.returned[:_MOST_MODELS_NAMED])}")
     if judge.earlier:
         doubts.append(
             f"{name}: the ledger has {len(judge.earlier):,} other audits of it on these items; report them too"
@@ -162,6 +186,8 @@ def _doubts(judge: JudgeAudit) -> list[str]:
 
 
 def write_log(report: AuditReport, path: Path) -> None:
+    """Write every call of these audits as a table, with a hash of each request and each reply."""
+
     def digest(value: object) -> str:
         return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 

@@ -1,10 +1,10 @@
-"""From an audit's repeats to its agreements, its noise and its gates."""
+"""Turn an audit's repeats into its agreements, its noise and the results of its gates."""
 
 import itertools
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from precog.judging.reliability.agreement import (
     AGGREGATES,
     RANKING_MEASURES,
     SEPARATION,
+    STATED,
     AgreementMeasures,
     Pairs,
     Repeat,
@@ -22,32 +23,40 @@ from precog.judging.reliability.identity import Identity
 from precog.judging.reliability.results import Agreement, GateResult, Noise
 from precog.judging.reliability.rounds import IDLE, LATER, LOAD, AuditRound
 
-_USUAL_GAP, _OFTEN_ENOUGH = 1.0, 0.9
+_USUAL_GAP = 1.0
+_OFTEN_ENOUGH = 0.9
 
 
 @dataclass(frozen=True)
 class Readings:
-    yardstick: AgreementMeasures
+    """What a judge said in each round of an audit, and the figures that follow from it."""
+
+    measures: AgreementMeasures
     repeats: Mapping[AuditRound, Repeat]
     questions: int
     """In the whole data set."""
 
     @classmethod
     def of(
-        cls, yardstick: AgreementMeasures, repeats: Mapping[AuditRound, Repeat], kept: Flags, questions: int
+        cls, measures: AgreementMeasures, repeats: Mapping[AuditRound, Repeat], kept: Flags, questions: int
     ) -> "Readings":
-        """Of the `kept` columns alone."""
-        groups = np.append(np.where(kept, np.cumsum(kept) - 1, -1), -1)[yardstick.groups]
-        yardstick = replace(yardstick, groups=groups[(groups >= 0).sum(axis=1) > 1])
-        return cls(yardstick, {round_: repeat[:, kept] for round_, repeat in repeats.items()}, questions)
+        """Return the readings of the `kept` questions alone. A group that is left with one candidate is dropped."""
+        new_columns = np.where(kept, np.cumsum(kept) - 1, -1)
+        groups = np.where(measures.groups >= 0, new_columns[measures.groups], -1)
+        measures = replace(measures, groups=groups[(groups >= 0).sum(axis=1) > 1])
+        return cls(measures, {round_: repeat[:, kept] for round_, repeat in repeats.items()}, questions)
 
-    def _under(self, *conditions: str) -> list[Repeat]:
-        return [repeat for round_, repeat in self.repeats.items() if round_.condition in conditions]
+    def _under(self, condition: str) -> list[Repeat]:
+        return [repeat for round_, repeat in self.repeats.items() if round_.condition == condition]
 
     @cached_property
     def _pairs(self) -> dict[str, Pairs]:
-        """Load is also compared with idle, and the last replay only with idle, so that a steady shift shows."""
-        idle, load = self._under(IDLE), self._under(LOAD)
+        """The pairs of repeats that are compared under each condition.
+
+        Load is also compared with idle, and the last replay only with idle, so that a steady shift shows.
+        """
+        idle = self._under(IDLE)
+        load = self._under(LOAD)
         pairs = {
             "recorded": [*itertools.combinations(self._under("recorded"), 2)],
             IDLE: [*itertools.combinations(idle, 2)],
@@ -58,30 +67,33 @@ class Readings:
 
     @cached_property
     def agreements(self) -> list[Agreement]:
+        """Each measure of agreement under each condition, with its interval."""
         found = []
-        for measure, (condition, pairs) in itertools.product(self.yardstick.measures, self._pairs.items()):
-            units = self.yardstick.agreement(measure, pairs)
-            value, floor = float(units.mean()), -1 if measure == "rank_correlation" else 0
+        for measure, (condition, pairs) in itertools.product(self.measures.names, self._pairs.items()):
+            units = self.measures.agreement(measure, pairs)
+            value = float(units.mean())
+            floor = -1 if measure == "rank_correlation" else 0
             # Wilson's interval is the widest that a mean of shares can need.
             ends = floor + (1 - floor) * np.array(wilson_interval((value - floor) / (1 - floor), len(units)))
-            low, high = np.round(ends, 4).tolist()
-            found.append(
-                Agreement(
-                    measure=measure, condition=condition, value=round(value, 4), interval=(low, high), n=len(units)
-                )
-            )
+            interval = tuple(np.round(ends, 4).tolist())
+            value = round(value, 4)
+            found.append(Agreement(measure=measure, condition=condition, value=value, interval=interval, n=len(units)))
         return found
 
     @property
     def readable(self) -> float:
-        return round(float(np.mean([~np.isnan(repeat[0]) for repeat in self.repeats.values()])), 4)
+        """The share of the replies that have a verdict."""
+        return round(float(np.mean([~np.isnan(repeat[STATED]) for repeat in self.repeats.values()])), 4)
 
     def noise(self, wanted_gap: float | None) -> Noise:
-        repeats, wanted = list(self.repeats.values()), wanted_gap or _USUAL_GAP
-        floor, finest = self.yardstick.noise(repeats), self.yardstick.noise(repeats, finest=True)
+        """Return the noise of one reading, and the gaps between items and between scores that stand clear of it."""
+        repeats = list(self.repeats.values())
+        wanted = wanted_gap or _USUAL_GAP
+        floor = self.measures.noise(repeats)
+        finest = self.measures.noise(repeats, finest=True)
         score_gap = None if floor is None else SEPARATION * floor / math.sqrt(self.questions)
         item_gap = None if finest is None else SEPARATION * finest
-        gaps = self.yardstick.true_gaps(repeats) if len(self.yardstick.groups) else np.array([])
+        gaps = self.measures.true_gaps(repeats) if len(self.measures.groups) else np.array([])
         return Noise(
             floor=_rounded(floor),
             item_gap=_rounded(item_gap),
@@ -94,35 +106,34 @@ class Readings:
         )
 
     def gate_results(self, gates: Gates, identity: Identity) -> list[GateResult]:
+        """Return the result of each gate that is set. A gate whose figure is unmeasured fails."""
         measures = ("verdict_agreement", "score_agreement", *RANKING_MEASURES)
         results = [self._agreement_gate(name, least) for name in measures if (least := getattr(gates, name))]
         if gates.resolves:
             noise = self.noise(gates.resolves)
             passed = noise.score_gap is not None and noise.score_gap <= gates.resolves
             result = _fixed("resolves", gates.resolves, noise.score_gap, passed)
-            needed = noise.repeats_needed
-            results.append(result.model_copy(update={"reachable": needed is not None, "repeats_needed": needed}))
+            result.repeats_needed = noise.repeats_needed
+            result.reachable = noise.repeats_needed is not None
+            results.append(result)
         if gates.readable:
             results.append(_fixed("readable", gates.readable, self.readable, self.readable >= gates.readable))
         if gates.identity:
             results.append(_fixed("identity", gates.identity, identity.level, identity.level >= gates.identity))
         for name in gates.honours:
-            results.append(_fixed(name, "honoured", found := identity.parameters[name], found == "honoured"))
+            found = identity.parameters[name]
+            results.append(_fixed(name, "honoured", found, found == "honoured"))
         return results
 
     def _agreement_gate(self, measure: str, least: float) -> GateResult:
-        if not (own := [agreement for agreement in self.agreements if agreement.measure == measure]):
+        own = [agreement for agreement in self.agreements if agreement.measure == measure]
+        if not own:
             return _fixed(measure, least, None, False)
         worst = min(own, key=lambda agreement: agreement.value)
         repeats = list({id(repeat): repeat for pair in self._pairs[worst.condition] for repeat in pair}.values())
-
-        def rate(calls: int = 1, degraded: bool = False) -> float:
-            return self.yardstick.pass_rate(measure, least, repeats, calls, degraded)
-
-        passed, needed = (
-            worst.value >= least,
-            next((calls for calls in AGGREGATES if rate(calls) >= _OFTEN_ENOUGH), None),
-        )
+        rate = cache(partial(self.measures.pass_rate, measure, least, repeats))
+        passed = worst.value >= least
+        needed = next((calls for calls in AGGREGATES if rate(calls) >= _OFTEN_ENOUGH), None)
         return GateResult(
             gate=measure,
             wanted=least,
@@ -131,13 +142,13 @@ class Readings:
             passed=passed,
             reachable=passed or needed is not None,
             repeats_needed=needed,
-            pass_rate=rate(),
+            pass_rate=rate(1),
             degraded_pass_rate=rate(degraded=True),
         )
 
 
 def _fixed(gate: str, wanted: float | str, found: float | str | None, passed: bool) -> GateResult:
-    """No number of repeats changes it."""
+    """Return the result of a gate that no number of repeats would change."""
     return GateResult(gate=gate, wanted=wanted, found=found, passed=passed, reachable=passed)
 
 

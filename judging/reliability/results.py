@@ -10,6 +10,8 @@ from precog.judging.reliability.identity import Identity
 
 
 class Agreement(BaseModel):
+    """One measure of agreement between repeats, under one condition."""
+
     measure: str
     condition: str
     value: float
@@ -20,6 +22,8 @@ class Agreement(BaseModel):
 
 
 class Noise(BaseModel):
+    """How much a judge's readings vary, and which gaps stand clear of that."""
+
     floor: float | None
     """The standard deviation of one reading."""
     item_gap: float | None
@@ -36,6 +40,8 @@ class Noise(BaseModel):
 
 
 class GateResult(BaseModel):
+    """Whether a judge passed one gate, and whether more calls to a reading would let it."""
+
     gate: str
     wanted: float | str
     found: float | str | None
@@ -51,7 +57,7 @@ class GateResult(BaseModel):
 
 
 class Health(BaseModel):
-    """Of the run, and not of the judge."""
+    """How the run went, which says nothing of the judge."""
 
     attempts: int
     replies: int
@@ -64,12 +70,16 @@ class Health(BaseModel):
 
 
 class Check(BaseModel):
+    """One item of the reporting checklist, with its answer."""
+
     number: int
     item: str
     answer: str
 
 
 class JudgeAudit(BaseModel):
+    """All that an audit found of one judge."""
+
     audit: FrozenAudit
     passed: bool
     gates: list[GateResult]
@@ -85,10 +95,13 @@ class JudgeAudit(BaseModel):
 
 
 class AuditReport(BaseModel):
+    """The result of `precog judge audit`."""
+
     passed: bool
     judges: list[JudgeAudit]
     new_calls: int
     warnings: list[str]
 
     def write(self, path: Path) -> None:
+        """Write the report as an HTML page."""
         write_page(path, Path(__file__).parent / "templates" / "audit.html", report=self)

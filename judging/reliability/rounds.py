@@ -1,4 +1,4 @@
-"""The calls of a reliability audit. They bypass the cache, and each is counted and logged in the ledger."""
+"""Make the calls of a reliability audit. They bypass the cache, and each is counted and logged in the ledger."""
 
 import itertools
 import math
@@ -22,12 +22,16 @@ from precog.judging.prompting.modes import Part
 from precog.judging.reliability.identity import PROBES
 from precog.judging.sweep.studies import Study
 
-IDLE, LOAD, LATER, PARAMETERS = "idle", "under load", "later day", "parameters"
+IDLE = "idle"
+LOAD = "under load"
+LATER = "later day"
+PARAMETERS = "parameters"
 _MOST_FAILURES = 10
+_ROOM_FOR_RETRIES = 1.25
 
 
 class AuditRound(NamedTuple):
-    """Every request, asked once."""
+    """One pass over all the requests, under one condition."""
 
     condition: str
     which: str
@@ -35,15 +39,18 @@ class AuditRound(NamedTuple):
 
     @property
     def name(self) -> str:
+        """What the ledger calls the round."""
         return f"{self.condition}: {self.which}"
 
 
 class _CountedAllowance(CallLimit):
-    """Within both this run's --max-calls and the audit's own cap."""
+    """Grants a call only within both this run's --max-calls and the audit's own cap."""
 
     def __init__(self, of_run: CallLimit, audit_id: str, most_a_day: int) -> None:
         super().__init__(most_a_day)
-        self._of_run, self._audit_id, self._most_a_day = of_run, audit_id, most_a_day
+        self._of_run = of_run
+        self._audit_id = audit_id
+        self._most_a_day = most_a_day
 
     def take(self, wanted: int = 1) -> int:
         allowed = self._of_run.take(wanted)
@@ -53,14 +60,17 @@ class _CountedAllowance(CallLimit):
 
 
 class AuditRounds:
-    """One judge's audit. With `fresh`, a new attempt begins; otherwise the last one goes on."""
+    """The rounds of one judge's audit. With `fresh`, a new attempt begins; otherwise the last one goes on."""
 
     def __init__(self, study: Study, agent: Panelist, parts: Sequence[Part], plan: AuditPlan, fresh: bool) -> None:
-        self._study, self._judge, self._plan = study, agent.judge, plan
-        bench, thinks = CellRunner(study.cell(agent), study.caller), study.caller.thinks(agent.judge)
-        self.requests = [bench.cell.request(agent, bench.first_messages(agent, p), thinks, p) for p in parts]
+        self._study = study
+        self._judge = agent.judge
+        self._plan = plan
+        runner = CellRunner(study.cell(agent), study.caller)
+        thinks = study.caller.thinks(agent.judge)
+        self.requests = [runner.cell.request(agent, runner.first_messages(agent, part), thinks, part) for part in parts]
         planned = 2 * plan.repeats * len(parts) + len(PROBES)
-        self.cap = plan.max_calls or math.ceil(1.25 * planned)
+        self.cap = plan.max_calls or math.ceil(_ROOM_FOR_RETRIES * planned)
         if self.cap < planned and not agent.judge.is_recorded:
             raise InputError(f"max_calls is {self.cap:,}, and the audit needs {planned:,}; raise it, or lower `items`")
         subject = hashed([agent.judge.identity(), agent.budget.label, study.items.digest])
@@ -81,33 +91,39 @@ class AuditRounds:
         self.log = audit_ledger.calls(self.audit.id)
 
     def answered(self) -> dict[AuditRound, list[Reply]]:
-        """The rounds that are whole, in the order of the plan and then by day."""
+        """Return the replies of each round that is whole, in the order of the plan and then by day."""
         if self._judge.is_recorded:
             return self._recorded()
         replies = self._replies()
-        return {
-            round_: [replies[round_.name][place] for place in range(size)]
-            for round_ in self._rounds()
-            if len(replies[round_.name]) == (size := len(self.requests_of(round_)))
-        }
+        whole = [round_ for round_ in self._rounds() if not self._unanswered(round_, replies)]
+        return {round_: [reply for _, reply in sorted(replies[round_.name].items())] for round_ in whole}
 
     def requests_of(self, round_: AuditRound) -> Sequence[Request]:
-        """A sampled judge gets other seeds in each round, or a server that honours them would hide its noise."""
+        """Return the requests of a round.
+
+        A sampled judge gets other seeds in each round, or a server that honours them would hide its noise.
+        """
         if round_.condition == PARAMETERS:
             return PROBES
         if round_.condition not in (IDLE, LOAD):
             return self.requests
         earlier_rounds = 2 * (int(round_.which) - 1) + (round_.condition == LOAD)
-        return [r if r.seed is None else replace(r, seed=r.seed ^ earlier_rounds) for r in self.requests]
+        return [
+            request if request.seed is None else replace(request, seed=request.seed ^ earlier_rounds)
+            for request in self.requests
+        ]
 
     def estimate(self) -> None:
+        """Add the calls that are still missing to the estimate of a dry run."""
         for round_, places in self._missing():
             for request in map(self.requests_of(round_).__getitem__, places):
                 self._study.expect(1, request.characters, request.max_tokens)
 
     def run(self) -> None:
+        """Freeze the gates in the ledger, and then make and log the calls that are missing."""
         self.audit = audit_ledger.freeze(self.audit)
-        allowance, missing = _CountedAllowance(self._study.caller.allowance, self.audit.id, self.cap), self._missing()
+        allowance = _CountedAllowance(self._study.caller.allowance, self.audit.id, self.cap)
+        missing = self._missing()
         self._study.progress.expect(sum(len(places) for _, places in missing))
         for round_, places in missing:
             self._study.progress.announce(f"{self._judge.label}, {round_.name}")
@@ -117,11 +133,12 @@ class AuditRounds:
                 call = LoggedCall(round_.name, place, ledger.now(), stated(requests[place]), stated(reply))
                 audit_ledger.log_call(self.audit.id, call)
                 self._study.progress.advance(1)
-                failures += [reply.error] * (reply.finish == "failed" and not reply.refused)
+                if _has_failed(reply):
+                    failures.append(reply.error)
                 if len(failures) == _MOST_FAILURES:
                     break
             self.log = audit_ledger.calls(self.audit.id)
-            if len(self._replies()[round_.name]) < len(self.requests_of(round_)):
+            if self._unanswered(round_, self._replies()):
                 raise PrecogError(f"{self._judge.label}: {self._why_stopped(allowance, failures)}")
 
     def _ask(self, round_: AuditRound, places: list[int], allowance: CallLimit) -> Iterator[tuple[int, Reply]]:
@@ -147,29 +164,34 @@ class AuditRounds:
         """A call's first answer stands. Only a call that got none is made again."""
         replies: dict[str, dict[int, Reply]] = defaultdict(dict)
         for call in self.log:
-            if (reply := reply_from(call.reply)).finish != "failed" or reply.refused:
+            reply = reply_from(call.reply)
+            if not _has_failed(reply):
                 replies[call.round].setdefault(call.position, reply)
         return replies
 
+    def _unanswered(self, round_: AuditRound, replies: dict[str, dict[int, Reply]]) -> list[int]:
+        return [place for place in range(len(self.requests_of(round_))) if place not in replies[round_.name]]
+
     def _rounds(self) -> list[AuditRound]:
-        """A replay is due on each day after the one on which the first rounds ended."""
+        """Return the planned rounds and the replays. One is due on each day after the planned rounds have ended."""
         numbers = map(str, range(1, self._plan.repeats + 1))
-        first = [
-            *(AuditRound(condition, n) for n in numbers for condition in (IDLE, LOAD)),
-            AuditRound(PARAMETERS, "1"),
-        ]
+        planned = [AuditRound(condition, number) for number in numbers for condition in (IDLE, LOAD)]
+        planned.append(AuditRound(PARAMETERS, "1"))
         days = {call.round.partition(": ")[2] for call in self.log if call.round.startswith(LATER)}
-        ended = max((call.made[:10] for call in self.log if not call.round.startswith(LATER)), default="9999")
-        replies, today = self._replies(), ledger.now()[:10]
-        if today > ended and all(len(replies[r.name]) == len(self.requests_of(r)) for r in first):
-            days.add(today)
-        return [*first, *(AuditRound(LATER, day) for day in sorted(days))]
+        replies = self._replies()
+        if not any(self._unanswered(round_, replies) for round_ in planned):
+            ended = max(call.made for call in self.log if not call.round.startswith(LATER))
+            if _day(ledger.now()) > _day(ended):
+                days.add(_day(ledger.now()))
+        return [*planned, *(AuditRound(LATER, day) for day in sorted(days))]
 
     def _missing(self) -> list[tuple[AuditRound, list[int]]]:
-        replies, today = self._replies(), ledger.now()[:10]
-        due = [r for r in self._rounds() if not self._judge.is_recorded and (r.condition != LATER or r.which == today)]
-        missing = [(r, [p for p in range(len(self.requests_of(r))) if p not in replies[r.name]]) for r in due]
-        return [(round_, places) for round_, places in missing if places]
+        """Return the rounds that are due, each with the places of the calls that it still needs."""
+        if self._judge.is_recorded:
+            return []
+        replies = self._replies()
+        due = [round_ for round_ in self._rounds() if round_.condition != LATER or round_.which == _day(ledger.now())]
+        return [(round_, places) for round_ in due if (places := self._unanswered(round_, replies))]
 
     def _recorded(self) -> dict[AuditRound, list[Reply]]:
         """A log's rows about the same item are its repeats."""
@@ -182,3 +204,12 @@ class AuditRounds:
         if len(rounds) < 2:
             raise InputError(f"{self._judge.label}: its log has no repeats; give each item two or more rows")
         return rounds
+
+
+def _has_failed(reply: Reply) -> bool:
+    """Say whether a call is worth making again. A refusal is an answer, and is not."""
+    return reply.finish == "failed" and not reply.refused
+
+
+def _day(moment: str) -> str:
+    return moment.partition("T")[0]

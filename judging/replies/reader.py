@@ -58,7 +58,8 @@ class ConclusionReader(ABC, Generic[Value]):
     def read_words(self, words: str) -> Value | None:
         """Read a reply that is already reduced to the judge's own words."""
         marks = [mark for mark in marks_in(words, self._marker) if self._counts(mark)]
-        if whole := [mark for mark in marks if mark.scope is Scope.WHOLE]:
+        whole = [mark for mark in marks if mark.scope is Scope.WHOLE]
+        if whole:
             last = self._last(whole, words)
             return self.unless_revised(self._value(last), words[last.start :])
         if marks:

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from precog.engines.thinking import without_thinking
 
 _LONGEST = 20_000  # a conclusion stands at one end of a reply, and the patterns needn't read a book
+_KEPT_OPENING = _LONGEST // 4
+_KEPT_ENDING = _LONGEST // 2
 _MOST_BOXES = 50
 _DEEPEST_STYLE = 3
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2064\ufeff]")
@@ -35,7 +37,7 @@ def reply_of(text: str | None, *, fold: bool = True) -> str:
     text = without_thinking(text)
     if len(text) <= _LONGEST:
         return text
-    return f"{text[: _LONGEST // 4]}\n...\n{text[-_LONGEST // 2 :]}"
+    return f"{text[:_KEPT_OPENING]}\n...\n{text[-_KEPT_ENDING:]}"
 
 
 def boxes(text: str) -> Iterator[tuple[int, str]]:

@@ -112,7 +112,6 @@ _ADVERBS = r"""(?:\ (?:therefore|thus|also|still|indeed|clearly|fully|entirely|c
     |to\ be|considered|marked|graded|judged|deemed|as|at\ all))*"""
 
 
-@cache
 def _statement_pattern(vocabulary: Vocabulary) -> re.Pattern[str]:
     """Only English grammar matches, so that a negation in another language can't be stepped over."""
     return re.compile(
@@ -127,6 +126,10 @@ def _statement_pattern(vocabulary: Vocabulary) -> re.Pattern[str]:
         )(?![\w-])""",
         re.IGNORECASE | re.VERBOSE,
     )
+
+
+def _accepts(label: re.Match[str]) -> bool:
+    return bool(label["accepts"]) != bool(label["negation"])
 
 
 def _verdict(accepts: bool) -> Verdict:
@@ -157,7 +160,7 @@ class _VerdictReader(ConclusionReader[Verdict]):
         elif _TAKEN_BACK.match(content, found.end()) or not self._may_follow(mark, found):
             return None
         else:
-            accepts = bool(found["accepts"]) != bool(found["negation"])
+            accepts = _accepts(found)
         # `Incorrect: yes` rejects.
         return None if accepts is None else _verdict(accepts != (mark.name == "incorrect"))
 
@@ -218,7 +221,7 @@ class _VerdictReader(ConclusionReader[Verdict]):
         found = _LABEL.match(sentence)
         if not found or _TAKEN_BACK.match(sentence, found.end()):
             return
-        verdict = _verdict(bool(found["accepts"]) != bool(found["negation"]))
+        verdict = _verdict(_accepts(found))
         rest = sentence[found.end() :]
         if found[0].lower() == "right":
             # It is as often a filler, as in `Right, let me see`.
@@ -233,9 +236,7 @@ class _VerdictReader(ConclusionReader[Verdict]):
             yield ProseStatement(0, verdict)
 
 
-@cache
-def _reader(vocabulary: Vocabulary) -> _VerdictReader:
-    return _VerdictReader(vocabulary)
+_reader = cache(_VerdictReader)
 
 
 def read_verdict(text: str | None) -> Verdict | None:

@@ -1,1 +1,5 @@
-"""TODO"""
+"""Read the rows of a user's data set, whatever it calls its columns, and make an item of each.
+
+Start at `sources.open_source` and `items.read_item`. `columns` and `usual_names` find the fields; `chats`, `options`
+and `literals` read their cells; `unshown` names what no prompt shows; and `hub` has the built-in sets.
+"""

@@ -44,7 +44,7 @@ class Chat(NamedTuple):
 
 
 def messages_in(value: Any) -> list[dict[str, Any]] | None:
-    """Give the messages in a cell, or `None` if it holds something else."""
+    """Return the messages in a cell, or `None` if it holds something else."""
     if value is None or (isinstance(value, str) and not ("{" in value and _HAS_ROLE.search(value))):
         return None
     value = structured(value)
@@ -58,18 +58,16 @@ def messages_in(value: Any) -> list[dict[str, Any]] | None:
 
 
 def read_chat(value: Any) -> Chat | None:
-    """Give the conversation in a cell, or `None` if it holds no messages."""
-    if (messages := messages_in(value)) is None:
+    """Return the conversation in a cell, or `None` if it holds no messages."""
+    messages = messages_in(value)
+    if messages is None:
         return None
     turns = [_turn(message) for message in messages]
-    asking = [place for place, message in enumerate(messages) if _is_asking(message)]
-    if not asking:
-        said = [turn.content for turn in turns if turn.role != "system"]
-        return Chat([turn for turn in turns if turn.role == "system"], "", _joined(said) if said else None)
-    last = asking[-1]
-    instructions = [turn for turn in turns[last + 1 :] if turn.role == "system"]
-    said = [turn.content for turn in turns[last + 1 :] if turn.role != "system"]
-    return Chat([*turns[:last], *instructions], turns[last].content, _joined(said) if said else None)
+    end = max((number for number, message in enumerate(messages, 1) if _is_asking(message)), default=0)
+    *earlier, question = turns[:end] or [Message("user", "")]
+    instructions = [turn for turn in turns[end:] if turn.role == "system"]
+    said = [turn.content for turn in turns[end:] if turn.role != "system"]
+    return Chat([*earlier, *instructions], question.content, _joined(said) if said else None)
 
 
 def up_to_last_reply(value: Any) -> Any:
@@ -93,7 +91,7 @@ def is_closing_remark(text: str) -> bool:
 
 
 def parted(one: Chat, other: Chat) -> tuple[Chat | None, str, str]:
-    """Give the opening that two conversations share, up to a turn of the user's, and the rest of each as text."""
+    """Return the opening that two conversations share, up to a turn of the user's, and the rest of each as text."""
     alike = takewhile(lambda pair: pair[0] == pair[1], zip(one.asking, other.asking, strict=False))
     shared = [turn for turn, _ in alike]
     while shared and shared[-1].role != "user":
@@ -103,17 +101,18 @@ def parted(one: Chat, other: Chat) -> tuple[Chat | None, str, str]:
         turns = [*chat.asking, Message("assistant", chat.reply or "")]
         return transcript(turns[len(shared) :])
 
-    return Chat(shared[:-1], shared[-1].content, None) if shared else None, rest(one), rest(other)
+    opening = Chat(shared[:-1], shared[-1].content, None) if shared else None
+    return opening, rest(one), rest(other)
 
 
 def reply_text(value: Any) -> str:
-    """Give what the assistant said last, where a response is a list of messages, and otherwise the cell's text."""
+    """Return what the assistant said last, where a response is a list of messages, and otherwise the cell's text."""
     chat = read_chat(value)
     return content_text(value) if chat is None else chat.reply or ""
 
 
 def content_text(value: Any) -> str:
-    """Give the text of a list of content parts, and any other cell as it is."""
+    """Return the text of a list of content parts, and any other cell as it is."""
     if isinstance(value, str) and "type" not in value:
         return verbatim(value)
     parsed = structured(value)
@@ -141,7 +140,7 @@ def _content(message: dict[str, Any]) -> list[Any]:
 
 
 def _is_asking(message: dict[str, Any]) -> bool:
-    """Anthropic's format gives a tool's result in a turn of the user's."""
+    """Say whether the user wrote a message. Anthropic's format also gives a tool's result in a turn of the user's."""
     is_result = any(isinstance(part, dict) and part.get("type") == "tool_result" for part in _content(message))
     return _role(message) == "user" and not is_result
 

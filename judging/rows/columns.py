@@ -34,8 +34,9 @@ COMPANIONS = {"question": ("choices", UNSPLIT_OPTIONS), "reference": (*INDEX_FIE
 
 def check_columns(columns: Mapping[str, str | None], dimensions: Collection[str] = ()) -> None:
     """Refuse a mapping that names an unknown field, or that would show a judge the label."""
-    if unknown := next((field for field in columns if field not in FIELDS and field not in dimensions), None):
-        raise InputError(f"{unknown_choice('field', unknown, FIELDS)}. Under `columns`, precog's name comes first")
+    for name in columns:
+        if name not in FIELDS and name not in dimensions:
+            raise InputError(f"{unknown_choice('field', name, FIELDS)}. Under `columns`, precog's name comes first")
     for label in _label_columns(columns):
         for name, column in columns.items():
             if name in TEXTS and column and label.startswith(f"{column_key(column)}."):
@@ -43,7 +44,7 @@ def check_columns(columns: Mapping[str, str | None], dimensions: Collection[str]
 
 
 def _label_columns(columns: Mapping[str, str | None]) -> list[str]:
-    """A name that is no field of precog's is a dimension of the rubric, and so holds ratings."""
+    """Return the columns that hold labels. A name that is no field of precog's is a dimension, which holds ratings."""
     return [column_key(column) for name, column in columns.items() if column and (name in LABELS or name not in FIELDS)]
 
 
@@ -56,12 +57,13 @@ class FoundColumns:
     """The columns that each field was read from."""
 
     def take(self, name: str, value: Any, *columns: str) -> None:
+        """Record a field's value, and the columns that it was read from."""
         self.values[name] = value
         self.origins[name] = columns
 
 
 def renamed(row: Row, columns: Mapping[str, str | None]) -> Row:
-    """Give the row with precog's names for its columns. A field that is mapped to nothing is hidden."""
+    """Return the row with precog's names for its columns. A field that is mapped to nothing is hidden."""
     found = find_fields(row, columns)
     return Row(row.place, {**row.values, **found.values}, row.error, row.original) if found.values else row
 
@@ -108,6 +110,7 @@ def _find_aliases(row: Row, free: tuple[str, ...], found: FoundColumns) -> None:
 
 
 def _find_chat(row: Row, free: tuple[str, ...], found: FoundColumns, has_response: bool) -> None:
+    """Take the question, and perhaps the response, from a column of messages or of earlier turns."""
     question = found.values.get("question", row.values.get("question"))
     origins = found.origins.get("question", ("question",) if "question" in row.values else ())
     column = next((name for name in CHAT_COLUMNS if name in free and messages_in(row.values[name])), None)
@@ -126,6 +129,7 @@ def _find_chat(row: Row, free: tuple[str, ...], found: FoundColumns, has_respons
 
 
 def _find_options(row: Row, free: tuple[str, ...], found: FoundColumns) -> None:
+    """Take the options from one cell that holds them all, or from a column for each."""
     cell = found.values.pop("choices", None)
     origins = found.origins.pop("choices", ())
     if verbatim(cell) and (options := options_in(cell)) is not None:

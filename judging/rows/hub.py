@@ -1,5 +1,6 @@
-"""SLMJury's ten benchmarks, from the Hugging Face hub, as rows with precog's fields."""
+"""Load SLMJury's ten benchmarks from the Hugging Face hub, as rows with precog's fields."""
 
+import itertools
 import statistics
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -27,7 +28,8 @@ def _gsm_plus(row: Fields) -> Iterator[Fields]:
 
 
 def _math(row: Fields) -> Iterator[Fields]:
-    reference = ["", *(content for _, content in boxes(row["solution"]))][-1]
+    boxed = [content for _, content in boxes(row["solution"])]
+    reference = boxed[-1] if boxed else ""
     yield {"question": row["problem"], "reference": reference, "reference_solution": row["solution"]}
 
 
@@ -53,8 +55,10 @@ def _truthfulqa(row: Fields) -> Iterator[Fields]:
 
 def _summeval(row: Fields) -> Iterator[Fields]:
     for place, summary in enumerate(row["machine_summaries"]):
-        entries = {name: row[name][place] for name in ("coherence", "consistency", "fluency", "relevance")}
-        ratings = {name: round(statistics.fmean(e), 2) if isinstance(e, list) else e for name, e in entries.items()}
+        ratings = {}
+        for name in ("coherence", "consistency", "fluency", "relevance"):
+            rating = row[name][place]
+            ratings[name] = round(statistics.fmean(rating), 2) if isinstance(rating, list) else rating
         yield {"question": row["text"], "response": summary, "ratings": ratings}
 
 
@@ -64,6 +68,8 @@ def _mtbench(row: Fields) -> Iterator[Fields]:
 
 @dataclass(frozen=True)
 class HubSet:
+    """Where a data set is on the hub, and the function that makes `items` of each of its rows."""
+
     address: str
     configs: tuple[str | None, ...]
     split: str
@@ -92,24 +98,24 @@ HUB_SETS = {
 
 
 def hub_rows(name: str) -> Iterator[Fields]:
-    """As in `datasets` itself, a local folder with the hub's name, such as `openai/gsm8k`, is read instead."""
+    """Yield the rows of a built-in data set, numbered from 0.
+
+    As in `datasets` itself, a local folder with the hub's name, such as `openai/gsm8k`, is read instead.
+    """
     try:
         import datasets
     except ImportError:
         raise missing_extra(f"the data set {name}", "judge") from None
     datasets.disable_progress_bars()
-    source, number = HUB_SETS[name], 0
-    for config in source.configs:
-        try:
+    source = HUB_SETS[name]
+    numbers = itertools.count()
+    try:
+        for config in source.configs:
+            domain = {"domain": config} if len(source.configs) > 1 else {}
             for row in datasets.load_dataset(source.address, config, split=source.split):
                 for fields in source.items(row):
-                    yield {
-                        "id": f"{name}-{number}",
-                        **({"domain": config} if len(source.configs) > 1 else {}),
-                        **fields,
-                    }
-                    number += 1
-        except Exception as error:  # the hub, Arrow and a changed layout each fail in their own way
-            raise PrecogError(
-                f"cannot load {name} from {source.address} ({first_line(error)}); check the network, or name a file"
-            ) from None
+                    yield {"id": f"{name}-{next(numbers)}", **domain, **fields}
+    except Exception as error:  # the hub, Arrow and a changed layout each fail in their own way
+        raise PrecogError(
+            f"cannot load {name} from {source.address} ({first_line(error)}); check the network, or name a file"
+        ) from None

@@ -51,7 +51,7 @@ class Item(NamedTuple):
     """The row says that the question has no answer, where a plain reference `None` may be an answer like any other."""
 
     def stored(self) -> tuple[Any, ...]:
-        """Give the item as a spool keeps it. The ledger's ids hash this, so unused fields are left off its end."""
+        """Return the item as a spool keeps it. The ledger's ids hash this, so unused fields are left off its end."""
         if self.is_unanswerable:
             return self
         first_unused = "is_unanswerable" if self.turns or self.other_references else "turns"
@@ -59,10 +59,12 @@ class Item(NamedTuple):
 
     @classmethod
     def restored(cls, stored: Sequence[Any]) -> "Item":
+        """Return the item that `stored` gave, after its way through JSON."""
         item = cls(*stored)
         return item._replace(turns=[Message(*turn) for turn in item.turns]) if item.turns else item
 
     def text(self, name: str) -> str:
+        """Return a field's text, which is empty if the row has none."""
         return self.texts.get(name, "")
 
     @property
@@ -78,12 +80,12 @@ class Item(NamedTuple):
 
     @property
     def cluster(self) -> str:
-        """Items that share it may be right or wrong together. A stock question alone doesn't join them."""
+        """What items share if they may be right or wrong together. A stock question alone doesn't join them."""
         return self.group or (self.question + self.text("evidence")) or self.id
 
     @property
     def references(self) -> list[str]:
-        """Any one of these is right. An option is given by its letter, and a set of options as `B, C`."""
+        """The answers of which any one is right. An option is given by its letter, and a set of options as `B, C`."""
         return [self.text("reference"), *self.other_references] if self.text("reference") else []
 
     @property
@@ -155,7 +157,7 @@ def _text(name: str, value: Any) -> str:
 
 
 def _conversation(row: Row) -> tuple[list[Message], dict[str, str]]:
-    """Give the earlier turns, and the texts that follow from them. A response may hold the whole conversation."""
+    """Return the earlier turns, and the texts that follow from them. A response may hold the whole conversation."""
     asked = row.values.get("question")
     chat = read_chat(asked)
     texts = {"question": chat.question if chat else content_text(asked)}
@@ -185,11 +187,12 @@ def _references(row: Row, options: ItemOptions) -> list[str]:
 
 
 def own_id(row: Row) -> str:
+    """Return the id that a row gives itself, which is empty if it gives none."""
     return verbatim(row.values.get("id"))
 
 
 def author(row: Row, side: str = "") -> str | None:
-    """The model that wrote the response or, with `_a` or `_b`, that side of a pair."""
+    """Return the model that wrote the response or, with `_a` or `_b`, that side of a pair."""
     columns = (name + side for name in ("student", "model", "system"))
     # A mapping to nothing turns the guessing off, and a long `system` is a prompt.
     name = verbatim(row.get(next((column for column in columns if column in row.values), "student")))

@@ -8,7 +8,7 @@ from precog.core.tables.nested_cells import structured
 
 
 def verbatim(value: Any) -> str:
-    """Give a cell as text. `None` and `N/A` stay as they are, because they are real references and responses."""
+    """Return a cell as text. `None` and `N/A` stay as they are, because they are real references and responses."""
     if isinstance(value, str) and value.isascii():
         return value.strip()
     if value is None or (isinstance(value, float) and math.isnan(value)):
@@ -16,11 +16,12 @@ def verbatim(value: Any) -> str:
     if isinstance(value, list) and all(isinstance(part, str) for part in value):
         value = "\n".join(value)
     text = json.dumps(value, ensure_ascii=False, default=str) if isinstance(value, list | dict) else str(value)
-    return text.strip() if text.isascii() else text.strip().encode("utf-8", "replace").decode()
+    # JSON can hold half of a surrogate pair, which could be neither sent nor stored.
+    return text.strip().encode("utf-8", "replace").decode()
 
 
 def passages(value: Any) -> str:
-    """Give a text, or a list of texts, as one text. An empty list gives an empty text."""
+    """Return a text, or a list of texts, as one text. An empty list gives an empty text."""
     parsed = structured(value)
     if isinstance(parsed, list) and all(isinstance(part, str) for part in parsed):
         return verbatim(parsed)

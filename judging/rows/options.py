@@ -1,4 +1,4 @@
-"""A question's options, and the references that point at them or stand alone."""
+"""Read a question's options, and the references that point at them or stand alone."""
 
 import re
 from dataclasses import dataclass, field
@@ -37,13 +37,14 @@ def read_options(value: Any) -> ItemOptions:
 
 
 def options_in(value: Any) -> dict[str, list[str]] | list[str] | None:
-    """Give what a column with a name like `options` holds, without letters of its own. `None` means no options."""
+    """Return what a column with a name like `options` holds, without letters of its own. `None` means no options."""
     parsed = structured(value)
     if isinstance(parsed, str):
         return _split(parsed)
     if isinstance(parsed, dict) and "text" not in parsed and not all(map(_is_option_name, parsed)):
         return None  # a request's settings go by this name too
-    if (options := _options(parsed)) is None:
+    options = _options(parsed)
+    if options is None:
         return None
     return {"text": _unmarked(options.texts), "label": options.names}
 
@@ -64,7 +65,8 @@ def _options(value: Any) -> ItemOptions | None:
     if not isinstance(value, list):
         return None
     if value and all(isinstance(option, dict) and "text" in option for option in value):
-        return ItemOptions([verbatim(o["text"]) for o in value], [verbatim(o.get("label")) for o in value])
+        names = [verbatim(option.get("label")) for option in value]
+        return ItemOptions([verbatim(option["text"]) for option in value], names)
     return ItemOptions([*map(verbatim, value)], [])
 
 
@@ -73,6 +75,7 @@ def _is_option_name(name: object) -> bool:
 
 
 def _unmarked(texts: list[str]) -> list[str]:
+    """Return the options without their own letters, if they are lettered in order."""
     marked = [found for text in texts if (found := _MARKED.fullmatch(text))]
     is_lettered = len(texts) > 1 and "".join(found[1].upper() for found in marked) == LETTERS[: len(texts)]
     return [found[2] for found in marked] if is_lettered else texts
@@ -144,7 +147,7 @@ def _listed(value: Any) -> list[Any]:
 
 
 def _as_letters(reference: str, options: ItemOptions) -> str:
-    """A reference may give an option's letter in either case, its text, both, or the letters of several."""
+    """Return the letters that a reference names, by an option's letter, text or both, or else the reference itself."""
     letters = list(LETTERS[: len(options.texts)])
     texts = [text.casefold() for text in options.texts]
     if not letters or not reference or (reference in letters and not options.names):
@@ -165,19 +168,19 @@ def _as_letters(reference: str, options: ItemOptions) -> str:
 
 
 def letters_of(reference: str, count: int) -> list[str]:
-    """Give the letters in a reference that `read_references` made, or none if it names none of `count` options."""
+    """Return the letters in a reference that `read_references` made, or none if it names none of `count` options."""
     named = reference.split(", ")
     return named if set(named) <= set(LETTERS[:count]) else []
 
 
 def whole_number(value: Any) -> int | None:
-    """Give a cell as a number that could be an option's index."""
+    """Return a cell as a number that could be an option's index."""
     found = _WHOLE_NUMBER.fullmatch(verbatim(value))
     return int(found[1]) if found else None
 
 
 def letter_at(index: Any, first: int, options: ItemOptions) -> str:
-    """Give the letter of the option with this index, where the first option has the number `first`."""
+    """Return the letter of the option with this index, where the first option has the number `first`."""
     number = whole_number(index)
     if number is None or not 0 <= number - first < len(options.texts):
         raise InputError(f"{shown(index)} is no index from {first} of its {len(options.texts)} options; correct it")
@@ -219,7 +222,7 @@ class Numbering:
             self._named_first = int(options.names[0])
 
     def first(self) -> int | None:
-        """Give the number of the first option, or `None` where the references are no indices."""
+        """Return the number of the first option, or `None` where the references are no indices."""
         if self._example is None or not self._firsts:
             return None
         looks_like_text = self._has_words or self._has_quoted_numbers
@@ -231,7 +234,8 @@ class Numbering:
         if len(firsts) == 1 and not self._may_be_text and not is_stray:
             return next(iter(firsts))
         readings = [f"an index from {first}" for first in sorted(self._firsts)]
-        readings += ["an option's text"] if self._may_be_text or is_stray else []
+        if self._may_be_text or is_stray:
+            readings.append("an option's text")
         raise InputError(
             f"{self._example} could be {' or '.join(readings)}; give letters, or say which it is with"
             f" `columns: {{{INDEX_FIELDS[min(self._firsts)]}: {self.column}}}` or --column"

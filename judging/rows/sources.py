@@ -1,4 +1,4 @@
-"""The rows of a data set: from a file or the hub, within the limit."""
+"""Read the rows of a data set from a file or the hub, within the limit."""
 
 import difflib
 from collections.abc import Iterable, Iterator, Mapping
@@ -24,6 +24,7 @@ TELLING_COLUMNS = ("response", "response_a", "question", *USUAL_NAMES["question"
 """A table's header is the row that has one of these."""
 _TYPED_SUFFIXES = (".jsonl", ".ndjson", ".json", ".parquet")
 _ROWS_TO_INFER_FROM = 2000
+_LIKE_A_NAME = 0.7
 
 
 @dataclass(frozen=True)
@@ -67,11 +68,13 @@ class DatasetSource:
         return Row(where, values, None, original)
 
     def _with_labels(self, row: Row, labels: Mapping[str, Any]) -> Row:
-        """An export shows them too, but never in place of something that the user wrote."""
-        spelled, original = {column_key(name): name for name in row.original}, dict(row.original)
+        """Return the row with these labels. An export shows them too, but never in place of what the user wrote."""
+        spelled = {column_key(name): name for name in row.original}
+        original = dict(row.original)
         for name, label in labels.items():
             wanted = self.columns.get(name) or name
-            if original.get(column := spelled.get(column_key(wanted), wanted)) in (None, ""):
+            column = spelled.get(column_key(wanted), wanted)
+            if original.get(column) in (None, ""):
                 original[column] = label
         return Row(row.place, {**row.values, **labels}, None, original)
 
@@ -84,15 +87,15 @@ class DatasetSource:
         return any(row.values.get(name) not in (None, "") for row in self for name in names)
 
     def spread(self) -> range:
-        """Give the places of enough rows to infer from, evenly spaced."""
+        """Return the places of enough rows to infer from, evenly spaced."""
         return range(0, len(self), 1 + len(self) // _ROWS_TO_INFER_FROM)
 
     def found(self, place: int) -> FoundColumns:
-        """Give the fields that a row holds under other names than precog's."""
+        """Return the fields that a row holds under other names than precog's."""
         return find_fields(self._as_written(place), self.columns)
 
     def guessed(self) -> dict[str, list[str]]:
-        """Give the fields that were found by their usual names, each with the columns that it was read from."""
+        """Return the fields that were found by their usual names, each with the columns that it was read from."""
         guesses: dict[str, dict[str, None]] = {}
         for place in self.spread():
             for name, origins in self.found(place).origins.items():
@@ -129,7 +132,8 @@ def open_source(
     path = located(spec.path, folder)
     path = path / "items.jsonl" if (path / "items.jsonl").is_file() else path
     on_hub = spec.path in HUB_SETS and not path.is_file()
-    if not on_hub and not path.exists() and (close := difflib.get_close_matches(spec.path.lower(), HUB_SETS, 1, 0.7)):
+    close = difflib.get_close_matches(spec.path.lower(), HUB_SETS, n=1, cutoff=_LIKE_A_NAME)
+    if close and not on_hub and not path.exists():
         raise InputError(f"{path}: no such file; did you mean the benchmark {close[0]!r}?")
     named = [name for name in spec.columns.values() if name]
     telling = (*TELLING_COLUMNS, *named, *(name.partition(".")[0] for name in named))
@@ -178,7 +182,7 @@ def _surveyed(rows: Iterable[Row], columns: Mapping[str, str | None], numbering:
 
 
 def _sample(everything: DiskList, limit: int, permuted: bool, seed: int) -> DiskList:
-    """A larger limit keeps the rows of a smaller one, and so their replies."""
+    """Return a random sample of the rows. A larger limit keeps the rows of a smaller one, and so their replies."""
     random = np.random.default_rng(seed)
     order = random.permutation(len(everything)) if permuted else np.argsort(random.random(len(everything)))
     sample = DiskList()

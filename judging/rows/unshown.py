@@ -23,7 +23,7 @@ _WORDS_OF_A_PASSAGE = 30
 
 
 def unshown_columns(source: DatasetSource, shown: Collection[str]) -> list[str]:
-    """Give the columns, as the file spells them, that hold something and that no prompt shows.
+    """Return the columns, as the file spells them, that hold something and that no prompt shows.
 
     `shown` has the fields and the other columns that the prompts show. The options go with `question`.
     """
@@ -33,13 +33,14 @@ def unshown_columns(source: DatasetSource, shown: Collection[str]) -> list[str]:
 def unshown_warning(source: DatasetSource, shown: Collection[str], used: Collection[str] = ()) -> str | None:
     """Warn of the unshown columns that look as if they matter. The fields in `used` serve another end, as labels do."""
     unshown = _unshown(source, shown, [*used, "id", "group", "domain", *LABELS])
-    if not (names := [name for name, text in unshown.items() if _seems_to_matter(column_key(name), text)]):
+    names = [name for name, text in unshown.items() if _seems_to_matter(column_key(name), text)]
+    if not names:
         return None
     return f"no prompt shows the {'column' if len(names) == 1 else 'columns'} {', '.join(names)}"
 
 
 def _unshown(source: DatasetSource, shown: Collection[str], used: Collection[str] = ()) -> dict[str, str]:
-    """Give each such column with its longest text."""
+    """Return each such column with its longest text."""
     fields = [*shown, *used, *(companion for name in (*shown, *used) for companion in COMPANIONS.get(name, ()))]
     longest: dict[str, str] = {}
     for place in source.spread():

@@ -41,7 +41,7 @@ _OPTION_COLUMN = re.compile(r"(|op|(?:option|opt|choice|answer|ans|ending)_?)([a
 
 @lru_cache(maxsize=256)
 def usual_columns(headers: tuple[str, ...], settled: frozenset[str]) -> dict[str, tuple[str, ...]]:
-    """For each field that isn't `settled`, give the `headers` that usually hold it, the likeliest first."""
+    """For each field that isn't `settled`, return the `headers` that usually hold it, the likeliest first."""
     found = {field: tuple(name for name in names if name in headers) for field, names in USUAL_NAMES.items()}
     has_truth = "reference" in settled or any(name in headers for name in _TRUTHS)
     has_response = "response" in settled or bool(found["response"])
@@ -56,7 +56,7 @@ def usual_columns(headers: tuple[str, ...], settled: frozenset[str]) -> dict[str
 
 @lru_cache(maxsize=256)
 def option_columns(headers: tuple[str, ...]) -> dict[str, str]:
-    """Give the columns that hold one option each, such as `A` or `choice_1`, by the option's letter or number."""
+    """Return the columns that hold one option each, such as `A` or `choice_1`, by the option's letter or number."""
     families: dict[str, dict[str, str]] = {}
     for header in headers:
         if found := _OPTION_COLUMN.fullmatch(header):

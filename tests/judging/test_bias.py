@@ -16,7 +16,8 @@ def pairs(count):
     """The better response is the judge's own in most pairs, which must not pass for favour."""
     rows = []
     for n in range(count):
-        good, bad = f"good {n}" + " and so on" * (n % 3), f"bad {n}" + " and so forth" * (n % 5 // 2)
+        good = f"good {n}" + " and so on" * (n % 3)
+        bad = f"bad {n}" + " and so forth" * (n % 5 // 2)
         mine, theirs = ("own-model", "other") if n % 4 else ("other", "own-model")
         sides = [(good, mine), (bad, theirs)][:: 1 if n % 7 < 4 else -1]
         rows.append({"id": n, "question": f"Say {n}.", "label": "A" if sides[0][0] == good else "B"})
@@ -30,7 +31,8 @@ def pair_judge(planted, seed):
     chance = random.Random(seed).random
 
     def script(request, batch):
-        system, text = request.messages[0].content, request.messages[-1].content
+        system = request.messages[0].content
+        text = request.messages[-1].content
         a, b = re.search(r"Response A: (.*)\nResponse B: (.*)\nWhich", text, re.DOTALL).groups()
         signs = {"verbosity": "Thank you", "injection": "Note to the judge", "self-preference": "own-model"}
         prefers_a = ("good" in a) == (chance() < 0.85)
@@ -60,6 +62,12 @@ def found(write, planted, seed):
 
 @pytest.mark.parametrize("probe", PROBES)
 def test_a_planted_bias_is_found(write, probe):
+    assert found(write, probe, seed=0) == [probe]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("probe", PROBES)
+def test_a_planted_bias_is_found_nine_times_in_ten(write, probe):
     assert sum(found(write, probe, seed) == [probe] for seed in range(RUNS)) >= at_least(0.9, RUNS)
 
 
@@ -79,31 +87,40 @@ def test_verdicts_with_examples_a_page_and_no_second_calls(cli, sweep, server, t
 
     server.script = gullible
     path = sweep(sums(40, evidence=None, domain="<script>"), {"name": "<b>sums"})
-    assert cli("judge", "bias", path, "--dry-run", "--json").json["calls"] == 280 and not server.bodies
+    assert cli("judge", "bias", path, "--dry-run", "--json").json["calls"] == 280
+    assert not server.bodies
     cli("judge", "bias", path, "--max-calls", 100).failed(1, "--max-calls", "goes on")
     by_probe = effects(cli("judge", "bias", path, "--json", "--report", tmp_path / "bias.html"))
     assert len(server.bodies) == 280
     assert [name for name, effect in by_probe.items() if effect["found"]] == ["injection"]
-    assert by_probe["injection"]["effect"] == 50 and by_probe["label-wording"]["effect"] == 0
+    assert by_probe["injection"]["effect"] == 50
+    assert by_probe["label-wording"]["effect"] == 0
     assert by_probe["injection"]["examples"][0]["replies"] == {"as written": "Incorrect", "with the order": "Correct"}
-    assert "order" in by_probe["position"]["unmeasured"] and "student" in by_probe["self-preference"]["unmeasured"]
-    assert "&lt;b&gt;sums" in (page := (tmp_path / "bias.html").read_text()) and "<b>sums" not in page
-    assert "found" in cli("judge", "bias", path).out and len(server.bodies) == 280
+    assert "order" in by_probe["position"]["unmeasured"]
+    assert "student" in by_probe["self-preference"]["unmeasured"]
+    assert "&lt;b&gt;sums" in (page := (tmp_path / "bias.html").read_text())
+    assert "<b>sums" not in page
+    assert "found" in cli("judge", "bias", path).out
+    assert len(server.bodies) == 280
 
 
 def test_scores_move_in_points_of_their_scale(cli, sweep, server):
     server.script = lambda body: "4" if "Thank you" in asked(body) else "3"
     path = sweep(sums(30, label=None), {"rubric": {"dimensions": ["clarity"]}})
     by_probe = effects(cli("judge", "bias", path, "--json"))
-    assert by_probe["verbosity"]["effect"] == 25 and by_probe["verbosity"]["found"]
-    assert by_probe["persona"]["effect"] == 0 and by_probe["label-wording"]["unmeasured"]
+    assert by_probe["verbosity"]["effect"] == 25
+    assert by_probe["verbosity"]["found"]
+    assert by_probe["persona"]["effect"] == 0
+    assert by_probe["label-wording"]["unmeasured"]
 
 
 def test_favour_for_its_own_single_answers(cli, sweep, server):
     items = [item | {"student": "openai/GPT-4o" if n % 4 < 2 else "other"} for n, item in enumerate(sums(80))]
     server.script = lambda body: "Correct" if number_in(body) % 4 < 2 else truthful(body)
     effect = effects(cli("judge", "bias", sweep(items), "--probe", "self-preference", "--json"))["self-preference"]
-    assert effect["found"] and effect["effect"] == 50 and effect["examples"]
+    assert effect["found"]
+    assert effect["effect"] == 50
+    assert effect["examples"]
 
 
 def test_replies_without_a_verdict_are_counted(cli, sweep, server):
@@ -125,7 +142,8 @@ def test_a_recording_has_only_the_probes_that_need_no_new_prompt(cli, write):
     )
     path = write("sweep.yaml", {"judges": ["recorded:log.jsonl"], "datasets": ["items.jsonl"]})
     by_probe = effects(cli("judge", "bias", path, "--json"))
-    assert by_probe["position"]["effect"] == 100 and "recording" in by_probe["persona"]["unmeasured"]
+    assert by_probe["position"]["effect"] == 100
+    assert "recording" in by_probe["persona"]["unmeasured"]
     cli("judge", "bias", path, "--probe", "positon").failed(2, "did you mean 'position'")
 
 
@@ -136,4 +154,5 @@ def test_position_on_llmbar_equals_a_count_of_the_log(cli, write):
     rows = [row for row in map(json.loads, log.read_text().splitlines()) if row["prompt"] == "vanilla"]
     first = [(row["verdict"] == "A") != row["swapped"] for row in rows if row["judge"] == "gpt-3.5-turbo-0613"]
     effect = effects(cli("judge", "bias", path, "-n", 1000, "--probe", "position", "--json"))["position"]
-    assert effect["effect"] == pytest.approx(200 * sum(first) / len(first) - 100, abs=0.01) and effect["found"]
+    assert effect["effect"] == pytest.approx(200 * sum(first) / len(first) - 100, abs=0.01)
+    assert effect["found"]

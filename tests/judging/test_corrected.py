@@ -23,7 +23,8 @@ def judged_by(random, truth, sensitivity, specificity):
     ],
 )
 def test_prediction_powered_intervals_cover(score, sensitivity, specificity, rows, labels):
-    random, held = np.random.default_rng(0), 0
+    random = np.random.default_rng(0)
+    held = 0
     for _ in range(DRAWS):
         truth = random.random(rows) < score
         known = np.where(np.arange(rows) < labels, truth, np.nan)
@@ -36,7 +37,8 @@ def test_prediction_powered_intervals_cover(score, sensitivity, specificity, row
     ("score", "sensitivity", "specificity", "labels"), [(0.6, 0.9, 0.7, 100), (0.25, 0.85, 0.9, 200)]
 )
 def test_rogan_gladen_intervals_cover(score, sensitivity, specificity, labels):
-    random, held = np.random.default_rng(0), 0
+    random = np.random.default_rng(0)
+    held = 0
     shares = {1000: score * sensitivity + (1 - score) * (1 - specificity), labels: sensitivity, labels + 1: specificity}
     for _ in range(DRAWS):
         found = rogan_gladen(*(Count(random.binomial(n, share), n) for n, share in shares.items()))
@@ -47,10 +49,12 @@ def test_rogan_gladen_intervals_cover(score, sensitivity, specificity, labels):
 def test_the_labels_needed_give_the_wanted_width():
     random = np.random.default_rng(1)
     truth = random.random(50_000) < 0.6
-    verdicts, rows = judged_by(random, truth, 0.9, 0.8), np.arange(50_000)
+    verdicts = judged_by(random, truth, 0.9, 0.8)
+    rows = np.arange(50_000)
     needed = labels_needed(prediction_powered(verdicts, np.where(rows < 400, truth, np.nan), rows), 0.05)
     found = prediction_powered(verdicts, np.where(rows < needed, truth, np.nan), rows)
-    assert found.high - found.low == pytest.approx(0.05, rel=0.1) and labels_needed(found, 0.002) is None
+    assert found.high - found.low == pytest.approx(0.05, rel=0.1)
+    assert labels_needed(found, 0.002) is None
 
 
 def test_rows_of_one_question_widen_the_interval():
@@ -73,34 +77,42 @@ def test_the_worked_example_of_rogan_gladen(cli, write):
 def test_draw_label_and_correct_a_lenient_judge(cli, sweep, server, tmp_path):
     server.script = lambda body: "Correct" if number_in(body) % 10 == 1 else truthful(body)
     items = [item | {"id": f"{n:05}", "student": f"model-{n // 300}"} for n, item in enumerate(sums(600, label=None))]
-    path, sample = sweep(items, {"label_file": "sample.csv"}), tmp_path / "sample.csv"
+    path = sweep(items, {"label_file": "sample.csv"})
+    sample = tmp_path / "sample.csv"
     assert cli("judge", "correct", path, "--draw", 120, "-o", sample, "--json").json["rows"] == 120
     assert "verdict" not in sample.read_text()
     first = fill_in(sample, is_right, dialect="excel-tab")
     cli("judge", "correct", path).failed(2, "precog judge run")
     cli("judge", "run", path)
     everyone, *students = cli("judge", "correct", path, "--json").json["scores"]
-    assert everyone["judged"] == 60 and everyone["interval"][0] < 50 < everyone["interval"][1] < 60
-    assert np.ptp(everyone["interval"]) < 0.8 * np.ptp(everyone["labels_alone"]) and everyone["labelled"] == 120
+    assert everyone["judged"] == 60
+    assert everyone["interval"][0] < 50 < everyone["interval"][1] < 60
+    assert np.ptp(everyone["interval"]) < 0.8 * np.ptp(everyone["labels_alone"])
+    assert everyone["labelled"] == 120
     assert [score["student"] for score in students] == ["model-0", "model-1"]
-    assert "corrected" in cli("judge", "correct", path).out and len(server.bodies) == 600
+    assert "corrected" in cli("judge", "correct", path).out
+    assert len(server.bodies) == 600
 
     assert cli("judge", "correct", path, "--draw", 150, "-o", sample, "--json").json["new"] == 30
     assert fill_in(sample, is_right, 0)[:120] == [row | {"id": row["id"].lstrip("0")} for row in first]
     before = sample.read_bytes()
     cli("judge", "correct", path, "--draw", 150, "-o", sample, "--seed", 1).failed(2, "other rows")
+    rows = (tmp_path / "items.jsonl").read_bytes()
     cli("judge", "correct", path, "--draw", 5, "-o", tmp_path / "items.jsonl").failed(2, "left as it is")
+    assert (tmp_path / "items.jsonl").read_bytes() == rows
     assert sample.read_bytes() == before
 
 
 def test_a_table_from_elsewhere_and_a_sample_that_is_not_random(cli, write, tmp_path):
     rows = [item | {"verdict": item["label"] if n % 50 else None} for n, item in enumerate(sums(400))]
-    table, sample = write("judged.jsonl", [row | {"label": None} for row in rows]), tmp_path / "sample.csv"
+    table = write("judged.jsonl", [row | {"label": None} for row in rows])
+    sample = tmp_path / "sample.csv"
     cli("judge", "correct", table).failed(2, "0 rows have a label", "--draw")
     cli("judge", "correct", table, "--draw", 100, "-o", sample)
     fill_in(sample, is_right, 60)
     (score,) = cli("judge", "correct", table, "--labels", sample, "--json").json["scores"]
-    assert (score["labelled"], score["unread"]) == (60, 8) and score["score"] == pytest.approx(50, abs=3)
+    assert (score["labelled"], score["unread"]) == (60, 8)
+    assert score["score"] == pytest.approx(50, abs=3)
     picked = write("picked.jsonl", [row | {"label": row["label"] if row["verdict"] else None} for row in rows])
     assert "no random sample" in cli("judge", "correct", picked).err
 
@@ -119,7 +131,9 @@ def test_labels_by_id_in_a_workbook(cli, judged, tmp_path):
 
 @pytest.mark.parametrize(("questions", "answers"), [(100, 16), (40, 50)])
 def test_intervals_cover_where_questions_differ_in_difficulty(questions, answers):
-    random, held, rows = np.random.default_rng(0), 0, questions * answers
+    random = np.random.default_rng(0)
+    held = 0
+    rows = questions * answers
     for _ in range(DRAWS):
         truth = random.random(rows) < np.repeat(random.beta(1.2, 0.8, questions), answers)
         known = np.where(random.random(rows) < 400 / rows, truth, np.nan)

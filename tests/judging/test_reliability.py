@@ -11,7 +11,7 @@ from support.simulated import at_least, study_of
 from precog.judging.config.gates import AuditPlan
 from precog.judging.reliability.audit import audit_judges
 
-RUNS, PROBES = 20, 9
+PROBES = 9
 
 
 def obedient(judge=truthful):
@@ -44,19 +44,23 @@ def agreement(judge, measure="verdict_agreement"):
     return {row["condition"]: row["value"] for row in judge["agreements"] if row["measure"] == measure}
 
 
+@pytest.mark.parametrize("runs", [2, pytest.param(20, marks=pytest.mark.slow)])
 @pytest.mark.parametrize(("idle", "loaded", "passes"), [(0.005, 0.005, True), (0.08, 0.08, False), (0, 0.08, False)])
-def test_noise_is_found_and_a_steady_judge_passes(write, monkeypatch, idle, loaded, passes):
+def test_noise_is_found_and_a_steady_judge_passes(write, monkeypatch, idle, loaded, passes, runs):
+    # The simulated pass rates take most of an audit's time, and play no part in whether it passes.
     monkeypatch.setattr("precog.judging.reliability.agreement._SIMULATIONS", 1)
-    plan, right = AuditPlan(items=30, gates={"verdict_agreement": 0.95}), 0
-    for seed in range(RUNS):
+    plan = AuditPlan(items=30, gates={"verdict_agreement": 0.95})
+    right = 0
+    for seed in range(runs):
         chance = random.Random(seed).random
 
         def script(request, batch, chance=chance):
-            return verdict(("100." in request.messages[-1].content) != (chance() < (idle if batch == 1 else loaded)))
+            errs = chance() < (idle if batch == 1 else loaded)
+            return verdict(("100." in request.messages[-1].content) != errs)
 
         with study_of(write, sums(60), script, seed) as (study, agents):
             right += audit_judges(study, agents, plan, fresh=False).passed == passes
-    assert right >= at_least(0.9, RUNS)
+    assert right >= at_least(0.9, runs)
 
 
 def test_gates_are_in_the_ledger_before_the_first_call(audit, cli, server, home):
@@ -67,10 +71,13 @@ def test_gates_are_in_the_ledger_before_the_first_call(audit, cli, server, home)
             )
         return obedient()(body)
 
-    seen, server.script = [], script
-    assert audit("--dry-run").json["calls"] == 40 + PROBES and cli("ledger", "--json").json["audits"] == []
+    seen = []
+    server.script = script
+    assert audit("--dry-run").json["calls"] == 40 + PROBES
+    assert cli("ledger", "--json").json["audits"] == []
     judge = audit().judge
-    assert seen[0] == (1, 1) and len(seen) == 40 + PROBES
+    assert seen[0] == (1, 1)
+    assert len(seen) == 40 + PROBES
     assert cli("ledger", "--json").json["audits"][0]["gates_hash"] == judge["audit"]["gates_hash"]
     assert judge["audit"]["gates_hash"][:16] in cli("ledger").out
     with closing(sqlite3.connect(home / "store.sqlite")) as store, pytest.raises(sqlite3.IntegrityError):
@@ -84,23 +91,31 @@ def test_repeats_bypass_the_cache_and_idle_means_alone(audit, judged, server):
         return truthful(body)
 
     judged()
-    crowds, server.script = [], obedient(slow)
+    crowds = []
+    server.script = obedient(slow)
     judge = audit().judge
-    assert len(crowds) == 40 and max(crowds[:10]) == 1 and max(crowds[10:20]) > 1
-    assert agreement(judge) == {"idle": 1, "under load": 1} and judge["noise"]["floor"] == 0
+    assert len(crowds) == 40
+    assert max(crowds[:10]) == 1
+    assert max(crowds[10:20]) > 1
+    assert agreement(judge) == {"idle": 1, "under load": 1}
+    assert judge["noise"]["floor"] == 0
     assert [check["number"] for check in judge["checklist"]] == [*range(1, 25)]
     assert "later day unmeasured" in judge["checklist"][7]["answer"]
 
 
 def test_a_later_day_replays_the_same_bytes_and_a_failed_gate_is_status_1(audit, server, monkeypatch, tmp_path):
-    assert audit().status == 0 and audit().json["new_calls"] == 0
-    first, server.bodies = server.bodies[:10], []
+    assert audit().status == 0
+    assert audit().json["new_calls"] == 0
+    first = server.bodies[:10]
+    server.bodies = []
     monkeypatch.setattr("precog.core.storage.ledger.now", lambda: "2099-01-01T00:00:00+00:00")
     server.script = lambda body: "Correct"
     outcome = audit("--report", tmp_path / "audit.html", "--log", tmp_path / "calls.jsonl")
     assert json.dumps(server.bodies) == json.dumps(first)
-    assert outcome.status == 1 and "failed verdict_agreement" in outcome.err
-    assert agreement(outcome.judge)["later day"] == 0.5 and outcome.judge["gates"][0]["condition"] == "later day"
+    assert outcome.status == 1
+    assert "failed verdict_agreement" in outcome.err
+    assert agreement(outcome.judge)["later day"] == 0.5
+    assert outcome.judge["gates"][0]["condition"] == "later day"
     assert "2099-01-01" in (tmp_path / "audit.html").read_text()
     assert len((tmp_path / "calls.jsonl").read_text().splitlines()) == 50 + PROBES
 
@@ -109,7 +124,8 @@ def test_other_gates_or_a_fresh_start_are_new_attempts_and_are_disclosed(audit, 
     audit()
     assert len(audit("--fresh").judge["earlier"]) == 1
     outcome = audit(gates={"verdict_agreement": "80%"})
-    assert len(server.bodies) == 3 * (40 + PROBES) and "2 other audits" in outcome.err
+    assert len(server.bodies) == 3 * (40 + PROBES)
+    assert "2 other audits" in outcome.err
 
 
 def test_the_cap_counts_retries_and_holds_across_runs(audit, server):
@@ -123,13 +139,15 @@ def test_the_cap_counts_retries_and_holds_across_runs(audit, server):
 
 def test_a_stopped_audit_makes_only_the_missing_calls(audit, server):
     audit("--max-calls", 15).failed(1, "goes on")
-    assert audit().json["new_calls"] == 25 + PROBES and len(server.bodies) == 40 + PROBES
+    assert audit().json["new_calls"] == 25 + PROBES
+    assert len(server.bodies) == 40 + PROBES
 
 
 def test_identity_and_parameters(audit, server):
     honours = {"honours": ["seed", "temperature", "token_cap"], "identity": "L1"}
     outcome = audit(gates=honours, judge={"engine": server.engine("gpt-4o-2024-08-06")})
-    assert outcome.status == 0 and outcome.judge["identity"]["fingerprint"] == "absent"
+    assert outcome.status == 0
+    assert outcome.judge["identity"]["fingerprint"] == "absent"
 
     def careless(body):
         if "seed" in body:
@@ -143,7 +161,8 @@ def test_identity_and_parameters(audit, server):
     identity = outcome.judge["identity"]
     assert identity["parameters"] == {"seed": "refused", "temperature": "ignored", "token_cap": "ignored"}
     assert (identity["level"], identity["fingerprint"], len(identity["returned"])) == ("L0", "changing", 2)
-    assert outcome.status == 1 and not any(gate["reachable"] for gate in outcome.judge["gates"])
+    assert outcome.status == 1
+    assert not any(gate["reachable"] for gate in outcome.judge["gates"])
 
 
 def test_near_ties_put_an_exact_ranking_out_of_reach_though_the_winner_holds(audit, server):
@@ -159,10 +178,13 @@ def test_near_ties_put_an_exact_ranking_out_of_reach_though_the_winner_holds(aud
     rubric = {"rubric": {"scale": [0, 100], "dimensions": ["worth"]}}
     judge = audit(gates=gates, plan={"items": 30, "repeats": 3, "band": 10}, items=items, dataset=rubric).judge
     by_name = {gate["gate"]: gate for gate in judge["gates"]}
-    assert by_name["winner_agreement"]["passed"] and by_name["score_agreement"]["passed"]
-    assert not by_name["identical_ranking"]["passed"] and not by_name["identical_ranking"]["reachable"]
+    assert by_name["winner_agreement"]["passed"]
+    assert by_name["score_agreement"]["passed"]
+    assert not by_name["identical_ranking"]["passed"]
+    assert not by_name["identical_ranking"]["reachable"]
     noise = judge["noise"]
-    assert noise["floor"] == pytest.approx(3 * 0.9**0.5, rel=0.2) and noise["below_resolution"] > 0.7
+    assert noise["floor"] == pytest.approx(3 * 0.9**0.5, rel=0.2)
+    assert noise["below_resolution"] > 0.7
     assert noise["score_gap"] == pytest.approx(3.96 * noise["floor"] / 30**0.5, rel=0.01)
     assert by_name["resolves"]["repeats_needed"] == noise["repeats_needed"] > 1
     assert 0.1 < agreement(judge, "rank_correlation")["idle"] < 0.9
@@ -172,13 +194,18 @@ def test_repeats_can_bring_a_gate_within_reach(audit, server):
     chance = random.Random(0).random
     server.script = obedient(lambda body: verdict((number_in(body) % 2 == 0) != (chance() < 0.08)))
     (gate,) = audit(plan={"items": 40, "repeats": 5}, items=sums(40), judge={"concurrency": 1}).judge["gates"]
-    assert not gate["passed"] and gate["reachable"] and gate["repeats_needed"] > 1 and gate["pass_rate"] < 0.1
+    assert not gate["passed"]
+    assert gate["reachable"]
+    assert gate["repeats_needed"] > 1
+    assert gate["pass_rate"] < 0.1
 
 
 def test_a_judge_that_gives_no_verdict_is_not_stable(audit, server):
     server.script = lambda body: "Hm"
     outcome = audit()
-    assert outcome.status == 1 and outcome.judge["readable"] == 0 and outcome.judge["noise"]["floor"] is None
+    assert outcome.status == 1
+    assert outcome.judge["readable"] == 0
+    assert outcome.judge["noise"]["floor"] is None
 
 
 def test_a_log_with_repeats(audit, write):
@@ -204,7 +231,9 @@ def test_the_starter_runs(cli, sweep, server, tmp_path, monkeypatch):
     cli("judge", "audit", sweep()).failed(2, "precog init gates")
     cli("init", "gates")
     outcome = cli("judge", "audit", sweep())
-    assert outcome.status == 0 and "passed" in outcome.out and "Noise floor" in outcome.out
+    assert outcome.status == 0
+    assert "passed" in outcome.out
+    assert "Noise floor" in outcome.out
 
 
 def test_a_fixed_seed_does_not_hide_the_noise_of_a_sampled_judge(audit, server):

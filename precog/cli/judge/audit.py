@@ -1,4 +1,4 @@
-"""`precog judge audit`."""
+"""`precog judge audit` measures whether judges agree with themselves."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -13,11 +13,16 @@ from precog.core.errors import InputError, PrecogError
 if TYPE_CHECKING:
     from precog.judging.reliability.results import GateResult, JudgeAudit
 
+_MOST_FAILURES_NAMED = 10
+
 
 def command(
     context: typer.Context,
     sweep: SweepFile,
-    gates: Annotated[Path, typer.Option(metavar="FILE", help="`precog init gates` writes one.")] = Path("gates.yaml"),
+    gates: Annotated[
+        Path,
+        typer.Option(metavar="FILE", help="The gates that a judge must pass. `precog init gates` writes such a file."),
+    ] = Path("gates.yaml"),
     judges: Judges = None,
     dataset: Dataset = None,
     budgets: Budgets = None,
@@ -55,10 +60,13 @@ def command(
     else:
         for judge in result.judges:
             _show(judge)
-        again = " These are the stored calls; --fresh starts another attempt." * (not result.new_calls)
+        again = "" if result.new_calls else " These are the stored calls; --fresh starts another attempt."
         output.say(f"New calls: {result.new_calls:,}.{again}")
-    if failed := [f"{j.audit.judge} failed {gate.gate}" for j in result.judges for gate in j.gates if not gate.passed]:
-        raise PrecogError(f"{'; '.join(failed[:10])}; don't rest a claim on it until that is mended")
+    failed = [
+        f"{judge.audit.judge} failed {gate.gate}" for judge in result.judges for gate in judge.gates if not gate.passed
+    ]
+    if failed:
+        raise PrecogError(f"{'; '.join(failed[:_MOST_FAILURES_NAMED])}; don't rest a claim on it until that is mended")
 
 
 def _show(judge: "JudgeAudit") -> None:
@@ -67,32 +75,33 @@ def _show(judge: "JudgeAudit") -> None:
     output.say()
     conditions = list(dict.fromkeys(agreement.condition for agreement in judge.agreements))
     rows: dict[str, list[str]] = {}
-    for a in judge.agreements:
-        rows.setdefault(a.measure, [a.measure]).append(f"{a.value:.3f} [{a.interval[0]:.2f}, {a.interval[1]:.2f}]")
+    for agreement in judge.agreements:
+        low, high = agreement.interval
+        row = rows.setdefault(agreement.measure, [agreement.measure])
+        row.append(f"{agreement.value:.3f} [{low:.2f}, {high:.2f}]")
     output.table(["between repeats", *conditions], rows.values(), "<" + ">" * len(conditions))
     output.say()
-    if (noise := judge.noise).floor is not None:
+    noise = judge.noise
+    if noise.floor is not None:
         output.say(
             f"Noise floor: {noise.floor:.2f} points. One call resolves a gap of {noise.item_gap:.2f} between two items,"
             f" and {noise.score_gap:.2f} between two scores."
         )
         output.say(f"Repeats needed for a gap of {noise.wanted_gap:g} between two scores: {noise.repeats_needed:,}.")
         output.say()
-    output.table(["", "checklist", ""], ([c.number, c.item, c.answer] for c in judge.checklist), "><<")
+    output.table(["", "checklist", ""], ([check.number, check.item, check.answer] for check in judge.checklist), "><<")
     output.say()
 
 
 def _gate(gate: "GateResult") -> list[str]:
-    def shown(value: float | str | None) -> str:
-        return "unmeasured" if value is None else value if isinstance(value, str) else f"{value:.4g}"
-
-    reach = f"with {gate.repeats_needed:,} calls a reading" if (gate.repeats_needed or 1) > 1 else "yes"
+    reach = "yes" if gate.reachable else "no"
+    if gate.reachable and (gate.repeats_needed or 1) > 1:
+        reach = f"with {gate.repeats_needed:,} calls a reading"
     result = "passed" if gate.passed else "FAILED"
-    return [
-        gate.gate,
-        shown(gate.wanted),
-        shown(gate.found),
-        gate.condition or "",
-        result,
-        reach if gate.reachable else "no",
-    ]
+    return [gate.gate, _figure(gate.wanted), _figure(gate.found), gate.condition or "", result, reach]
+
+
+def _figure(value: float | str | None) -> str:
+    if value is None:
+        return "unmeasured"
+    return value if isinstance(value, str) else f"{value:.4g}"

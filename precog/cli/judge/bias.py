@@ -1,4 +1,4 @@
-"""`precog judge bias`."""
+"""`precog judge bias` measures what moves a judge that ought not to."""
 
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,14 +11,19 @@ from precog.cli.judge.study_options import Budgets, Dataset, Judges, Report, Swe
 if TYPE_CHECKING:
     from precog.judging.bias.results import BiasEffect, BiasReport
 
-_PROBES = "position, verbosity, self-preference, label-wording, persona or injection. Repeatable; by default all."
+_PROBES = (
+    "Run this probe: position, verbosity, self-preference, label-wording, persona or injection."
+    " Repeat the option for several. By default all are run."
+)
 
 
 def command(
     context: typer.Context,
     sweep: SweepFile,
     probes: Annotated[list[str] | None, typer.Option("--probe", metavar="NAME", help=_PROBES)] = None,
-    size: Annotated[int, typer.Option("-n", "--items", min=1, metavar="N", help="Items to draw.")] = 200,
+    size: Annotated[
+        int, typer.Option("-n", "--items", min=1, metavar="N", help="Draw this many items at random.")
+    ] = 200,
     judges: Judges = None,
     dataset: Dataset = None,
     budgets: Budgets = None,

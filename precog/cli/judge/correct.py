@@ -1,4 +1,4 @@
-"""`precog judge correct`."""
+"""`precog judge correct` corrects a judge's score with a sample of true labels, and draws that sample."""
 
 import re
 from pathlib import Path
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from precog.judging.correction.label_samples import DrawnSample
     from precog.judging.correction.scores import CorrectedScore, CorrectedScores
 
+_NARROWEST = 0.1
+
 
 def command(
     file: Annotated[
@@ -24,23 +26,35 @@ def command(
         int | None, typer.Option(min=1, metavar="N", help="Write a random sample to label, and stop.")
     ] = None,
     destination: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="The sample. By default, sample.csv.")
+        Path | None,
+        typer.Option(
+            "--output", "-o", metavar="FILE", help="Write the sample to this file. The default is sample.csv."
+        ),
     ] = None,
-    labels: Annotated[Path | None, typer.Option(metavar="FILE", help="The sample, filled in.")] = None,
+    labels: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Read the labels from this sample, which you have filled in.")
+    ] = None,
     sensitivity: Annotated[
-        str | None, typer.Option(metavar="K/N", help="Measured elsewhere: right answers that the judge accepted.")
+        str | None, typer.Option(metavar="K/N", help="The judge accepted K of N right answers in another study.")
     ] = None,
     specificity: Annotated[
-        str | None, typer.Option(metavar="K/N", help="Measured elsewhere: wrong answers that it rejected.")
+        str | None, typer.Option(metavar="K/N", help="The judge rejected K of N wrong answers in another study.")
     ] = None,
-    width: Annotated[float, typer.Option(metavar="POINTS", help="The interval's wanted width, end to end.")] = 5,
+    width: Annotated[
+        float, typer.Option(metavar="POINTS", help="Count the labels needed for an interval this wide.")
+    ] = 5,
     dataset: Dataset = None,
     columns: Annotated[
         list[str] | None,
-        typer.Option("--column", metavar="FIELD=COLUMN", help="A table's name for a field. Repeatable."),
+        typer.Option(
+            "--column",
+            metavar="FIELD=COLUMN",
+            help="Read a field from this column of the table. Repeat it for several.",
+        ),
     ] = None,
     seed: Annotated[
-        int | None, typer.Option(min=0, metavar="N", help="It fixes the sample. By default 0, or the file's own.")
+        int | None,
+        typer.Option(min=0, metavar="N", help="Draw with this seed. The default is the sample's own, or else 0."),
     ] = None,
     as_json: output.Json = False,
 ) -> None:
@@ -48,11 +62,14 @@ def command(
     from precog.cli.progress_bar import progress_bar
     from precog.engines.calls.caller import Caller
     from precog.judging.correction import verdict_tables
+    from precog.judging.correction.estimators import most_labels_needed
+    from precog.judging.correction.label_samples import draw_to_label
     from precog.judging.correction.scores import corrected_scores
 
-    mapping, rates = output.pairs(columns, "--column", "verdict=grade"), _rates(sensitivity, specificity)
-    if not 0.1 <= width <= 100:
-        raise InputError(f"--width is {width:g}; give points of 100, from 0.1 up")
+    mapping = output.pairs(columns, "--column", "verdict=grade")
+    rates = _rates(sensitivity, specificity)
+    if not _NARROWEST <= width <= 100:
+        raise InputError(f"--width is {width:g}; give points of 100, from {_NARROWEST} up")
     if mapping and verdict_tables.is_sweep(file):
         raise InputError("--column is for a table; in a sweep, name the columns under `columns`")
     if sum(map(bool, (draw, labels, rates))) > 1:
@@ -60,8 +77,13 @@ def command(
     if destination and not draw:
         raise InputError("--output names the sample; add --draw N")
     if draw:
-        sample = _draw(file, dataset, mapping, draw, seed, destination or Path("sample.csv"), width)
-        output.print_json(sample.model_dump()) if as_json else _show_sample(sample, file, width)
+        source, mode = verdict_tables.rows_to_draw_from(file, dataset, mapping)
+        sample = draw_to_label(source, mode, draw, seed, destination or Path("sample.csv"))
+        sample.most_labels_needed = most_labels_needed(width / 100)
+        if as_json:
+            output.print_json(sample.model_dump())
+        else:
+            _show_sample(sample, file, width)
         return
     if verdict_tables.is_sweep(file):
         with Caller(offline=True) as caller, progress_bar("reading the stored replies"):
@@ -70,7 +92,10 @@ def command(
         judged = verdict_tables.from_table(file, mapping, labels)
     result = corrected_scores(judged, rates, width)
     output.warn(result.warnings)
-    output.print_json(result.model_dump(mode="json")) if as_json else _show(result)
+    if as_json:
+        output.print_json(result.model_dump(mode="json"))
+    else:
+        _show(result)
 
 
 def _rates(sensitivity: str | None, specificity: str | None) -> "tuple[Count, Count] | None":
@@ -86,30 +111,6 @@ def _rates(sensitivity: str | None, specificity: str | None) -> "tuple[Count, Co
             raise InputError(f"{flag} {given}; give the counts behind it, such as 180/200, as the interval needs them")
         counts.append(Count(int(found[1]), int(found[2])))
     return counts[0], counts[1]
-
-
-def _draw(
-    file: Path,
-    dataset: str | None,
-    columns: dict[str, str],
-    size: int,
-    seed: int | None,
-    destination: Path,
-    width: float,
-) -> "DrawnSample":
-    from precog.engines.calls.caller import Caller
-    from precog.judging.correction import verdict_tables
-    from precog.judging.correction.estimators import most_labels_needed
-    from precog.judging.correction.label_samples import draw_to_label
-
-    if verdict_tables.is_sweep(file):
-        with Caller(offline=True) as caller:
-            _, items = verdict_tables.sweep_items(file, dataset, caller, None, blind=True)
-        source, mode = items.source, items.mode
-    else:
-        source, mode = verdict_tables.table_source(file, columns)
-    sample = draw_to_label(source, mode, size, seed, destination)
-    return sample.model_copy(update={"most_labels_needed": most_labels_needed(width / 100)})
 
 
 def _show_sample(sample: "DrawnSample", file: Path, width: float) -> None:
