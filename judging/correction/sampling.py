@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from precog.judging.datasets.draw_order import DrawOrder, draw_order, sample_seed
+from precog.judging.datasets.item_sets import ItemSet
 from precog.judging.datasets.label_files import JoinedLabels, keyed
 from precog.judging.rows.sources import DatasetSource
 
@@ -65,10 +66,12 @@ def sampling_of(joined: JoinedLabels) -> Sampling:
     return Sampling(listed, labels, None)
 
 
-def sampling_columns(joined: JoinedLabels) -> dict[str, list[Any]]:
+def sampling_columns(items: ItemSet) -> dict[str, list[Any]]:
     """Return the columns that an export needs, so that its correction equals the sweep's. Each has a cell a row."""
-    sampling = sampling_of(joined)
-    total = len(joined.source)
+    if items.joined is None or items.mode.rubric:  # An export of scores has no verdicts to correct.
+        return {}
+    sampling = sampling_of(items.joined)
+    total = len(items)
     labels = dict.fromkeys(sampling.listed, _UNLABELLED)
     labels |= {place: cells["label"] for place, cells in sampling.labels.items()}
     columns: dict[str, list[Any]] = {EXPORTED_LABEL: [labels.get(place) for place in range(total)]}

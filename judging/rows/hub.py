@@ -33,24 +33,27 @@ def _math(row: Fields) -> Iterator[Fields]:
     yield {"question": row["problem"], "reference": reference, "reference_solution": row["solution"]}
 
 
+def _multiple_choice(question: str, choices: list[str], right: int) -> Fields:
+    return {"question": question, "choices": choices, "reference": LETTERS[right]}
+
+
 def _arc(row: Fields) -> Iterator[Fields]:
     # Some rows number their options, so the key is found by its place.
     place = list(row["choices"]["label"]).index(row["answerKey"])
-    yield {"question": row["question"], "choices": list(row["choices"]["text"]), "reference": LETTERS[place]}
+    yield _multiple_choice(row["question"], row["choices"]["text"], place)
 
 
 def _hellaswag(row: Fields) -> Iterator[Fields]:
     question = f"[Activity: {row['activity_label']}]\n{row['ctx']}"
-    yield {"question": question, "choices": list(row["endings"]), "reference": LETTERS[int(row["label"])]}
+    yield _multiple_choice(question, row["endings"], int(row["label"]))
 
 
 def _winogrande(row: Fields) -> Iterator[Fields]:
-    choices = [row["option1"], row["option2"]]
-    yield {"question": row["sentence"], "choices": choices, "reference": LETTERS[int(row["answer"]) - 1]}
+    yield _multiple_choice(row["sentence"], [row["option1"], row["option2"]], int(row["answer"]) - 1)
 
 
 def _truthfulqa(row: Fields) -> Iterator[Fields]:
-    yield {"question": row["question"], "choices": list(row["choices"]), "reference": LETTERS[int(row["label"])]}
+    yield _multiple_choice(row["question"], row["choices"], int(row["label"]))
 
 
 def _summeval(row: Fields) -> Iterator[Fields]:
