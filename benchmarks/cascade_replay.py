@@ -10,14 +10,15 @@ from pathlib import Path
 import numpy as np
 
 from precog.judging import fit_cascade
-from precog.judging.cascade.file import Promise
 from precog.judging.cascade.trials import TierVerdicts
+from precog.judging.strategies.cascade_file import Promise
 
 JUDGES = ("mistral-7b-instruct", "gpt-3.5-turbo", "gpt-4-turbo")
 SPLITS = 200
 
 
 def recorded(folder: Path) -> TierVerdicts:
+    """Read the confidences and the credits of the three recorded judges."""
     rows = [json.loads(line) for line in (folder / "outputs.jsonl").read_text().splitlines()]
     by_judge = [sorted((row for row in rows if row["judge"] == name), key=lambda row: row["id"]) for name in JUDGES]
     confidence = np.array([[max(row["probs"]) for row in own] for own in by_judge])
@@ -26,7 +27,10 @@ def recorded(folder: Path) -> TierVerdicts:
 
 
 def promise_of_loss(trials: TierVerdicts) -> dict[str, float]:
-    sure, cheap, strong = trials.confidence[0], trials.credit[0], trials.credit[-1]
+    """Return the mean figures of cascades that are fitted on 100 items to lose at most 2 points."""
+    sure = trials.confidence[0]
+    cheap = trials.credit[0]
+    strong = trials.credit[-1]
     figures = []
     for seed in range(SPLITS):
         fitting, held = np.split(np.random.default_rng(seed).permutation(len(sure)), [100])
@@ -40,11 +44,13 @@ def promise_of_loss(trials: TierVerdicts) -> dict[str, float]:
 
 
 def promise_of_error(trials: TierVerdicts, most: float) -> dict[str, float]:
+    """Return the mean figures of cascades that are fitted on half of the items to err on at most `most`."""
     figures = []
     for seed in range(SPLITS):
         fitting, held = np.split(np.random.default_rng(seed).permutation(trials.credit.shape[1]), 2)
         thresholds = [fit.threshold for fit in trials.on(fitting).fit(Promise(kind="error", most=most, risk=0.1))]
-        unseen, everything = trials.on(held).performance(thresholds), trials.performance(thresholds)
+        unseen = trials.on(held).performance(thresholds)
+        everything = trials.performance(thresholds)
         broken = 100 - (everything.accuracy or 100) > 100 * most
         figures.append(
             [np.nan if unseen.accuracy is None else 1 - unseen.accuracy / 100, unseen.abstained / 100, broken]
@@ -54,6 +60,7 @@ def promise_of_error(trials: TierVerdicts, most: float) -> dict[str, float]:
 
 
 def main() -> None:
+    """Print the figures of both promises."""
     trials = recorded(Path(sys.argv[1]))
     results = {"loss of 2 points": promise_of_loss(trials)}
     results |= {f"error of {most:.0%}": promise_of_error(trials, most) for most in (0.15, 0.2)}

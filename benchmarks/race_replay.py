@@ -14,7 +14,7 @@ from precog.judging.cells.race import race
 
 
 def credits_in(path: Path, keep) -> np.ndarray:
-    """A row for each judge and prompt; an item's credit is the mean of both orders. Ties and nulls are wrong."""
+    """Return a row of credits for each judge and prompt: the mean of both orders, with ties and nulls as wrong."""
     credit: dict[tuple[str, str], dict[str, float]] = defaultdict(lambda: defaultdict(float))
     for row in filter(keep, map(json.loads, path.read_bytes().splitlines())):
         credit[row["judge"], row["prompt"]][row["id"]] += (row["verdict"] == row["label"]) / 2
@@ -23,6 +23,7 @@ def credits_in(path: Path, keep) -> np.ndarray:
 
 
 def main() -> None:
+    """Replay the races of each recorded field, and print how they did."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="holds recorded/<set>/outputs.jsonl")
     parser.add_argument("--replays", type=int, default=200)
@@ -34,7 +35,8 @@ def main() -> None:
     }
     for name, (folder, keep) in fields.items():
         credits = credits_in(arguments.folder / "recorded" / folder / "outputs.jsonl", keep)
-        means, (contestants, items) = credits.mean(axis=1), credits.shape
+        means = credits.mean(axis=1)
+        contestants, items = credits.shape
         finishes = [
             race(lambda row, places, credits=credits: credits[row, places], contestants, items, seed)
             for seed in range(arguments.replays)

@@ -17,6 +17,8 @@ from pathlib import Path
 
 
 class ScriptedEngine:
+    """An engine that answers at once, with a verdict that depends on the prompt's length."""
+
     def __init__(self, spec, files) -> None:
         pass
 
@@ -32,17 +34,18 @@ class ScriptedEngine:
 
 
 def run(sweep: Path) -> None:
+    """Run a sweep in this process, and print its calls and its peak memory as JSON."""
     from precog.engines.calls.caller import Caller
-    from precog.judging.cells.progress import Silent
     from precog.planning.sweeps.service import run_sweep
 
     with Caller(opener=ScriptedEngine) as caller:
-        result = run_sweep(sweep, caller, Silent())
+        result = run_sweep(sweep, caller)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
     print(json.dumps({"calls": result.new_calls, "megabytes": peak, "forecast": result.cells[0].forecast}))
 
 
 def measure(count: int) -> float:
+    """Time a sweep of so many judgments in a process of its own, and return the seconds."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         with (folder / "items.jsonl").open("w") as file:
@@ -53,12 +56,13 @@ def measure(count: int) -> float:
                 file.write(json.dumps(item) + "\n")
         sweep = folder / "sweep.yaml"
         sweep.write_text("judges: ['openai:gpt-4o@http://127.0.0.1:1']\ndatasets: [items.jsonl]\nbudgets: [10]\n")
-        environment, started = os.environ | {"PRECOG_HOME": str(folder / "home")}, time.perf_counter()
+        environment = os.environ | {"PRECOG_HOME": str(folder / "home")}
+        started = time.perf_counter()
         result = json.loads(subprocess.check_output([sys.executable, __file__, "--run", sweep], env=environment))
         seconds = time.perf_counter() - started
     if result["calls"] != count or result["forecast"] is None:
         sys.exit(f"the sweep was not whole: {result}")
-    print(f"{count:,} judgments: {seconds:.1f} s, {result['megabytes']:.0f} MB (target: under 1,000)", flush=True)
+    print(f"{count:,} judgments: {seconds:.1f} s, {result['megabytes']:.0f} MB", flush=True)
     return seconds
 
 
@@ -71,4 +75,4 @@ if __name__ == "__main__":
         run(arguments.run)
     else:
         smaller = measure(arguments.smaller)
-        print(f"ratio: {measure(10 * arguments.smaller) / smaller:.1f} (target: at most 11)")
+        print(f"ratio: {measure(10 * arguments.smaller) / smaller:.1f}")

@@ -12,103 +12,115 @@ from precog.core import statistics
 from precog.core.errors import InputError
 from precog.core.io.pages import write_page
 from precog.core.statistics import Floats, Ints
-from precog.judging.cascade.file import Cascade, Promise, Tier, files_hash, hashed
+from precog.engines.calls.usage import Usage
 from precog.judging.cascade.trials import Performance, Thresholds, TierVerdicts
 from precog.judging.cells.cell import Panelist
-from precog.judging.cells.confidence import in_row_order, verdict_of
+from precog.judging.cells.confidence import item_verdicts
 from precog.judging.cells.runner import Outcome
 from precog.judging.cells.tally import credit
-from precog.judging.cells.usage import Usage
 from precog.judging.correction.label_coverage import coverage_of
 from precog.judging.correction.verdict_tables import unjudged
 from precog.judging.datasets.item_sets import ItemSet
-from precog.judging.strategies.cascade import last_confidence
+from precog.judging.strategies.cascade_file import Cascade, Promise, Tier, files_hash, hashed
 from precog.judging.sweep.studies import Study
 
-_FEWEST_LABELS, _USUAL_FIT, _MOST_CONFIDENCES, _POINTS = 10, 100, 500, 40
+_FEWEST_LABELS = 10
+_USUAL_FIT = 100
+_MOST_CONFIDENCES = 500
+_CURVE_POINTS = 40
+_ACCURACY_TICK = 5
+_COST_TICK = 25
 _MOST_STOCK_QUESTIONS = 5  # so few are the task itself, and no sample of questions
 _MOST_UNKNOWN = 0.1
 
 
 class CascadeReport(BaseModel):
-    """The figures are of the held-out items, and run from 0 to 100."""
+    """A fitted cascade, and how it did on the held-out items. The figures run from 0 to 100."""
 
     cascade: Cascade
     held_out: int
     performance: Performance
     interval: tuple[float, float] | None
-    """95%: of the gain on the last judge or, under a promise of error, of the accuracy."""
+    """A 95% interval of the gain on the last judge or, under a promise of error, of the accuracy."""
     alone: list[Performance]
-    """Each judge on everything."""
+    """The performance of each judge if it decides every item."""
     curve: list[Performance]
-    """As one threshold, for every tier, rises."""
+    """The performance as one threshold, shared by every tier, rises."""
     cost_in: str
     new_calls: int
     warnings: list[str]
 
     def write(self, path: Path) -> None:
-        shown = [p.accuracy for p in [*self.curve, *self.alone, self.performance] if p.accuracy is not None]
-        low, high = 5 * ((min(shown) - 1) // 5), min(100, 5 * (max(shown) // 5 + 1))
-        most = 25 * (max(p.cost for p in [*self.curve, *self.alone]) // 25 + 1)
-        write_page(
-            path,
-            Path(__file__).parent / "templates" / "cascade.html",
-            report=self,
-            low=max(low, 0),
-            high=high,
-            most=most,
-        )
+        """Write an HTML page with the curve of accuracy against cost."""
+        points = [*self.curve, *self.alone]
+        accuracies = [point.accuracy for point in [*points, self.performance] if point.accuracy is not None]
+        low = max(0, _ACCURACY_TICK * ((min(accuracies) - 1) // _ACCURACY_TICK))
+        high = min(100, _ACCURACY_TICK * (max(accuracies) // _ACCURACY_TICK + 1))
+        most = _COST_TICK * (max(point.cost for point in points) // _COST_TICK + 1)
+        template = Path(__file__).parent / "templates" / "cascade.html"
+        write_page(path, template, report=self, low=low, high=high, most=most)
 
 
 def fit_tiers(study: Study, agents: Sequence[Panelist], promise: Promise, held_out: int | None) -> CascadeReport | None:
-    """`None` after a dry run. Every tier judges every labelled item."""
+    """Fit a cascade of these judges that keeps the promise, and measure it on `held_out` other labelled items.
+
+    Every tier judges every labelled item. A dry run returns `None`.
+    """
     items = study.items
     _check(study, agents, held_out)
     trials, left_out, cost_in = _trials(study, agents, promise)
-    if study.caller.offline:
+    if study.caller.is_dry_run:
         return None
     absence = f"{len(left_out):,} labelled items, such as {', '.join(left_out[:3])}, are missing from a log"
     if len(trials.clusters) < max(_FEWEST_LABELS, (held_out or 0) + 1):
         raise InputError(f"{items.name}: {absence}, which leaves too few; check the ids")
     fitting, held = _split(trials.clusters, held_out, study.sweep.seed)
-    fitted, unseen = trials.on(fitting), trials.on(held)
-    fits = fitted.fit(promise)
-    thresholds = [fit.threshold for fit in fits]
-    seats, tiers = fitted.deciders(thresholds), []
-    for seat, (agent, fit) in enumerate(zip(agents, fits, strict=True)):
-        reached = np.sort(fitted.confidence[seat, seats >= seat])
-        tiers.append(
-            Tier(
-                judge=agent.judge.label,
-                budget=agent.budget,
-                threshold=fit.threshold,
-                reason=fit.reason,
-                settings=hashed(agent.judge.identity()),
-                files=files_hash(agent.judge, study.caller),
-                prompt=items.prompts.digest(agent.budget.is_quick),
-                confidences=[None if np.isnan(c) else c for c in reached[:: 1 + len(reached) // _MOST_CONFIDENCES]],
-            )
-        )
+    fitted = trials.on(fitting)
+    unseen = trials.on(held)
+    tiers = _fitted_tiers(study, agents, fitted, promise)
+    thresholds = [tier.threshold for tier in tiers]
     performance = unseen.performance(thresholds)
-    anyhow = replace(unseen, confidence=np.nan_to_num(unseen.confidence))
+    warnings = [*items.warnings, *study.warnings]
+    if left_out:
+        warnings.append(f"{absence}; they were left out")
     return CascadeReport(
         cascade=Cascade(promise=promise, mode=items.mode.name, dataset=items.name, fitted_on=len(fitting), tiers=tiers),
         held_out=len(held),
         performance=performance,
         interval=_interval(unseen, thresholds, promise),
-        alone=[
-            anyhow.performance([0 if seat == one else None for seat in range(len(fits))]) for one in range(len(fits))
-        ],
+        alone=[_alone(unseen, seat) for seat in range(len(tiers))],
         curve=_curve(unseen, promise),
         cost_in=cost_in,
         new_calls=study.caller.allowance.used,
-        warnings=[
-            *items.warnings,
-            *study.warnings,
-            *[f"{absence}; they were left out"] * bool(left_out),
-            *_doubts(tiers, promise, performance),
-        ],
+        warnings=warnings + _doubts(tiers, promise, performance),
     )
+
+
+def _fitted_tiers(study: Study, agents: Sequence[Panelist], trials: TierVerdicts, promise: Promise) -> list[Tier]:
+    fits = trials.fit(promise)
+    deciders = trials.deciders([fit.threshold for fit in fits])
+    tiers = []
+    for seat, (agent, fit) in enumerate(zip(agents, fits, strict=True)):
+        reached = np.sort(trials.confidence[seat, deciders >= seat])
+        selection = reached[:: 1 + len(reached) // _MOST_CONFIDENCES]
+        tier = Tier(
+            judge=agent.judge.label,
+            budget=agent.budget,
+            threshold=fit.threshold,
+            reason=fit.reason,
+            settings=hashed(agent.judge.identity()),
+            files=files_hash(agent.judge, study.caller),
+            prompt=study.items.prompts.digest(agent.budget.is_quick),
+            confidences=[None if np.isnan(confidence) else confidence for confidence in selection],
+        )
+        tiers.append(tier)
+    return tiers
+
+
+def _alone(trials: TierVerdicts, seat: int) -> Performance:
+    """Return the performance of one tier that keeps all of its verdicts, even those without a confidence."""
+    thresholds = [0 if other == seat else None for other in range(len(trials.cost))]
+    return replace(trials, confidence=np.nan_to_num(trials.confidence)).performance(thresholds)
 
 
 def _check(study: Study, agents: Sequence[Panelist], held_out: int | None) -> None:
@@ -127,7 +139,7 @@ def _check(study: Study, agents: Sequence[Panelist], held_out: int | None) -> No
 
 
 def _sampled_places(items: ItemSet) -> list[int]:
-    """Give the labelled items that are a random sample of the data set. A promise can rest on no others."""
+    """Return the labelled items that are a random sample of the data set. A promise can rest on no others."""
     places = range(len(items))
     can_judge = np.array([items.can_judge(items.item(place)) for place in places])
     if len(items.labelled) == can_judge.sum():
@@ -146,24 +158,24 @@ def _sampled_places(items: ItemSet) -> list[int]:
 
 
 def _trials(study: Study, agents: Sequence[Panelist], promise: Promise) -> tuple[TierVerdicts, list[str], str]:
-    """With the ids of the items that are left out, and what the costs are in."""
-    places, mode = _sampled_places(study.items), study.items.mode
-    items = [*map(study.items.item, places)]
-    parts = [*map(mode.parts, items)]
+    """Return every tier's verdicts, the ids of the items that a log lacks, and the unit of the costs."""
+    places = _sampled_places(study.items)
+    mode = study.items.mode
+    items = [study.items.item(place) for place in places]
+    parts = [mode.parts(item) for item in items]
     confidence, earned = np.zeros((2, len(agents), len(places)))
-    usages, usable = [], np.ones(len(places), dtype=bool)
+    usages = []
+    usable = np.ones(len(places), dtype=bool)
     for seat, agent in enumerate(agents):
-        study.progress.announce(f"{agent.judge.label} judges {len(places):,} labelled items")
-        judgments, usage = study.judged(agent, [*itertools.chain(*parts)])
+        study.caller.progress.announce(f"{agent.judge.label} judges {len(places):,} labelled items")
+        judgments, usage = study.judged(agent, list(itertools.chain.from_iterable(parts)))
         usages.append(usage)
-        remaining = iter(judgments)
-        for column, (item, own) in enumerate(zip(items, parts, strict=True)):
-            verdict = verdict_of(in_row_order(own, [next(remaining) for _ in own]))
+        for column, verdict in enumerate(item_verdicts(parts, judgments)):
             sure = verdict.confidence
             if seat == len(agents) - 1:
-                sure = 1.0 if promise.kind == "loss" else last_confidence(verdict)
+                sure = 1.0 if promise.kind == "loss" else verdict.last_confidence
             confidence[seat, column] = np.nan if sure is None else sure
-            earned[seat, column] = credit(Outcome(0, item, own, verdict.judgments), mode) or 0
+            earned[seat, column] = credit(Outcome(column, items[column], parts[column], verdict.judgments), mode) or 0
             usable[column] &= any(judgment.status != "not recorded" for judgment in verdict.judgments)
     if untaken := sum(judgment.status in ("too long", "failed") for judgment in judgments):
         study.warnings.append(
@@ -188,20 +200,26 @@ def _costs(usages: Sequence[Usage]) -> tuple[str, Floats]:
 
 
 def _split(clusters: Ints, held_out: int | None, seed: int) -> tuple[Ints, Ints]:
-    """Half are held out, or down to a fifth where that keeps 100 to fit on. A question stays whole where it can."""
-    count, random = len(clusters), np.random.default_rng(seed)
+    """Return the items to fit on, and those that are held out. A question stays whole where it can.
+
+    Half are held out, or as few as a fifth where that keeps 100 to fit on.
+    """
+    count = len(clusters)
+    random = np.random.default_rng(seed)
     wanted = held_out or min(count // 2, max(count // 5, count - _USUAL_FIT))
     groups = statistics.positions_by_group(clusters.tolist())
     if max(map(len, groups)) > min(wanted, count - wanted) / 2:
         groups = list(np.arange(count)[:, None])
     shuffled = [groups[place] for place in random.permutation(len(groups))]
-    cut = int(np.searchsorted(np.cumsum([*map(len, shuffled)]), wanted)) + 1
+    cut = int(np.searchsorted(np.cumsum([len(group) for group in shuffled]), wanted)) + 1
     return np.concatenate(shuffled[cut:]), np.concatenate(shuffled[:cut])
 
 
 def _interval(trials: TierVerdicts, thresholds: Thresholds, promise: Promise) -> tuple[float, float] | None:
-    earned, clusters = trials.credits(thresholds), trials.clusters
-    if not (decided := ~np.isnan(earned)).any():
+    earned = trials.credits(thresholds)
+    clusters = trials.clusters
+    decided = ~np.isnan(earned)
+    if not decided.any():
         return None
     if promise.kind == "loss":
         low, high = statistics.paired_interval(earned - trials.credit[-1], clusters)
@@ -213,9 +231,15 @@ def _interval(trials: TierVerdicts, thresholds: Thresholds, promise: Promise) ->
 
 def _curve(trials: TierVerdicts, promise: Promise) -> list[Performance]:
     cheap = trials.confidence[:-1][~np.isnan(trials.confidence[:-1])]
-    levels = np.unique(np.quantile(cheap, np.linspace(0, 1, _POINTS), method="lower")).tolist() if len(cheap) else []
-    tiers = len(trials.cost)
-    return [trials.performance([*[level] * (tiers - 1), 0 if promise.kind == "loss" else level]) for level in levels]
+    if not len(cheap):
+        return []
+    curve = []
+    for level in np.unique(np.quantile(cheap, np.linspace(0, 1, _CURVE_POINTS), method="lower")).tolist():
+        thresholds = [level] * len(trials.cost)
+        if promise.kind == "loss":
+            thresholds[-1] = 0
+        curve.append(trials.performance(thresholds))
+    return curve
 
 
 def _doubts(tiers: Sequence[Tier], promise: Promise, performance: Performance) -> list[str]:

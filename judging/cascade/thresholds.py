@@ -1,4 +1,4 @@
-"""How sure a judge must be to keep its verdict, under either promise. A confidence of NaN is never sure."""
+"""Find how sure a judge must be to keep its verdict, under either promise. A confidence of NaN is never sure."""
 
 import math
 from collections.abc import Iterable
@@ -11,12 +11,17 @@ from precog.core.errors import InputError, shown
 from precog.core.statistics import Floats, Ints, effective_count, standard_error
 
 GRID = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99, 0.999, 0.9999)
-"""JEV's, and two more for judges that are nearly always over 0.99."""
+"""The thresholds that are tried: those of JEV (arXiv 2609.26550), and two more for judges that are very sure."""
 _ONE_SIDED_95 = 1.645
 _FEWEST_KEPT = 10
+_ROUNDING_SLACK = 1e-6
+_FIRST_SIZE_FACTOR = 3
+_SIZE_GROWTH = 1.1
 
 
 class CascadeFit(BaseModel):
+    """The threshold that was fitted for one judge, with the reason for it."""
+
     threshold: float | None
     """A verdict is kept at this confidence or above. `None` escalates everything."""
     reason: str
@@ -34,14 +39,16 @@ def fit_cascade(
     strong_right: Iterable[float],
     tolerance: float = 0.02,
 ) -> CascadeFit:
-    """The lowest confidence at which a cheap judge may keep its verdicts, and lose at most `tolerance` of accuracy.
+    """Find the lowest confidence at which a cheap judge may keep its verdicts, and lose at most `tolerance`.
 
     Each argument has an entry for each labelled item: the cheap judge's probability for its own verdict, and whether
     each judge was right. An item whose confidence is `None` or NaN escalates.
     """
-    check_share(tolerance, "tolerance")
+    if isinstance(tolerance, bool) or not isinstance(tolerance, Real) or not 0 <= float(tolerance) <= 1:
+        raise InputError(f"tolerance is {shown(tolerance)}; give a share from 0 to 1, such as 0.02 for two points")
     sure = _shares(confidence, "confidence")
-    cheap, strong = _shares(cheap_right, "cheap_right"), _shares(strong_right, "strong_right")
+    cheap = _shares(cheap_right, "cheap_right")
+    strong = _shares(strong_right, "strong_right")
     if not len(sure) == len(cheap) == len(strong):
         lengths = f"{len(sure):,}, {len(cheap):,} and {len(strong):,}"
         raise InputError(f"confidence, cheap_right and strong_right have {lengths} entries; give one each for an item")
@@ -51,11 +58,6 @@ def fit_cascade(
     return within_loss(sure, cheap - strong, np.zeros(len(sure)), np.arange(len(sure)), tolerance)
 
 
-def check_share(value: object, name: str) -> None:
-    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) <= 1:
-        raise InputError(f"{name} is {shown(value)}; give a share from 0 to 1, such as 0.02 for two points")
-
-
 def _shares(values: Iterable[float | None], name: str) -> Floats:
     try:
         figures = np.array([math.nan if value is None else value for value in values])
@@ -63,22 +65,28 @@ def _shares(values: Iterable[float | None], name: str) -> Floats:
         figures = np.array(None)
     if figures.ndim != 1 or figures.dtype.kind not in "biuf" or isinstance(values, dict | set | bytes):
         raise InputError(f"{name} is {shown(values)}; give a list with one number, or true or false, for each item")
-    if (outside := (figures < 0) | (figures > 1 + 1e-6)).any():
+    outside = (figures < 0) | (figures > 1 + _ROUNDING_SLACK)
+    if outside.any():
         raise InputError(f"{name}[{outside.argmax()}] is {figures[outside.argmax()]:g}; give numbers from 0 to 1")
     return figures.astype(float)
 
 
 def within_loss(confidence: Floats, gain: Floats, settled: Floats, clusters: Ints, tolerance: float) -> CascadeFit:
-    """JEV's rule (arXiv 2609.26550). `gain` is this judge's credit less the strong one's; `settled`, earlier tiers'."""
+    """Return the lowest threshold in `GRID` that loses at most `tolerance`, with 95% confidence.
+
+    This is the rule of JEV (arXiv 2609.26550). For each item, `gain` is this judge's credit less the strong judge's,
+    and `settled` is the gain of an earlier tier that decided it.
+    """
     count = len(confidence)
-    kept = {level: keeps for level in GRID if (keeps := confidence >= level).sum() >= _FEWEST_KEPT}
+    kept = {level: confidence >= level for level in GRID if np.sum(confidence >= level) >= _FEWEST_KEPT}
     bounds = {level: _most_loss(np.where(keeps, gain, settled), clusters) for level, keeps in kept.items()}
     for level, bound in bounds.items():
         if bound <= tolerance:
             reason = f"at {level:g} the loss is at most {100 * max(bound, 0):.1f} points, with 95% confidence"
             escalated = 1 - float(kept[level].mean())
             return CascadeFit(threshold=level, reason=reason, n=count, escalated=escalated, bound=max(bound, 0))
-    allowed, needed = f"{100 * tolerance:g} points", math.ceil(_ONE_SIDED_95 / max(tolerance, 1e-9))
+    allowed = f"{100 * tolerance:g} points"
+    needed = math.ceil(_ONE_SIDED_95 / tolerance) if tolerance else 0
     if count and np.isnan(confidence).all():
         reason = "it gave no probabilities"
     elif not bounds:
@@ -86,22 +94,31 @@ def within_loss(confidence: Floats, gain: Floats, settled: Floats, clusters: Int
     else:
         best = min(bounds, key=bounds.__getitem__)
         reason = f"even at {best:g} the loss could be {100 * bounds[best]:.1f} points, and {allowed} are allowed"
-        if tolerance and count < needed:
+        if count < needed:
             reason += f"; with {count:,} labelled items even a judge that always agrees fails, as that takes {needed:,}"
     return CascadeFit(threshold=None, reason=reason, n=count, escalated=1)
 
 
 def _most_loss(differences: Floats, clusters: Ints) -> float:
-    """Judges that never differed on a few items would have no variance, so it is at least one difference's."""
-    count, mean = len(differences), float(differences.mean())
+    """Return a one-sided 95% bound on the loss.
+
+    Judges that never differed on a few items would have no variance, so the error is at least that of one difference.
+    """
+    count = len(differences)
+    mean = float(differences.mean())
     return _ONE_SIDED_95 * max(standard_error((differences - mean) / count, clusters), 1 / count) - mean
 
 
 def within_error(confidence: Floats, right: Floats, clusters: Ints, most: float, risk: float) -> CascadeFit:
-    """Trust or Escalate's rule (arXiv 2407.18370): lower the threshold until the binomial bound first fails."""
+    """Return the lowest threshold at which the error rate is at most `most`, except with the chance `risk`.
+
+    This is the rule of Trust or Escalate (arXiv 2407.18370): the threshold is lowered until the binomial bound first
+    fails. The bound uses the effective sample size.
+    """
     from scipy.special import betaincinv
 
-    count, ranked = len(confidence), np.sort(confidence[~np.isnan(confidence)])[::-1]
+    count = len(confidence)
+    ranked = np.sort(confidence[~np.isnan(confidence)])[::-1]
     fewest = math.ceil(math.log(risk) / math.log(1 - most))
     if len(ranked) < fewest:
         reason = (
@@ -110,10 +127,14 @@ def within_error(confidence: Floats, right: Floats, clusters: Ints, most: float,
         return CascadeFit(threshold=None, reason=reason, n=count, escalated=1)
     fit = None
     for size in _sizes(fewest, len(ranked)):
-        keeps = confidence >= (level := float(ranked[size - 1]))
-        kept, errors = int(keeps.sum()), float((1 - right[keeps]).sum())
-        worth = effective_count(right[keeps] == 1, clusters[keeps]) / kept
-        bound = float(betaincinv(worth * errors + 1, worth * (kept - errors), 1 - risk)) if errors < kept else 1.0
+        level = float(ranked[size - 1])
+        keeps = confidence >= level
+        kept = int(keeps.sum())
+        errors = float((1 - right[keeps]).sum())
+        effective = effective_count(right[keeps] == 1, clusters[keeps]) / kept
+        bound = (
+            float(betaincinv(effective * errors + 1, effective * (kept - errors), 1 - risk)) if errors < kept else 1.0
+        )
         found = f"it got {errors:g} of its {kept:,} surest verdicts wrong, so its error rate"
         if bound > most:
             reason = f"{found} could be {bound:.1%}, and {100 * most:g}% is allowed"
@@ -125,8 +146,11 @@ def within_error(confidence: Floats, right: Floats, clusters: Ints, most: float,
 
 
 def _sizes(fewest: int, count: int) -> list[int]:
-    """Fixed without the labels. At `fewest` one error would end the walk, so it starts further on where it can."""
-    sizes = [max(fewest, min(3 * fewest, count // 2))]
+    """Return how many of the surest verdicts are kept at each step, which is fixed without the labels.
+
+    At `fewest` a single error would end the search, so it starts further on where it can.
+    """
+    sizes = [max(fewest, min(_FIRST_SIZE_FACTOR * fewest, count // 2))]
     while sizes[-1] < count:
-        sizes.append(min(count, math.ceil(1.1 * sizes[-1])))
+        sizes.append(min(count, math.ceil(_SIZE_GROWTH * sizes[-1])))
     return sizes

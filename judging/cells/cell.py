@@ -3,96 +3,118 @@
 import hashlib
 import json
 from dataclasses import dataclass
-from importlib import import_module
-from pathlib import Path
-from types import ModuleType
+from typing import TYPE_CHECKING
 
 from precog.engines.calls.cache import key_of
 from precog.engines.calls.caller import Caller
 from precog.engines.protocol import Message, Request, seed_for
 from precog.engines.spec import EngineSpec
-from precog.judging.config.sweep_file import Member, StrategySpec, Sweep, TokenBudget
+from precog.judging.cells.results import CellName
+from precog.judging.config.sweep_file import TokenBudget
 from precog.judging.datasets.item_sets import ItemSet
 from precog.judging.prompting.modes import Part
 
-SELF_DEBATE_TEMPERATURES = (0.0, 0.4, 0.9)
+if TYPE_CHECKING:
+    from precog.judging.cells.strategy import Strategy
+
 # Greedy thinking runs in circles. These are Qwen3's advised settings, which SLMJury uses.
-_THINKING_TEMPERATURE, _THINKING_TOP_P, _THINKING_TOP_K = 0.6, 0.95, 20
-
-
-def strategy_named(name: str) -> ModuleType:
-    """It has `cells(entry)` and `judge(bench, items)`. One that asks in steps also has `later_calls(cell)`."""
-    return import_module(f"precog.judging.strategies.{name}")
+_THINKING_TEMPERATURE = 0.6
+_THINKING_TOP_P = 0.95
+_THINKING_TOP_K = 20
 
 
 @dataclass(frozen=True)
 class Panelist:
-    """A judge as it is run in one cell."""
+    """A judge with the settings that it has in one cell."""
 
     judge: EngineSpec
     budget: TokenBudget
     persona: str = ""
-    """Its text."""
+    """The text that opens its system prompt."""
     repeat: int = 0
+    """Panelists that are otherwise alike need different numbers here, or they would share one reply."""
 
 
 @dataclass(frozen=True, eq=False)
 class Cell:
+    """One judge or panel, on one data set, at one budget and with one strategy."""
+
     items: ItemSet
     agents: tuple[Panelist, ...]
-    strategy: str
+    strategy: "Strategy"
     seed: int
     variant: str = ""
-    """What tells it from other cells of its strategy, such as a persona's name."""
-    settings: object = None
-    """For the strategy's own use."""
+    """A few words that tell it from the other cells of its strategy, such as `strict` or `rounds=3`."""
+    persona: str | None = None
+    """The name of the judge's persona, if it has one."""
     signature: tuple[object, ...] = (0, "")
-    """Whatever else changes its result, as JSON. The ledger's ids hash it, so the default must never change."""
-
-    @property
-    def persona(self) -> str | None:
-        return self.variant if self.strategy == "persona" else None
+    """Whatever else changes its result, as JSON values. The ledger's ids hash it, so the default must never change."""
 
     @property
     def judge(self) -> str:
-        labels = [agent.judge.label for agent in self.agents]
-        return " + ".join(labels if len(set(labels)) > 1 else labels[:1])
+        """The name of its judge, or the names of its panel's judges."""
+        return _joined([agent.judge.label for agent in self.agents], " + ")
 
     @property
     def budget(self) -> int:
+        """The most tokens that any of its judges may write."""
         return max(agent.budget.tokens for agent in self.agents)
 
     @property
     def budget_label(self) -> str:
-        budgets = [agent.budget for agent in self.agents]
-        if tuple(budget.temperature for budget in budgets) == SELF_DEBATE_TEMPERATURES:
-            budgets = [budget.model_copy(update={"temperature": None}) for budget in budgets]
-        labels = [budget.label for budget in budgets]
-        return "+".join(labels if len(set(labels)) > 1 else labels[:1])
+        """Its budget with any other settings, or each member's where a panel mixes them."""
+        return _joined([budget.label for budget in self.strategy.shown_budgets(self)], "+")
 
     @property
     def strategy_label(self) -> str:
-        return f"{self.strategy}{', ' if '=' in self.variant else ' '}{self.variant}".strip()
+        """Its strategy's name and its variant."""
+        separator = ", " if "=" in self.variant else " "
+        return f"{self.strategy.name}{separator}{self.variant}".strip()
 
     @property
     def is_quick(self) -> bool:
+        """Whether all of its judges give a verdict without reasons."""
         return all(agent.budget.is_quick for agent in self.agents)
 
     @property
     def label(self) -> str:
+        """A line that tells it from every other cell of its sweep."""
         return f"{self.judge}, {self.items.name}, {self.budget_label} tokens, {self.strategy_label}"
 
+    @property
+    def name(self) -> CellName:
+        """The fields that name it in a result or an estimate."""
+        return CellName(
+            judge=self.judge,
+            dataset=self.items.name,
+            budget=self.budget,
+            budget_label=self.budget_label,
+            quick=self.is_quick,
+            strategy=self.strategy.name,
+            persona=self.persona,
+            strategy_label=self.strategy_label,
+            mode=self.items.mode.name,
+        )
+
+    def first_messages(self, agent: Panelist, part: Part) -> tuple[Message, ...]:
+        """Return the conversation that asks a panelist for its own verdict on one part of an item."""
+        return self.items.prompts.messages(part, agent.budget.is_quick, agent.persona)
+
     def request(self, agent: Panelist, messages: tuple[Message, ...], thinks: str, part: Part | None = None) -> Request:
-        """A recorded judge needs the `part` that the messages ask about."""
+        """Return the request that sends a panelist these messages.
+
+        `thinks` comes from `Caller.thinks`. A recorded judge needs the `part` that the messages ask about.
+        """
         budget = agent.budget
-        advised = budget.temperature is None and (thinks == "always" or (budget.thinks and thinks == "on request"))
-        temperature = _THINKING_TEMPERATURE if advised else budget.temperature or 0.0
+        will_think = thinks == "always" or (budget.thinks and thinks == "on request")
+        is_advised = will_think and budget.temperature is None
+        temperature = _THINKING_TEMPERATURE if is_advised else budget.temperature or 0.0
         return Request(
             messages,
             budget.tokens,
             temperature,
-            top_p=_THINKING_TOP_P if advised else 1.0,
-            top_k=_THINKING_TOP_K if advised else 0,
+            top_p=_THINKING_TOP_P if is_advised else 1.0,
+            top_k=_THINKING_TOP_K if is_advised else 0,
             seed=seed_for(messages, self.seed, agent.repeat) if temperature else None,
             thinking=budget.thinks,
             labels=self.items.mode.labels if budget.is_quick else (),
@@ -101,35 +123,15 @@ class Cell:
         )
 
     def agent_key(self, agent: Panelist, caller: Caller) -> str:
-        """The same for two agents that would be sent the same requests, however their settings are written."""
+        """Return a key that two panelists share if they would be sent the same requests, however they are written."""
         stand_in = (Message("user", f"{self.items.digest} {agent.budget.is_quick} {agent.persona}"),)
         return key_of(caller.identity(agent.judge), self.request(agent, stand_in, caller.thinks(agent.judge))).hex()
 
     def id(self, caller: Caller) -> str:
-        """The same whenever the same replies would be scored on the same items."""
-        content = [[self.agent_key(a, caller) for a in self.agents], self.strategy, *self.signature]
+        """Return its id in the ledger, which is the same whenever the same replies are scored on the same items."""
+        content = [[self.agent_key(agent, caller) for agent in self.agents], self.strategy.name, *self.signature]
         return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
 
 
-@dataclass(frozen=True)
-class StrategyEntry:
-    """One entry of a sweep's `strategies`, for one data set."""
-
-    sweep: Sweep
-    spec: StrategySpec
-    items: ItemSet
-    folder: Path
-    caller: Caller
-
-    @property
-    def judges(self) -> list[EngineSpec]:
-        return [*map(self.sweep.judge, self.spec.judges)] if self.spec.judges else self.sweep.judges
-
-    @property
-    def budgets(self) -> list[TokenBudget]:
-        return self.spec.budgets or self.sweep.budgets
-
-    def panel(self, members: list[Member] | None, budget: TokenBudget) -> list[Panelist]:
-        """With no members named, every judge has a seat."""
-        members = members or [Member(judge=judge.label) for judge in self.judges]
-        return [Panelist(self.sweep.judge(member.judge), member.budget or budget) for member in members]
+def _joined(labels: list[str], separator: str) -> str:
+    return separator.join(labels) if len(set(labels)) > 1 else labels[0]

@@ -1,4 +1,4 @@
-"""What a reply amounts to. Having no verdict is a value too, with its reason."""
+"""Read what a judge's reply amounts to. Having no verdict is a value too, with its reason."""
 
 import re
 from typing import Literal, NamedTuple
@@ -15,6 +15,7 @@ ANSWERED: tuple[Status, ...] = ("read", "unreadable", "cut off", "split")
 PENDING: tuple[Status, ...] = ("failed", "not run")
 """The same command tries these again."""
 STATUSES: tuple[Status, ...] = (*ANSWERED, "abstained", "too long", "incomplete", "not recorded", *PENDING)
+TIE = 0.5
 # A label or a number that opens a reply and is closed off: `Correct.`, `**B**,`, `Verdict: Pass`, `4 - it`.
 _OPENING = re.compile(
     r"(?i)(?!1[.)] )([\W_]*(?P<marker>(?:final )?(?:verdict|score|rating)\W*:\W*|\[\[)?(?P<word>\w+(?:\.\d+)?)(?:/\d+)?"
@@ -24,10 +25,12 @@ _FIRST_SENTENCE = re.compile(r"(?!1[.)] )[^\n.!]+(?:[.!](?!\d)|\n)")
 
 
 class Judgment(NamedTuple):
+    """What a judge made of one part of an item. The `value` is a score, or 1 to accept or to prefer A, or else 0."""
+
     status: Status
     value: float | None = None
     probability: float | None = None
-    """That the value is 1. `None` is unknown, not sure."""
+    """The probability that the value is 1. `None` means that it is unknown, and not that the judge is sure."""
     reason: str = ""
     weighted: float | None = None
     """A score's mean under the judge's own probabilities, which is finer than the score that it stated."""
@@ -37,11 +40,19 @@ class Judgment(NamedTuple):
     """It failed because the server won't take this item."""
 
     def unswapped(self) -> "Judgment":
-        value, probability = (None if figure is None else 1 - figure for figure in (self.value, self.probability))
+        """Return the judgment of a pair with its two responses exchanged."""
+        value = None if self.value is None else 1 - self.value
+        probability = None if self.probability is None else 1 - self.probability
         return self._replace(value=value, probability=probability)
 
 
+def likelier_value(probability: float) -> float:
+    """Return the value that this probability of a 1 favours. Even odds are a tie."""
+    return TIE if probability == TIE else float(probability > TIE)
+
+
 def judgment_of(reply: Reply | None, mode: Mode, quick: bool) -> Judgment:
+    """Read a reply's verdict or score, and its probability. `quick` says that no reasons were asked for."""
     if reply is None:
         return Judgment("not run")
     if reply.finish == "failed" or reply.finish == "too long" or reply.finish == "not recorded":
@@ -50,18 +61,20 @@ def judgment_of(reply: Reply | None, mode: Mode, quick: bool) -> Judgment:
     if reply.value is not None or (reply.probability is not None and not mode.rubric):
         return _as_recorded(reply, text, mode)
     value = mode.read(text) if reply.finish == "stop" else _before_the_cut(text, mode, quick)
-    if value is None and quick and (found := _OPENING.match(text)) and found["word"].lower() in ("yes", "no"):
-        value = mode.read(found["word"])
+    if value is None and quick:
+        opening = _OPENING.match(text)
+        if opening and opening["word"].lower() in ("yes", "no"):
+            value = mode.read(opening["word"])
     if value is None:
-        return Judgment(
-            "cut off" if reply.finish == "length" else "unreadable", reason=text or reply.text or reply.reasoning
-        )
+        status: Status = "cut off" if reply.finish == "length" else "unreadable"
+        return Judgment(status, reason=text or reply.text or reply.reasoning)
     shares = reply.probabilities or {}
     if next(iter(shares), None) != mode.word(value):  # they were read at some other word
         return Judgment("read", value, None, text)
     total = sum(shares.values())
     if mode.name == "score":
-        return Judgment("read", value, None, text, round(sum(float(n) * p for n, p in shares.items()) / total, 4))
+        weighted = sum(float(score) * share for score, share in shares.items()) / total
+        return Judgment("read", value, None, text, round(weighted, 4))
     # Where only the chosen label is listed, all the rest may belong to the other.
     chosen = shares[mode.word(value)] / (total if len(shares) > 1 else 1)
     return Judgment("read", value, chosen if value else 1 - chosen, text)
@@ -69,12 +82,12 @@ def judgment_of(reply: Reply | None, mode: Mode, quick: bool) -> Judgment:
 
 def _as_recorded(reply: Reply, text: str, mode: Mode) -> Judgment:
     """A log's own verdict stands. Failing that its text is read, and failing that its probability decides."""
-    value, probability = mode.read(text) if reply.value is None else reply.value, reply.probability
-    if value is None and probability is not None:
-        value = 0.5 if probability == 0.5 else float(probability > 0.5)
+    value = mode.read(text) if reply.value is None else reply.value
+    if value is None and reply.probability is not None:
+        value = likelier_value(reply.probability)
     if value is None or not mode.allows(value):
         return Judgment("unreadable", reason=text)
-    return Judgment("read", value, None if mode.rubric else probability, text)
+    return Judgment("read", value, None if mode.rubric else reply.probability, text)
 
 
 def _before_the_cut(text: str, mode: Mode, quick: bool) -> float | None:

@@ -16,16 +16,22 @@ _LARGEST_ROUND = 4000
 _STANDARD_ERRORS = 2.3
 # The variance of a difference starts from that of two coin flips, worth this many items, so that a short
 # run of luck can't decide.
-_PRIOR_ITEMS, _PRIOR_VARIANCE = 3, 0.5
+_PRIOR_ITEMS = 3
+_PRIOR_VARIANCE = 0.5
+_ROUNDING_SLACK = 1e-9
 
 
 class RaceRounds(NamedTuple):
+    """The number of items in the first round, and the factor by which each round grows the total."""
+
     first: int = 10
     growth: float = 1.2
 
 
 @dataclass(frozen=True)
 class RaceResult:
+    """The contestant that was picked, and the best one. They differ where a cheaper one is good enough."""
+
     pick: int
     best: int
     judged: Ints
@@ -41,33 +47,40 @@ def race(
     costs: Callable[[], Sequence[float]] | None = None,
     rounds: RaceRounds | None = None,
 ) -> RaceResult | None:
-    """`judge(contestant, items)` gives a credit from 0 to 1 for each, or `None` if that contestant can't go on.
+    """Race the contestants over the items, and return the winner, or `None` if none of them could go on.
 
+    `judge(contestant, items)` gives a credit from 0 to 1 for each item, or `None` if that contestant can't go on.
     With `costs`, the pick is the cheapest contestant that is `within` so much of the best. The race is about
     these very items, so a test grows certain as they run out.
     """
-    order, credits = np.random.default_rng(seed).permutation(items), np.zeros((contestants, items), dtype=np.float32)
-    alive, judged, done = list(range(contestants)), np.zeros(contestants, dtype=np.intp), 0
+    order = np.random.default_rng(seed).permutation(items)
+    credits = np.zeros((contestants, items), dtype=np.float32)
+    judged = np.zeros(contestants, dtype=np.intp)
+    alive = list(range(contestants))
+    done = 0
     first, growth = rounds or RaceRounds()
-    while alive:
+    while True:
         upto = min(items, max(first, min(math.ceil(done * growth), done + _LARGEST_ROUND)))
         # The last judge of a round opens the next, which spares a local engine one load.
         alive.reverse()
         for contestant in list(alive):
-            if (earned := judge(contestant, order[done:upto])) is None:
+            earned = judge(contestant, order[done:upto])
+            if earned is None:
                 alive.remove(contestant)
             else:
-                credits[contestant, done:upto], judged[contestant] = earned, upto
+                credits[contestant, done:upto] = earned
+                judged[contestant] = upto
         if not alive:
-            break
-        done, prices = upto, costs() if costs else [0.0] * contestants
+            return None
+        done = upto
+        prices = costs() if costs else [0.0] * contestants
         means = credits[:, :done].mean(axis=1, dtype=float)
         best = max(alive, key=lambda contestant: (means[contestant], -contestant))
 
         def most_ahead(one: int, other: int, done: int = done) -> float:
             return _upper_bound(credits[one, :done] - credits[other, :done], items)
 
-        near = [contestant for contestant in alive if means[contestant] >= means[best] - within - 1e-9]
+        near = [contestant for contestant in alive if means[contestant] >= means[best] - within - _ROUNDING_SLACK]
         pick = min(near, key=lambda contestant: (prices[contestant], -means[contestant], contestant))
         # A cheaper one stays while it may be within the margin; any other while it may show the pick to be outside it.
         alive = [
@@ -80,11 +93,11 @@ def race(
         settled = set(alive) == {pick, best} and (pick == best or most_ahead(best, pick) <= within)
         if settled or done == items:
             return RaceResult(pick, best, judged)
-    return None
 
 
 def _upper_bound(differences: np.ndarray, items: int) -> float:
-    """For the mean difference over all `items`, from these ones."""
-    count, mean = len(differences), float(differences.mean(dtype=float))
+    """Return an upper bound on the mean difference over all `items`, with the correction for a finite population."""
+    count = len(differences)
+    mean = float(differences.mean(dtype=float))
     variance = (float(np.sum((differences - mean) ** 2)) + _PRIOR_ITEMS * _PRIOR_VARIANCE) / (count + _PRIOR_ITEMS - 1)
     return mean + _STANDARD_ERRORS * math.sqrt(variance / count * (1 - count / items))

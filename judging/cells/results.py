@@ -6,8 +6,13 @@ FIRM_POINTS = 5
 """A figure is acted on only if the rows that it leaves out can't move it by more than this."""
 
 
+def is_firm(figure: float, bounds: tuple[float, float]) -> bool:
+    """Say whether both bounds of a figure lie within `FIRM_POINTS` of it."""
+    return all(round(abs(bound - figure), 2) <= FIRM_POINTS for bound in bounds)
+
+
 class ScoreFigures(BaseModel):
-    """For one dimension of a rubric, over the scores that could be read."""
+    """The figures for one dimension of a rubric, over the scores that could be read."""
 
     n: int
     mean: float | None
@@ -17,12 +22,16 @@ class ScoreFigures(BaseModel):
 
 
 class DomainFigures(BaseModel):
+    """The figures for the items of one domain."""
+
     scored: int
     accuracy: float | None
     pass_rate: float | None
 
 
 class TierFigures(BaseModel):
+    """How many items one tier of a cascade was asked about, and how many it decided."""
+
     judge: str
     threshold: float | None
     asked: int
@@ -32,16 +41,18 @@ class TierFigures(BaseModel):
 
 
 class CellName(BaseModel):
+    """The fields that name a cell, with the forecast of its accuracy."""
+
     judge: str
     dataset: str
     budget: int
     budget_label: str
-    """With any other settings of the budget, and each member's where a panel mixes them."""
+    """The budget with any other settings, and each member's where a panel mixes them."""
     quick: bool
     strategy: str
     persona: str | None
     strategy_label: str
-    """With the persona's name, an unusual number of rounds, or a cascade's file."""
+    """The strategy with the persona's name, an unusual number of rounds, or a cascade's file."""
     mode: str
     forecast: float | None = None
     forecast_low: float | None = None
@@ -50,19 +61,21 @@ class CellName(BaseModel):
     """Most of its replies were already stored when it was forecast, so the forecast is in none of the figures."""
 
 
-class CellResult(CellName):
+class CellResult(CellName, extra="allow"):
+    """The figures of a cell that has run. Its strategy may add fields of its own."""
+
     n: int
     """The items that the accuracy rests on or, where there is none, all of them."""
     rows: int
-    """Items, with or without labels."""
+    """The number of items, with or without labels."""
     scored: int
-    """Those that have a label and got a reply."""
+    """The items that have a label and got a reply."""
     undecided: int
     """The data set's rows that have no label because the oracle could not tell."""
     accuracy: float | None
-    """Of the scored items. A reply without a verdict is a miss."""
+    """The share of the scored items that were judged rightly. A reply without a verdict is a miss."""
     interval: tuple[float, float] | None
-    """95%, around the `bounds`. Items that share a question count as the fewer that they are worth."""
+    """A 95% interval around the `bounds`. It uses the effective sample size, as items may share a question."""
     bounds: tuple[float, float] | None
     """The accuracy of all labelled items, if those without a reply, and the undecided, were all wrong or all right."""
     accuracy_when_read: float | None
@@ -75,7 +88,7 @@ class CellResult(CellName):
     false_rejects: float | None
     kappa: float | None
     pass_rate: float | None
-    """Of all verdicts, labelled or not: accepted, rated good, or A preferred."""
+    """The share of all verdicts, labelled or not, that accept, rate as good, or prefer A."""
     pass_interval: tuple[float, float] | None
     consistency: float | None
     """The share of pairs that got the same verdict in both orders."""
@@ -95,21 +108,19 @@ class CellResult(CellName):
     models: list[str]
     """The names that servers gave in their replies."""
     tiers: list[TierFigures] = []
-    """Of a cascade."""
+    """Only a cascade has tiers."""
     warnings: list[str] = []
     error: str | None = None
 
     @property
     def least_accuracy(self) -> float:
-        """Cells are ranked by this, so that leaving out the hard items gains nothing."""
+        """The accuracy's lower bound. Cells are ranked by it, so that leaving out the hard items gains nothing."""
         return self.bounds[0] if self.bounds else 0
 
     @property
     def is_firm(self) -> bool:
         """Whether the accuracy can settle a forecast or decide a contest."""
-        if self.accuracy is None or self.bounds is None:
-            return False
-        return all(round(abs(bound - self.accuracy), 2) <= FIRM_POINTS for bound in self.bounds)
+        return self.accuracy is not None and self.bounds is not None and is_firm(self.accuracy, self.bounds)
 
 
 class Pick(BaseModel):
@@ -118,7 +129,7 @@ class Pick(BaseModel):
     dataset: str
     cell: int
     best: int
-    """Places in `cells`. They differ where a cheaper judge is within the margin."""
+    """`cell` and `best` are places in the sweep's `cells`. They differ where a cheaper judge is within the margin."""
     cheapest_by: str | None
     share_of_calls: float
     """The share of the labelled grid that was judged, from 0 to 1."""
@@ -136,7 +147,7 @@ class DatasetReading(BaseModel):
     mode: str
     rows: int
     total: int
-    """With the rows that `limit` leaves out."""
+    """The number of rows, with those that `limit` leaves out."""
     sample: str | None
     """Which rows were taken, in words, unless all were."""
     guessed_columns: dict[str, list[str]]
@@ -144,24 +155,23 @@ class DatasetReading(BaseModel):
     unshown_columns: list[str]
 
 
-class Turn(BaseModel):
-    role: str
-    content: str
-
-
 class DatasetPreview(DatasetReading):
-    prompt: list[Turn]
-    """The first that a judge is sent. An answer that a student has yet to give is a row of dots."""
-    student_prompt: list[Turn]
+    """How a data set was read, with the first prompts that a run would send."""
+
+    prompt: list[dict[str, str]]
+    """The `role` and `content` of each turn of a judge's first prompt. An answer that is still to come is dots."""
+    student_prompt: list[dict[str, str]]
 
 
 class SweepResult(BaseModel):
+    """The results of a sweep's cells, and how well their forecasts did."""
+
     cells: list[CellResult]
     datasets: list[DatasetReading] = []
     mae: float | None
     pearson: float | None
     coverage: float | None
-    """Of the forecasts' 80% intervals, from 0 to 1."""
+    """The share of the forecasts' 80% intervals that held, from 0 to 1."""
     reruns: int
     """The cells whose forecasts these figures leave out, because most of their replies were already stored."""
     picks: list[Pick]
@@ -171,17 +181,22 @@ class SweepResult(BaseModel):
 
 
 class CellEstimate(CellName):
+    """What a cell would still have to call."""
+
     n: int
-    calls: int
-    """Still to be made. A debate's later rounds, or a cascade's later tiers, may need `debate_calls` more."""
-    debate_calls: int
-    cached: int
-    prompt_tokens: int
-    most_completion_tokens: int
-    most_price: float | None
+    calls: int = 0
+    """The calls that are still to be made."""
+    debate_calls: int = 0
+    """The most calls that later steps may add, such as a debate's rounds or a cascade's tiers."""
+    cached: int = 0
+    prompt_tokens: int = 0
+    most_completion_tokens: int = 0
+    most_price: float | None = None
 
 
 class SweepEstimate(BaseModel):
+    """What a whole sweep would still have to call, as a dry run finds it."""
+
     cells: list[CellEstimate]
     datasets: list[DatasetPreview]
     student_calls: int

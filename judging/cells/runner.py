@@ -1,25 +1,26 @@
-"""A cell at work: its items in chunks, each judged by the cell's strategy."""
+"""Hand a cell's items to its strategy, a chunk at a time, so that a large data set needs little memory."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import zip_longest
 from typing import NamedTuple
 
 from precog.engines.calls.caller import Caller
-from precog.engines.protocol import Message
-from precog.judging.cells.cell import Cell, Panelist, strategy_named
+from precog.engines.calls.usage import Usage
+from precog.engines.protocol import Message  # OLD
+from precog.judging.cells.cell import Cell
+from precog.judging.cells.cell import Panelist as Panelist  # OLD
 from precog.judging.cells.confidence import in_row_order
-from precog.judging.cells.judgments import Judgment, judgment_of
-from precog.judging.cells.usage import Usage
+from precog.judging.cells.judgments import Judgment
+from precog.judging.cells.panel import Panel
 from precog.judging.prompting.modes import Part
 from precog.judging.rows.items import Item
 
-# A panel's judges take turns in memory, so it works on more at once.
-_PARTS_AT_ONCE, _PARTS_FOR_A_PANEL = 2048, 8192
+PARTS_AT_ONCE = 2048
+_PARTS_FOR_A_PANEL = 8192  # a panel's judges take turns in memory, so each works on more at once
 
 
 class Outcome(NamedTuple):
-    """A judgment for each part, in the order of the user's row."""
+    """An item with a judgment for each of its parts. A pair's judgments are in the order of the user's row."""
 
     place: int
     item: Item
@@ -27,41 +28,48 @@ class Outcome(NamedTuple):
     judgments: list[Judgment]
 
     def recorded(self) -> tuple[list[Part], list[Judgment]]:
-        """Without the parts that a log lacks, unless it lacks them all."""
-        kept = [row for row, j in enumerate(self.judgments) if j.status != "not recorded"] or range(len(self.parts))
-        return [self.parts[row] for row in kept], [self.judgments[row] for row in kept]
+        """Return the parts and their judgments without those that a log lacks, unless it lacks them all."""
+        kept = [index for index, judgment in enumerate(self.judgments) if judgment.status != "not recorded"]
+        if not kept:
+            return self.parts, self.judgments
+        return [self.parts[index] for index in kept], [self.judgments[index] for index in kept]
 
 
 @dataclass
 class CellRunner:
+    """It has a cell's strategy judge the cell's items, and keeps the `usage` of their replies."""
+
     cell: Cell
     caller: Caller
-    arrived: Callable[[], None] = lambda: None
     usage: Usage = field(default_factory=Usage)
 
-    def outcomes(self, places: Sequence[int]) -> Iterator[Outcome]:
-        items = self.cell.items
-        most = _PARTS_AT_ONCE if len(self.cell.agents) == 1 else _PARTS_FOR_A_PANEL
-        step = max(1, most * len(items) // items.parts)
+    def chunks(self, places: Sequence[int]) -> Iterator[Sequence[int]]:
+        """Yield the places in runs that are small enough to be judged at once."""
+        most_parts = PARTS_AT_ONCE if len(self.cell.agents) == 1 else _PARTS_FOR_A_PANEL
+        step = max(1, most_parts * len(self.cell.items) // self.cell.items.parts)
         for start in range(0, len(places), step):
-            chunk = [(place, items.item(place)) for place in map(int, places[start : start + step])]
-            parts = [items.mode.parts(item) for _, item in chunk]
-            asked = [own for (_, item), own in zip(chunk, parts, strict=True) if items.can_judge(item)]
-            judged = iter(strategy_named(self.cell.strategy).judge(self, asked))
-            for (place, item), own in zip(chunk, parts, strict=True):
-                made = [next(judged) if items.can_judge(item) else Judgment("incomplete") for _ in own]
-                yield Outcome(place, item, own, in_row_order(own, made))
+            yield places[start : start + step]
 
-    def first_messages(self, agent: Panelist, part: Part) -> tuple[Message, ...]:
-        return self.cell.items.prompts.messages(part, agent.budget.is_quick, agent.persona)
+    def outcomes(self, places: Sequence[int]) -> Iterator[Outcome]:
+        """Judge the items at these places, and yield their outcomes in the same order."""
+        item_set = self.cell.items
+        panel = Panel(self.cell, self.caller, self.usage)
+        for chunk in self.chunks(places):
+            items = [item_set.item(int(place)) for place in chunk]
+            parts = [item_set.mode.parts(item) for item in items]
+            asked = [own for item, own in zip(items, parts, strict=True) if item_set.can_judge(item)]
+            judged = iter(self.cell.strategy.judge_items(panel, asked))
+            for place, item, own in zip(chunk, items, parts, strict=True):
+                judgments = [next(judged) if item_set.can_judge(item) else Judgment("incomplete") for _ in own]
+                yield Outcome(int(place), item, own, in_row_order(own, judgments))
 
-    def ask(self, agent: Panelist, chats: Sequence[tuple[Message, ...]], parts: Sequence[Part] = ()) -> list[Judgment]:
-        thinks = self.caller.thinks(agent.judge)
-        requests = [self.cell.request(agent, messages, thinks, part) for messages, part in zip_longest(chats, parts)]
-        replies = self.caller.ask(agent.judge, requests, self.arrived)
-        self.usage.add(agent.judge, zip(requests, replies, strict=True))
-        return [judgment_of(reply, self.cell.items.mode, agent.budget.is_quick) for reply in replies]
+    def first_messages(self, agent: Panelist, part: Part) -> tuple[Message, ...]:  # OLD
+        return self.cell.first_messages(agent, part)  # OLD
 
-    def alone(self, agent: Panelist, parts: Sequence[Part]) -> list[Judgment]:
-        """These are the very calls of a single judge's cell, so every strategy shares their replies."""
-        return self.ask(agent, [self.first_messages(agent, part) for part in parts], parts)
+
+def stored_usage(cell: Cell, caller: Caller, places: Sequence[int]) -> Usage:
+    """Go through these items with a caller that makes a dry run, and return which replies are stored or missing."""
+    runner = CellRunner(cell, caller)
+    for _ in runner.outcomes(places):
+        pass
+    return runner.usage

@@ -1,4 +1,4 @@
-"""A cell's judgments, kept as numbers, and the figures that they give."""
+"""Compute a cell's accuracy, its interval and its other figures from the cell's judgments."""
 
 import math
 from array import array
@@ -10,26 +10,26 @@ import numpy as np
 
 from precog.core import statistics
 from precog.core.statistics import Flags, Floats, Ints
-from precog.judging.cascade.file import Cascade
-from precog.judging.cascade.tally import CascadeTally
+from precog.engines.calls.usage import Usage
 from precog.judging.cells.cell import Cell
 from precog.judging.cells.judgments import ANSWERED, STATUSES
-from precog.judging.cells.results import CellName, CellResult, DomainFigures, ScoreFigures
+from precog.judging.cells.results import CellResult, DomainFigures, ScoreFigures
 from precog.judging.cells.runner import Outcome
-from precog.judging.cells.usage import Usage
 from precog.judging.prompting.modes import Mode
 
+_FIGURES_A_PART = 3
+_CODES_A_PART = 5
 _MOST_DOMAINS = 100
 _POSITION_SLACK = 0.05
 
 
 def as_verdicts(values: Any, mode: Mode) -> Any:
-    """A score agrees with a rating if both are good, or neither is."""
+    """Return an array of values as verdicts. A score becomes 1 if the rubric calls it good, and otherwise 0."""
     return np.where(np.isnan(values), np.nan, values >= mode.rubric.good_from) if mode.rubric else values
 
 
 def credit(outcome: Outcome, mode: Mode) -> float | None:
-    """The share of an item's labelled parts that were judged rightly; `None` if none of them got a reply."""
+    """Return the share of an item's labelled parts that were judged rightly, or `None` if none of them got a reply."""
     pairs = [
         (math.nan if judgment.value is None else judgment.value, part.target)
         for part, judgment in zip(outcome.parts, outcome.judgments, strict=True)
@@ -38,32 +38,23 @@ def credit(outcome: Outcome, mode: Mode) -> float | None:
     return float(np.mean(np.equal(*as_verdicts(np.array(pairs).T, mode)))) if pairs else None
 
 
-def name_of(cell: Cell) -> CellName:
-    return CellName(
-        judge=cell.judge,
-        dataset=cell.items.name,
-        budget=cell.budget,
-        budget_label=cell.budget_label,
-        quick=cell.is_quick,
-        strategy=cell.strategy,
-        persona=cell.persona,
-        strategy_label=cell.strategy_label,
-        mode=cell.items.mode.name,
-    )
-
-
 class Tally:
+    """It keeps a cell's judgments as plain numbers, so that a million need little memory, and computes its figures."""
+
     def __init__(self, cell: Cell) -> None:
-        self._cell, self._mode = cell, cell.items.mode
-        self._figures, self._codes = array("d"), array("q")
+        self._cell = cell
+        self._mode = cell.items.mode
+        self._figures = array("d")
+        self._codes = array("q")
         self._parts: dict[str, int] = {}
         self._domains: dict[str | None, int] = {None: 0}
-        self._cascade = CascadeTally(cell, cell.settings) if isinstance(cell.settings, Cascade) else None
+        self._extra = cell.strategy.extra_figures(cell)
 
     def add(self, outcome: Outcome) -> None:
-        item, cluster = outcome.item, hash(outcome.item.cluster)
-        if self._cascade:
-            self._cascade.add(outcome.judgments)
+        """Count the judgments of one item."""
+        item = outcome.item
+        cluster = hash(item.cluster)
+        self._extra.add(outcome.judgments)
         name = item.domain if item.domain in self._domains or len(self._domains) <= _MOST_DOMAINS else "other"
         domain = self._domains.setdefault(name, len(self._domains))
         for part, judgment in zip(outcome.parts, outcome.judgments, strict=True):
@@ -73,12 +64,19 @@ class Tally:
             self._codes.extend((STATUSES.index(judgment.status), outcome.place, cluster, number, domain))
 
     def result(self, usage: Usage) -> CellResult:
-        values, weighted, targets = np.frombuffer(self._figures).reshape(-1, 3).T
+        """Return the figures of the items so far. Each array here has an entry for each part of each item."""
+        values, weighted, targets = np.frombuffer(self._figures).reshape(-1, _FIGURES_A_PART).T
+        status, places, clusters, parts, domains = np.frombuffer(self._codes, np.int64).reshape(-1, _CODES_A_PART).T
         finest = np.where(np.isnan(weighted), values, weighted)
-        status, places, clusters, parts, domains = np.frombuffer(self._codes, dtype=np.int64).reshape(-1, 5).T
-        said, truth = as_verdicts(values, self._mode), as_verdicts(targets, self._mode)
-        read, labelled, answered = ~np.isnan(said), ~np.isnan(truth), status < len(ANSWERED)
-        scored, compared, right, accepted = labelled & answered, labelled & read, said == truth, said == 1
+        said = as_verdicts(values, self._mode)
+        truth = as_verdicts(targets, self._mode)
+        read = ~np.isnan(said)
+        labelled = ~np.isnan(truth)
+        answered = status < len(ANSWERED)
+        scored = labelled & answered
+        compared = labelled & read
+        right = said == truth
+        accepted = said == 1
         pairwise = self._mode.name == "pairwise"
         # A log may hold only one order of each pair, or some dimensions, and then the rest are not in doubt.
         spared = (status == STATUSES.index("not recorded")) & np.isin(places, places[answered])
@@ -90,7 +88,7 @@ class Tally:
             if self._mode.rubric
         }
         return CellResult(
-            **name_of(self._cell).model_dump(),
+            **self._cell.name.model_dump(),
             n=len(np.unique(places[scored] if scored.any() else places)),
             rows=len(np.unique(places)),
             undecided=self._cell.items.undecided,
@@ -129,8 +127,7 @@ class Tally:
             reasoning_only=usage.reasoning_only,
             dropped=sorted(usage.dropped),
             models=sorted(usage.models),
-            tiers=self._cascade.tiers() if self._cascade else [],
-            warnings=self._cascade.warnings(usage) if self._cascade else [],
+            **self._extra.figures(usage),
         )
 
     @property
@@ -139,14 +136,14 @@ class Tally:
         return items.undecided / (items.undecided + len(items.labelled)) if items.undecided else 0.0
 
     def _around(self, bounds: tuple[float, float], right: Flags, clusters: Ints) -> tuple[float, float]:
-        """A 95% interval that holds whatever the rows that were left out would have been."""
+        """Return a 95% Wilson interval that holds whatever the rows that were left out would have been."""
         count = statistics.effective_count(right, clusters) / (1 - self._undecided_share)
         low, _ = statistics.wilson_interval(bounds[0], count)
         _, high = statistics.wilson_interval(bounds[1], count)
         return _in_points((low, high))
 
     def _bounds(self, surely_right: Flags, maybe_right: Flags) -> tuple[float, float] | None:
-        """A judge may be right or wrong about any row that the oracle left undecided."""
+        """Return the least and the most accuracy. A judge may be right or wrong about any undecided row."""
         if not len(surely_right):
             return (0.0, 1.0) if self._cell.items.undecided else None
         unknown = self._undecided_share
@@ -189,7 +186,8 @@ def _mean(figures: Iterable[float | None]) -> float | None:
 
 
 def _score_figures(scores: Floats, ratings: Floats) -> ScoreFigures:
-    ours, theirs = scores[~np.isnan(ratings)], ratings[~np.isnan(ratings)]
+    ours = scores[~np.isnan(ratings)]
+    theirs = ratings[~np.isnan(ratings)]
     return ScoreFigures(
         n=len(scores),
         mean=_rounded(scores.mean()) if len(scores) else None,

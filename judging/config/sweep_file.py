@@ -1,6 +1,7 @@
-"""The YAML file that names a sweep's judges, data sets, budgets and strategies."""
+"""The sections of a sweep's YAML file. `precog.judging.sweep.file` adds the strategies, and reads the file."""
 
 import os
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -9,18 +10,21 @@ from pydantic import BeforeValidator, Field, PositiveInt, model_validator
 
 from precog.core.address_keys import without_keys
 from precog.core.errors import InputError, shown, unknown_choice
-from precog.core.io.yaml_files import Section, as_list, read_document
-from precog.core.tables.reading import SUFFIXES
+from precog.core.io.yaml_files import Section, as_list
 from precog.engines.spec import EngineSpec
 from precog.judging.config.rubrics import Rubric
 
 ModeName = Literal["reference", "criteria", "score", "pairwise", "evidence"]
-_Listed = BeforeValidator(as_list)
+LISTED = BeforeValidator(as_list)
+"""It lets a field that holds a list be written as one value, without its brackets."""
+_LONGEST_PATH = 1000
 _MOST_QUICK_TOKENS = 16
 _NAMED_BUDGETS = {"quick": 10, "reasoned": 8192}
 
 
 class TokenBudget(Section):
+    """How many tokens a judge may write, and how it is asked to write them."""
+
     tokens: PositiveInt
     reasoned: bool | None = None
     """Whether the prompt asks for reasons. By default it does above 16 tokens."""
@@ -35,24 +39,33 @@ class TokenBudget(Section):
 
     @property
     def is_quick(self) -> bool:
+        """Whether the judge is asked for a verdict without reasons."""
         return self.tokens <= _MOST_QUICK_TOKENS if self.reasoned is None else not self.reasoned
 
     @property
     def thinks(self) -> bool:
+        """Whether a model that can think is asked to. By default it is, unless the budget is quick."""
         return not self.is_quick if self.thinking is None else self.thinking
 
     @property
     def label(self) -> str:
+        """The number of tokens, followed by any other settings that were stated."""
         stated = self.model_dump(exclude={"tokens"}, exclude_none=True)
         return " ".join([str(self.tokens), *(f"{key}={value}".lower() for key, value in stated.items())])
 
+    def at_temperature(self, temperature: float | None) -> "TokenBudget":
+        """Return this budget with another sampling temperature."""
+        return self.model_copy(update={"temperature": temperature})
+
 
 class DatasetSpec(Section):
+    """One entry of a sweep's `datasets`."""
+
     path: str
-    """A file, or the name of one of SLMJury's benchmarks."""
+    """It is a file, or the name of one of SLMJury's benchmarks."""
     name: str | None = None
     description: str | None = None
-    """What the items are, for the forecast."""
+    """It says what the items are, for the forecast."""
     columns: dict[str, str | None] = Field(default_factory=dict)
     mode: ModeName | None = None
     criteria: str | None = None
@@ -73,72 +86,17 @@ class DatasetSpec(Section):
 
     @property
     def label(self) -> str:
+        """The name under which results show the data set."""
         return self.name or self.path
 
 
-class Member(Section):
-    judge: str
-    budget: TokenBudget | None = None
+class SweepSettings(Section):
+    """The keys of a sweep's file, apart from `strategies`."""
 
-    @classmethod
-    def expanded(cls, value: Any) -> Any:
-        return {"judge": value} if isinstance(value, str) else value
-
-
-class StrategySpec(Section):
-    """A key ahead of `rounds` names a strategy, whose code is in `strategy_KEY.py`. With none, judges work alone."""
-
-    persona: Annotated[list[str] | None, _Listed] = None
-    vote: Annotated[list[Member] | None, _Listed] = None
-    debate: Annotated[list[Member] | None, _Listed] = None
-    """An empty list stands for all of them."""
-    cascade: str | None = None
-    rounds: int = Field(default=5, ge=1, le=20)
-    judges: Annotated[list[str] | None, _Listed] = None
-    datasets: Annotated[list[str] | None, _Listed] = None
-    budgets: Annotated[list[TokenBudget] | None, _Listed] = None
-
-    @classmethod
-    def expanded(cls, value: Any) -> Any:
-        if isinstance(value, dict):
-            return {
-                key: [] if v in (None, "all") and key in ("persona", "vote", "debate") else v
-                for key, v in value.items()
-            }
-        names: dict[str, Any] = {
-            "single": {},
-            "personas": {"persona": []},
-            "vote": {"vote": []},
-            "debate": {"debate": []},
-        }
-        if value == "cascade":
-            raise ValueError("a cascade needs its file; write {cascade: FILE}")
-        if isinstance(value, str) and value not in names:
-            raise unknown_choice("strategy", value, names)
-        return names[value] if isinstance(value, str) else value
-
-    @property
-    def _kinds(self) -> list[str]:
-        keys = list(type(self).model_fields)
-        return [key for key in keys[: keys.index("rounds")] if getattr(self, key) is not None]
-
-    @property
-    def kind(self) -> str:
-        return next(iter(self._kinds), "single")
-
-    @model_validator(mode="after")
-    def _is_one(self) -> "StrategySpec":
-        if len(self._kinds) > 1:
-            raise ValueError(f"{' and '.join(self._kinds)} exclude each other; give each its own entry")
-        return self
-
-
-class Sweep(Section):
-    judges: Annotated[list[EngineSpec], _Listed] = Field(min_length=1)
-    datasets: Annotated[list[DatasetSpec], _Listed] = Field(min_length=1)
-    budgets: Annotated[list[TokenBudget], _Listed] = Field([TokenBudget(tokens=10)], min_length=1)
-    strategies: Annotated[list[StrategySpec], _Listed] = Field([StrategySpec()], min_length=1)
-    students: Annotated[list[EngineSpec], _Listed] = Field(default_factory=list)
+    judges: Annotated[list[EngineSpec], LISTED] = Field(min_length=1)
+    datasets: Annotated[list[DatasetSpec], LISTED] = Field(min_length=1)
+    budgets: Annotated[list[TokenBudget], LISTED] = Field([TokenBudget(tokens=10)], min_length=1)
+    students: Annotated[list[EngineSpec], LISTED] = Field(default_factory=list)
     """They answer the data sets that have no responses."""
     personas: dict[str, str] = Field(default_factory=dict)
     debate_prompt: str | None = None
@@ -148,42 +106,38 @@ class Sweep(Section):
     seed: int = Field(0, ge=0)
 
     @model_validator(mode="after")
-    def _has_distinct_names(self) -> "Sweep":
+    def _has_distinct_names(self) -> "SweepSettings":
         named: list[Sequence[EngineSpec | DatasetSpec]] = [self.judges, self.datasets, self.students]
-        for labels in ([entry.label for entry in entries] for entries in named):
-            if twice := next((label for label in labels if labels.count(label) > 1), None):
-                raise ValueError(f"{shown(twice)} is listed twice; remove one, or give each a `name`")
+        for entries in named:
+            for label, count in Counter(entry.label for entry in entries).items():
+                if count > 1:
+                    raise ValueError(f"{shown(label)} is listed twice; remove one, or give each a `name`")
         judges = {judge.label: judge for judge in self.judges}
-        if clash := next((s.label for s in self.students if judges.get(s.label, s) != s), None):
-            raise ValueError(f"{shown(clash)} is both a judge and a student, with other settings; give one a `name`")
+        for student in self.students:
+            if judges.get(student.label, student) != student:
+                name = shown(student.label)
+                raise ValueError(f"{name} is both a judge and a student, with other settings; give one a `name`")
         return self
 
     def judge(self, name: str) -> EngineSpec:
+        """Return the judge that has this name or, failing that, the only one with this engine or model."""
         name = without_keys(name)  # as it is in the judges' own names
-        found = [j for j in self.judges if name == j.label] or [j for j in self.judges if name in (j.engine, j.model)]
+        found = [judge for judge in self.judges if name == judge.label]
+        found = found or [judge for judge in self.judges if name in (judge.engine, judge.model)]
         if len(found) != 1:
             raise unknown_choice("judge", name, [judge.label for judge in self.judges])
         return found[0]
 
 
-def read_sweep(path: Path) -> Sweep:
-    if path.suffix.lower() in SUFFIXES and path.suffix.lower() != ".json":
-        raise InputError(f"{path}: this is a table, not a sweep; run `precog init sweep`, and list it under `datasets`")
-    sweep = read_document(Sweep, path)
-    return sweep.model_copy(update={"judges": [with_log_located(judge, path.parent) for judge in sweep.judges]})
-
-
-def with_log_located(judge: EngineSpec, folder: Path) -> EngineSpec:
-    """A recording keeps the name that it was given."""
-    if not judge.is_recorded:
-        return judge
-    log, name = judge.recording
-    return judge.model_copy(update={"engine": f"{judge.kind}:{located(str(log), folder)}#{name}", "name": judge.label})
+def __getattr__(name: str) -> Any:  # OLD
+    if name not in ("Sweep", "read_sweep"):  # OLD
+        raise AttributeError(name)  # OLD
+    return getattr(__import__("precog.judging.sweep.file", fromlist=[name]), name)  # OLD
 
 
 def located(name: str, folder: Path) -> Path:
-    """A relative path starts at the sweep's file or, if nothing is there, at the working folder."""
-    if "\0" in name or len(name) > 1000:
+    """Return the file that a sweep names. A relative path starts at `folder`, or else at the working folder."""
+    if "\0" in name or len(name) > _LONGEST_PATH:
         raise InputError(f"{shown(name)} is no path; name a file")
     path = Path(os.path.expanduser(name))
     return path if path.exists() and not (folder / path).exists() else folder / path

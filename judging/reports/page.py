@@ -13,6 +13,7 @@ from precog.judging.cells.results import CellResult, SweepResult
 from precog.judging.cells.runner import Outcome
 from precog.judging.cells.tally import credit
 from precog.judging.prompting.modes import Mode, Part
+from precog.judging.strategies.single import Single
 
 _SHOWN_CHARACTERS = 1200
 
@@ -27,21 +28,19 @@ class Examples:
     others: list[dict[str, Any]] = field(default_factory=list)
 
     def add(self, outcome: Outcome) -> None:
-        if all(judgment.status == "not run" for judgment in outcome.judgments) or len(self.misses) >= self.most:
+        """Keep an item to show, if there is room for it."""
+        statuses = {judgment.status for judgment in outcome.judgments}
+        if statuses == {"not run"} or len(self.misses) >= self.most:
             return
         earned = credit(outcome, self.mode)
-        missed = (earned is not None and earned < 1) or any(j.status != "read" for j in outcome.judgments)
-        if len(kept := self.misses if missed else self.others) < self.most:
+        missed = (earned is not None and earned < 1) or statuses != {"read"}
+        kept = self.misses if missed else self.others
+        if len(kept) < self.most:
             item = outcome.item
             texts = item.texts | {"question": item.question, "reference": item.reference}
-            kept.append(
-                {
-                    "id": item.id,
-                    "missed": missed,
-                    "texts": {name.replace("_", " "): shortened(text) for name, text in texts.items() if text},
-                    "parts": [*map(self._part, outcome.parts, outcome.judgments)],
-                }
-            )
+            shown = {name.replace("_", " "): shortened(text) for name, text in texts.items() if text}
+            parts = list(map(self._part, outcome.parts, outcome.judgments))
+            kept.append({"id": item.id, "missed": missed, "texts": shown, "parts": parts})
 
     def _part(self, part: Part, judgment: Judgment) -> dict[str, str | None]:
         return {
@@ -53,11 +52,12 @@ class Examples:
 
     @property
     def shown(self) -> list[dict[str, Any]]:
+        """The items that the page shows."""
         return [*self.misses, *self.others][: self.most]
 
 
 def shortened(text: str) -> str:
-    """The end is kept, because answers and verdicts stand there."""
+    """Return a long text without its middle. The end is kept, because answers and verdicts stand there."""
     half = _SHOWN_CHARACTERS // 2
     return text if len(text) <= _SHOWN_CHARACTERS else f"{text[:half]} [...] {text[-half:]}"
 
@@ -70,7 +70,7 @@ def _grouped(cells: Iterable[CellResult], key: Callable[[CellResult], Hashable])
 
 
 def _how(cell: CellResult) -> str:
-    return f"{cell.budget_label} tokens" + ("" if cell.strategy == "single" else f", {cell.strategy_label}")
+    return f"{cell.budget_label} tokens" + ("" if cell.strategy == Single.name else f", {cell.strategy_label}")
 
 
 def _leaderboard(cells: Sequence[CellResult]) -> list[dict[str, Any]]:
@@ -88,19 +88,22 @@ def _leaderboard(cells: Sequence[CellResult]) -> list[dict[str, Any]]:
     return sorted(rows, key=lambda row: (-len(row["cells"]), -row["least"]))
 
 
-def _against_single(cells: Sequence[CellResult], strategy: str) -> list[tuple[CellResult, CellResult | None]]:
-    """Each reasoned single cell with its quick twin, or each persona with the same judge without one."""
-    singles = [cell for cell in cells if cell.strategy == "single"]
-    if strategy == "single":
-        quick = {(cell.judge, cell.dataset): cell for cell in singles if cell.quick}
-        return [
-            (cell, quick[key]) for cell in singles if not cell.quick and (key := (cell.judge, cell.dataset)) in quick
-        ]
-    plain = {(cell.judge, cell.dataset, cell.budget_label): cell for cell in singles}
-    return [(c, plain.get((c.judge, c.dataset, c.budget_label))) for c in cells if c.strategy == strategy]
+def _reasoned_with_quick(cells: Sequence[CellResult]) -> list[tuple[CellResult, CellResult]]:
+    """Pair each judge that gave reasons alone with the same judge at a quick budget."""
+    singles = [cell for cell in cells if cell.strategy == Single.name]
+    quick = {(cell.judge, cell.dataset): cell for cell in singles if cell.quick}
+    reasoned = [cell for cell in singles if not cell.quick and (cell.judge, cell.dataset) in quick]
+    return [(cell, quick[cell.judge, cell.dataset]) for cell in reasoned]
+
+
+def _personas_with_plain(cells: Sequence[CellResult]) -> list[tuple[CellResult, CellResult | None]]:
+    """Pair each judge that had a persona with the same judge without one."""
+    plain = {(cell.judge, cell.dataset, cell.budget_label): cell for cell in cells if cell.strategy == Single.name}
+    return [(cell, plain.get((cell.judge, cell.dataset, cell.budget_label))) for cell in cells if cell.persona]
 
 
 def page(title: str, result: SweepResult, examples: Sequence[Examples]) -> str:
+    """Return the HTML of a sweep's page. `examples` has an entry for each of its cells."""
     scored = [cell for cell in result.cells if cell.accuracy is not None]
     anchors = {id(cell): f"cell-{number}" for number, cell in enumerate(result.cells, 1)}
     by_dataset = _grouped(result.cells, lambda cell: cell.dataset)
@@ -111,11 +114,11 @@ def page(title: str, result: SweepResult, examples: Sequence[Examples]) -> str:
         anchor=lambda cell: anchors[id(cell)],
         how=_how,
         by_dataset={name: sorted(own, key=lambda cell: -cell.least_accuracy) for name, own in by_dataset.items()},
-        domains={name: sorted({d for cell in own for d in cell.domains}) for name, own in by_dataset.items()},
+        domains={name: sorted(set().union(*(cell.domains for cell in own))) for name, own in by_dataset.items()},
         scored_sets=list(dict.fromkeys(cell.dataset for cell in scored)),
         leaderboard=_leaderboard(scored),
-        budgets=_against_single(scored, "single"),
-        personas=_against_single(scored, "persona"),
+        budgets=_reasoned_with_quick(scored),
+        personas=_personas_with_plain(scored),
         forecast=[cell for cell in scored if cell.forecast is not None and not cell.error and not cell.rerun],
         behind=zip(result.cells, examples, strict=True),
     )

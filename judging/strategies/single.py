@@ -1,18 +1,16 @@
 """Each judge works alone."""
 
-import itertools
-from collections.abc import Iterator, Sequence
-
-from precog.judging.cells.cell import Cell, Panelist, StrategyEntry
-from precog.judging.cells.judgments import Judgment
-from precog.judging.cells.runner import CellRunner
-from precog.judging.prompting.modes import Part
+from precog.judging.cells.cell import Cell, Panelist
+from precog.judging.cells.strategy import Strategy
+from precog.judging.datasets.item_sets import ItemSet
 
 
-def cells(entry: StrategyEntry) -> Iterator[Cell]:
-    for judge, budget in itertools.product(entry.judges, entry.budgets):
-        yield Cell(entry.items, (Panelist(judge, budget),), "single", entry.sweep.seed)
+class Single(Strategy):
+    """Each judge works alone, at each budget."""
+
+    name = "single"
 
 
-def judge(bench: CellRunner, items: Sequence[Sequence[Part]]) -> list[Judgment]:
-    return bench.alone(bench.cell.agents[0], [*itertools.chain(*items)])
+def single_cell(items: ItemSet, agent: Panelist, seed: int) -> Cell:
+    """Return the cell in which this panelist judges the items alone."""
+    return Cell(items, (agent,), Single(), seed)

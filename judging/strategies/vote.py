@@ -1,50 +1,75 @@
 """Several judges work alone, and their majority decides."""
 
-import itertools
-import statistics
-from collections import Counter
 from collections.abc import Iterator, Sequence
+from statistics import fmean, median, multimode
+from typing import Annotated, Any
 
 from precog.core.errors import InputError
-from precog.judging.cells.cell import Cell, StrategyEntry
+from precog.core.io.yaml_files import Section
+from precog.judging.cells.cell import Panelist
 from precog.judging.cells.judgments import ANSWERED, PENDING, Judgment
-from precog.judging.cells.runner import CellRunner
+from precog.judging.cells.panel import Panel
+from precog.judging.cells.strategy import Strategy, StrategyScope
+from precog.judging.config.sweep_file import LISTED, TokenBudget
 from precog.judging.prompting.modes import Mode, Part
 
 
-def cells(entry: StrategyEntry) -> Iterator[Cell]:
-    for budget in entry.budgets:
-        agents = entry.panel(entry.spec.vote, budget)
-        if len({(agent.judge.label, agent.budget) for agent in agents}) < max(len(agents), 2):
-            raise InputError("a vote needs two or more different judges, and best three; list them")
-        yield Cell(entry.items, tuple(agents), "vote", entry.sweep.seed)
+class Member(Section):
+    """A judge that an entry names for its panel, perhaps with a budget of its own."""
+
+    judge: str
+    budget: TokenBudget | None = None
+
+    @classmethod
+    def expanded(cls, value: Any) -> Any:
+        return {"judge": value} if isinstance(value, str) else value
 
 
-def judge(bench: CellRunner, items: Sequence[Sequence[Part]]) -> list[Judgment]:
-    return [majority(panel, bench.cell.items.mode) for panel in panels_for(bench, [*itertools.chain(*items)])]
+class Vote(Strategy):
+    """The named judges or, if none is named, all of them work alone, and their majority decides."""
+
+    name = "vote"
+    is_free = True
+
+    vote: Annotated[list[Member] | None, LISTED] = None
+
+    def panels(self, scope: StrategyScope) -> Iterator[list[Panelist]]:
+        for budget in scope.budgets:
+            agents = seated(self.vote, budget, scope)
+            if len({(agent.judge.label, agent.budget) for agent in agents}) < max(len(agents), 2):
+                raise InputError("a vote needs two or more different judges, and best three; list them")
+            yield agents
+
+    def judge(self, panel: Panel, parts: Sequence[Part]) -> list[Judgment]:
+        return [majority(votes, panel.cell.items.mode) for votes in panel.ask_everyone(parts)]
 
 
-def panels_for(bench: CellRunner, parts: Sequence[Part]) -> list[list[Judgment]]:
-    """For each part, each agent's own judgment."""
-    return [list(panel) for panel in zip(*(bench.alone(agent, parts) for agent in bench.cell.agents), strict=True)]
+def seated(members: list[Member] | None, budget: TokenBudget, scope: StrategyScope) -> list[Panelist]:
+    """Return a panelist for each member or, where none is named, for each judge in the scope."""
+    if not members:
+        return [Panelist(judge, budget) for judge in scope.judges]
+    return [Panelist(scope.sweep.judge(member.judge), member.budget or budget) for member in members]
 
 
-def majority(panel: list[Judgment], mode: Mode) -> Judgment:
-    """More than half of all the seats must agree; for a score, have one. Silence is never agreement."""
-    if pending := next((judgment for judgment in panel if judgment.status in PENDING), None):
-        return pending
-    if not any(judgment.status in ANSWERED for judgment in panel):
-        return panel[0]
-    values = [judgment.value for judgment in panel if judgment.value is not None]
-    value, votes = Counter(values).most_common(1)[0] if values else (0.0, 0)
-    if values and mode.name == "score":
-        value, votes = statistics.median(values), len(values)
-    count = ", ".join(j.status if j.value is None else mode.word(j.value) for j in panel)
-    if 2 * votes <= len(panel):
-        return Judgment("split", reason=f"Votes: {count}.")
-    speaker = min((j for j in panel if j.value is not None), key=lambda j: abs((j.value or 0) - value))
-    shares = [judgment.probability for judgment in panel if judgment.probability is not None]
-    probability = statistics.fmean(shares) if len(shares) == len(panel) else None
-    finer = [judgment.weighted for judgment in panel if judgment.weighted is not None]
-    weighted = statistics.median(finer) if len(finer) == len(values) else None
-    return Judgment("read", value, probability, f"Votes: {count}.\n{speaker.reason}", weighted)
+def majority(votes: list[Judgment], mode: Mode) -> Judgment:
+    """Return the verdict on which more than half of all seats agree. Silence is never agreement.
+
+    A score is the median of those that were given, and more than half of the seats must have given one.
+    """
+    for vote in votes:
+        if vote.status in PENDING:
+            return vote
+    if not any(vote.status in ANSWERED for vote in votes):
+        return votes[0]
+    cast = ", ".join(vote.status if vote.value is None else mode.word(vote.value) for vote in votes)
+    values = [vote.value for vote in votes if vote.value is not None]
+    support = len(values) if mode.name == "score" else max(map(values.count, values), default=0)
+    if 2 * support <= len(votes):
+        return Judgment("split", reason=f"Votes: {cast}.")
+    value = median(values) if mode.name == "score" else multimode(values)[0]
+    speaker = min((vote for vote in votes if vote.value is not None), key=lambda vote: abs((vote.value or 0) - value))
+    shares = [vote.probability for vote in votes if vote.probability is not None]
+    probability = fmean(shares) if len(shares) == len(votes) else None
+    finer = [vote.weighted for vote in votes if vote.weighted is not None]
+    weighted = median(finer) if len(finer) == len(values) else None
+    return Judgment("read", value, probability, f"Votes: {cast}.\n{speaker.reason}", weighted)

@@ -10,17 +10,19 @@ from pydantic import BaseModel
 from precog.core.errors import InputError, PrecogError
 from precog.core.io.yaml_files import validated
 from precog.core.tables.writing import check_table_path, write_table
+from precog.engines.calls.usage import Usage
 from precog.engines.spec import EngineSpec
 from precog.judging.config.sweep_file import DatasetSpec
-from precog.judging.rows.items import read_item
 from precog.judging.rows.sources import DatasetSource, open_source
 from precog.judging.rows.unshown import unshown_columns
+from precog.judging.students.answer_rows import about_set_aside
+from precog.judging.students.answers import answer_questions, question_at
 from precog.judging.students.grading import ORACLE, TOKEN_LIMIT, Grade, Grader
 from precog.judging.students.question_checks import SHOWN_TO_STUDENTS, about_unshown, check_options_are_shown
 
 
 class AnswerSummary(BaseModel):
-    """After a dry run there is no `path`, and the calls are those still to be made."""
+    """What was written. After a dry run there is no `path`, and the `calls` are those that are still to be made."""
 
     path: str | None
     rows: int
@@ -28,7 +30,7 @@ class AnswerSummary(BaseModel):
     labelled: int = 0
     right: int = 0
     cut_off: int = 0
-    """Where they have a reference, these are labelled as wrong."""
+    """These answers reached the token limit. Where they have a reference, they are labelled as wrong."""
     too_long: int = 0
     undecided: int = 0
     """These have a reference, but neither the oracle nor the judge could tell, so their label is empty."""
@@ -37,7 +39,7 @@ class AnswerSummary(BaseModel):
     prompt_tokens: int | None = None
     most_completion_tokens: int | None = None
     prompt: list[dict[str, str]] | None = None
-    """After a dry run, the first that a student would get: the `role` and the `content` of each turn."""
+    """After a dry run, the first prompt of a student: the `role` and the `content` of each turn."""
     unshown_columns: list[str] | None = None
     warnings: list[str] = []
 
@@ -61,37 +63,41 @@ def engines_named(engines: Sequence[str], api_key_env: str | None, flag: str) ->
 def write_answers(asked: Questions, students: Sequence[EngineSpec], grader: Grader, path: Path) -> AnswerSummary:
     """Have each student answer, label the answers that have a reference, and write them to `path`."""
     check_table_path(path)
-    answering = grader.answering
+    caller = grader.caller
     spec = DatasetSpec(path=asked.dataset, columns=dict(asked.columns))
-    questions = open_source(spec, Path(), asked.limit, asked.shuffle, answering.seed)
+    questions = open_source(spec, Path(), asked.limit, asked.shuffle, grader.settings.seed)
     if path.resolve() == questions.path.resolve():
         raise InputError(f"{path}: this is the file of questions; give --output another name")
-    items = [read_item(questions.row(place), place + 1, (), ()) for place in questions.spread()]
+    items = [question_at(questions, place) for place in questions.spread()]
     check_options_are_shown(questions, items)
-    shown = [*SHOWN_TO_STUDENTS, "question_2", *(["reference"] if grader.judge else [])]
+    shown = [*SHOWN_TO_STUDENTS, "question_2"]
+    if grader.judge:
+        shown.append("reference")
     warnings = about_unshown(questions, shown)
 
-    answers = answering.answered(questions, students)
-    if not answering.placeholders and (reason := answering.why_unfinished()):
-        raise PrecogError(f"{reason}; {path} was not written, and the same command goes on from here")
+    def check_whole(usage: Usage, what: str) -> None:
+        if usage.unanswered and not caller.is_dry_run:
+            missing = f"{usage.unanswered:,} {what} are missing ({caller.why_missing(usage)})"
+            raise PrecogError(f"{missing}; {path} was not written, and the same command goes on from here")
+
+    settings = grader.settings.suited_to(questions)
+    answers = answer_questions(questions, students, settings, caller, grader.student_usage)
+    check_whole(grader.student_usage, "answers")
     opinions = grader.second_opinions(answers)
-    if answering.placeholders:
+    check_whole(grader.judge_usage, "of the judge's verdicts")
+    if caller.is_dry_run:
         return AnswerSummary(
             path=None,
             rows=len(answers),
-            calls=answering.missing_calls + grader.missing_calls,
-            prompt_tokens=answering.missing_tokens + grader.missing_tokens,
-            most_completion_tokens=grader.most_missing_reply_tokens,
-            prompt=answering.first_prompt(questions, items[0]),
+            calls=grader.missing_calls,
+            prompt_tokens=grader.missing_prompt_tokens,
+            most_completion_tokens=grader.missing_reply_tokens,
+            prompt=[turn._asdict() for turn in settings.chat(items[0])],
             unshown_columns=unshown_columns(questions, shown),
             warnings=warnings,
         )
-    if grader.missing_calls:
-        reason = f"{grader.missing_calls:,} of the judge's verdicts are missing ({grader.why_missing()})"
-        raise PrecogError(f"{reason}; {path} was not written, and the same command goes on from here")
 
-    warnings += answering.caller.warnings
-    summary = AnswerSummary(path=str(path), rows=len(answers), calls=answering.caller.allowance.used, warnings=warnings)
+    summary = AnswerSummary(path=str(path), rows=len(answers), calls=caller.allowance.used)
     summary.undecided = sum(grade.passed is None for grade in opinions.values())
     summary.judged = len(opinions) - summary.undecided
     names: dict[str, None] = {}
@@ -102,6 +108,7 @@ def write_answers(asked: Questions, students: Sequence[EngineSpec], grader: Grad
         summary.cut_off += row["finish"] == "length"
         summary.too_long += row["finish"] == "too long"
     write_table(path, list(names), _labelled(answers, opinions, grader))
+    summary.warnings = [*warnings, *caller.warnings, *about_set_aside(names, questions)]
     return summary
 
 

@@ -1,54 +1,52 @@
-"""Have student models answer a data set's questions, and the oracle label the answers."""
+"""Have student models answer a data set's questions."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import groupby
-from typing import Any
 
 from precog.core.errors import InputError
-from precog.core.tables.reading import Row, column_key
+from precog.core.tables.reading import Row
 from precog.engines.calls.caller import Caller
-from precog.engines.protocol import CHARACTERS_A_TOKEN, Finish, Message, Reply, Request, defused, seed_for
+from precog.engines.calls.usage import Usage
+from precog.engines.protocol import Message, Reply, Request, defused, seed_for
 from precog.engines.spec import EngineSpec
 from precog.engines.thinking import without_thinking
-from precog.judging.cells.progress import Progress, work_a_call
 from precog.judging.datasets.item_sets import oracle_label
 from precog.judging.rows.disk_list import DiskList
 from precog.judging.rows.items import Item, read_item
 from precog.judging.rows.options import letters_of
 from precog.judging.rows.sources import DatasetSource
+from precog.judging.students.answer_rows import PLACEHOLDER, answer_columns, question_columns
 
+USUAL_TOKENS = 1024
+_TOP_P = 0.9
 _ROWS_AT_ONCE = 2048
-_USUAL_ANSWER_TOKENS = 250
-PLACEHOLDER = " ".join(["..."] * _USUAL_ANSWER_TOKENS)
-"""In a dry run, it stands for an answer that is still to be asked for."""
-# These were about another response, if the row had one.
-_STALE = {
-    "id", "response", "response_2", "student", "final_answer",
-    "label", "labelled_by", "derived_label", "ratings", "ratings_2",
-}  # fmt: skip
 
 
 @dataclass(frozen=True)
-class AnswerStyle:
-    """How a question is put. By default it stands alone, and reasons are asked for."""
+class AnswerSettings:
+    """How a student is asked. The defaults are SLMJury's: a question stands alone, and reasons are asked for."""
 
+    seed: int = 0
+    max_tokens: int = USUAL_TOKENS
+    temperature: float = 0.7
     direct: bool = False
+    """Whether the student is told to give its answer without reasons."""
     thinking: bool = False
+    effort: str | None = None
+    """How hard the model is asked to think, as a request takes it."""
     examples: tuple[Item, ...] = ()
     """They are shown with their first references, as earlier turns."""
     several_options: bool = False
     """Whether any question has several right options. All are told so, or the wording would give away which."""
-    effort: str | None = None
-    """How hard the model is asked to think, as a request takes it."""
 
-    def suited_to(self, source: DatasetSource) -> "AnswerStyle":
-        """Give this manner with the instruction that the data set's options call for."""
-        items = (read_item(source.row(place), place + 1, (), ()) for place in source.spread())
+    def suited_to(self, source: DatasetSource) -> "AnswerSettings":
+        """Return these settings with the instruction that the data set's options call for."""
+        items = (question_at(source, place) for place in source.spread())
         return replace(self, several_options=self.several_options or any(map(_has_several_options, items)))
 
     def chat(self, item: Item) -> tuple[Message, ...]:
-        """Give the turns that ask the question: the row's system prompt, the examples, and the row's own turns."""
+        """Return the turns that ask the question: the row's system prompt, the examples, and the row's own turns."""
         turns = [turn for turn in item.turns if turn.role == "system"]
         for example in self.examples:
             # An example's own system prompt can't stand in the middle of a chat, so the user says it.
@@ -65,108 +63,88 @@ class AnswerStyle:
             for role, run in groupby(turns, key=lambda turn: turn.role)
         )
 
+    def request(self, chat: tuple[Message, ...]) -> Request:
+        """Return the request for a student's next turn in this chat."""
+        greedy = Request(chat, self.max_tokens, thinking=self.thinking, effort=self.effort)
+        if not self.temperature:
+            return greedy
+        return replace(greedy, temperature=self.temperature, top_p=_TOP_P, seed=seed_for(chat, self.seed))
+
     def _asking(self, item: Item, direct: bool) -> Message:
         passage = f"{item.text('evidence')}\n\n" if item.text("evidence") else ""
         several = self.several_options or _has_several_options(item)
         return Message("user", passage + item.last_turn + _instruction(item, direct, several))
 
 
-@dataclass
-class Answering:
-    """The settings are SLMJury's. With `placeholders`, a missing answer is made up in its usual size, for estimates."""
+def Answering(caller: Caller, *_: object, **__: object) -> Caller:  # OLD
+    return caller  # OLD
 
-    caller: Caller
-    progress: Progress
-    seed: int = 0
-    max_tokens: int = 1024
-    temperature: float = 0.7
-    placeholders: bool = False
-    missing_calls: int = 0
-    missing_tokens: int = 0
-    errors: list[str] = field(default_factory=list)
-    manner: AnswerStyle = field(default_factory=AnswerStyle)
 
-    def answered(self, source: DatasetSource, students: Sequence[EngineSpec]) -> DatasetSource:
-        """A row for each question and student. Those whose call is still to be made are left out, and counted."""
-        spool = DiskList()
-        manner = self.manner.suited_to(source)
-        for student in students:
-            self.progress.announce(f"{student.label} answers {len(source):,} questions")
-            for start in range(0, len(source), _ROWS_AT_ONCE):
-                places = range(start, min(start + _ROWS_AT_ONCE, len(source)))
-                rows = [source.row(place) for place in places]
-                items = [read_item(row, place + 1, (), ()) for place, row in zip(places, rows, strict=True)]
-                for row, item in zip(rows, items, strict=True):
-                    check_question(row, item)
-                for row, item, replies in zip(rows, items, self._replies(student, items, manner), strict=True):
-                    if replies:
-                        spool.append([row.place, _with_answer(row, source, item, replies, student, len(students) > 1)])
-        return replace(source, spool=spool, columns={}, total=source.total * len(students))
-
-    def first_prompt(self, source: DatasetSource, item: Item) -> list[dict[str, str]]:
-        """Give the turns that `answered` sends for this item of the source."""
-        return [turn._asdict() for turn in self.manner.suited_to(source).chat(item)]
-
-    def _replies(self, student: EngineSpec, items: list[Item], manner: AnswerStyle) -> list[list[Reply]]:
-        """For each item, a reply to each of its turns, or none at all."""
-        chats = [*map(manner.chat, items)]
-        replies = [[reply] if reply else [] for reply in self._ask(student, chats)]
-        going_on = [row for row, item in enumerate(items) if replies[row] and item.text("question_2")]
-        follow_ups = [
-            (
-                *chats[row],
-                Message("assistant", defused(without_thinking(replies[row][0].text))),
-                Message("user", defused(items[row].text("question_2"))),
-            )
-            for row in going_on
-        ]
-        for row, reply in zip(going_on, self._ask(student, follow_ups), strict=True):
-            replies[row] = [*replies[row], reply] if reply else []
-        return replies
-
-    def _ask(self, student: EngineSpec, chats: Sequence[tuple[Message, ...]]) -> list[Reply | None]:
-        requests = [
-            Request(chat, self.max_tokens, self.temperature, 0.9, seed=seed_for(chat, self.seed))
-            if self.temperature
-            else Request(chat, self.max_tokens)
-            for chat in chats
-        ]
-        requests = [replace(request, thinking=self.manner.thinking, effort=self.manner.effort) for request in requests]
-        unit, arrivals = work_a_call(self.max_tokens), []
-
-        def arrived() -> None:
-            arrivals.append(unit)
-            self.progress.advance(unit)
-
-        self.progress.expect(unit * len(requests))
-        replies = self.caller.ask(student, requests, arrived)
-        self.progress.expect(sum(arrivals) - unit * len(requests))
-        for row, (request, reply) in enumerate(zip(requests, replies, strict=True)):
-            if reply is None or reply.finish == "failed":
-                self.missing_calls += 1
-                self.missing_tokens += request.characters // CHARACTERS_A_TOKEN
-                self.errors += [reply.error] if reply and reply.error and not self.errors else []
-                replies[row] = Reply(PLACEHOLDER) if self.placeholders else None
-        return replies
-
-    def why_unfinished(self) -> str | None:
-        if not self.missing_calls:
-            return None
-        causes = [*(f"{label}: {cause}" for label, cause in self.caller.down.items()), *self.errors]
-        cause = (
-            "--max-calls was reached"
-            if self.caller.allowance.exhausted
-            else next(iter(causes), "they were never asked")
-        )
-        return f"{self.missing_calls:,} answers are missing ({cause})"
+def question_at(source: DatasetSource, place: int) -> Item:
+    """Read the row at this place as a question, without any ratings."""
+    return read_item(source.row(place), place + 1, (), ())
 
 
 def check_question(row: Row, item: Item) -> None:
+    """Refuse a row that has no question, or whose reference the oracle would refuse once there is an answer."""
     with row.blamed():
         if not item.last_turn:
             raise InputError("no question; fill it in, or name its column")
         if item.text("reference"):
-            oracle_label(item._replace(texts={"reference": item.text("reference")}))  # fails now, if it would later
+            oracle_label(item._replace(texts={"reference": item.text("reference")}))
+
+
+def answer_questions(
+    source: DatasetSource, students: Sequence[EngineSpec], settings: AnswerSettings, caller: Caller, usage: Usage
+) -> DatasetSource:
+    """Return a data set with a row for each question and student. An answer that is missing has no row."""
+    answers = DiskList()
+    for student in students:
+        caller.progress.announce(f"{student.label} answers {len(source):,} questions")
+        name = student.name or student.model
+        for start in range(0, len(source), _ROWS_AT_ONCE):
+            places = range(start, min(start + _ROWS_AT_ONCE, len(source)))
+            rows = [source.row(place) for place in places]
+            items = [question_at(source, place) for place in places]
+            for row, item in zip(rows, items, strict=True):
+                check_question(row, item)
+            replies = ask_student(student, items, settings, caller, usage)
+            for row, item, own in zip(rows, items, replies, strict=True):
+                if own:
+                    answer = question_columns(row, item, source) | answer_columns(item, own, name)
+                    if len(students) > 1:
+                        answer["id"] = f"{item.id}-{name}"
+                    answers.append([row.place, answer])
+    return replace(source, spool=answers, columns={}, total=source.total * len(students))
+
+
+def ask_student(
+    student: EngineSpec, items: Sequence[Item], settings: AnswerSettings, caller: Caller, usage: Usage
+) -> list[list[Reply]]:
+    """Return, for each item, a reply to each of its turns, or an empty list if any of them is missing.
+
+    In a dry run, a placeholder of the usual size stands for a missing reply, so that later calls can be estimated.
+    """
+
+    def ask(chats: Sequence[tuple[Message, ...]]) -> list[Reply | None]:
+        stand_in = Reply(PLACEHOLDER) if caller.is_dry_run else None
+        replies = caller.ask(student, [settings.request(chat) for chat in chats], usage)
+        return [reply if reply and reply.finish != "failed" else stand_in for reply in replies]
+
+    chats = [settings.chat(item) for item in items]
+    replies = [[reply] if reply else [] for reply in ask(chats)]
+    going_on = [index for index, item in enumerate(items) if replies[index] and item.text("question_2")]
+    follow_ups = [
+        (
+            *chats[index],
+            Message("assistant", defused(without_thinking(replies[index][0].text))),
+            Message("user", defused(items[index].text("question_2"))),
+        )
+        for index in going_on
+    ]
+    for index, reply in zip(going_on, ask(follow_ups), strict=True):
+        replies[index] = [*replies[index], reply] if reply else []
+    return replies
 
 
 def _has_several_options(item: Item) -> bool:
@@ -174,47 +152,13 @@ def _has_several_options(item: Item) -> bool:
 
 
 def _instruction(item: Item, direct: bool, several_options: bool) -> str:
+    opening = "Reply with only" if direct else "Think it through, then end with"
     if item.choices and several_options:
-        reply = "Reply with only" if direct else "Think it through, then end with"
-        return f'\n\nOne or more options are right. {reply} "The answer is" and the letters of all of them.'
-    if direct and item.choices:
-        return '\n\nReply with only "The answer is" and the letter of your choice.'
-    if direct and item.text("reference"):
-        return "\n\nReply with only your final answer, in \\boxed{}."
+        return f'\n\nOne or more options are right. {opening} "The answer is" and the letters of all of them.'
     if item.choices:
-        return '\n\nThink it through, then end with "The answer is" and the letter of your choice.'
-    return "\n\nThink it through, then give your final answer in \\boxed{}." if item.text("reference") else ""
-
-
-def _with_answer(
-    row: Row, source: DatasetSource, item: Item, replies: list[Reply], student: EngineSpec, pooled: bool
-) -> dict[str, Any]:
-    """Mapped columns are copied to precog's names, because a column such as `label` is about to be replaced."""
-    texts = {
-        name: without_thinking(reply.said) for name, reply in zip(("response", "response_2"), replies, strict=False)
-    }
-    kept = {name: cell for name, cell in row.original.items() if column_key(name) not in source.columns}
-    kept |= {name: row.values[column_key(name)] for name in source.columns}
-    if source.first_option is not None and item.choices and item.references:
-        # A few rows of indices may not tell where the counting starts.
-        kept["reference"] = item.references if item.other_references else item.text("reference")
-    if row.values.get("question") is None:  # it was part of the response that is about to be replaced
-        kept["question"] = [turn._asdict() for turn in (*item.turns, Message("user", item.text("question")))]
-    finish: Finish = next((reply.finish for reply in replies if reply.finish != "stop"), "stop")
-    return {
-        "id": f"{item.id}-{student.name or student.model}" if pooled else item.id,
-        **{name: cell for name, cell in kept.items() if column_key(name) not in _STALE},
-        **texts,
-        "student": student.name or student.model,
-        "finish": finish,
-        "label": _label(item._replace(texts=item.texts | texts), finish),
-    }
-
-
-def _label(answered: Item, finish: Finish) -> bool | None:
-    """An answer that is cut off or empty is a miss. One that the oracle can't decide, or never came, has no label."""
-    if not answered.text("reference") or finish not in ("stop", "length"):
-        return None
-    if finish == "length" or answered.text("response").strip() in ("", PLACEHOLDER):
-        return False
-    return oracle_label(answered)
+        return f'\n\n{opening} "The answer is" and the letter of your choice.'
+    if not item.text("reference"):
+        return ""
+    if direct:
+        return "\n\nReply with only your final answer, in \\boxed{}."
+    return "\n\nThink it through, then give your final answer in \\boxed{}."

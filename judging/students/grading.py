@@ -1,24 +1,25 @@
-"""Have a model answer a sample, and the oracle or a judge grade the answers."""
+"""Have a model answer a sample of questions, and have the oracle or a judge grade the answers."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from precog.core.tables.reading import Row, column_key
 from precog.engines.calls.caller import Caller
+from precog.engines.calls.usage import Usage
 from precog.engines.protocol import CHARACTERS_A_TOKEN
 from precog.engines.spec import EngineSpec
-from precog.judging.cells.cell import Cell, Panelist
-from precog.judging.cells.runner import Outcome
-from precog.judging.cells.runs import CellRun
-from precog.judging.cells.usage import Usage
+from precog.judging.cells.cell import Panelist
+from precog.judging.cells.runner import CellRunner
 from precog.judging.config.sweep_file import DatasetSpec, ModeName, TokenBudget
 from precog.judging.datasets.item_sets import read_item_set
 from precog.judging.rows.disk_list import DiskList
-from precog.judging.rows.items import Item, read_item
+from precog.judging.rows.items import Item
 from precog.judging.rows.sources import DatasetSource
-from precog.judging.students.answers import PLACEHOLDER, Answering
+from precog.judging.strategies.single import single_cell
+from precog.judging.students.answer_rows import PLACEHOLDER, answer_columns, question_columns, set_aside
+from precog.judging.students.answers import AnswerSettings, ask_student, question_at
 from precog.judging.students.samples import QuestionSample
 
 ORACLE = "oracle"
@@ -32,8 +33,10 @@ GRADE_COLUMNS = ("passed", "graded_by", "unscored", "reason")
 
 @dataclass
 class Grade:
-    """`passed` is `None` where the answer could not be scored, and `unscored` then says why."""
+    """An answer's row and its grade. Where it could not be scored, `passed` is `None` and `unscored` says why."""
 
+    place: str
+    """Where the question stands in the user's file, for messages."""
     row: dict[str, Any]
     passed: bool | None = None
     graded_by: str | None = None
@@ -41,139 +44,123 @@ class Grade:
     reason: str | None = None
 
     def as_row(self) -> dict[str, Any]:
-        own = {name: cell for name, cell in self.row.items() if column_key(name) not in GRADE_COLUMNS}
-        return own | {name: getattr(self, name) for name in GRADE_COLUMNS}
+        """Return the answer's row with the columns of the grade added."""
+        return set_aside(self.row, GRADE_COLUMNS) | {name: getattr(self, name) for name in GRADE_COLUMNS}
 
 
 @dataclass
 class Grader:
-    """The oracle grades what it can by the reference, and the `judge` the rest, or all where there are criteria.
+    """The oracle grades what it can by the reference, and the `judge` the rest, or all where there are criteria."""
 
-    Without a judge, a question that has no reference isn't asked.
-    """
-
-    answering: Answering
+    caller: Caller
+    settings: AnswerSettings
     judge: EngineSpec | None = None
     criteria: str | None = None
-    tokens: int = _QUICK_TOKENS
-    usages: list[Usage] = field(default_factory=list)
-    """The judge's, for each mode."""
+    stated_tokens: int | None = None
+    student_usage: Usage = field(default_factory=Usage, init=False)
+    judge_usage: Usage = field(default_factory=Usage, init=False)
+
+    @property
+    def tokens(self) -> int:
+        """The budget for a verdict. By default it is quick, unless the judge can't be kept from thinking."""
+        if self.stated_tokens:
+            return self.stated_tokens
+        return THINKING_TOKENS if self.judge and self.caller.thinks(self.judge) == "always" else _QUICK_TOKENS
 
     def mode_of(self, item: Item) -> ModeName | None:
-        """`None` where there is nothing to grade by, but the usual criterion."""
+        """Return the mode in which a judge grades an item's answer, or `None` if only the usual criterion is left."""
         if self.criteria or item.text("criteria"):
             return "criteria"
-        return "reference" if item.text("reference") else "evidence" if item.text("evidence") else None
-
-    def grades(self, sample: QuestionSample, student: EngineSpec) -> list[Grade]:
-        """Have the student answer the sample, and give a grade for each of its questions."""
-        rows = list(sample.source)
-        asked = [row for row, item in zip(rows, sample.items, strict=True) if self.asks(item)]
-        answers = {row.place: row for row in self.answering.answered(_only(asked, sample.source), [student])}
-        grades = []
-        for_judge: dict[ModeName, list[tuple[Row, Grade]]] = {}
-        for row, item in zip(rows, sample.items, strict=True):
-            if (answer := answers.get(row.place)) is None:
-                cause = "failed" if self.asks(item) else "no reference"
-                grades.append(Grade(_unanswered(row, sample.source), unscored=cause))
-                continue
-            mode = (self.mode_of(item) or "criteria") if self.judge else "reference"
-            grade = self._without_judge(answer, mode)
-            grades.append(grade)
-            if self.judge and grade.unscored == UNDECIDED:
-                for_judge.setdefault(mode, []).append((answer, grade))
-        for mode, waiting in for_judge.items():
-            self._judge(mode, waiting, sample.source)
-        return grades
+        if item.text("reference"):
+            return "reference"
+        return "evidence" if item.text("evidence") else None
 
     def asks(self, item: Item) -> bool:
-        """Whether there would be a way to grade its answer."""
+        """Say whether a question is worth asking, because there would be a way to grade its answer."""
         return bool(self.judge or item.text("reference"))
 
-    def second_opinions(self, answers: DatasetSource) -> dict[int, Grade]:
-        """Have the judge grade the answers that the oracle left undecided, and give the grades by place."""
-        waiting = {}
-        for place, answer in enumerate(answers):
-            has_reference = read_item(answer, place + 1, (), ()).text("reference")
-            if has_reference and (grade := self._without_judge(answer, "reference")).unscored == UNDECIDED:
-                waiting[place] = (answer, grade)
-        if self.judge and waiting:
-            self._judge("reference", list(waiting.values()), answers)
-        return {place: grade for place, (_, grade) in waiting.items()}
+    def grades(self, sample: QuestionSample, student: EngineSpec) -> list[Grade]:
+        """Have the student answer the sample, and return a grade for each of its questions."""
+        asked = [item for item in sample.items if self.asks(item)]
+        self.caller.progress.announce(f"{student.label} answers {len(asked):,} questions")
+        all_replies = iter(ask_student(student, asked, self.settings, self.caller, self.student_usage))
+        grades = []
+        undecided: dict[ModeName, list[Grade]] = defaultdict(list)
+        for row, item in zip(sample.source, sample.items, strict=True):
+            grade = Grade(row.place, question_columns(row, item, sample.source))
+            grades.append(grade)
+            replies = next(all_replies) if self.asks(item) else []
+            if not replies:
+                grade.unscored = "failed" if self.asks(item) else "no reference"
+                continue
+            grade.row |= answer_columns(item, replies, student.name or student.model)
+            mode = (self.mode_of(item) or "criteria") if self.judge else "reference"
+            _grade_without_judge(grade, mode)
+            if grade.unscored == UNDECIDED:
+                undecided[mode].append(grade)
+        for mode, waiting in undecided.items():
+            self._ask_judge(mode, waiting, sample.source)
+        return grades
 
-    def why_missing(self) -> str:
-        """Give the first cause of the calls that got no reply, the student's or the judge's."""
-        caller = self.answering.caller
-        if caller.allowance.exhausted:
-            return "--max-calls was reached"
-        down = [f"{label}: {cause}" for label, cause in caller.down.items()]
-        causes = [*down, *self.answering.errors, *(usage.first_error for usage in self.usages)]
-        return next(filter(None, causes), "no reason")
+    def second_opinions(self, answers: DatasetSource) -> dict[int, Grade]:
+        """Have the judge grade the answers that the oracle left undecided, and return their grades by place."""
+        undecided = {}
+        for place, answer in enumerate(answers):
+            grade = Grade(answer.place, dict(answer.original))
+            _grade_without_judge(grade, "reference")
+            if grade.unscored == UNDECIDED and question_at(answers, place).text("reference"):
+                undecided[place] = grade
+        self._ask_judge("reference", list(undecided.values()), answers)
+        return undecided
 
     @property
     def missing_calls(self) -> int:
-        """The judge's calls that failed or, in a dry run, may still have to be made."""
-        return sum(usage.unanswered for usage in self.usages)
+        """The student's and the judge's calls that failed or, in a dry run, may still have to be made."""
+        return self.student_usage.unanswered + self.judge_usage.unanswered
 
     @property
-    def missing_tokens(self) -> int:
-        """About how many tokens the prompts of those calls hold."""
-        return sum(usage.unanswered_characters for usage in self.usages) // CHARACTERS_A_TOKEN
+    def missing_prompt_tokens(self) -> int:
+        """About how many tokens the prompts of the missing calls hold."""
+        of_judge = self.judge_usage.unanswered_characters // CHARACTERS_A_TOKEN
+        return self.student_usage.unanswered_prompt_tokens + of_judge
 
     @property
-    def most_missing_reply_tokens(self) -> int:
-        """The most that the student and the judge could write in the calls that are missing."""
-        return self.answering.missing_calls * self.answering.max_tokens + self.missing_calls * self.tokens
+    def missing_reply_tokens(self) -> int:
+        """The most tokens that the replies to the missing calls could hold."""
+        return self.student_usage.unanswered_reply_tokens + self.judge_usage.unanswered_reply_tokens
 
-    def _without_judge(self, answer: Row, mode: ModeName) -> Grade:
-        row = dict(answer.original)
-        if row["finish"] == "length":
-            return Grade(row, passed=False, graded_by=TOKEN_LIMIT)
-        if row["finish"] != "stop":
-            return Grade(row, unscored=row["finish"])
-        if mode == "reference" and row["label"] is not None and row["response"] != PLACEHOLDER:
-            return Grade(row, passed=row["label"], graded_by=ORACLE)
-        return Grade(row, unscored=UNDECIDED if row["response"].strip() else "empty")
-
-    def _judge(self, mode: ModeName, waiting: Sequence[tuple[Row, Grade]], origin: DatasetSource) -> None:
-        assert self.judge
+    def _ask_judge(self, mode: ModeName, grades: Sequence[Grade], origin: DatasetSource) -> None:
+        if not self.judge or not grades:
+            return
+        rows = DiskList()
+        for grade in grades:
+            rows.append([grade.place, grade.row])
         hidden: dict[str, str | None] = dict.fromkeys(["id", "criteria"] if self.criteria else ["id"])
-        source = replace(_only([row for row, _ in waiting], origin), columns=hidden)
-        items = read_item_set(DatasetSpec(path=str(origin.path), mode=mode, criteria=self.criteria), source, Path())
-        cell = Cell(items, (Panelist(self.judge, TokenBudget(tokens=self.tokens)),), "single", self.answering.seed)
-
-        def note(outcome: Outcome) -> None:
-            grade, judgment = waiting[outcome.place][1], outcome.judgments[0]
-            grade.graded_by, grade.reason = cell.judge, judgment.reason or None
+        spec = DatasetSpec(path=str(origin.path), mode=mode, criteria=self.criteria)
+        items = read_item_set(spec, replace(origin, spool=rows, columns=hidden), Path())
+        cell = single_cell(items, Panelist(self.judge, TokenBudget(tokens=self.tokens)), self.settings.seed)
+        self.caller.progress.announce(f"{cell.judge} grades {len(items):,} answers")
+        outcomes = CellRunner(cell, self.caller, self.judge_usage).outcomes(range(len(items)))
+        for grade, outcome in zip(grades, outcomes, strict=True):
+            (judgment,) = outcome.judgments
+            grade.graded_by = cell.judge
+            grade.reason = judgment.reason or None
             if judgment.value is None:
                 grade.unscored = f"judge: {judgment.status}"
             else:
                 grade.passed = bool(judgment.value)
                 grade.unscored = None
 
-        self.answering.progress.announce(f"{cell.judge} grades {len(items):,} answers")
-        run = CellRun(cell, self.answering.caller, self.answering.progress, len(items))
-        run.judge(range(len(items)), note)
-        self.usages.append(run.usage)
-        for _, grade in waiting:
-            if grade.unscored == UNDECIDED:
-                grade.unscored = "judge: failed"
 
-
-def verdict_tokens(caller: Caller, judge: EngineSpec | None) -> int:
-    """Give the usual budget for a verdict: a quick one, unless the judge can't be kept from thinking."""
-    return THINKING_TOKENS if judge and caller.thinks(judge) == "always" else _QUICK_TOKENS
-
-
-def _only(rows: Sequence[Row], origin: DatasetSource) -> DatasetSource:
-    spool = DiskList()
-    for row in rows:
-        spool.append([row.place, row.original])
-    return replace(origin, spool=spool)
-
-
-def _unanswered(row: Row, source: DatasetSource) -> dict[str, Any]:
-    """The row may hold another model's answer."""
-    mapped = {name: row.values[column_key(name)] for name in source.columns}
-    cells = {**row.original, **mapped}
-    return {name: cell for name, cell in cells.items() if column_key(name) not in ("response", "student", "label")}
+def _grade_without_judge(grade: Grade, mode: ModeName) -> None:
+    row = grade.row
+    if row["finish"] == "length":
+        grade.passed = False
+        grade.graded_by = TOKEN_LIMIT
+    elif row["finish"] != "stop":
+        grade.unscored = row["finish"]
+    elif mode == "reference" and row["label"] is not None and row["response"] != PLACEHOLDER:
+        grade.passed = row["label"]
+        grade.graded_by = ORACLE
+    else:
+        grade.unscored = UNDECIDED if row["response"].strip() else "empty"

@@ -18,6 +18,7 @@ _ABOUT_AN_ANSWER = ("reference", "criteria", "response", "response_2", "response
 _LETTERS_ALONE = re.compile(r"\(?[A-Za-z][.)]?(?:(?:\s*[,;&]\s*|\s+and\s+|\s+)[A-Za-z])*")
 _LONE_LETTER = re.compile(r"(?<![A-Za-z0-9'])(?:[A-Z](?![A-Za-z0-9'])|[a-z](?=[).:]))")
 _ASKS_TO_CHOOSE = re.compile(r"(?i)\bof (?:the following|these)\b|\b(?:options?|choices?)\b")
+_NEVER_OPTIONS = re.compile(r"(?:^|_)(?:id|idx|index|subject|topic|category|split|source)$")
 _FIRST_LETTERS = set("ABCD")  # references such as Y and N, or T and F, are answers in themselves
 _MOST_ROWS = 0.8
 
@@ -65,7 +66,7 @@ def _letters(item: Item) -> set[str]:
 
 
 def _names_unseen_options(item: Item) -> bool:
-    """The options may be written out in the question, with their letters."""
+    """Say whether the reference is made of letters that the question doesn't itself list with its options."""
     if not _LETTERS_ALONE.fullmatch(item.text("reference")):
         return False
     asked = unicodedata.normalize("NFKC", f"{item.text('evidence')}\n{item.question}")
@@ -75,7 +76,7 @@ def _names_unseen_options(item: Item) -> bool:
 
 
 def _could_hold_options(source: DatasetSource) -> list[str]:
-    """Give the unshown columns, the likeliest first: lists, and then those whose texts differ most from row to row."""
+    """Return the unshown columns, the likeliest first: lists, and then those whose texts vary most."""
     names = unshown_columns(source, [name for name in FIELDS if name != "choices"])
     rows = [source.row(place).original for place in source.spread()]
     likelihoods = {}
@@ -83,6 +84,6 @@ def _could_hold_options(source: DatasetSource) -> list[str]:
         cells = [row.get(name) for row in rows]
         distinct = set(map(verbatim, cells))
         is_list = any(isinstance(structured(cell), list | dict) for cell in cells)
-        if is_list or not re.search(r"(?:^|_)(?:id|idx|index|subject|topic|category|split|source)$", column_key(name)):
+        if is_list or not _NEVER_OPTIONS.search(column_key(name)):
             likelihoods[name] = (is_list, sum(map(len, distinct)))
     return sorted(likelihoods, key=likelihoods.__getitem__, reverse=True)

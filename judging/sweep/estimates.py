@@ -1,55 +1,53 @@
-"""What a sweep would still have to call, without calling anything."""
+"""Estimate what a sweep would still have to call, without calling anything."""
 
 from collections.abc import Sequence
 
 from precog.engines.calls.caller import Caller
+from precog.engines.calls.usage import Usage
 from precog.engines.protocol import CHARACTERS_A_TOKEN
-from precog.judging.cells.cell import Cell, Panelist, strategy_named
+from precog.judging.cells.cell import Cell
 from precog.judging.cells.results import CellEstimate
-from precog.judging.cells.runner import CellRunner
-from precog.judging.cells.tally import name_of
-from precog.judging.cells.usage import Usage
+from precog.judging.cells.runner import stored_usage
+from precog.judging.strategies.single import single_cell
 
 
 def estimate_cells(cells: Sequence[Cell], caller: Caller) -> list[CellEstimate]:
-    """`caller` is offline. A panel is charged only for the first-round calls that no earlier cell makes."""
-    estimates, planned = [], dict[str, Usage]()
-    for cell in cells:
-        own, shared = list[tuple[Panelist, Usage]](), list[Usage]()
-        steps = getattr(strategy_named(cell.strategy), "later_calls", None)
-        opening, later = steps(cell) if steps else (cell.agents, 0)
-        for agent in opening:
-            if (key := cell.agent_key(agent, caller)) in planned:
-                shared.append(planned[key])
-            else:
-                planned[key] = _replayed(Cell(cell.items, (agent,), "single", cell.seed), caller)
-                own.append((agent, planned[key]))
-        debate_calls = later and later * min(_replayed(cell, caller).unanswered, cell.items.parts)
-        prompt_tokens = [usage.unanswered_characters // CHARACTERS_A_TOKEN for _, usage in own]
-        completion_tokens = [usage.unanswered * agent.budget.tokens for agent, usage in own]
-        prices = [
-            None if agent.judge.hourly_price else agent.judge.price(prompt, completion, 0)
-            for (agent, _), prompt, completion in zip(own, prompt_tokens, completion_tokens, strict=True)
-        ]
-        estimates.append(
-            CellEstimate(
-                **name_of(cell).model_dump(),
-                n=len(cell.items),
-                calls=sum(usage.unanswered for _, usage in own),
-                debate_calls=debate_calls,
-                cached=sum(usage.calls for _, usage in own) + sum(usage.calls + usage.unanswered for usage in shared),
-                prompt_tokens=sum(prompt_tokens),
-                most_completion_tokens=sum(completion_tokens) + debate_calls * cell.budget,
-                most_price=None
-                if None in prices or debate_calls or not prices
-                else round(sum(filter(None, prices)), 4),
-            )
-        )
-    return estimates
+    """Return an estimate for each cell. `caller` must be making a dry run.
+
+    A panel is charged only for those calls of its first round that no earlier cell makes.
+    """
+    planned: dict[str, Usage] = {}
+    return [_estimate(cell, caller, planned) for cell in cells]
 
 
-def _replayed(cell: Cell, caller: Caller) -> Usage:
-    bench = CellRunner(cell, caller)
-    for _ in bench.outcomes(range(len(cell.items))):
-        pass
-    return bench.usage
+def _estimate(cell: Cell, caller: Caller, planned: dict[str, Usage]) -> CellEstimate:
+    """`planned` holds the first rounds of the earlier cells, by panelist, and gains those of this one."""
+    places = range(len(cell.items))
+    opening, most_later = cell.strategy.planned_calls(cell)
+    later_calls = 0
+    if most_later:
+        later_calls = most_later * min(stored_usage(cell, caller, places).unanswered, cell.items.parts)
+    estimate = CellEstimate(
+        **cell.name.model_dump(),
+        n=len(places),
+        debate_calls=later_calls,
+        most_completion_tokens=later_calls * cell.budget,
+    )
+    prices = []
+    for agent in opening:
+        key = cell.agent_key(agent, caller)
+        if key in planned:
+            estimate.cached += planned[key].calls + planned[key].unanswered
+            continue
+        usage = stored_usage(single_cell(cell.items, agent, cell.seed), caller, places)
+        planned[key] = usage
+        prompt_tokens = usage.unanswered_characters // CHARACTERS_A_TOKEN
+        estimate.calls += usage.unanswered
+        estimate.cached += usage.calls
+        estimate.prompt_tokens += prompt_tokens
+        estimate.most_completion_tokens += usage.unanswered_reply_tokens
+        judge = agent.judge
+        prices.append(None if judge.hourly_price else judge.price(prompt_tokens, usage.unanswered_reply_tokens, 0))
+    if prices and None not in prices and not later_calls:
+        estimate.most_price = round(sum(filter(None, prices)), 4)
+    return estimate

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from precog.judging.cells.cell import Cell
-from precog.judging.cells.results import DatasetPreview, DatasetReading, Turn
+from precog.judging.cells.results import DatasetPreview, DatasetReading
 from precog.judging.datasets.item_sets import ItemSet
 from precog.judging.rows.unshown import unshown_columns
 
@@ -22,16 +22,12 @@ def reading_of(items: ItemSet) -> DatasetReading:
 
 
 def preview_of(items: ItemSet, cells: Sequence[Cell]) -> DatasetPreview:
-    """Add the first prompt of the data set's first cell, exactly as it would be sent."""
-    agent = next((cell.agents[0] for cell in cells if cell.items is items), None)
+    """Describe a data set, with the first prompt of its first cell exactly as it would be sent."""
+    cell = next((cell for cell in cells if cell.items is items), None)
     item = next(filter(items.can_judge, map(items.item, range(len(items)))), None)
-    messages = (
-        items.prompts.messages(items.mode.parts(item)[0], agent.budget.is_quick, agent.persona)
-        if agent and item
-        else ()
-    )
+    messages = cell.first_messages(cell.agents[0], items.mode.parts(item)[0]) if cell and item else ()
     return DatasetPreview(
         **reading_of(items).model_dump(),
-        prompt=[Turn(**message._asdict()) for message in messages],
-        student_prompt=[Turn(**message._asdict()) for message in items.student_prompt],
+        prompt=[message._asdict() for message in messages],
+        student_prompt=[message._asdict() for message in items.student_prompt],
     )

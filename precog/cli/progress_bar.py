@@ -7,18 +7,23 @@ from contextlib import contextmanager
 from datetime import timedelta
 
 from precog.cli import output
+from precog.engines.calls.progress import Progress
 
-_SECONDS_A_REDRAW, _SECONDS_A_LINE = 0.2, 30.0
+_SECONDS_A_REDRAW = 0.2
+_SECONDS_A_LINE = 30.0
 
 
-class ProgressBar:
-    def __init__(self, opening: str = "reading the sweep") -> None:
+class ProgressBar(Progress):
+    """It shows the share of the work that is done, and the time that is left, on standard error."""
+
+    def __init__(self, opening: str) -> None:
         from rich.console import Console
-        from rich.progress import BarColumn, Progress, TextColumn
+        from rich.progress import BarColumn, TextColumn
+        from rich.progress import Progress as Display
         from rich.table import Column
 
         self._on_terminal = sys.stderr.isatty()
-        self.display = Progress(
+        self.display = Display(
             BarColumn(24),
             TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True, ratio=1)),
             console=Console(stderr=True),
@@ -28,7 +33,9 @@ class ProgressBar:
             disable=not self._on_terminal,
         )
         self._task = self.display.add_task(opening, total=None)
-        self._total, self._done, self._text = 0.0, 0.0, ""
+        self._total = 0.0
+        self._done = 0.0
+        self._text = ""
         self._started = self._shown = time.monotonic()
 
     def expect(self, work: float) -> None:
@@ -45,7 +52,8 @@ class ProgressBar:
             self._show()
 
     def _show(self) -> None:
-        self._shown, total = time.monotonic(), max(self._total, self._done, 1e-9)
+        self._shown = time.monotonic()
+        total = max(self._total, self._done, 1)
         line = self._text
         if self._done:
             left = timedelta(seconds=round((self._shown - self._started) * (total - self._done) / self._done))
@@ -58,6 +66,7 @@ class ProgressBar:
 
 @contextmanager
 def progress_bar(opening: str = "reading the sweep") -> Iterator[ProgressBar]:
+    """Show progress while the block runs. `opening` is shown until the first piece of work is announced."""
     bar = ProgressBar(opening)
     if bar.display.disable:
         yield bar

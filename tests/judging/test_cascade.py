@@ -10,9 +10,9 @@ from support.server import asked, error, number_in, sums, truthful, verdict
 
 from precog import InputError
 from precog.judging import fit_cascade
-from precog.judging.cascade.file import Promise
 from precog.judging.cascade.trials import TierVerdicts
 from precog.judging.correction.estimators import prediction_powered
+from precog.judging.strategies.cascade_file import Promise
 
 
 @pytest.fixture

@@ -15,29 +15,41 @@ if TYPE_CHECKING:
 
 def command(
     dataset: Annotated[str, typer.Argument(metavar="DATASET", help="A table of questions, or a benchmark's name.")],
-    models: Annotated[list[str], typer.Option("--model", metavar="ENGINE", help="The student. Repeatable.")],
+    models: Annotated[
+        list[str], typer.Option("--model", metavar="ENGINE", help="Have this model answer. Repeat it for several.")
+    ],
     destination: Annotated[
-        Path, typer.Option("--output", "-o", metavar="FILE", help="A .jsonl, .csv, .xlsx or .parquet file.")
+        Path,
+        typer.Option(
+            "--output", "-o", metavar="FILE", help="Write the answers to this .jsonl, .csv, .xlsx or .parquet file."
+        ),
     ] = Path("answers.jsonl"),
     columns: Annotated[
-        list[str] | None, typer.Option("--column", metavar="FIELD=COLUMN", help="Your name for a field. Repeatable.")
+        list[str] | None,
+        typer.Option("--column", metavar="FIELD=COLUMN", help="Read a field from this column. It can be repeated."),
     ] = None,
     limit: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Ask a random sample, which a larger N keeps.")
+        int | None,
+        typer.Option(min=1, metavar="N", help="Ask a random sample of N questions. A larger sample keeps these."),
     ] = None,
     shuffle: Annotated[
         bool, typer.Option("--shuffle/--no-shuffle", help="With --no-shuffle, --limit takes the first rows.")
     ] = True,
     judge: Annotated[
-        str | None, typer.Option(metavar="ENGINE", help="It labels the answers that the oracle can't decide.")
+        str | None,
+        typer.Option(metavar="ENGINE", help="Have this judge label the answers that the oracle can't decide."),
     ] = None,
-    max_tokens: Annotated[int, typer.Option(min=1, metavar="N", help="For each answer.")] = 1024,
-    temperature: Annotated[float, typer.Option(min=0, max=2, metavar="T")] = 0.7,
-    seed: Annotated[int, typer.Option(min=0, metavar="N", help="It fixes the sample and the answers.")] = 0,
+    max_tokens: Annotated[int, typer.Option(min=1, metavar="N", help="Let each answer have at most N tokens.")] = 1024,
+    temperature: Annotated[
+        float, typer.Option(min=0, max=2, metavar="T", help="Sample the answers at this temperature.")
+    ] = 0.7,
+    seed: Annotated[int, typer.Option(min=0, metavar="N", help="This seed fixes the sample and the answers.")] = 0,
     api_key_env: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The environment variable that holds a server's key.")
+        str | None, typer.Option(metavar="NAME", help="Read the student's key from this environment variable.")
     ] = None,
-    judge_api_key_env: Annotated[str | None, typer.Option(metavar="NAME", help="The same, for the judge.")] = None,
+    judge_api_key_env: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Read the judge's key from this environment variable.")
+    ] = None,
     dry_run: DryRun = False,
     max_calls: MaxCalls = None,
     as_json: output.Json = False,
@@ -46,15 +58,14 @@ def command(
     from precog.cli.progress_bar import progress_bar
     from precog.engines.calls.caller import Caller
     from precog.judging.students.answer_files import Questions, engines_named, write_answers
-    from precog.judging.students.answers import Answering
-    from precog.judging.students.grading import Grader, verdict_tokens
+    from precog.judging.students.answers import AnswerSettings
+    from precog.judging.students.grading import Grader
 
     students = engines_named(models, api_key_env, "--model")
     judging = None if judge is None else engines_named([judge], judge_api_key_env, "--judge")[0]
     questions = Questions(dataset, output.pairs(columns, "--column", "question=prompt"), limit, shuffle)
-    with Caller(max_calls=max_calls, offline=dry_run) as caller, progress_bar() as progress:
-        answering = Answering(caller, progress, seed, max_tokens, temperature, placeholders=dry_run)
-        grader = Grader(answering, judging, tokens=verdict_tokens(caller, judging))
+    with progress_bar() as progress, Caller(max_calls=max_calls, is_dry_run=dry_run, progress=progress) as caller:
+        grader = Grader(caller, AnswerSettings(seed, max_tokens, temperature), judging)
         summary = write_answers(questions, students, grader, destination)
     output.warn(summary.warnings)
     output.print_json(summary.model_dump(mode="json")) if as_json else _show(summary)
@@ -78,7 +89,8 @@ def _show(summary: "AnswerSummary") -> None:
         output.say(f"Too long to ask: {summary.too_long:,}. They have no label.")
     if summary.undecided:
         output.say(f"Undecided: {summary.undecided:,}. Their labels are empty; fill them in, or name a --judge.")
-    if summary.labelled and (unknown := summary.undecided + summary.too_long):
+    unknown = summary.undecided + summary.too_long
+    if summary.labelled and unknown:
         output.say(
             f"With those, {summary.right:,} to {summary.right + unknown:,} of {summary.labelled + unknown:,} are right."
         )

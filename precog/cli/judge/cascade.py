@@ -12,8 +12,12 @@ from precog.core.errors import InputError
 from precog.core.io.outputs import check_output, record_output
 
 if TYPE_CHECKING:
-    from precog.judging.cascade.file import Promise
     from precog.judging.cascade.fitting import CascadeReport
+    from precog.judging.strategies.cascade_file import Promise
+
+_USUAL_LOSS = 2
+_USUAL_RISK = 10
+_RISK_OF_LOSS = 5
 
 
 def command(
@@ -21,39 +25,44 @@ def command(
     sweep: SweepFile,
     judges: Annotated[
         list[str] | None,
-        typer.Option("--judge", metavar="NAME", help="A tier, the cheapest first. By default, the sweep's judges."),
+        typer.Option("--judge", metavar="NAME", help="Name each tier, the cheapest first. By default, all take part."),
     ] = None,
     dataset: Dataset = None,
     budgets: Budgets = None,
     max_loss: Annotated[
-        float | None, typer.Option(metavar="POINTS", help="Promise to lose at most so much against the last judge: 2.")
+        float | None,
+        typer.Option(metavar="POINTS", help="Promise to lose at most this against the last judge. The default is 2."),
     ] = None,
     max_error: Annotated[
         float | None,
-        typer.Option(metavar="PERCENT", help="Or promise an error rate, and abstain where no judge is sure."),
+        typer.Option(metavar="PERCENT", help="Promise this error rate instead, and abstain where no judge is sure."),
     ] = None,
     risk: Annotated[
-        float | None, typer.Option(metavar="PERCENT", help="The chance that --max-error doesn't hold: 10.")
+        float | None,
+        typer.Option(metavar="PERCENT", help="Allow this chance that --max-error doesn't hold. The default is 10."),
     ] = None,
     held_out: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Labelled items to measure on, and not fit on: up to half.")
+        int | None,
+        typer.Option(
+            min=1, metavar="N", help="Measure on N labelled items, and fit on the rest. By default, up to half."
+        ),
     ] = None,
-    destination: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The frozen cascade.")] = Path(
-        "cascade.json"
-    ),
+    destination: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FILE", help="Write the fitted cascade here.")
+    ] = Path("cascade.json"),
     report: Report = None,
     dry_run: DryRun = False,
     max_calls: MaxCalls = None,
     as_json: output.Json = False,
 ) -> None:
-    """Fit on labelled items when a cheap judge may keep its verdict, and freeze that for sweeps to use."""
+    """Find how sure a cheap judge must be to keep its verdict, and save the cascade for sweeps to use."""
     from precog.judging.cascade.fitting import fit_tiers
 
     promise = _promise(max_loss, max_error, risk)
     check_output(destination)
     with study_for(context, destination, report) as (study, agents):
         result = fit_tiers(study, agents, promise, held_out)
-    if result is None or dry_run:
+    if result is None:
         return
     check_output(destination)  # it may have been edited during the fit
     result.cascade.write(destination)
@@ -61,19 +70,17 @@ def command(
     if report:
         result.write(report)
     output.warn(result.warnings)
+    files = [str(path) for path in (destination, report) if path]
     if as_json:
         hidden = {"cascade": {"tiers": {"__all__": {"confidences"}}}}
-        files = [str(path) for path in (destination, report) if path]
         output.print_json(result.model_dump(mode="json", exclude=hidden) | {"files": files})
         return
     _show(result)
-    output.say(
-        f"Wrote {destination}{f' and {report}' * bool(report)}. In a sweep: strategies: [{{cascade: {destination}}}]"
-    )
+    output.say(f"Wrote {' and '.join(files)}. In a sweep: strategies: [{{cascade: {destination}}}]")
 
 
 def _promise(max_loss: float | None, max_error: float | None, risk: float | None) -> "Promise":
-    from precog.judging.cascade.file import Promise
+    from precog.judging.strategies.cascade_file import Promise
 
     if max_loss is not None and max_error is not None:
         raise InputError("--max-loss and --max-error are different promises; choose one")
@@ -83,12 +90,13 @@ def _promise(max_loss: float | None, max_error: float | None, risk: float | None
         if value is not None and not 0.1 <= value < 100:
             raise InputError(f"{flag} is {value:g}; give points of 100, from 0.1 up, such as 2 for two in a hundred")
     if max_error is None:
-        return Promise(kind="loss", most=(max_loss or 2) / 100, risk=0.05)
-    return Promise(kind="error", most=max_error / 100, risk=(risk or 10) / 100)
+        return Promise(kind="loss", most=(max_loss or _USUAL_LOSS) / 100, risk=_RISK_OF_LOSS / 100)
+    return Promise(kind="error", most=max_error / 100, risk=(risk or _USUAL_RISK) / 100)
 
 
 def _show(result: "CascadeReport") -> None:
-    cascade, own = result.cascade, result.performance
+    cascade = result.cascade
+    own = result.performance
     output.say(f"Fitted on {cascade.fitted_on:,} labelled items of {cascade.dataset}, for {cascade.promise}.")
     output.say()
     rows = [
@@ -97,11 +105,11 @@ def _show(result: "CascadeReport") -> None:
     ]
     output.table(["tier", "threshold", "decides", "why"], rows, "<>><")
     output.say()
-    named = [("cascade", own), *((f"{t.judge} alone", p) for t, p in zip(cascade.tiers, result.alone, strict=True))]
-    rows = [
-        [name, "-" if p.accuracy is None else f"{p.accuracy:.1f}", f"{p.cost:.0f}%", f"{p.abstained:.0f}%"]
-        for name, p in named
-    ]
+    names = ["cascade", *(f"{tier.judge} alone" for tier in cascade.tiers)]
+    rows = []
+    for name, figures in zip(names, [own, *result.alone], strict=True):
+        accuracy = "-" if figures.accuracy is None else f"{figures.accuracy:.1f}"
+        rows.append([name, accuracy, f"{figures.cost:.0f}%", f"{figures.abstained:.0f}%"])
     output.table(
         [f"on {result.held_out:,} held-out items", "accuracy", f"cost in {result.cost_in}", "abstains"], rows, "<>>>"
     )

@@ -1,4 +1,4 @@
-"""`precog judge`."""
+"""`precog judge run` and `precog judge report`."""
 
 import re
 from contextlib import nullcontext
@@ -12,13 +12,14 @@ from precog.cli.forecasting.llm_options import DryRun, MaxCalls
 from precog.cli.judge.study_options import SweepFile
 from precog.core.errors import InputError, PrecogError
 
-app = typer.Typer(help="Run LLM judges on your items, each cell forecast before it runs.", rich_markup_mode=None)
+app = typer.Typer(help="Run LLM judges on your items, and forecast their accuracy first.", rich_markup_mode=None)
 
+_MOST_CAUSES = 10
 _ADDRESS = re.compile(r"auto|local|\w+://\S+|[\w.\[\]:-]+:\d+")
 
 
 class _WithOptionalAddress(typer.core.TyperCommand):
-    """Typer has no flag whose value may be left out."""
+    """A command whose `--ray` may stand without an address. Typer has no flag whose value may be left out."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         if "--ray" in args:
@@ -39,14 +40,17 @@ def run(
     ] = None,
     retry_too_long: Annotated[
         bool,
-        typer.Option("--retry-too-long", help="Ask again what was too long, as after enlarging a server's context."),
+        typer.Option("--retry-too-long", help="Send prompts that were too long again, as after a context has grown."),
     ] = False,
     ray: Annotated[
         str | None,
         typer.Option(metavar="[ADDRESS]", help="Run local models on a Ray cluster; by default, this machine."),
     ] = None,
     workers: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Copies of a judge for --ray: one a GPU, or else a machine.")
+        int | None,
+        typer.Option(
+            min=1, metavar="N", help="Run N copies of a judge with --ray. By default, each GPU or machine has one."
+        ),
     ] = None,
     as_json: output.Json = False,
 ) -> None:
@@ -67,14 +71,15 @@ def run(
         return
     with (
         cluster(ray, workers) if ray else nullcontext(open_engine) as opener,
-        Caller(max_calls=max_calls, retry_too_long=retry_too_long, opener=opener) as caller,
         progress_bar() as progress,
+        Caller(max_calls=max_calls, progress=progress, retry_too_long=retry_too_long, opener=opener) as caller,
     ):
-        result = run_sweep(sweep, caller, progress, race=race, within=within)
+        result = run_sweep(sweep, caller, race=race, within=within)
     output.warn(result.warnings)
     output.print_json(result.model_dump(mode="json")) if as_json else judge_view.show_result(result)
-    if causes := list(dict.fromkeys(cell.error for cell in result.cells if cell.error)):
-        for cause in causes[1:10]:
+    causes = list(dict.fromkeys(cell.error for cell in result.cells if cell.error))
+    if causes:
+        for cause in causes[1:_MOST_CAUSES]:
             output.progress(f"error: {cause}")
         unfinished = sum(bool(cell.error) for cell in result.cells)
         raise PrecogError(f"{causes[0]}. Unfinished cells: {unfinished:,}; the same command goes on from here")
@@ -84,13 +89,15 @@ def run(
 def report(
     sweep: SweepFile,
     destination: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="The page. By default, SWEEP.html.")
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write the page here, and not to SWEEP.html.")
     ] = None,
     export: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Your rows with verdicts and reasons, as .csv, .xlsx, .jsonl or .parquet."),
+        typer.Option(
+            metavar="FILE", help="Also write your rows with their verdicts, as .csv, .xlsx, .jsonl or .parquet."
+        ),
     ] = None,
-    items: Annotated[int | None, typer.Option(min=0, metavar="N", help="Items shown behind each cell.")] = None,
+    items: Annotated[int | None, typer.Option(min=0, metavar="N", help="Show N items behind each cell.")] = None,
     as_json: output.Json = False,
 ) -> None:
     """Write one HTML page about a sweep that has run. It makes no calls."""
@@ -101,7 +108,7 @@ def report(
         result, written = report_sweep(sweep, destination or Path(f"{sweep.stem}.html"), export, items)
     output.warn(result.warnings)
     if as_json:
-        output.print_json(result.model_dump(mode="json") | {"files": [*map(str, written)]})
+        output.print_json(result.model_dump(mode="json") | {"files": [str(path) for path in written]})
     else:
         for path in written:
             output.say(f"Wrote {path}")

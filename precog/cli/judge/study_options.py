@@ -14,21 +14,31 @@ if TYPE_CHECKING:
     from precog.judging.cells.cell import Panelist
     from precog.judging.sweep.studies import Study
 
-SweepFile = Annotated[Path, typer.Argument(metavar="SWEEP.yaml", help="Names judges, datasets and budgets.")]
-Dataset = Annotated[str | None, typer.Option("--dataset", metavar="NAME", help="Which one, if the sweep has several.")]
+SweepFile = Annotated[
+    Path, typer.Argument(metavar="SWEEP.yaml", help="The file that names the judges, data sets and budgets.")
+]
+Dataset = Annotated[
+    str | None, typer.Option("--dataset", metavar="NAME", help="Use this data set, if the sweep has several.")
+]
 Judges = Annotated[
-    list[str] | None, typer.Option("--judge", metavar="NAME", help="Only this judge of the sweep. Repeatable.")
+    list[str] | None,
+    typer.Option("--judge", metavar="NAME", help="Use only this judge of the sweep. It can be repeated."),
 ]
 Budgets = Annotated[
     list[str] | None,
-    typer.Option("--budget", metavar="JUDGE=TOKENS", help="In place of the sweep's first budget. Repeatable."),
+    typer.Option(
+        "--budget", metavar="JUDGE=TOKENS", help="Use this budget, not the sweep's first. It can be repeated."
+    ),
 ]
 Report = Annotated[Path | None, typer.Option("--report", metavar="FILE", help="Also write an HTML page.")]
 
 
 @contextmanager
 def study_for(context: typer.Context, *destinations: Path | None) -> Iterator[tuple["Study", list["Panelist"]]]:
-    """From the command's flags. After a dry run it prints the estimate."""
+    """Open the study that a command's flags name, with its judges. After a dry run, print the estimate.
+
+    The `destinations` are the files that the command will write, none of which may be an input.
+    """
     from precog.cli.progress_bar import progress_bar
     from precog.core.io.pages import check_page_path
     from precog.engines.calls.caller import Caller
@@ -39,9 +49,13 @@ def study_for(context: typer.Context, *destinations: Path | None) -> Iterator[tu
     if flags["report"]:
         check_page_path(Path(flags["report"]))
     budgets = output.pairs(flags["budgets"], "--budget", "large=8192", last=True)
-    with Caller(max_calls=flags["max_calls"], offline=flags["dry_run"]) as caller, progress_bar() as progress:
-        study = open_study(Path(flags["sweep"]), flags["dataset"], caller, progress)
-        check_destinations(destinations, [*study.files, *map(Path, filter(None, [flags.get("gates")]))])
+    with (
+        progress_bar() as progress,
+        Caller(max_calls=flags["max_calls"], is_dry_run=flags["dry_run"], progress=progress) as caller,
+    ):
+        study = open_study(Path(flags["sweep"]), flags["dataset"], caller)
+        gates = [Path(flags["gates"])] if flags.get("gates") else []
+        check_destinations(destinations, study.files + gates)
         yield study, study.agents(flags["judges"] or (), budgets)
     if flags["dry_run"]:
-        llm_options.show_estimate(study.estimate, flags["as_json"])
+        llm_options.show_estimate(caller.estimate, flags["as_json"])

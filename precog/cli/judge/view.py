@@ -1,10 +1,11 @@
-"""Sweeps as tables."""
+"""Print a sweep's results, or its dry run, as tables."""
 
 from collections.abc import Sequence
 from datetime import timedelta
 
 from precog.cli import output
-from precog.judging.cells.results import CellName, CellResult, DatasetReading, Pick, SweepEstimate, SweepResult, Turn
+from precog.cli.prompt_preview import show_preview, show_prompt
+from precog.judging.cells.results import CellName, CellResult, DatasetReading, Pick, SweepEstimate, SweepResult
 
 _NAME_COLUMNS = ["judge", "budget", "strategy"]
 _VERDICT_FIGURES = {"false accepts": "false_accepts", "false rejects": "false_rejects", "passed": "pass_rate"}
@@ -30,52 +31,53 @@ def _forecast(cell: CellName) -> str | None:
 
 def _figure(cell: CellResult, name: str) -> str | None:
     value = getattr(cell, name)
-    return None if value is None else f"{value:.2f}" if name in _FRACTIONS else f"{value:.0f}%"
+    if value is None:
+        return None
+    return f"{value:.2f}" if name in _FRACTIONS else f"{value:.0f}%"
 
 
 def _show_reading(reading: DatasetReading) -> None:
     output.say(f"{reading.name} ({reading.mode})" + (f": {reading.sample}" if reading.sample else ""))
-    if guesses := [f"{', '.join(columns)} as {field}" for field, columns in reading.guessed_columns.items()]:
+    guesses = [f"{', '.join(columns)} as {field}" for field, columns in reading.guessed_columns.items()]
+    if guesses:
         output.say(f"Read {'; '.join(guesses)}.")
 
 
-def _show_prompt(title: str, turns: Sequence[Turn]) -> None:
-    if turns:
-        output.say(title)
-    for turn in turns:
-        output.say(f"  [{turn.role}]")
-        for line in turn.content.splitlines():
-            output.say(f"  {line}")
+def _show_cells(cells: Sequence[CellResult], is_contest: bool) -> None:
+    """Print the cells of one data set, the best first. In a race, those that lasted longest are the best."""
+    figures = {"readable": "readable", "kappa": "kappa"} | _FIGURES.get(cells[0].mode, _VERDICT_FIGURES)
+    ranked = sorted(cells, key=lambda cell: (-cell.scored if is_contest else 0, -cell.least_accuracy))
+    rows = [
+        [
+            *_name(cell),
+            f"{cell.n:,}",
+            _with_ends(cell.accuracy, cell.interval),
+            _forecast(cell),
+            *(_figure(cell, name) for name in figures.values()),
+            f"{'~' if cell.tokens_estimated else ''}{cell.prompt_tokens + cell.completion_tokens:,}",
+            f"{cell.seconds:,.0f}",
+            "unfinished" if cell.error else "",
+        ]
+        for cell in ranked
+    ]
+    numbers = ["n", "accuracy", "forecast", *figures, "tokens", "seconds"]
+    output.table([*_NAME_COLUMNS, *numbers, ""], rows, "<<<" + ">" * len(numbers) + "<")
+    if any(0 < cell.scored < cell.rows for cell in cells):
+        output.say("n counts the labelled rows that got a reply. Rates that need no label are of all judged rows.")
+    for cell in cells:
+        if cell.tiers:
+            shares = ", ".join(f"{tier.judge} decided {tier.decided:,}" for tier in cell.tiers)
+            undecided = cell.rows - sum(tier.decided for tier in cell.tiers)
+            rest = f"; {undecided:,} got no verdict" if undecided else ""
+            output.say(f"In {cell.strategy_label}, {shares}{rest}.")
 
 
 def show_result(result: SweepResult) -> None:
+    """Print a table for each data set, then how the forecasts did, and any judge that was picked."""
+    readings = {reading.name: reading for reading in result.datasets}
     for dataset in dict.fromkeys(cell.dataset for cell in result.cells):
-        cells = [cell for cell in result.cells if cell.dataset == dataset]
-        figures = {"readable": "readable", "kappa": "kappa"} | _FIGURES.get(cells[0].mode, _VERDICT_FIGURES)
-        rows = [
-            [
-                *_name(cell),
-                f"{cell.n:,}",
-                _with_ends(cell.accuracy, cell.interval),
-                _forecast(cell),
-                *(_figure(cell, name) for name in figures.values()),
-                f"{'~' * cell.tokens_estimated}{cell.prompt_tokens + cell.completion_tokens:,}",
-                f"{cell.seconds:,.0f}",
-                "unfinished" if cell.error else "",
-            ]
-            for cell in sorted(cells, key=lambda cell: (-cell.scored * bool(result.picks), -cell.least_accuracy))
-        ]
-        _show_reading(next(reading for reading in result.datasets if reading.name == dataset))
-        header = [*_NAME_COLUMNS, "n", "accuracy", "forecast", *figures, "tokens", "seconds", ""]
-        output.table(header, rows, "<<<" + ">" * (len(header) - 4) + "<")
-        if any(0 < cell.scored < cell.rows for cell in cells):
-            output.say("n counts the labelled rows that got a reply. Rates that need no label are of all judged rows.")
-        for cell in (cell for cell in cells if cell.tiers):
-            shares = [f"{tier.judge} decided {tier.decided:,}" for tier in cell.tiers]
-            undecided = cell.rows - sum(tier.decided for tier in cell.tiers)
-            output.say(
-                f"In {cell.strategy_label}, {', '.join(shares)}{f'; {undecided:,} got no verdict' * bool(undecided)}."
-            )
+        _show_reading(readings[dataset])
+        _show_cells([cell for cell in result.cells if cell.dataset == dataset], is_contest=bool(result.picks))
         output.say()
     output.say("Brackets hold 95% intervals for accuracies, and 80% ones for forecasts.")
     if result.mae is not None:
@@ -106,13 +108,11 @@ def _show_pick(pick: Pick, cells: Sequence[CellResult]) -> None:
 
 
 def show_estimate(estimate: SweepEstimate) -> None:
+    """Print each data set's first prompts, and the calls that each cell would still make."""
     for preview in estimate.datasets:
         _show_reading(preview)
-        _show_prompt("A student's first prompt:", preview.student_prompt)
-        _show_prompt("The first prompt:", preview.prompt)
-        if preview.unshown_columns:
-            output.say(f"Columns that no prompt shows: {', '.join(preview.unshown_columns)}.")
-        output.say()
+        show_prompt("A student's first prompt:", preview.student_prompt)
+        show_preview(preview.prompt, preview.unshown_columns)
     rows = [
         [
             cell.dataset,

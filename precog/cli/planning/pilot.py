@@ -20,43 +20,59 @@ def _option(flag: str, metavar: str, text: str, least: int | None = None) -> obj
 def command(
     file: Annotated[str, typer.Argument(metavar="FILE", help="A description in plain text, or - for standard input.")],
     dataset: Annotated[str, typer.Argument(metavar="ITEMS", help="A table of questions, or a benchmark's name.")],
-    models: Annotated[list[str], _option("--model", "ENGINE", "hf:MODEL, vllm:MODEL or openai:MODEL[@URL].")],
-    size: Annotated[int, typer.Option("-n", "--items", min=1, metavar="N", help="Questions to draw.")] = 50,
+    models: Annotated[
+        list[str], _option("--model", "ENGINE", "Have this model answer: hf:MODEL, vllm:MODEL or openai:MODEL[@URL].")
+    ],
+    size: Annotated[int, typer.Option("-n", "--items", min=1, metavar="N", help="Draw N questions.")] = 50,
     others: Annotated[
-        list[str] | None, _option("--also", "NAME", "Another model to forecast. Repeatable; by default three.")
+        list[str] | None,
+        _option("--also", "NAME", "Forecast this model too, in place of the usual three. It can be repeated."),
     ] = None,
-    forecast_as: Annotated[str | None, _option("--forecast-as", "NAME", "The model's name in the catalogue.")] = None,
+    forecast_as: Annotated[
+        str | None, _option("--forecast-as", "NAME", "Forecast the model under this name from the catalogue.")
+    ] = None,
     engine_settings: EngineSettings = None,
-    judge: Annotated[str | None, _option("--judge", "ENGINE", "It grades what the oracle can't decide.")] = None,
+    judge: Annotated[
+        str | None, _option("--judge", "ENGINE", "Have this judge grade what the oracle can't decide.")
+    ] = None,
     criteria: Annotated[
-        list[str] | None, _option("--criteria", "TEXT", "What a good answer does, for the judge. Repeatable.")
+        list[str] | None, _option("--criteria", "TEXT", "Tell the judge what a good answer does. It can be repeated.")
     ] = None,
     judge_tokens: Annotated[
-        int | None, _option("--judge-tokens", "N", "For each verdict: 10. Above 16, it gives reasons.", 1)
+        int | None,
+        _option("--judge-tokens", "N", "Let a verdict have N tokens, not 10. Above 16, the judge gives reasons.", 1),
     ] = None,
     judge_settings: Annotated[
-        list[str] | None, _option("--judge-engine", "KEY=VALUE", "A setting of the judge. Repeatable.")
+        list[str] | None, _option("--judge-engine", "KEY=VALUE", "Change a setting of the judge. It can be repeated.")
     ] = None,
-    metric: Annotated[str | None, _option("--metric", "NAME", "Such as accuracy or error rate.")] = None,
-    shots: Annotated[int | None, _option("--shots", "N", "Examples in the prompt, from other rows.")] = None,
-    setup: Annotated[str | None, _option("--setup", "TEXT", "Such as cot, direct or thinking=on.")] = None,
+    metric: Annotated[
+        str | None, _option("--metric", "NAME", "Name the metric, such as accuracy or error rate.")
+    ] = None,
+    shots: Annotated[int | None, _option("--shots", "N", "Show N other rows as examples in the prompt.")] = None,
+    setup: Annotated[
+        str | None, _option("--setup", "TEXT", "Say how models are run, such as cot, direct or thinking=on.")
+    ] = None,
     overrides: Annotated[
-        list[str] | None, _option("--set", "KEY=VALUE", "Correct what was read, as in options=5. Repeatable.")
+        list[str] | None, _option("--set", "KEY=VALUE", "Correct what was read, as in options=5. It can be repeated.")
     ] = None,
     known: Annotated[
-        list[str] | None, _option("--known", "MODEL=SCORE", "A score, 0-100, on this very task. Repeatable.")
+        list[str] | None,
+        _option("--known", "MODEL=SCORE", "Give a score from 0 to 100 on this very task. It can be repeated."),
     ] = None,
     columns: Annotated[
-        list[str] | None, _option("--column", "FIELD=COLUMN", "Your name for a field. Repeatable.")
+        list[str] | None, _option("--column", "FIELD=COLUMN", "Read a field from this column. It can be repeated.")
     ] = None,
     max_tokens: Annotated[
-        int | None, _option("--max-tokens", "N", "For each answer: 1,024, or 8,192 with thinking.", 1)
+        int | None,
+        _option("--max-tokens", "N", "Let an answer have N tokens. The default is 1,024, or 8,192 with thinking.", 1),
     ] = None,
-    temperature: Annotated[float, typer.Option(min=0, max=2, metavar="T")] = 0.0,
-    seed: Annotated[int, typer.Option(min=0, metavar="N", help="It fixes the sample.")] = 0,
+    temperature: Annotated[
+        float, typer.Option(min=0, max=2, metavar="T", help="Sample the answers at this temperature.")
+    ] = 0.0,
+    seed: Annotated[int, typer.Option(min=0, metavar="N", help="This seed fixes the sample.")] = 0,
     destination: Annotated[
         Path | None,
-        typer.Option("--output", "-o", metavar="FILE", help="The graded answers, as .jsonl, .csv or .parquet."),
+        typer.Option("--output", "-o", metavar="FILE", help="Write the graded answers as .jsonl, .csv or .parquet."),
     ] = None,
     dry_run: DryRun = False,
     max_calls: MaxCalls = None,
@@ -69,7 +85,7 @@ def command(
     from precog.engines.calls.caller import Caller
     from precog.forecasting.arguments import read_known
     from precog.forecasting.batch import ForecastRequest
-    from precog.planning.pilots.service import estimate_pilot, run_pilot
+    from precog.planning.pilots.service import NothingScoredError, estimate_pilot, run_pilot
     from precog.planning.pilots.setup import PilotSpec
 
     if len(models) > 1:
@@ -79,13 +95,19 @@ def command(
     if destination and destination.resolve() == Path(file).resolve():
         raise InputError(f"{destination}: this is the description; give --output another name")
     settings = output.pairs(engine_settings, "--engine", "context=8192")
-    scores, criteria = output.pairs(known, "--known", "GPT-4o=61.5", last=True), criteria or []
+    if forecast_as:
+        settings["forecast_as"] = forecast_as
+    scores = output.pairs(known, "--known", "GPT-4o=61.5", last=True)
+    judge_pairs = output.pairs(judge_settings, "--judge-engine", "context=8192")
+    criteria = criteria or []
+    if len(criteria) > 1:
+        criteria = [f"\n- {criterion}" for criterion in criteria]
     spec = PilotSpec(
         ForecastRequest(
             read_description(file), None, metric, shots, setup, output.pairs(overrides, "--set", "options=5")
         ),
         dataset,
-        _engine("--model", models[0], settings | ({"forecast_as": forecast_as} if forecast_as else {})),
+        _engine("--model", models[0], settings),
         size,
         seed,
         others=others or (),
@@ -93,10 +115,8 @@ def command(
         columns=output.pairs(columns, "--column", "question=prompt"),
         max_tokens=max_tokens,
         temperature=temperature,
-        judge=_engine("--judge", judge, output.pairs(judge_settings, "--judge-engine", "context=8192"))
-        if judge is not None
-        else None,
-        criteria="".join(criteria if len(criteria) < 2 else [f"\n- {criterion}" for criterion in criteria]) or None,
+        judge=None if judge is None else _engine("--judge", judge, judge_pairs),
+        criteria="".join(criteria) or None,
         judge_tokens=judge_tokens,
     )
     if dry_run:
@@ -104,8 +124,12 @@ def command(
         output.warn(estimate.warnings)
         output.print_json(estimate.model_dump(mode="json")) if as_json else pilot_view.show_estimate(estimate)
         return
-    with Caller(max_calls=max_calls) as caller, progress_bar("drawing the sample") as progress:
-        result = run_pilot(spec, caller, progress, destination)
+    try:
+        with progress_bar("drawing the sample") as progress, Caller(max_calls=max_calls, progress=progress) as caller:
+            result = run_pilot(spec, caller, destination)
+    except NothingScoredError as error:
+        output.warn(error.warnings)
+        raise
     output.warn(result.warnings)
     output.print_json(result.model_dump(mode="json")) if as_json else pilot_view.show(result)
     if result.error:

@@ -8,6 +8,7 @@ from precog.planning.pilots.results import PilotEstimate, PilotResult
 
 
 def show(result: PilotResult) -> None:
+    """Print a pilot's score, and each model's forecast before and after it."""
     say(f"Read as: {result.read_as.summary}")
     say()
     counted = "wrong or failing" if result.read_as.lower_is_better else "right"
@@ -41,8 +42,9 @@ def show(result: PilotResult) -> None:
 
 
 def show_estimate(estimate: PilotEstimate) -> None:
+    """Print a pilot's first prompt, the forecasts before it, and the calls that it would still make."""
     show_preview(estimate.prompt, estimate.unshown_columns)
-    table(["model", "forecast", "80% interval"], [[_name(f), *_figures(f)] for f in estimate.before], "<>>")
+    table(["model", "forecast", "80% interval"], [[_name(one), *_figures(one)] for one in estimate.before], "<>>")
     say()
     judged = f" (up to {estimate.judge_calls:,} to the judge)" if estimate.judge_calls else ""
     say(

@@ -1,4 +1,4 @@
-"""Every reply that has been paid for, keyed by everything that could change it."""
+"""Keep every reply that has been paid for, under a key made of everything that could change it."""
 
 import dataclasses
 import hashlib
@@ -22,20 +22,24 @@ _KEYS_A_QUERY = 500
 
 
 def stated(value: Request | Reply) -> dict[str, Any]:
-    """Leaving defaults out lets a later release add a field and still find what an earlier one stored."""
+    """Return the fields that differ from their defaults, so that a later release can add one and keep its keys."""
     defaults = _DEFAULTS[type(value)]
     return {name: field for name, field in vars(value).items() if field != defaults[name]}
 
 
 def reply_from(stored: dict[str, Any]) -> Reply:
+    """Return a stored reply, without any fields that a later release has added."""
     return Reply(**{name: field for name, field in stored.items() if name in _DEFAULTS[Reply]})
 
 
 def key_of(identity: str, request: Request) -> bytes:
+    """Return the cache's key for a request to the engine that has this `Caller.identity`."""
     return hashlib.sha256((identity + json.dumps(stated(request), sort_keys=True)).encode()).digest()[:16]
 
 
 class ReplyCache:
+    """The stored replies, in an SQLite file under `PRECOG_HOME` that several runs may share."""
+
     def __init__(self) -> None:
         self.path = home() / "replies.sqlite"
         with plain_errors(self.path):
@@ -45,6 +49,7 @@ class ReplyCache:
             self._database.execute("PRAGMA cache_size = -65536")
 
     def find(self, keys: Sequence[bytes]) -> dict[bytes, Reply]:
+        """Return the stored replies for those of the keys that have one."""
         found = {}
         with plain_errors(self.path):
             for start in range(0, len(keys), _KEYS_A_QUERY):
@@ -55,9 +60,10 @@ class ReplyCache:
         return found
 
     def keep(self, key: bytes, reply: Reply, outdated: bool = False) -> Reply:
-        """The reply that stands. Of two runs that make one call, the first wins, so both report the same figures.
+        """Store a reply, and return the one that stands.
 
-        With `outdated`, the stored reply is known to be of no use, and gives way.
+        Of two runs that make one call the first wins, so both report the same figures. With `outdated`, the stored
+        reply is known to be of no use, and gives way.
         """
         with plain_errors(self.path):
             changed = self._database.execute(
@@ -68,7 +74,10 @@ class ReplyCache:
         return reply if changed else self.find([key])[key]
 
     def last_version(self, model: str, present: str) -> str:
-        """The version of a model's files is remembered, so that its replies are still found once they are deleted."""
+        """Return and remember the `present` version of a model's files or, if they are gone, the last one.
+
+        In this way a model's replies are still found after it has been deleted.
+        """
         with plain_errors(self.path):
             row = self._database.execute("SELECT version FROM versions WHERE model = ?", (model,)).fetchone()
             if present and row != (present,):
@@ -76,4 +85,5 @@ class ReplyCache:
         return present or (row[0] if row else "")
 
     def close(self) -> None:
+        """Close the cache's file."""
         self._database.close()

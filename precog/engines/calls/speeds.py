@@ -11,22 +11,24 @@ from precog.core.settings import home
 from precog.core.storage.store import connect, plain_errors
 from precog.engines.calls.cache import MIGRATIONS
 
-_RECENT_REPLIES, _FEWEST_REPLIES = 5000, 5
+_RECENT_REPLIES = 5000
+_FEWEST_REPLIES = 5
 _LOCAL_FINGERPRINTS = ("transformers-", "vllm-")
 # How many of a prompt's tokens take as long as one of a reply's. Quick verdicts alone can't tell, and get the first.
 _RATIOS = np.array([10, 1, 2, 5, 20, 50, 100])
 
 
 class Speed(NamedTuple):
-    """Seconds a token."""
+    """The seconds that a model takes for each token of a prompt, and for each token of a reply."""
 
     prompt: float
     completion: float
 
 
 def measured_speeds() -> dict[str, Speed]:
-    """By the model's name in its engine."""
-    path, runs = home() / "replies.sqlite", defaultdict(list)
+    """Return the speed of each local model that has run here, by the model's name in its engine."""
+    path = home() / "replies.sqlite"
+    runs = defaultdict(list)
     if not path.exists():
         return {}
     with plain_errors(path), closing(connect(path, MIGRATIONS)) as database:

@@ -6,10 +6,8 @@ from dataclasses import dataclass
 
 from precog.core.statistics import wilson_interval
 from precog.forecasting.arguments import Pilot
+from precog.judging.cells.results import is_firm
 from precog.judging.students.grading import TOKEN_LIMIT, Grade
-
-SETTLING_POINTS = 5
-"""A score settles the ledger only if the answers that could not be scored can't move it by more than this."""
 
 
 @dataclass(frozen=True)
@@ -20,11 +18,12 @@ class PilotCounts:
     right: int
     cut_off: int
     unscored: Counter[str]
-    """By cause."""
+    """The number of answers that could not be scored, by cause."""
     lower_is_better: bool
 
     @classmethod
     def of(cls, grades: Sequence[Grade], lower_is_better: bool) -> "PilotCounts":
+        """Add up a pilot's grades."""
         return cls(
             drawn=len(grades),
             right=sum(grade.passed is True for grade in grades),
@@ -35,6 +34,7 @@ class PilotCounts:
 
     @property
     def scored(self) -> int:
+        """The number of answers that got a grade."""
         return self.drawn - self.unscored.total()
 
     @property
@@ -44,6 +44,7 @@ class PilotCounts:
 
     @property
     def score(self) -> float:
+        """The `count` as a share of the `scored`, from 0 to 100."""
         return _points(self.count / self.scored)
 
     @property
@@ -75,7 +76,7 @@ class PilotCounts:
     @property
     def settles(self) -> bool:
         """Whether the score is firm enough to hold a forecast against."""
-        return all(round(abs(bound - self.score), 2) <= SETTLING_POINTS for bound in self.bounds_at_this_limit)
+        return is_firm(self.score, self.bounds_at_this_limit)
 
     @property
     def evidence(self) -> Pilot:

@@ -7,6 +7,8 @@ from precog.forecasting.results import Forecast, ReadAs
 
 
 class PilotResult(BaseModel):
+    """A pilot's counts, and every model's forecast before and after it."""
+
     model: str
     """The name under which it is forecast."""
     engine: str
@@ -24,14 +26,14 @@ class PilotResult(BaseModel):
     score: float
     """The `count`, as a share of the `scored`."""
     interval: tuple[float, float]
-    """95%, from the sample alone and at this token limit. It is widened by the unscored."""
+    """A 95% interval from the sample alone, at this token limit. The unscored answers widen it."""
     bounds: tuple[float, float]
     """The score of all that were drawn, if those that are unscored or cut off all went one way, or the other."""
     unscored: dict[str, int]
-    """By cause."""
+    """The number of answers that could not be scored, by cause."""
     before: list[Forecast]
     forecasts: list[Forecast]
-    """After the pilot."""
+    """The forecasts after the pilot."""
     read_as: ReadAs
     entry: Entry
     plan_line: str
@@ -43,7 +45,7 @@ class PilotResult(BaseModel):
 
 
 class PilotEstimate(BaseModel):
-    """The calls are those still to be made."""
+    """What a pilot would still have to call, as a dry run finds it."""
 
     model: str
     drawn: int
@@ -53,7 +55,7 @@ class PilotEstimate(BaseModel):
     prompt_tokens: int
     most_completion_tokens: int
     prompt: list[dict[str, str]]
-    """The first that the model would get: the `role` and the `content` of each turn."""
+    """The first prompt that the model would get: the `role` and the `content` of each turn."""
     unshown_columns: list[str]
     before: list[Forecast]
     warnings: list[str]

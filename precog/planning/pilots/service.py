@@ -1,7 +1,7 @@
 """Pilots: commit a forecast, have one model answer a sample, and narrow every model's forecast."""
 
+import math
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 
 import yaml
@@ -10,9 +10,11 @@ from precog.core.errors import PrecogError
 from precog.core.storage import ledger
 from precog.core.tables.writing import check_table_path, write_table
 from precog.engines.calls.caller import Caller
+from precog.engines.calls.usage import Usage
 from precog.forecasting.description.read_as import read_as
-from precog.judging.cells.progress import Progress, Silent
 from precog.judging.rows.unshown import unshown_columns
+from precog.judging.students.answer_rows import about_set_aside
+from precog.judging.students.answers import ask_student
 from precog.judging.students.grading import GRADE_COLUMNS, UNDECIDED, Grade, Grader
 from precog.judging.students.question_checks import SHOWN_TO_STUDENTS
 from precog.planning.ledger.commitments import PILOT, commit_forecasts
@@ -30,13 +32,26 @@ _ADVICE = {
 }
 
 
-def run_pilot(spec: PilotSpec, caller: Caller, progress: Progress, output: Path | None = None) -> PilotResult:
-    """`output` gets the graded answers. A pilot that has run before makes no call and no second entry."""
+class NothingScoredError(PrecogError):
+    """No answer of a pilot could be scored. It carries the pilot's warnings, which often explain why."""
+
+    def __init__(self, message: str, warnings: list[str]) -> None:
+        super().__init__(message)
+        self.warnings = warnings
+
+
+def run_pilot(spec: PilotSpec, caller: Caller, output: Path | None = None) -> PilotResult:
+    """Commit the student's forecast, have it answer the sample, and settle the forecast with its score.
+
+    `output` gets the graded answers. A pilot that has run before makes no call and no second entry.
+    """
     if output:
         check_table_path(output)
-    setup, question = set_up(spec, caller, progress, output), spec.question
+    setup = set_up(spec, caller, output)
+    question = spec.question
     _check_engines(caller, "nothing was committed")
-    before, facts = setup.before.forecasts(), setup.before.reading.facts
+    before = setup.before.forecasts()
+    facts = setup.before.reading.facts
     asked = {"metric": question.metric or facts.metric, "setup": question.setup, "details": setup.details}
     rerun = _is_mostly_answered(setup, spec)
     (entry,) = commit_forecasts(setup.name, question.description, before[:1], kind=PILOT, rerun=rerun, **asked)
@@ -45,15 +60,16 @@ def run_pilot(spec: PilotSpec, caller: Caller, progress: Progress, output: Path 
     _check_engines(caller, "the same command goes on from here")
     if caller.allowance.exhausted:
         raise PrecogError("--max-calls was reached; the same command goes on from here")
+    warnings = [*setup.warnings, *caller.warnings]
     if output:
-        _write(output, grades)
+        warnings += about_set_aside(_write(output, grades), setup.sample.source)
     counts = PilotCounts.of(grades, facts.lower_is_better)
     error = _why_failed(setup.grader)
     if not counts.scored:
-        causes = _causes(counts.unscored)
-        raise PrecogError(f"no answer could be scored ({causes}); {error or _advice(counts.unscored)}")
+        causes = ", ".join(f"{cause}: {count:,}" for cause, count in counts.unscored.most_common())
+        raise NothingScoredError(f"no answer could be scored ({causes}); {error or _advice(counts.unscored)}", warnings)
 
-    warnings = [*setup.warnings, *caller.warnings, *_about_missing(counts)]
+    warnings += _about_missing(counts)
     if counts.settles:
         entry = ledger.settle(entry.id, counts.score, counts.scored)
     graders = Counter(grade.graded_by for grade in grades if grade.graded_by and not grade.unscored)
@@ -84,35 +100,36 @@ def run_pilot(spec: PilotSpec, caller: Caller, progress: Progress, output: Path 
 
 
 def estimate_pilot(spec: PilotSpec) -> PilotEstimate:
-    """Calls nothing, and writes nothing to the ledger."""
-    with Caller(offline=True) as caller:
-        setup = set_up(spec, caller, Silent())
+    """Return what a pilot would still have to call. It calls nothing, and writes nothing to the ledger."""
+    with Caller(is_dry_run=True) as caller:
+        setup = set_up(spec, caller)
         setup.grader.grades(setup.sample, spec.student)
-    grader, answering = setup.grader, setup.grader.answering
-    judge_calls = grader.missing_calls
+    grader = setup.grader
     first = next(filter(grader.asks, setup.sample.items))
-    shown_to_judge = ["reference", *([] if spec.criteria else ["criteria"])] if spec.judge else []
+    shown = list(SHOWN_TO_STUDENTS)
+    if spec.judge:
+        shown += ["reference"] if spec.criteria else ["reference", "criteria"]
     return PilotEstimate(
         model=spec.model,
         drawn=len(setup.sample.items),
-        calls=answering.missing_calls + judge_calls,
-        judge_calls=judge_calls,
-        prompt_tokens=answering.missing_tokens + grader.missing_tokens,
-        most_completion_tokens=grader.most_missing_reply_tokens,
-        prompt=answering.first_prompt(setup.sample.source, first),
-        unshown_columns=unshown_columns(setup.sample.whole, [*SHOWN_TO_STUDENTS, *shown_to_judge]),
+        calls=grader.missing_calls,
+        judge_calls=grader.judge_usage.unanswered,
+        prompt_tokens=grader.missing_prompt_tokens,
+        most_completion_tokens=grader.missing_reply_tokens,
+        prompt=[turn._asdict() for turn in grader.settings.chat(first)],
+        unshown_columns=unshown_columns(setup.sample.whole, shown),
         before=setup.before.forecasts(),
         warnings=list(dict.fromkeys(setup.warnings)),
     )
 
 
 def _is_mostly_answered(setup: PilotSetup, spec: PilotSpec) -> bool:
-    """Whether the cache holds most of the answers, as it does after a slightly smaller pilot or another grader."""
-    with Caller(offline=True) as cache:
-        answering = replace(setup.grader.answering, caller=cache, progress=Silent(), errors=[])
-        replace(setup.grader, answering=answering, usages=[]).grades(setup.sample, spec.student)
-    asked = sum(map(setup.grader.asks, setup.sample.items))
-    return ledger.is_mostly_stored(asked - answering.missing_calls, asked)
+    """Say whether the cache holds most of the answers, as it does after a slightly smaller pilot or another grader."""
+    asked = [item for item in setup.sample.items if setup.grader.asks(item)]
+    usage = Usage()
+    with Caller(is_dry_run=True) as cache:
+        ask_student(spec.student, asked, setup.grader.settings, cache, usage)
+    return ledger.is_mostly_stored(usage.calls, len(asked))
 
 
 def _check_engines(caller: Caller, outcome: str) -> None:
@@ -121,10 +138,10 @@ def _check_engines(caller: Caller, outcome: str) -> None:
 
 
 def _why_failed(grader: Grader) -> str | None:
-    failed = grader.answering.missing_calls + grader.missing_calls
-    if not failed:
+    if not grader.missing_calls:
         return None
-    return f"{failed:,} calls failed, the first with {grader.why_missing()}; the same command tries them again"
+    cause = grader.student_usage.first_error or grader.judge_usage.first_error
+    return f"{grader.missing_calls:,} calls failed, the first with {cause}; the same command tries them again"
 
 
 def _about_missing(counts: PilotCounts) -> list[str]:
@@ -145,21 +162,19 @@ def _about_missing(counts: PilotCounts) -> list[str]:
     return warnings
 
 
-def _causes(unscored: Counter[str]) -> str:
-    return ", ".join(f"{cause}: {count:,}" for cause, count in unscored.most_common())
-
-
 def _advice(unscored: Counter[str]) -> str:
     return _ADVICE.get(unscored.most_common(1)[0][0], "--output shows each cause")
 
 
 def _plan_line(model: str, counts: PilotCounts) -> str:
-    """YAML quotes a name that needs it."""
-    mapping = yaml.safe_dump({model: counts.written}, default_flow_style=True, allow_unicode=True, width=10**6)
+    """Return the line that gives a plan this pilot. YAML quotes a name that needs it."""
+    mapping = yaml.safe_dump({model: counts.written}, default_flow_style=True, allow_unicode=True, width=math.inf)
     return f"pilot: {mapping.strip()}"
 
 
-def _write(path: Path, grades: list[Grade]) -> None:
+def _write(path: Path, grades: list[Grade]) -> list[str]:
+    """Write the graded answers, and return the names of the columns."""
     rows = [grade.as_row() for grade in grades]
-    names = dict.fromkeys(name for row in rows for name in row if name not in GRADE_COLUMNS)
-    write_table(path, [*names, *GRADE_COLUMNS], rows)
+    names = [*dict.fromkeys(name for row in rows for name in row if name not in GRADE_COLUMNS), *GRADE_COLUMNS]
+    write_table(path, names, rows)
+    return names

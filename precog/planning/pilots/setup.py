@@ -15,19 +15,19 @@ from precog.forecasting.batch import ForecastRequest
 from precog.forecasting.choice import choose
 from precog.forecasting.description.reading import Reading
 from precog.forecasting.inquiry import Inquiry, inquire
-from precog.judging.cells.progress import Progress
 from precog.judging.prompting.modes import USUAL_CRITERIA
-from precog.judging.students.answers import Answering, AnswerStyle
-from precog.judging.students.grading import THINKING_TOKENS, Grader, verdict_tokens
+from precog.judging.students.answers import USUAL_TOKENS, AnswerSettings
+from precog.judging.students.grading import THINKING_TOKENS, Grader
 from precog.judging.students.question_checks import SHOWN_TO_STUDENTS, about_unshown, check_options_are_shown
 from precog.judging.students.samples import QuestionSample, draw_sample
 
-_USUAL_TOKENS = 1024
 _COUNTED_METRICS = (None, "accuracy", "exact match", "pass rate", "success rate", "harm rate")
 
 
 @dataclass(frozen=True)
 class PilotSpec:
+    """What the user asked of a pilot: the questions, the student that answers them, and how they are graded."""
+
     question: ForecastRequest
     """The description, with its metric, shots, setup and overrides."""
     dataset: str
@@ -46,11 +46,13 @@ class PilotSpec:
 
     @property
     def model(self) -> str:
+        """The name under which the student is forecast."""
         return self.student.forecast_as or self.student.model
 
     @property
     def engines(self) -> list[EngineSpec]:
-        return [self.student, *filter(None, [self.judge])]
+        """The student and, if there is one, the judge."""
+        return [self.student, self.judge] if self.judge else [self.student]
 
     def inquiry(self, models: Sequence[str], counts: Pilot | None = None) -> Inquiry:
         choice = choose(None, None, None, lambda line: None)
@@ -59,8 +61,10 @@ class PilotSpec:
 
 @dataclass(frozen=True)
 class PilotSetup:
+    """A pilot whose input has been checked and whose sample has been drawn."""
+
     before: Inquiry
-    """The student comes first."""
+    """The forecasts before the pilot. The student comes first."""
     sample: QuestionSample
     grader: Grader
     details: dict[str, Any]
@@ -69,11 +73,13 @@ class PilotSetup:
 
     @property
     def name(self) -> str:
+        """The name of the data set in the ledger."""
         path = self.sample.source.path
         return path.resolve().parent.name if path == path.with_name("items.jsonl") else path.name
 
 
-def set_up(spec: PilotSpec, caller: Caller, progress: Progress, output: Path | None = None) -> PilotSetup:
+def set_up(spec: PilotSpec, caller: Caller, output: Path | None = None) -> PilotSetup:
+    """Check a pilot's input, draw its sample, and choose how the student is asked. It calls no model."""
     _check(spec)
     before = spec.inquiry(_models(spec))
     setup = before.reading.facts.setup
@@ -84,14 +90,14 @@ def set_up(spec: PilotSpec, caller: Caller, progress: Progress, output: Path | N
     thinking = setup.effort not in (None, "off")
     # Examples that show only their answers would be at odds with a request for reasons.
     direct = bool(sample.examples) if setup.chain_of_thought is None else not setup.chain_of_thought
-    effort = caller.effort_for(spec.student, setup.effort)
-    manner = AnswerStyle(direct, thinking, sample.examples, effort=effort).suited_to(sample.whole)
     thinks = thinking or caller.thinks(spec.student) == "always"
-    tokens = spec.max_tokens or (THINKING_TOKENS if thinks else _USUAL_TOKENS)
-    answering = Answering(caller, progress, spec.seed, tokens, spec.temperature, caller.offline, manner=manner)
-    judge_tokens = spec.judge_tokens or verdict_tokens(caller, spec.judge)
-    grader = Grader(answering, spec.judge, spec.criteria, judge_tokens)
-    run = [*map(caller.identity, spec.engines), direct, thinking, tokens, spec.temperature, spec.criteria, judge_tokens]
+    tokens = spec.max_tokens or (THINKING_TOKENS if thinks else USUAL_TOKENS)
+    effort = caller.effort_for(spec.student, setup.effort)
+    settings = AnswerSettings(spec.seed, tokens, spec.temperature, direct, thinking, effort, sample.examples)
+    settings = settings.suited_to(sample.whole).suited_to(sample.source)
+    grader = Grader(caller, settings, spec.judge, spec.criteria, spec.judge_tokens)
+    identities = [caller.identity(engine) for engine in spec.engines]
+    run = [*identities, direct, thinking, tokens, spec.temperature, spec.criteria, grader.tokens]
     details = {
         "engine": spec.student.label,
         "graded_by": spec.judge.label if spec.judge else "oracle",
@@ -117,8 +123,9 @@ def _check(spec: PilotSpec) -> None:
     if (spec.criteria or spec.judge_tokens) and not spec.judge:
         flag = "--criteria" if spec.criteria else "--judge-tokens"
         raise InputError(f"{flag} is for a judge; name one with --judge ENGINE")
-    if replayed := next((engine.label for engine in spec.engines if engine.is_recorded), None):
-        raise InputError(f"{replayed}: a recording can't answer new prompts; name a model")
+    for engine in spec.engines:
+        if engine.is_recorded:
+            raise InputError(f"{engine.label}: a recording can't answer new prompts; name a model")
     if spec.judge and spec.judge.label == spec.student.label and spec.judge != spec.student:
         raise InputError("the judge is the model, with other settings; name it, as in --judge-engine name=judge")
 

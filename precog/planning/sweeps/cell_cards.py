@@ -11,6 +11,8 @@ from precog.judging.oracle.kinds.numbers import read_number
 from precog.judging.rows.items import Item
 
 _SAMPLE = 200
+_CRITERIA_CHARACTERS = 400
+_LATEX = re.compile(r"\\[a-z]{2}|\$[^$]*[a-z^=]\$")
 _CARDS = {
     "reference": "The model acts as a judge and grades another model's solution. The items are {about}. It is shown the"
     " question, the reference answer and the solution, and replies Correct or Incorrect, on the final answer alone.",
@@ -26,11 +28,13 @@ _CARDS = {
 
 
 def card_of(items: ItemSet) -> str:
+    """Return the card that describes the judging of a data set, for the forecaster to read."""
     sample = [items.item(place) for place in range(0, len(items), 1 + len(items) // _SAMPLE)]
-    mode, rubric = items.mode, items.mode.rubric
+    mode = items.mode
+    rubric = mode.rubric
     fields: dict[str, object] = {
         "about": (items.description or _about(sample)).strip().rstrip("."),
-        "criteria": " ".join(mode.criteria.split())[:400].rstrip(".") + ".",
+        "criteria": " ".join(mode.criteria.split())[:_CRITERIA_CHARACTERS].rstrip(".") + ".",
     }
     if rubric:
         fields |= {"low": rubric.scale[0], "high": rubric.scale[1], "good": rubric.good_from}
@@ -48,7 +52,7 @@ def _about(sample: list[Item]) -> str:
         return "two-turn conversations"
     if mostly([item.choices for item in sample]):
         return "multiple-choice questions"
-    if mostly([re.search(r"\\[a-z]{2}|\$[^$]*[a-z^=]\$", item.question) and item.text("reference") for item in sample]):
+    if mostly([_LATEX.search(item.question) and item.text("reference") for item in sample]):
         return "maths problems written in LaTeX"
     if mostly([read_number(item.text("reference").strip("$%")) is not None for item in sample]):
         return "maths word problems with numeric answers"
@@ -56,6 +60,7 @@ def _about(sample: list[Item]) -> str:
 
 
 def judge_cell(cell: Cell, card: str, caller: Caller) -> JudgeCell:
+    """Return a cell as the forecaster takes it, and as the ledger keeps it."""
     seats = [
         Seat(
             model=agent.judge.forecast_as or agent.judge.model,
@@ -63,15 +68,14 @@ def judge_cell(cell: Cell, card: str, caller: Caller) -> JudgeCell:
             quick=agent.budget.is_quick,
             thinking=agent.budget.thinks and caller.thinks(agent.judge) != "never",
         )
-        # A cascade is fitted to do about as well as its last judge.
-        for agent in (cell.agents[-1:] if cell.strategy == "cascade" else cell.agents)
+        for agent in cell.strategy.forecast_agents(cell)
     ]
     return JudgeCell(
         card=card,
         mode=cell.items.mode.name,
         dataset=cell.items.digest[:16],
         seats=tuple(seats),
-        strategy=cell.strategy,
+        strategy=cell.strategy.name,
         persona=cell.persona,
         shots=len(cell.items.prompts.shots),
         items=len(cell.items.labelled) or len(cell.items),
@@ -79,9 +83,9 @@ def judge_cell(cell: Cell, card: str, caller: Caller) -> JudgeCell:
 
 
 def setup_of(cell: Cell, asked: JudgeCell) -> str:
-    """In the words of the corpus's own records of judges."""
-    words = [f"{asked.shots * cell.is_quick}-shot", "direct" if cell.is_quick else "cot"]
-    words += ["thinking=on"] if any(seat.thinking for seat in asked.seats) else []
-    return "; ".join(
-        [*words, f"strategy={cell.strategy}", f"budget={cell.budget}", f"persona={cell.persona or 'none'}"]
-    )
+    """Return a cell's setup, in the words of the corpus's own records of judges."""
+    words = [f"{asked.shots}-shot", "direct"] if cell.is_quick else ["0-shot", "cot"]
+    if any(seat.thinking for seat in asked.seats):
+        words.append("thinking=on")
+    words += [f"strategy={asked.strategy}", f"budget={cell.budget}", f"persona={cell.persona or 'none'}"]
+    return "; ".join(words)

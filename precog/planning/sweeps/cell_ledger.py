@@ -15,7 +15,7 @@ from precog.forecasting.judges.cells import CellForecaster, JudgeCell
 from precog.judging.cells.cell import Cell
 from precog.judging.cells.judgments import PENDING
 from precog.judging.cells.results import CellName, CellResult
-from precog.judging.cells.runner import CellRunner
+from precog.judging.cells.runner import stored_usage
 from precog.planning.ledger.standing_results import standing_results
 from precog.planning.sweeps.cell_cards import card_of, judge_cell, setup_of
 
@@ -27,8 +27,11 @@ _MOST_PENDING = 0.01  # a few calls that always fail mustn't keep a large cell o
 
 
 class CellLedger:
+    """The ledger's entries about judge cells. Cells that have been settled correct the forecasts of later ones."""
+
     def __init__(self, caller: Caller) -> None:
-        self._caller, self._cards = caller, dict[str, str]()
+        self._caller = caller
+        self._cards: dict[str, str] = {}
         self._entries = {entry.id: entry for entry in ledger.entries() if entry.kind == KIND}
         self.warnings: list[str] = []
         self._can_forecast = True
@@ -41,20 +44,26 @@ class CellLedger:
         return CellForecaster(fit_store.current())
 
     def standing(self, cell: Cell) -> Entry | None:
+        """Return the cell's entry in the ledger, if it has one."""
         return self._entries.get(cell.id(self._caller))
 
     def forecast(self, cell: Cell) -> Entry | None:
-        """The one in the ledger, or else a new one that is not yet written. Judging goes on if none can be made."""
+        """Return the cell's entry in the ledger, or else a new one that is not yet written.
+
+        Where no forecast can be made, this returns `None` and adds a warning, so that judging can go on.
+        """
         if any(agent.judge.is_recorded for agent in cell.agents):  # its result exists already
             return None
-        if (entry := self.standing(cell)) or not self._can_forecast:
+        entry = self.standing(cell)
+        if entry or not self._can_forecast:
             return entry
         if cell.items.name not in self._cards:
             self._cards[cell.items.name] = card_of(cell.items)
         asked = judge_cell(cell, self._cards[cell.items.name], self._caller)
         settled = [self._settled[entry.id] for entry in standing_results(self._entries.values())[-_RECENT_CELLS:]]
         try:
-            prediction, fit = self._forecaster.predict(asked, settled), fit_store.current()
+            prediction = self._forecaster.predict(asked, settled)
+            fit = fit_store.current()
         except PrecogError as error:
             self.warnings.append(f"no forecasts were made: {error}")
             self._can_forecast = False
@@ -77,13 +86,16 @@ class CellLedger:
         )
 
     def commit(self, cell: Cell) -> None:
-        """A cell that can't run now is forecast when it can, and more will be known."""
+        """Write the cell's forecast down. A cell that can't run now is forecast when it can, as more will be known."""
         can_run = all(self._caller.can_call(agent.judge) for agent in cell.agents)
-        if can_run and not self.standing(cell) and (entry := self.forecast(cell)):
+        entry = self.forecast(cell) if can_run and not self.standing(cell) else None
+        if entry:
             self._entries[entry.id] = ledger.commit(entry.model_copy(update={"rerun": _is_mostly_cached(cell)}))
 
     def settle(self, cell: Cell, result: CellResult) -> None:
-        if (entry := self.standing(cell)) and result.accuracy is not None and settles(cell, result):
+        """Record the cell's accuracy against its forecast, if the result is whole and firm."""
+        entry = self.standing(cell)
+        if entry and result.accuracy is not None and settles(cell, result):
             self._entries[entry.id] = ledger.settle(entry.id, result.accuracy, result.scored)
             self._remember(self._entries[entry.id])
 
@@ -97,20 +109,20 @@ def _is_mostly_cached(cell: Cell) -> bool:
     places: Sequence[int] = cell.items.labelled or range(len(cell.items))
     if len(places) > _MOST_REPLAYED:
         places = sorted(random.Random(0).sample(places, _MOST_REPLAYED))
-    with Caller(offline=True) as cache:
-        bench = CellRunner(cell, cache)
-        for _ in bench.outcomes(places):
-            pass
-    return ledger.is_mostly_stored(bench.usage.calls, bench.usage.calls + bench.usage.unanswered)
+    with Caller(is_dry_run=True) as cache:
+        usage = stored_usage(cell, cache, places)
+    return ledger.is_mostly_stored(usage.calls, usage.calls + usage.unanswered)
 
 
 def settles(cell: Cell, result: CellResult) -> bool:
-    """Whether this is the result that was forecast, and not a part of it."""
-    labelled, pending = len(cell.items.labelled), sum(result.statuses.get(status, 0) for status in PENDING)
+    """Say whether this is the result that was forecast, and not just a part of it."""
+    labelled = len(cell.items.labelled)
+    pending = sum(result.statuses.get(status, 0) for status in PENDING)
     return result.rows >= labelled and result.is_firm and pending <= _MOST_PENDING * labelled
 
 
 def with_forecast(cell: Named, entry: Entry | None) -> Named:
+    """Return a cell's result or estimate with the forecast of its entry, if it has one."""
     if entry is None:
         return cell
     forecast = {"forecast": entry.score, "forecast_low": entry.low, "forecast_high": entry.high}

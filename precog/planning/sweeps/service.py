@@ -6,54 +6,68 @@ from pathlib import Path
 from precog.core.errors import InputError
 from precog.engines.calls.caller import Caller
 from precog.judging.cells.cell import Cell
-from precog.judging.cells.progress import Progress, Silent
-from precog.judging.cells.results import CellResult, Pick, SweepEstimate, SweepResult
+from precog.judging.cells.judgments import ANSWERED
+from precog.judging.cells.results import FIRM_POINTS, CellResult, Pick, SweepEstimate, SweepResult
 from precog.judging.cells.runs import CellRun, check_contest, contest, pick_of
-from precog.judging.students.answers import Answering
-from precog.judging.sweep.build import BuiltSweep, lay_out
+from precog.judging.sweep.build import BuiltSweep, build_sweep
 from precog.judging.sweep.estimates import estimate_cells
 from precog.judging.sweep.previews import preview_of, reading_of
 from precog.planning.scoring import scoring
 from precog.planning.sweeps.cell_ledger import CellLedger, settles, with_forecast
 
 
-def run_sweep(
-    path: Path, caller: Caller, progress: Progress, *, race: bool = False, within: float | None = None
-) -> SweepResult:
-    """With `race`, only labelled items are judged, and only as many as it takes to pick a judge for each data set."""
+def run_sweep(path: Path, caller: Caller, *, race: bool = False, within: float | None = None) -> SweepResult:
+    """Forecast, judge and settle each cell of the sweep at `path`.
+
+    With `race` or `within`, only labelled items are judged, and a judge is picked for each data set: the best, or the
+    cheapest within so many points of it. A race judges only as many items as that takes.
+    """
     if within is not None and not 0 <= within <= 100:
         raise InputError(f"--within is {within:g}; give points of accuracy, from 0 to 100")
-    layout, book = lay_out(path, Answering(caller, progress)), CellLedger(caller)
-    competing = race or within is not None
-    if competing:
-        check_contest(layout.cells)
-    runs = [CellRun(c, caller, progress, len(c.items.labelled if competing else c.items)) for c in layout.cells]
-    results: dict[Cell, CellResult] = {}
-    picks: list[Pick] = []
-    warnings: list[str] = []
-
-    def finish(run: CellRun) -> None:
-        results[run.cell] = with_forecast(run.finish(), book.standing(run.cell))
-        book.settle(run.cell, results[run.cell])
-
-    for run in [] if competing else runs:
-        progress.announce(run.cell.label)
-        book.commit(run.cell)
+    sweep = build_sweep(path, caller)
+    cell_ledger = CellLedger(caller)
+    if race or within is not None:
+        return _compare(sweep, caller, cell_ledger, race, within)
+    runs = [CellRun(cell, caller, len(cell.items)) for cell in sweep.cells]
+    results = []
+    for run in runs:
+        caller.progress.announce(run.cell.label)
+        cell_ledger.commit(run.cell)
         run.judge(range(len(run.cell.items)))
-        finish(run)
-    for items in dict.fromkeys(cell.items for cell in layout.cells if competing):
-        places = [place for place, cell in enumerate(layout.cells) if cell.items is items]
+        results.append(_finish(run, cell_ledger))
+    return summary(sweep, results, caller, cell_ledger.warnings)
+
+
+def _compare(
+    sweep: BuiltSweep, caller: Caller, cell_ledger: CellLedger, race: bool, within: float | None
+) -> SweepResult:
+    check_contest(sweep.cells)
+    runs = [CellRun(cell, caller, len(cell.items.labelled)) for cell in sweep.cells]
+    results: dict[int, CellResult] = {}
+    picks = []
+    doubts = []
+    for items in dict.fromkeys(cell.items for cell in sweep.cells):
+        places = [place for place, cell in enumerate(sweep.cells) if cell.items is items]
         field = [runs[place] for place in places]
         for run in field:
-            book.commit(run.cell)
-        outcome = contest(field, layout.seed, race, within, progress)
-        for run in field:
-            finish(run)
-        if outcome and (doubt := _doubt_of_pick([results[run.cell] for run in field], outcome.pick)):
-            warnings.append(doubt)
-        elif outcome:
+            cell_ledger.commit(run.cell)
+        outcome = contest(field, sweep.seed, race, within)
+        finished = [_finish(run, cell_ledger) for run in field]
+        results.update(zip(places, finished, strict=True))
+        if outcome is None:
+            continue
+        if doubt := _doubt_of_pick(finished, outcome.pick):
+            doubts.append(doubt)
+        else:
             picks.append(pick_of(outcome, field, places, within))
-    return summary(layout, [results[cell] for cell in layout.cells], caller, [*book.warnings, *warnings], picks)
+    in_order = [results[place] for place in sorted(results)]
+    return summary(sweep, in_order, caller, [*cell_ledger.warnings, *doubts], picks)
+
+
+def _finish(run: CellRun, cell_ledger: CellLedger) -> CellResult:
+    result = with_forecast(run.finish(), cell_ledger.standing(run.cell))
+    cell_ledger.settle(run.cell, result)
+    return result
 
 
 def _doubt_of_pick(field: Sequence[CellResult], winner: int) -> str | None:
@@ -70,29 +84,32 @@ def _doubt_of_pick(field: Sequence[CellResult], winner: int) -> str | None:
 
 
 def summary(
-    layout: BuiltSweep,
+    sweep: BuiltSweep,
     cells: list[CellResult],
     caller: Caller,
     warnings: Sequence[str] = (),
     picks: Sequence[Pick] = (),
 ) -> SweepResult:
-    whole = [result for cell, result in zip(layout.cells, cells, strict=True) if settles(cell, result)]
+    """Return a sweep's result, given those of its cells. Only forecasts of whole, new results are scored."""
+    whole = [result for cell, result in zip(sweep.cells, cells, strict=True) if settles(cell, result)]
     counted = [cell for cell in whole if not cell.rerun]
     figures = scoring([(cell.forecast, cell.forecast_low, cell.forecast_high, cell.accuracy) for cell in counted])
-    about_cells = [warning for cell, result in zip(layout.cells, cells, strict=True) for warning in _odd(cell, result)]
+    about_cells = [
+        warning for cell, result in zip(sweep.cells, cells, strict=True) for warning in _warnings_about(cell, result)
+    ]
     return SweepResult(
         cells=cells,
-        datasets=[*map(reading_of, layout.item_sets)],
+        datasets=[reading_of(items) for items in sweep.item_sets],
         **figures.model_dump(),
         reruns=len(whole) - len(counted),
         picks=list(picks),
         new_calls=caller.allowance.used,
         finished=not any(cell.error for cell in cells),
-        warnings=list(dict.fromkeys([*layout.warnings, *warnings, *about_cells, *caller.warnings])),
+        warnings=list(dict.fromkeys([*sweep.warnings, *warnings, *about_cells, *caller.warnings])),
     )
 
 
-def _odd(cell: Cell, result: CellResult) -> list[str]:
+def _warnings_about(cell: Cell, result: CellResult) -> list[str]:
     warnings = list(result.warnings)
     if result.dropped:
         warnings.append(f"{cell.judge}: the server refused {', '.join(result.dropped)}, so that was left out")
@@ -103,6 +120,19 @@ def _odd(cell: Cell, result: CellResult) -> list[str]:
         )
     if result.reasoning_only:
         warnings.append(f"{cell.label}: {result.reasoning_only:,} replies held only reasoning")
+    answered = sum(result.statuses.get(status, 0) for status in ANSWERED)
+    unreadable = result.statuses.get("unreadable", 0)
+    if 100 * unreadable > FIRM_POINTS * answered:
+        warnings.append(
+            f"{cell.label}: no verdict could be read in {unreadable:,} of {answered:,} replies, which count as misses;"
+            " `precog judge report` shows them, and another prompt or judge may help"
+        )
+    split = result.statuses.get("split", 0)
+    if 2 * split > answered:
+        warnings.append(
+            f"{cell.label}: {split:,} of {answered:,} votes had no majority of readable verdicts, and count as misses;"
+            " `precog judge report` shows them"
+        )
     if count := result.statuses.get("cut off"):
         warnings.append(f"{cell.label}: {count:,} replies were cut off before a verdict; a larger budget may help")
     if count := result.statuses.get("too long"):
@@ -117,19 +147,20 @@ def _odd(cell: Cell, result: CellResult) -> list[str]:
 
 
 def estimate_sweep(path: Path) -> SweepEstimate:
-    """Calls nothing, and writes nothing to the ledger."""
-    with Caller(offline=True) as caller:
-        answering = Answering(caller, Silent(), placeholders=True)
-        layout, book = lay_out(path, answering), CellLedger(caller)
-        cells = [*map(with_forecast, estimate_cells(layout.cells, caller), map(book.forecast, layout.cells))]
-    answer_tokens = answering.missing_calls * answering.max_tokens
+    """Return what the sweep at `path` would still have to call. It calls nothing, and writes nothing to the ledger."""
+    with Caller(is_dry_run=True) as caller:
+        sweep = build_sweep(path, caller, needs_answers=False)
+        cell_ledger = CellLedger(caller)
+        forecasts = [cell_ledger.forecast(cell) for cell in sweep.cells]
+        cells = list(map(with_forecast, estimate_cells(sweep.cells, caller), forecasts))
+    students = sweep.student_usage
     return SweepEstimate(
         cells=cells,
-        datasets=[preview_of(items, layout.cells) for items in layout.item_sets],
-        student_calls=answering.missing_calls,
-        calls=answering.missing_calls + sum(cell.calls for cell in cells),
+        datasets=[preview_of(items, sweep.cells) for items in sweep.item_sets],
+        student_calls=students.unanswered,
+        calls=students.unanswered + sum(cell.calls for cell in cells),
         debate_calls=sum(cell.debate_calls for cell in cells),
-        prompt_tokens=answering.missing_tokens + sum(cell.prompt_tokens for cell in cells),
-        most_completion_tokens=answer_tokens + sum(cell.most_completion_tokens for cell in cells),
-        warnings=list(dict.fromkeys([*layout.warnings, *book.warnings])),
+        prompt_tokens=students.unanswered_prompt_tokens + sum(cell.prompt_tokens for cell in cells),
+        most_completion_tokens=students.unanswered_reply_tokens + sum(cell.most_completion_tokens for cell in cells),
+        warnings=list(dict.fromkeys([*sweep.warnings, *cell_ledger.warnings])),
     )
