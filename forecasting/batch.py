@@ -11,7 +11,6 @@ from precog.forecasting.model.protocol import Question
 from precog.forecasting.request import ForecastRequest
 from precog.forecasting.session import ForecastSession
 
-__all__ = ["ROWS_AT_ONCE", "ForecastRequest", "forecast_rows", "questions_for"]
 ROWS_AT_ONCE = 250
 
 

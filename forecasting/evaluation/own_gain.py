@@ -10,13 +10,14 @@ from pydantic import BaseModel
 
 from precog.core.statistics import cluster_interval
 from precog.corpus.corpus import Corpus, shipped_corpus
-from precog.forecasting.batch import ForecastRequest, questions_for
+from precog.forecasting.batch import questions_for
 from precog.forecasting.description.texts import Report
 from precog.forecasting.evaluation.splits import Fold
 from precog.forecasting.evaluation.trials import Trial, groups_of
 from precog.forecasting.explanation.readability import answers
 from precog.forecasting.fitting import store as fit_store
 from precog.forecasting.fitting.fit import Fit
+from precog.forecasting.request import ForecastRequest
 from precog.retrieval.embedders import get_embedder
 
 SHIPPED_ALONE = "from the shipped corpus alone"

@@ -12,10 +12,10 @@ from precog.core.parsing.score_scales import GivenScore, check_percentages, give
 from precog.core.tables.reading import Row, read_table
 from precog.corpus.corpus import Corpus
 from precog.corpus.importers.cards import TaskMatcher
-from precog.forecasting.batch import ForecastRequest
 from precog.forecasting.description.texts import Report
 from precog.forecasting.fitting import store as fit_store
 from precog.forecasting.fitting.fit import Fit
+from precog.forecasting.request import ForecastRequest
 from precog.retrieval.embedders import get_embedder
 
 # Where all the other scores of a task are this high, one below 1 is taken to be a fraction.

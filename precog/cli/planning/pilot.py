@@ -84,8 +84,13 @@ def command(
     from precog.core.io.descriptions import read_description
     from precog.engines.calls.caller import Caller
     from precog.forecasting.arguments import read_known
+<<<<<<< ours
     from precog.forecasting.batch import ForecastRequest
     from precog.planning.pilots.service import NothingScoredError, estimate_pilot, run_pilot
+=======
+    from precog.forecasting.request import Evidence, ForecastRequest
+    from precog.planning.pilots.service import estimate_pilot, run_pilot
+>>>>>>> theirs
     from precog.planning.pilots.setup import PilotSpec
 
     if len(models) > 1:
@@ -104,14 +109,19 @@ def command(
         criteria = [f"\n- {criterion}" for criterion in criteria]
     spec = PilotSpec(
         ForecastRequest(
-            read_description(file), None, metric, shots, setup, output.pairs(overrides, "--set", "options=5")
+            read_description(file),
+            None,
+            metric,
+            shots,
+            setup,
+            output.pairs(overrides, "--set", "options=5"),
+            Evidence(read_known(scores)),
         ),
         dataset,
         _engine("--model", models[0], settings),
         size,
         seed,
         others=others or (),
-        known=read_known(scores),
         columns=output.pairs(columns, "--column", "question=prompt"),
         max_tokens=max_tokens,
         temperature=temperature,

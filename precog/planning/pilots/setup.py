@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +11,14 @@ from precog.core.io.descriptions import check_description
 from precog.engines.calls.caller import Caller
 from precog.engines.spec import EngineSpec
 from precog.forecasting.arguments import Pilot, check_shots
-from precog.forecasting.batch import ForecastRequest
-from precog.forecasting.choice import choose
 from precog.forecasting.description.reading import Reading
+<<<<<<< ours
 from precog.forecasting.inquiry import Inquiry, inquire
+=======
+from precog.forecasting.request import ForecastRequest
+from precog.forecasting.session import ForecastSession
+from precog.judging.cells.progress import Progress
+>>>>>>> theirs
 from precog.judging.prompting.modes import USUAL_CRITERIA
 from precog.judging.students.answers import USUAL_TOKENS, AnswerSettings
 from precog.judging.students.grading import THINKING_TOKENS, Grader
@@ -29,14 +33,13 @@ class PilotSpec:
     """What the user asked of a pilot: the questions, the student that answers them, and how they are graded."""
 
     question: ForecastRequest
-    """The description, with its metric, shots, setup and overrides."""
+    """The description, with its metric, shots, setup, overrides and evidence."""
     dataset: str
     student: EngineSpec
     size: int = 50
     seed: int = 0
     others: Sequence[str] = ()
     """The models to forecast beside the student. By default, the usual ones."""
-    known: Mapping[str, float] = field(default_factory=dict)
     columns: Mapping[str, str] = field(default_factory=dict)
     max_tokens: int | None = None
     temperature: float = 0.0
@@ -54,17 +57,23 @@ class PilotSpec:
         """The student and, if there is one, the judge."""
         return [self.student, self.judge] if self.judge else [self.student]
 
-    def inquiry(self, models: Sequence[str], counts: Pilot | None = None) -> Inquiry:
-        choice = choose(None, None, None, lambda line: None)
-        return inquire(choice, self.question, models, self.known, {self.model: counts} if counts else {})
+    def session(self, models: Sequence[str], counts: Pilot | None = None) -> ForecastSession:
+        """Return the forecast of these models, with the student's `counts` as further evidence once it has run."""
+        evidence = replace(self.question.evidence, pilots={self.model: counts} if counts else {})
+        return ForecastSession.open().about(replace(self.question, models=models, evidence=evidence))
 
 
 @dataclass(frozen=True)
 class PilotSetup:
+<<<<<<< ours
     """A pilot whose input has been checked and whose sample has been drawn."""
 
     before: Inquiry
     """The forecasts before the pilot. The student comes first."""
+=======
+    before: ForecastSession
+    """The student comes first."""
+>>>>>>> theirs
     sample: QuestionSample
     grader: Grader
     details: dict[str, Any]
@@ -81,7 +90,7 @@ class PilotSetup:
 def set_up(spec: PilotSpec, caller: Caller, output: Path | None = None) -> PilotSetup:
     """Check a pilot's input, draw its sample, and choose how the student is asked. It calls no model."""
     _check(spec)
-    before = spec.inquiry(_models(spec))
+    before = spec.session(_models(spec))
     setup = before.reading.facts.setup
     sample = draw_sample(spec.dataset, spec.columns, spec.size, spec.seed, setup.shots or 0)
     if output and output.resolve() == sample.source.path.resolve():
@@ -107,7 +116,7 @@ def set_up(spec: PilotSpec, caller: Caller, output: Path | None = None) -> Pilot
         "settings": hashlib.sha256(repr(run).encode()).hexdigest()[:16],
         "shots": spec.question.shots,
         "overrides": dict(spec.question.overrides),
-        "known": dict(spec.known),
+        "known": dict(spec.question.evidence.known),
         "lower_is_better": before.reading.facts.lower_is_better,
     }
     warnings = [*sample.warnings, *_about_grading(spec, sample, grader, before.reading), *_about_run(before.reading)]
@@ -133,8 +142,8 @@ def _check(spec: PilotSpec) -> None:
 def _models(spec: PilotSpec) -> list[str]:
     if spec.others:
         return list(dict.fromkeys([spec.model, *spec.others]))
-    (own,) = spec.inquiry([spec.model]).forecasts()
-    return [spec.model, *(name for name in spec.inquiry([]).names if name not in (own.model, own.resolved))]
+    (own,) = spec.session([spec.model]).forecasts()
+    return [spec.model, *(name for name in spec.session([]).names if name not in (own.model, own.resolved))]
 
 
 def _about_grading(spec: PilotSpec, sample: QuestionSample, grader: Grader, reading: Reading) -> list[str]:
