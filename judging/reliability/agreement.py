@@ -132,7 +132,7 @@ def _correlations(ranks: Floats, others: Floats) -> Floats:
     norms = np.sqrt((ranks**2).sum(axis=1) * (others**2).sum(axis=1))
     products = (ranks * others).sum(axis=1)
     # Where all are tied there is no correlation, but two such rankings are the same.
-    return np.where(norms > 0, products / np.maximum(norms, 1), (ranks == others).all(axis=1))
+    return np.asarray(np.where(norms > 0, products / np.maximum(norms, 1), (ranks == others).all(axis=1)))
 
 
 def _means(readings: Floats) -> Floats:

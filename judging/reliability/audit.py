@@ -24,7 +24,7 @@ from precog.judging.reliability.agreement import RANKING_MEASURES, AgreementMeas
 from precog.judging.reliability.checklist import checklist
 from precog.judging.reliability.figures import Readings
 from precog.judging.reliability.identity import identity_of
-from precog.judging.reliability.results import AuditReport, Health, JudgeAudit
+from precog.judging.reliability.results import AuditReport, JudgeAudit, RunHealth
 from precog.judging.reliability.rounds import LATER, PARAMETERS, AuditRound, AuditRounds
 from precog.judging.sweep.studies import Study
 
@@ -140,7 +140,7 @@ def _audit(
         identity=identity,
         agreements=readings.agreements,
         noise=readings.noise(plan.gates.resolves),
-        health=Health(
+        health=RunHealth(
             attempts=audit_ledger.attempts(rounds.audit.id),
             replies=usage.calls,
             failures=sum(call.reply.get("finish") == "failed" for call in rounds.log),

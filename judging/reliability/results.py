@@ -56,7 +56,7 @@ class GateResult(BaseModel):
     """In simulation: of a judge like this one, and of one that answers at random one time in five."""
 
 
-class Health(BaseModel):
+class RunHealth(BaseModel):
     """How the run went, which says nothing of the judge."""
 
     attempts: int
@@ -88,7 +88,7 @@ class JudgeAudit(BaseModel):
     identity: Identity
     agreements: list[Agreement]
     noise: Noise
-    health: Health
+    health: RunHealth
     earlier: list[FrozenAudit]
     """Other audits of this judge on this data set."""
     checklist: list[Check] = []
