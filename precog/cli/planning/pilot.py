@@ -84,13 +84,8 @@ def command(
     from precog.core.io.descriptions import read_description
     from precog.engines.calls.caller import Caller
     from precog.forecasting.arguments import read_known
-<<<<<<< ours
-    from precog.forecasting.batch import ForecastRequest
-    from precog.planning.pilots.service import NothingScoredError, estimate_pilot, run_pilot
-=======
     from precog.forecasting.request import Evidence, ForecastRequest
-    from precog.planning.pilots.service import estimate_pilot, run_pilot
->>>>>>> theirs
+    from precog.planning.pilots.service import NothingScoredError, estimate_pilot, run_pilot
     from precog.planning.pilots.setup import PilotSpec
 
     if len(models) > 1:

@@ -12,13 +12,8 @@ from precog.engines.calls.caller import Caller
 from precog.engines.spec import EngineSpec
 from precog.forecasting.arguments import Pilot, check_shots
 from precog.forecasting.description.reading import Reading
-<<<<<<< ours
-from precog.forecasting.inquiry import Inquiry, inquire
-=======
 from precog.forecasting.request import ForecastRequest
 from precog.forecasting.session import ForecastSession
-from precog.judging.cells.progress import Progress
->>>>>>> theirs
 from precog.judging.prompting.modes import USUAL_CRITERIA
 from precog.judging.students.answers import USUAL_TOKENS, AnswerSettings
 from precog.judging.students.grading import THINKING_TOKENS, Grader
@@ -65,15 +60,10 @@ class PilotSpec:
 
 @dataclass(frozen=True)
 class PilotSetup:
-<<<<<<< ours
     """A pilot whose input has been checked and whose sample has been drawn."""
 
-    before: Inquiry
-    """The forecasts before the pilot. The student comes first."""
-=======
     before: ForecastSession
-    """The student comes first."""
->>>>>>> theirs
+    """The forecasts before the pilot. The student comes first."""
     sample: QuestionSample
     grader: Grader
     details: dict[str, Any]
