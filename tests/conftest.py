@@ -80,7 +80,7 @@ def law(write):
 
 @pytest.fixture
 def server(monkeypatch):
-    monkeypatch.setattr("precog.engines.served.openai._FIRST_PAUSE", 0.001)
+    monkeypatch.setattr("precog.engines.served.openai.FIRST_PAUSE", 0.001)
     running = Server()
     yield running
     running.stop()

@@ -69,7 +69,7 @@ async def _next_message(run: _RunContext, messages: Sequence[Any]) -> Any:
     chat = _in_plain_turns(run, exchanges, searches_left)
     request = replace(run.template, messages=chat)
     # Only a server takes tools as functions, and only while the model has used them as such.
-    if searches_left and not run.settings.engine.is_local and all(turn.response_metadata["native"] for turn in turns):
+    if searches_left and run.settings.engine.is_served and all(turn.response_metadata["native"] for turn in turns):
         request = replace(request, messages=_first_messages(run), tools=TOOLS, exchanges=exchanges)
     reply = await run.ask(request)
 

@@ -7,9 +7,9 @@ import typer
 
 from precog.cli import output
 from precog.cli.forecasting import llm_options
+from precog.cli.options import DryRun
 
 
-@llm_options.with_llm_flags
 def command(
     context: typer.Context,
     host: Annotated[
@@ -22,7 +22,7 @@ def command(
     ] = None,
     llm: llm_options.Llm = None,
     retrieve: llm_options.Retrieve = False,
-    dry_run: llm_options.DryRun = False,
+    dry_run: DryRun = False,
     as_json: output.Json = False,
 ) -> None:
     """Serve the HTTP API and the page, until Ctrl-C."""

@@ -9,6 +9,7 @@ import typer
 
 from precog.cli import output
 from precog.cli.forecasting import llm_options
+from precog.cli.options import DryRun, EngineSettings, MaxCalls
 from precog.core.errors import InputError, PrecogError
 
 if TYPE_CHECKING:
@@ -54,10 +55,10 @@ def extract(
     papers: Papers,
     with_marked: Marked = False,
     llm: llm_options.Llm = None,
-    engine_settings: llm_options.EngineSettings = None,
+    engine_settings: EngineSettings = None,
     max_tokens: llm_options.MaxTokens = None,
-    dry_run: llm_options.DryRun = False,
-    max_calls: llm_options.MaxCalls = None,
+    dry_run: DryRun = False,
+    max_calls: MaxCalls = None,
     as_json: output.Json = False,
 ) -> None:
     """Print a paper's scores, each with a masked description of its task. Nothing is stored."""
@@ -108,10 +109,10 @@ def add(
         str | None, typer.Option("--date", metavar="DATE", help="Use this date for a paper that has none.")
     ] = None,
     llm: llm_options.Llm = None,
-    engine_settings: llm_options.EngineSettings = None,
+    engine_settings: EngineSettings = None,
     max_tokens: llm_options.MaxTokens = None,
-    dry_run: llm_options.DryRun = False,
-    max_calls: llm_options.MaxCalls = None,
+    dry_run: DryRun = False,
+    max_calls: MaxCalls = None,
     as_json: output.Json = False,
 ) -> None:
     """Store a paper's scores as an import. `precog fit` then makes forecasts use them."""

@@ -7,6 +7,7 @@ import typer
 
 from precog.cli import output
 from precog.cli.forecasting import llm_options
+from precog.cli.options import DryRun
 from precog.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
 _LAYOUTS = {"mae": ".1f", "mae_ratio": ".3f", "pearson": ".2f", "coverage": ".0%", "confident_quarter": ".2f"}
 
 
-@llm_options.with_llm_flags
 def command(
     context: typer.Context,
     file: Annotated[
@@ -53,7 +53,7 @@ def command(
     probe: Annotated[
         bool, typer.Option("--probe", help="Also ask the language model to name each masked benchmark.")
     ] = False,
-    dry_run: llm_options.DryRun = False,
+    dry_run: DryRun = False,
     as_json: output.Json = False,
 ) -> None:
     """Score the forecasters on families that they were not fitted on, or on the rows of FILE."""

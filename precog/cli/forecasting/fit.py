@@ -7,6 +7,7 @@ import typer
 
 from precog.cli import output
 from precog.cli.forecasting import llm_options
+from precog.cli.options import DryRun
 from precog.core.errors import InputError
 from precog.core.io.outputs import check_output, record_output
 
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
     from precog.forecasting.llm.evaluation.blend_fitting import Weighing
 
 
-@llm_options.with_llm_flags
 def command(
     context: typer.Context,
     destination: Annotated[
@@ -32,7 +32,7 @@ def command(
     llm: llm_options.Llm = None,
     cutoff: llm_options.Cutoff = None,
     limit: llm_options.Limit = None,
-    dry_run: llm_options.DryRun = False,
+    dry_run: DryRun = False,
     as_json: output.Json = False,
 ) -> None:
     """Refit the forecasters on the shipped corpus and your imports or, with --llm, learn that model's weight."""

@@ -6,6 +6,7 @@ import typer
 
 from precog.cli import output
 from precog.cli.forecasting import llm_options
+from precog.cli.options import DryRun
 from precog.core.errors import InputError, shown
 
 if TYPE_CHECKING:
@@ -16,7 +17,6 @@ def _option(flag: str, metavar: str, text: str) -> object:
     return typer.Option(flag, metavar=metavar, help=text, show_default=False)
 
 
-@llm_options.with_llm_flags
 def command(
     context: typer.Context,
     file: Annotated[
@@ -51,7 +51,7 @@ def command(
     batch: Annotated[
         str | None, _option("--batch", "FILE", "Forecast each row of a table with id, description and model.")
     ] = None,
-    dry_run: llm_options.DryRun = False,
+    dry_run: DryRun = False,
     as_json: output.Json = False,
 ) -> None:
     """Forecast scores, with 80% intervals, for the evaluation that FILE describes."""

@@ -1,17 +1,13 @@
 """The flags with which a command calls on a language model."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from precog.cli import output
-from precog.cli.options import DryRun as DryRun
-from precog.cli.options import EngineSettings as EngineSettings
-from precog.cli.options import MaxCalls as MaxCalls
-from precog.cli.options import flags_of
-from precog.cli.options import show_estimate as show_estimate
+from precog.cli.options import DryRun, EngineSettings, MaxCalls, flags_of, show_estimate
 from precog.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -82,11 +78,6 @@ def add_llm_options(command: Any) -> None:
     flags = {flag.name: flag for flag in flags_of(_llm_flags)}
     command.params = [parameter for parameter in command.params if parameter.name not in flags] + list(flags.values())
     command.callback = lambda **arguments: run(**{name: arguments[name] for name in own_names})
-
-
-def with_llm_flags(command: Callable[..., None]) -> Callable[..., None]:
-    """Return the command as it is. `main` adds the flags."""
-    return command
 
 
 def _given_flags(context: typer.Context) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from precog.cli import output
-from precog.cli.forecasting.llm_options import DryRun, MaxCalls
+from precog.cli.options import DryRun, MaxCalls
 from precog.cli.prompt_preview import show_preview
 
 if TYPE_CHECKING:

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from precog.cli import output
-from precog.cli.forecasting.llm_options import DryRun, MaxCalls
 from precog.cli.judge.study_options import Budgets, Dataset, Judges, Report, SweepFile, study_for
+from precog.cli.options import DryRun, MaxCalls
 from precog.core.errors import InputError, PrecogError
 
 if TYPE_CHECKING:

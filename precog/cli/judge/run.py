@@ -8,8 +8,8 @@ from typing import Annotated, Any
 import typer
 
 from precog.cli import output
-from precog.cli.forecasting.llm_options import DryRun, MaxCalls
 from precog.cli.judge.study_options import SweepFile
+from precog.cli.options import DryRun, MaxCalls
 from precog.core.errors import InputError, PrecogError
 
 app = typer.Typer(help="Run LLM judges on your items, and forecast their accuracy first.", rich_markup_mode=None)

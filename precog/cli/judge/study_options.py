@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from precog.cli import output
-from precog.cli.forecasting import llm_options
+from precog.cli.options import show_estimate
 
 if TYPE_CHECKING:
     from precog.judging.cells.cell import Panelist
@@ -58,4 +58,4 @@ def study_for(context: typer.Context, *destinations: Path | None) -> Iterator[tu
         check_destinations(destinations, study.files + gates)
         yield study, study.agents(flags["judges"] or (), budgets)
     if flags["dry_run"]:
-        llm_options.show_estimate(caller.estimate, flags["as_json"])
+        show_estimate(caller.estimate, flags["as_json"])

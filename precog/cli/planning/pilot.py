@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from precog.cli import output
-from precog.cli.forecasting.llm_options import DryRun, EngineSettings, MaxCalls
+from precog.cli.options import DryRun, EngineSettings, MaxCalls
 from precog.core.errors import InputError, PrecogError
 
 if TYPE_CHECKING:

@@ -160,7 +160,7 @@ class Caller:
         outdated = {
             key
             for key, reply in stored.items()
-            if not spec.is_local and reply.remedy is None and spent_on_thinking(by_key[key], reply)
+            if spec.is_served and reply.remedy is None and spent_on_thinking(by_key[key], reply)
         }
         replies = {key: reply for key, reply in stored.items() if key not in outdated and self._stands(key, reply)}
         wanted = {key: request for key, request in by_key.items() if key not in replies}

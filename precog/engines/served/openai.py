@@ -17,7 +17,7 @@ from precog.engines.served.threads import answer_in_threads
 from precog.engines.served.unasked_thinking import MOST_QUICK_TOKENS, Remedies, remedied
 from precog.engines.spec import EngineSpec
 
-_FIRST_PAUSE = 0.5
+FIRST_PAUSE = 0.5
 """The longest wait before a call's first retry, in seconds. It doubles with each further one."""
 _BUDGET_PARAMETERS = {"max_tokens", "max_completion_tokens"}
 
@@ -28,7 +28,7 @@ class ServerEngine:
     def __init__(self, spec: EngineSpec, files: ModelFiles) -> None:
         self._spec = spec
         self._connection = ServerConnection(spec)
-        self._retries = RetryPolicy(spec, _FIRST_PAUSE)
+        self._retries = RetryPolicy(spec, FIRST_PAUSE)
         self._first_answered = threading.Event()
         self._remedies = Remedies()
         self._refused_parameters: frozenset[str] = frozenset()
