@@ -14,7 +14,7 @@ from precog.judging.rows.sources import DatasetSource
 _USUAL_ANSWER_TOKENS = 250
 PLACEHOLDER = " ".join(["..."] * _USUAL_ANSWER_TOKENS)
 """In a dry run, it stands for an answer that is still to be asked for."""
-ABOUT_A_RESPONSE = (
+_ABOUT_A_RESPONSE = (
     "response", "response_2", "student", "finish", "final_answer",
     "label", "labelled_by", "derived_label", "ratings", "ratings_2",
 )  # fmt: skip
@@ -49,7 +49,7 @@ def about_set_aside(names: Iterable[str], questions: DatasetSource) -> list[str]
 def question_columns(row: Row, item: Item, source: DatasetSource) -> dict[str, Any]:
     """Return a question's row as it can stand beside a new answer, and be read without the source's mapping."""
     mapped = {name: row.values[column_key(name)] for name in source.columns}
-    replaced = set(ABOUT_A_RESPONSE)
+    replaced = set(_ABOUT_A_RESPONSE)
     kept = {}
     for name, cell in row.original.items():
         key = column_key(name)
@@ -63,7 +63,7 @@ def question_columns(row: Row, item: Item, source: DatasetSource) -> dict[str, A
     if has_gathered:
         replaced.update(INDEX_FIELDS)
     columns = {"id": item.id} | set_aside(kept, replaced)
-    columns |= {name: cell for name, cell in mapped.items() if name not in ("id", *ABOUT_A_RESPONSE)}
+    columns |= {name: cell for name, cell in mapped.items() if name not in ("id", *_ABOUT_A_RESPONSE)}
     # A few rows of indices may not tell where the counting starts, so the letters are written out.
     if has_gathered or (source.first_option is not None and item.choices and item.references):
         columns["reference"] = item.references if item.other_references else item.text("reference")

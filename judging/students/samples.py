@@ -16,16 +16,13 @@ from precog.judging.rows.disk_list import DiskList
 from precog.judging.rows.items import Item
 from precog.judging.rows.sources import DatasetSource, open_source
 from precog.judging.rows.unshown import unshown_columns
-from precog.judging.students.answer_rows import ABOUT_A_RESPONSE
 from precog.judging.students.answers import check_question, question_at
 from precog.judging.students.question_checks import SHOWN_TO_STUDENTS
 
 _SECOND_TURN = "question_2"
-# Such a column says where a row came from or what was made of an answer, so it can't change what is asked.
-_BOOKKEEPING = re.compile(
-    r"(?:^|_)(?:q?id|uuid|idx|index|annotator|rater|worker|model|split|reason|verdict|passed|score"
-    r"|graded_by|unscored|response|label|student|finish)$|^unnamed"
-)
+# These columns say where a row came from, or what was made of its response, so they can't change what is asked.
+_BOOKKEEPING = re.compile(r"(?:^|_)(?:q?id|uuid|idx|index|annotator|rater|worker|model|student|split)$|^unnamed")
+_ABOUT_ITS_RESPONSE = re.compile(r"response|label|rating|score|verdict|reason|passed|graded_by|finish|final_answer")
 
 
 @dataclass(frozen=True)
@@ -121,8 +118,10 @@ def _gather_references(source: DatasetSource, drawn: dict[int, Item]) -> list[st
     A row that differs in a column that no prompt shows, such as a passage, may be another question, whose reference
     would flatter the model. It is left out, and the names of such columns are returned.
     """
-    unshown = unshown_columns(source, [*SHOWN_TO_STUDENTS, "id", "reference", _SECOND_TURN, *ABOUT_A_RESPONSE])
+    unshown = unshown_columns(source, [*SHOWN_TO_STUDENTS, "id", "reference", "response", _SECOND_TURN])
     telling = [name for name in unshown if not _BOOKKEEPING.search(column_key(name))]
+    if source.has("response"):  # without one, a label may mark a row's reference as a wrong answer
+        telling = [name for name in telling if not _ABOUT_ITS_RESPONSE.search(column_key(name))]
     differing: dict[str, None] = {}
     for place, twin_place, twin in _twins(source, drawn):
         cells = source.row(place).original

@@ -45,12 +45,16 @@ def lines(path):
 
 
 def test_a_student_answers_and_the_oracle_labels(cli, server, judged, write, tmp_path):
-    questions, answers = write("q.jsonl", sums(6, response=None, label=None)), tmp_path / "answers.jsonl"
+    questions = write("q.jsonl", sums(6, response=None, label=None))
+    answers = tmp_path / "answers.jsonl"
     arguments = ["judge", "answer", questions, "--model", server.engine("pupil"), "-o", answers, "--json"]
     server.script = lambda body: f"<think>hm</think>So \\boxed{{{number_in(body) + 100 + number_in(body) % 2}}}"
-    assert cli(*arguments, "--dry-run").json["calls"] == 6 and not server.bodies
+    assert cli(*arguments, "--dry-run").json["calls"] == 6
+    assert not server.bodies
     cli(*arguments, "--max-calls", 4).failed(1, "2 answers are missing", "--max-calls")
-    assert not answers.exists() and cli(*arguments).json["right"] == 3 and len(server.bodies) == 6
+    assert not answers.exists()
+    assert cli(*arguments).json["right"] == 3
+    assert len(server.bodies) == 6
     assert [(row["label"], row["student"], row["response"]) for row in lines(answers)[:2]] == [
         (True, "pupil", "So \\boxed{100}"),
         (False, "pupil", "So \\boxed{102}"),
@@ -133,20 +137,25 @@ def test_each_benchmark_is_read_by_name(cli, server, hub, tmp_path, name):
     assert cli("judge", "answer", name, "--model", server.engine()).status == 0
     rows = lines(tmp_path / "answers.jsonl")
     assert (rows[0]["id"], rows[0].get("reference"), rows[0]["label"]) == (f"{name}-0", reference, reference and True)
-    assert len(rows) == (7 if name == "math" else 1) and "Q?" in asked(server.bodies[0])
+    assert len(rows) == (7 if name == "math" else 1)
+    assert "Q?" in asked(server.bodies[0])
     assert ("response_2" in rows[0]) == (name == "mtbench")
 
 
 def test_summeval_by_name(server, judged, hub):
     server.script = lambda body: "4"
     (cell,) = judged(datasets=["summeval"])
-    assert cell["dimensions"]["consistency"]["mse"] == pytest.approx(0.33**2) and cell["accuracy"] == 50
+    assert cell["dimensions"]["consistency"]["mse"] == pytest.approx(0.33**2)
+    assert cell["accuracy"] == 50
 
 
+@pytest.mark.slow
 def test_the_papers_sweep_is_ready(cli, hub):
     estimate = cli("judge", "run", ROOT / "examples" / "judging" / "slmjury.yaml", "--dry-run", "--json").json
     singles = [cell for cell in estimate["cells"] if (cell["dataset"], cell["strategy"]) == ("gsm8k", "single")]
-    assert len(singles) == 29 and len({cell["judge"] for cell in singles}) == 16 and estimate["student_calls"] > 0
+    assert len(singles) == 29
+    assert len({cell["judge"] for cell in singles}) == 16
+    assert estimate["student_calls"] > 0
     assert not any("unknown" in warning for warning in estimate["warnings"])
 
 
@@ -156,3 +165,15 @@ def test_an_option_may_be_named_in_a_sentence(judged):
     rows = [asked_of | {"response": text} for text in responses]
     (cell,) = judged(rows, {"labels": "oracle"})
     assert (cell["pass_rate"], cell["accuracy"]) == (0, pytest.approx(200 / 3, abs=0.01))
+
+
+def test_answering_keeps_the_users_own_columns(cli, server, write, tmp_path):
+    server.script = lambda body: "\\boxed{100}"
+    mine = {"response": "It is 7.", "label": False, "student": "Ada", "reason": "She guessed.", "passed": "no"}
+    questions = write("questions.jsonl", sums(1, **mine))
+    outcome = cli("judge", "answer", questions, "--model", server.engine(), "-o", tmp_path / "answers.jsonl")
+    row = json.loads((tmp_path / "answers.jsonl").read_text())
+    assert (row["response"], row["label"], row["student"]) == ("\\boxed{100}", True, "gpt-4o")
+    assert (row["original_response"], row["original_label"], row["original_student"]) == ("It is 7.", False, "Ada")
+    assert (row["reason"], row["passed"]) == ("She guessed.", "no")
+    assert "kept as original_response, original_label, original_student" in outcome.err

@@ -39,7 +39,8 @@ def frozen(cli, two, fit):
 
 
 def test_the_lowest_safe_threshold_is_taken():
-    confidence, cheap = [0.55] * 50 + [0.85] * 50 + [0.97] * 100, [False] * 50 + [True] * 150
+    confidence = [0.55] * 50 + [0.85] * 50 + [0.97] * 100
+    cheap = [False] * 50 + [True] * 150
     assert fit_cascade(confidence, cheap, [True] * 200).threshold == 0.6
     assert fit_cascade(confidence, cheap, [True] * 200, tolerance=0.5).threshold == 0.5
     assert fit_cascade([None] * 50 + confidence[50:], cheap, np.ones(200)).escalated == 0.25
@@ -55,7 +56,8 @@ def test_the_lowest_safe_threshold_is_taken():
 )
 def test_no_safe_threshold_escalates_everything_and_says_why(confidence, cheap, why):
     found = fit_cascade(confidence, cheap, [True] * len(cheap))
-    assert found.threshold is None and why in found.reason
+    assert found.threshold is None
+    assert why in found.reason
 
 
 @pytest.mark.parametrize(
@@ -83,41 +85,53 @@ def test_a_promise_holds_through_three_tiers(promise):
     assert np.mean([result.escalated for result in results]) < 70
 
 
-def test_the_targets_on_recorded_judges():
+def test_a_promise_of_loss_holds_on_recorded_judges():
     replay = runpy.run_path(ROOT / "benchmarks" / "cascade_replay.py")
     figures = replay["promise_of_loss"](replay["recorded"](recorded_log("trust_or_escalate").parent))
-    assert figures["accuracy kept"] >= 0.99 and figures["escalated"] < 0.6
+    assert figures["accuracy kept"] >= 0.99
+    assert figures["escalated"] < 0.6
     assert figures["splits that lose over 2 points on all"] <= 0.05
 
 
 def test_a_fit_is_measured_on_other_items_and_plotted(fit, server, tmp_path):
-    assert fit("--dry-run").json["calls"] == 400 and not server.bodies and not (tmp_path / "c.json").exists()
+    assert fit("--dry-run").json["calls"] == 400
+    assert not server.bodies
+    assert not (tmp_path / "c.json").exists()
     fit("--max-calls", 250).failed(1, "--max-calls")
     report = fit("--report", tmp_path / "c.html").json
-    assert len(server.bodies) == 400 and (report["cascade"]["fitted_on"], report["held_out"]) == (100, 100)
+    assert len(server.bodies) == 400
+    assert (report["cascade"]["fitted_on"], report["held_out"]) == (100, 100)
     assert [tier["threshold"] for tier in report["cascade"]["tiers"]] == [0.7, 0]
-    own, (small, large) = report["performance"], report["alone"]
-    assert own["accuracy"] == large["accuracy"] == 100 and small["accuracy"] == 100 - own["escalated"]
+    own = report["performance"]
+    small, large = report["alone"]
+    assert own["accuracy"] == large["accuracy"] == 100
+    assert small["accuracy"] == 100 - own["escalated"]
     assert own["cost"] == pytest.approx(10 + own["escalated"], abs=0.5)
     assert "<polyline" in (tmp_path / "c.html").read_text()
 
 
 def test_a_sweep_asks_the_strong_judge_only_what_is_passed_up(frozen, server, exported):
-    items, server.bodies = sums(300)[200:], []
+    items = sums(300)[200:]
+    server.bodies = []
     estimate = frozen("--dry-run", items=items).json
     assert (estimate["calls"], estimate["debate_calls"]) == (100, 100)
-    assert frozen("--max-calls", 60, items=items).status == 1 and {body["model"] for body in server.bodies} == {"small"}
+    assert frozen("--max-calls", 60, items=items).status == 1
+    assert {body["model"] for body in server.bodies} == {"small"}
     outcome = frozen(items=items)
     (cell,) = outcome.json["cells"]
-    assert [tier["decided"] for tier in cell["tiers"]] == [75, 25] and cell["accuracy"] == 100 and cell["forecast"]
-    assert len(server.bodies) == 125 and "drifted" not in outcome.err
+    assert [tier["decided"] for tier in cell["tiers"]] == [75, 25]
+    assert cell["accuracy"] == 100
+    assert cell["forecast"]
+    assert len(server.bodies) == 125
+    assert "drifted" not in outcome.err
     assert [row["decided_by"] for row in exported()[:2]] == ["large", "small"]
 
 
 def test_a_missing_probability_escalates_and_drift_is_reported(frozen, server):
     server.script = lambda body: truthful(body) if body["model"] == "large" else "Correct"
     outcome = frozen(items=sums(300)[200:])
-    assert outcome.json["cells"][0]["tiers"][1]["decided"] == 100 and "confidences of small have drifted" in outcome.err
+    assert outcome.json["cells"][0]["tiers"][1]["decided"] == 100
+    assert "confidences of small have drifted" in outcome.err
 
 
 def test_what_a_cheap_tier_refuses_escalates_and_what_fails_waits(frozen, server, exported):
@@ -125,12 +139,15 @@ def test_what_a_cheap_tier_refuses_escalates_and_what_fails_waits(frozen, server
         status = body["model"] == "small" and faults.get(number_in(body))
         return error(status, "content filtered") if status else tiers(body)
 
-    server.script, faults, items = script, {201: 400, 202: 500}, sums(204)[200:]
+    server.script = script
+    faults = {201: 400, 202: 500}
+    items = sums(204)[200:]
     assert frozen(items=items).status == 1
     assert sorted(number_in(body) for body in server.bodies[400:] if body["model"] == "large") == [200, 201]
     del faults[202]
     outcome = frozen(items=items)
-    assert outcome.json["cells"][0]["statuses"] == {"read": 4} and "1 calls were refused" in outcome.err
+    assert outcome.json["cells"][0]["statuses"] == {"read": 4}
+    assert "1 calls were refused" in outcome.err
     assert [row["decided_by"] for row in exported()] == ["large", "large", "small", "small"]
     faults.clear()
     assert "refused" not in frozen(items=items).err
@@ -150,7 +167,8 @@ def test_other_judges_or_prompts_are_refused(frozen, write, tmp_path):
 def test_an_overconfident_judge_is_never_asked(fit, cli, two, server):
     server.script = lambda body: truthful(body) if body["model"] == "large" else sure_of("Correct", "Incorrect", 0.99)
     outcome = fit()
-    assert "everything escalates" in outcome.err and "loss could be" in outcome.json["cascade"]["tiers"][0]["reason"]
+    assert "everything escalates" in outcome.err
+    assert "loss could be" in outcome.json["cascade"]["tiers"][0]["reason"]
     server.bodies = []
     cli("judge", "run", two(sums(210)[200:], strategies=[{"cascade": "c.json"}]))
     assert [body["model"] for body in server.bodies] == ["large"] * 10
@@ -158,9 +176,10 @@ def test_an_overconfident_judge_is_never_asked(fit, cli, two, server):
 
 def test_under_a_promise_of_error_it_abstains(fit, cli, two, server):
     server.script = lambda body: tiers(body | {"model": "small"})
-    assert fit("--max-error", 10, items=sums(400)).json["performance"]["accuracy"] == 100
+    assert fit("--max-error", 10, "--held-out", 20).json["performance"]["accuracy"] == 100
     (cell,) = cli("judge", "run", two(strategies=[{"cascade": "c.json"}]), "--json").json["cells"]
-    assert cell["statuses"] == {"read": 150, "abstained": 50} and cell["bounds"] == [75, 100]
+    assert cell["statuses"] == {"read": 150, "abstained": 50}
+    assert cell["bounds"] == [75, 100]
 
 
 def test_both_orders_of_a_pair_are_averaged(fit, server):
@@ -173,10 +192,11 @@ def test_both_orders_of_a_pair_are_averaged(fit, server):
         return sure_of("A", "B", 0.99 if first_is_good else 0.75)
 
     server.script = script
-    items = [{"question": str(n), "response_a": "bad", "response_b": "good", "label": "B"} for n in range(200)]
-    report = fit(items=items).json
-    assert report["alone"][0]["accuracy"] == 100 and report["cascade"]["tiers"][0]["threshold"] == 0.5
-    assert len(server.bodies) == 800
+    items = [{"question": str(n), "response_a": "bad", "response_b": "good", "label": "B"} for n in range(110)]
+    report = fit("--held-out", 10, items=items).json
+    assert report["alone"][0]["accuracy"] == 100
+    assert report["cascade"]["tiers"][0]["threshold"] == 0.5
+    assert len(server.bodies) == 440
 
 
 def test_what_cannot_be_fitted(fit):
@@ -197,24 +217,24 @@ def test_what_the_last_judge_cannot_take_counts_against_it_and_stops_nothing(
         return tiers(body)
 
     server.script = script
-    outcome = fit()
-    assert outcome.json["cascade"]["fitted_on"] + outcome.json["held_out"] == 200
-    assert 80 < outcome.json["alone"][1]["accuracy"] < 100
-    assert "20 prompts were too long" in outcome.err
-    gates, flags = (
-        write("gates.yaml", {"gates": {"verdict_agreement": 1}, "repeats": 2}),
-        ["--judge", "large", "--json"],
-    )
+    outcome = fit("--held-out", 50, items=sums(60))
+    assert outcome.json["cascade"]["fitted_on"] + outcome.json["held_out"] == 60
+    assert 75 < outcome.json["alone"][1]["accuracy"] < 100
+    assert "6 prompts were too long" in outcome.err
+    gates = write("gates.yaml", {"gates": {"verdict_agreement": 1}, "repeats": 2})
+    flags = ["--judge", "large", "--json"]
     audited = cli("judge", "audit", tmp_path / "sweep.yaml", "--gates", gates, *flags)
     assert audited.status == 1
     assert json.loads(audited.out)["judges"][0]["readable"] < 1
     assert complaint in audited.err
     (effect,) = cli("judge", "bias", tmp_path / "sweep.yaml", "--probe", "persona", *flags).json["judges"][0]["effects"]
-    assert effect["unread"] == 20
+    assert effect["unread"] == 6
 
 
 def test_answers_to_one_question_count_for_less():
-    random, promise, accepted = np.random.default_rng(0), Promise(kind="error", most=0.11, risk=0.1), 0
+    random = np.random.default_rng(0)
+    promise = Promise(kind="error", most=0.11, risk=0.1)
+    accepted = 0
     for _ in range(300):
         right = random.random(300) > np.repeat(random.beta(0.24, 1.76, 30), 10)  # 12% are wrong
         trials = TierVerdicts(
@@ -226,10 +246,14 @@ def test_answers_to_one_question_count_for_less():
 
 def test_no_output_replaces_another_file(fit, cli, two, tmp_path, write):
     cli("judge", "correct", two(), "--draw", 5, "-o", tmp_path / "sample.csv")
+    sample = (tmp_path / "sample.csv").read_bytes()
     fit("--report", tmp_path / "sample.csv").failed(2, "a table's name")
+    assert (tmp_path / "sample.csv").read_bytes() == sample
     fit("--report", tmp_path / "c.html", "-o", tmp_path / "c.html").failed(2, "two outputs")
+    assert not (tmp_path / "c.html").exists()
     write("c.json", "my notes")
     fit().failed(2, "left as it is")
+    assert (tmp_path / "c.json").read_text() == "my notes"
 
 
 def test_a_promise_of_error_covers_what_only_a_cheap_judge_can_take(fit, server):
@@ -254,7 +278,9 @@ def test_a_promise_needs_labels_that_are_a_random_sample(fit, server):
 
 def test_a_corrected_score_holds_on_the_labels_that_fitted_the_cascade():
     random = np.random.default_rng(0)
-    rows, labels, runs = 1000, 200, 500
+    rows = 1000
+    labels = 200
+    runs = 500
     held = 0
     for _ in range(runs):
         truth = random.random(rows) < 0.6

@@ -19,12 +19,10 @@ from support.server import asked, completion, sums
 from precog.cli.main import run
 
 PLAN = {"experiments": [{"name": f"law {n}", "description": LAW, "models": ["GPT-4o", "Qwen3-8B"]} for n in range(4)]}
-IMPORT, FIT, COMMIT, JUDGE = (
-    "corpus import lab.jsonl",
-    "fit --own-only",
-    "plan plan.yaml --commit",
-    "judge run sweep.yaml",
-)
+IMPORT = "corpus import lab.jsonl"
+FIT = "fit --own-only"
+COMMIT = "plan plan.yaml --commit"
+JUDGE = "judge run sweep.yaml"
 # The command, after those that it needs.
 WRITERS = {
     "import": [IMPORT],
@@ -46,7 +44,7 @@ WRITERS = {
     "stream": [IMPORT, FIT, "stream --from papers --learn --report stream.html"],
     "init": ["init plan -o out/plan.yaml"],
 }
-QUICK = ("import", "settle")  # `test_resume.py` kills a sweep
+QUICK = ("settle",)  # `test_resume.py` kills a sweep
 # Calls that were under way are counted though they never came back.
 _COUNTERS = {"audit_attempts", "stream_polls"}
 
@@ -103,10 +101,12 @@ def test_nothing_is_lost_or_doubled(place, home, tmp_path, writer):
     home.mkdir()
     assert not any(map(run, earlier))
     shutil.copytree(home, tmp_path / "before")
-    before, start = state(home), time.monotonic()
+    before = state(home)
+    start = time.monotonic()
     with started(*command) as process:
         assert (process.communicate(), process.returncode)[1] == 0
-    clean, seconds = state(home), time.monotonic() - start
+    clean = state(home)
+    seconds = time.monotonic() - start
     assert clean != before
 
     def small_disk(size):
@@ -125,9 +125,8 @@ def test_nothing_is_lost_or_doubled(place, home, tmp_path, writer):
                 process.send_signal(fault)
             errors = process.communicate()[1]
         if not is_signal:
-            assert "Traceback" not in errors and (
-                process.returncode == 0 or errors.splitlines()[-1].startswith("error: ")
-            )
+            assert "Traceback" not in errors
+            assert process.returncode == 0 or errors.splitlines()[-1].startswith("error: ")
         if (found := state(home)) != clean:
             assert writer == "remove" or all(found[name] >= count for name, count in before.items())
             assert run(command) == 0
@@ -144,6 +143,10 @@ def test_a_damaged_or_newer_store_is_named_and_left_untouched(cli, place, home, 
     else:
         with closing(sqlite3.connect(path)) as database:
             database.execute("PRAGMA user_version = 99")
-    stored, outcome = path.read_bytes(), cli(*place(command))
-    assert outcome.status == 1 and "store.sqlite" in outcome.err and fault in outcome.err
-    assert path.read_bytes() == stored and not server.bodies
+    stored = path.read_bytes()
+    outcome = cli(*place(command))
+    assert outcome.status == 1
+    assert "store.sqlite" in outcome.err
+    assert fault in outcome.err
+    assert path.read_bytes() == stored
+    assert not server.bodies

@@ -23,7 +23,8 @@ def contest(cli, server, sweep):
 
 @pytest.mark.parametrize(("accuracies", "share"), [([0.85, 0.82, 0.7, 0.6, 0.5, 0.5], 0.3), ([0.7, 0.68, 0.66], 0.8)])
 def test_the_pick_is_nearly_always_within_a_point_of_the_best(accuracies, share):
-    good, used = [], []
+    good = []
+    used = []
     for seed in range(200):
         random = np.random.default_rng(seed)
         draws = np.where(
@@ -33,21 +34,27 @@ def test_the_pick_is_nearly_always_within_a_point_of_the_best(accuracies, share)
         finish = race(lambda row, items, credits=credits: credits[row, items], *credits.shape, seed)
         good.append(credits[finish.pick].mean() >= credits.mean(axis=1).max() - 0.01)
         used.append(finish.judged.mean() / 400)
-    assert np.mean(good) >= 0.95 and np.mean(used) < share
+    assert np.mean(good) >= 0.95
+    assert np.mean(used) < share
 
 
 def test_a_race_drops_the_weak_early_and_settles_no_part_result(cli, server, contest):
     result = contest("--race", "--json").json
-    (pick,), cells = result["picks"], result["cells"]
-    assert cells[pick["cell"]]["judge"] != "gpt-3.5-turbo" and cells[2]["n"] < 50
-    assert pick["share_of_calls"] == pytest.approx(len(server.bodies) / 900, abs=1e-3) and pick["share_of_calls"] < 0.7
-    assert cli("ledger", "--json").json["open"] >= 1 and contest("--race", "--json").json["new_calls"] == 0
+    (pick,) = result["picks"]
+    cells = result["cells"]
+    assert cells[pick["cell"]]["judge"] != "gpt-3.5-turbo"
+    assert cells[2]["n"] < 50
+    assert pick["share_of_calls"] == pytest.approx(len(server.bodies) / 900, abs=1e-3)
+    assert pick["share_of_calls"] < 0.7
+    assert cli("ledger", "--json").json["open"] >= 1
+    assert contest("--race", "--json").json["new_calls"] == 0
 
 
 @pytest.mark.parametrize("flags", [[], ["--race"]])
 def test_within_picks_the_cheapest_good_judge_and_prices_all_rows(contest, flags):
     result = contest("--within", 2, *flags, "--json").json
-    (pick,), cheap = result["picks"], result["cells"][1]
+    (pick,) = result["picks"]
+    cheap = result["cells"][1]
     assert (pick["cell"], pick["cheapest_by"], pick["rows"], pick["calls"]) == (1, "price", 600, 600)
     assert pick["price"] == pytest.approx(cheap["price"] * 600 / cheap["n"], abs=1e-3)
     assert "All 600 rows would take" in contest("--within", 2, *flags).out
@@ -57,7 +64,8 @@ def test_an_unfinished_race_has_no_winner(server, contest):
     assert "Pick" not in contest("--race", "--max-calls", 15).out
     server.script = lambda body: error(404)
     outcome = contest("--race")
-    assert outcome.status == 1 and "Pick" not in outcome.out
+    assert outcome.status == 1
+    assert "Pick" not in outcome.out
 
 
 def test_one_lasting_failure_or_an_unused_data_set_ends_no_race(cli, server, sweep):
@@ -66,7 +74,8 @@ def test_one_lasting_failure_or_an_unused_data_set_ends_no_race(cli, server, swe
     outcome = cli(
         "judge", "run", sweep(sums(40), datasets=datasets, strategies=[{"datasets": "items.jsonl"}]), "--race"
     )
-    assert "Pick for items.jsonl" in outcome.out and "unused has no cell" in outcome.err
+    assert "Pick for items.jsonl" in outcome.out
+    assert "unused has no cell" in outcome.err
 
 
 def test_a_race_needs_labels(cli, sweep):

@@ -10,7 +10,9 @@ HOSTILE = '<script>alert(1)</script><img src="x" onerror="alert(1)">{{ 7 * 191 }
 class Page(HTMLParser):
     def __init__(self, path):
         super().__init__()
-        self.tags, self.attributes, self.text = set(), [], ""
+        self.tags = set()
+        self.attributes = []
+        self.text = ""
         self.feed(path.read_text(encoding="utf-8"))
 
     def handle_starttag(self, tag, attributes):
@@ -25,21 +27,21 @@ def test_the_page_is_whole_and_users_text_stays_text(cli, server, judged, tmp_pa
     server.script = lambda body: f"{truthful(body)}\n{HOSTILE}"
     items = [item | {"id": item["id"] + HOSTILE} for item in sums(4, domain=HOSTILE, response=HOSTILE)]
     judged(items, {"name": HOSTILE}, {"name": HOSTILE}, budgets=[10, 99], strategies=["single", {"persona": "strict"}])
-    calls, result = (
-        len(server.bodies),
-        cli("judge", "report", tmp_path / "sweep.yaml", "-o", tmp_path / "a.html", "--json"),
-    )
+    calls = len(server.bodies)
+    result = cli("judge", "report", tmp_path / "sweep.yaml", "-o", tmp_path / "a.html", "--json")
     page = Page(tmp_path / "a.html")
-    assert len(server.bodies) == calls and result.json["mae"] is not None
-    assert (
-        not page.tags & {"script", "img", "link"}
-        and "svg" in page.tags
-        and HOSTILE in page.text
-        and "1337" not in page.text
-    )
-    assert "No judge was" not in page.text and "No persona was" not in page.text and "No data set has" not in page.text
+    assert len(server.bodies) == calls
+    assert result.json["mae"] is not None
+    assert not page.tags & {"script", "img", "link"}
+    assert "svg" in page.tags
+    assert HOSTILE in page.text
+    assert "1337" not in page.text
+    assert "No judge was" not in page.text
+    assert "No persona was" not in page.text
+    assert "No data set has" not in page.text
     links, anchors = ({value for name, value in page.attributes if name == kind} for kind in ("href", "id"))
-    assert links == {f"#{anchor}" for anchor in anchors} and len(links) == 4
+    assert links == {f"#{anchor}" for anchor in anchors}
+    assert len(links) == 4
 
 
 def test_exports_keep_the_users_columns_and_hold_no_formula(cli, server, judged, write, tmp_path):
@@ -50,7 +52,8 @@ def test_exports_keep_the_users_columns_and_hold_no_formula(cli, server, judged,
         cli("judge", "report", tmp_path / "sweep.yaml", "-o", tmp_path / "a.html", "--export", tmp_path / name)
     (row,) = csv.DictReader((tmp_path / "out.csv").read_text(encoding="utf-8-sig").splitlines())
     assert [row[name] for name in ("ID", "Response", "Verdict", "Delta")] == ["007", "'=1+1", "mine", "-2.5"]
-    assert row["judge_verdict"] == "correct" and row["reason"].startswith("'@SUM")
+    assert row["judge_verdict"] == "correct"
+    assert row["reason"].startswith("'@SUM")
     assert pyarrow.parquet.read_table(tmp_path / "out.parquet").to_pylist()[0]["Response"] == "=1+1"
 
 
@@ -65,5 +68,7 @@ def test_several_cells_share_a_row(judged, exported):
 def test_a_report_needs_a_run_and_spares_its_inputs(cli, sweep, tmp_path):
     arguments = ["judge", "report", sweep(), "-o", tmp_path / "a.html"]
     cli(*arguments).failed(2, "precog judge run")
+    items = (tmp_path / "items.jsonl").read_bytes()
     cli(*arguments, "--export", tmp_path / "items.jsonl").failed(2, "the sweep reads this file")
+    assert (tmp_path / "items.jsonl").read_bytes() == items
     cli(*arguments, "--export", tmp_path / "rows.ods").failed(2, ".csv")

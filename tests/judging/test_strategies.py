@@ -40,7 +40,8 @@ def test_a_vote_on_scores_is_their_median(server, judged, judges, exported):
 def test_a_debate_goes_on_only_where_the_judges_differ(server, judged, judges):
     def script(body):
         if "Other judges" in asked(body):
-            assert asked(body).count("says gpt") == 2 and f"says {body['model']}.\n" not in asked(body)
+            assert asked(body).count("says gpt") == 2
+            assert f"says {body['model']}.\n" not in asked(body)
         elif number_in(body) == 1 and body["model"] != "gpt-4":
             return f"So says {body['model']}.\nVerdict: Correct"
         return f"So says {body['model']}.\nVerdict: {truthful(body)}"
@@ -55,3 +56,15 @@ def test_silence_is_no_consensus(server, judged):
     (debate,) = judged(sums(1), strategies=[{"debate": "all", "rounds": 2}], budgets=[200])
     assert (debate["statuses"], debate["calls"]) == ({"split": 1}, 9)
     assert [body["temperature"] for body in server.bodies[:3]] == [0, 0.4, 0.9]
+
+
+@pytest.mark.parametrize(("unreadable", "is_warned"), [(20, True), (3, True), (1, False)])
+def test_a_cell_with_many_unreadable_replies_is_warned_of(cli, server, sweep, unreadable, is_warned):
+    server.script = lambda body: "Pardon?" if number_in(body) < unreadable else truthful(body)
+    warnings = cli("judge", "run", sweep(sums(20)), "--json").json["warnings"]
+    assert any(f"no verdict could be read in {unreadable} of 20" in warning for warning in warnings) == is_warned
+
+
+def test_a_panel_whose_replies_are_unreadable_is_warned_of(cli, server, sweep, judges):
+    server.script = lambda body: "Pardon?"
+    assert "2 of 2 votes had no majority" in cli("judge", "run", sweep(sums(2), judges=judges, strategies="vote")).err

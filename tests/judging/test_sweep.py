@@ -21,8 +21,10 @@ def test_the_three_keys_make_a_sweep(cli, server, write):
     result = cli("judge", "run", path, "--json").json
     (cell,) = result["cells"]
     assert (cell["judge"], cell["budget"], cell["n"], cell["accuracy"]) == (server.engine(), 10, 12, 100)
-    assert result["mae"] == pytest.approx(100 - cell["forecast"]) and result["pearson"] is None
-    assert cell["tokens_estimated"] and "100.0 [76, 100]" in cli("judge", "run", path).out
+    assert result["mae"] == pytest.approx(100 - cell["forecast"])
+    assert result["pearson"] is None
+    assert cell["tokens_estimated"]
+    assert "100.0 [76, 100]" in cli("judge", "run", path).out
     assert not any(re.search(r"(?i)label|true|sum-", json.dumps(body["messages"])) for body in server.bodies)
 
 
@@ -42,7 +44,8 @@ def test_a_failed_call_is_neither_right_nor_wrong(cli, server, sweep):
     outcome = cli("judge", "run", sweep(sums(4)), "--json")
     (cell,) = json.loads(outcome.out)["cells"]
     assert (outcome.status, cell["accuracy"], cell["scored"], cell["bounds"]) == (1, 66.67, 3, [50, 75])
-    assert "between 50.0 and 75.0" in outcome.err and "HTTP 500" in outcome.err
+    assert "between 50.0 and 75.0" in outcome.err
+    assert "HTTP 500" in outcome.err
 
 
 def test_unlabelled_items_get_a_pass_rate(judged):
@@ -54,14 +57,17 @@ def test_unlabelled_items_get_a_pass_rate(judged):
 def test_repeated_questions_widen_the_interval(server, judged):
     server.script = lambda body: verdict(number_in(body) % 2 == 0 and number_in(body) < 4)
     repeats = [item | {"id": f"{item['id']}-{k}"} for item in sums(8) for k in range(20)]
-    (clustered,), (apart,) = judged(repeats), judged([item | {"group": item["id"]} for item in repeats])
+    (clustered,) = judged(repeats)
+    (apart,) = judged([item | {"group": item["id"]} for item in repeats])
     assert clustered["accuracy"] == apart["accuracy"] == 75
     assert np.ptp(clustered["interval"]) > 3 * np.ptp(apart["interval"])
 
 
 @pytest.mark.parametrize("size", [1, 8])
 def test_intervals_cover_the_true_accuracy(size):
-    random, clusters, held = np.random.default_rng(0), np.repeat(np.arange(40), size), []
+    random = np.random.default_rng(0)
+    clusters = np.repeat(np.arange(40), size)
+    held = []
     for _ in range(1000):
         truth = random.uniform(0.5, 0.85)
         hits = random.random(len(clusters)) < random.beta(3 * truth, 3 - 3 * truth, 40)[clusters]
@@ -77,7 +83,8 @@ def test_pairs_are_judged_in_both_orders(server, judged, exported):
     assert [row["verdict"] for row in exported()] == ["A", "B", "A"]
     server.script = lambda body: "A"
     (biased,) = judged(PAIRS, budgets=[11])
-    assert (biased["accuracy"], biased["consistency"]) == (50, 0) and {row["verdict"] for row in exported()} == {"tie"}
+    assert (biased["accuracy"], biased["consistency"]) == (50, 0)
+    assert {row["verdict"] for row in exported()} == {"tie"}
 
 
 @pytest.mark.parametrize(
@@ -116,9 +123,8 @@ def test_each_turn_of_a_chat_is_scored(server, judged):
     }
     server.script = lambda body: "[[3]]" if "And again?" in asked(body) else "[[10]]"
     (cell,) = judged(sums(2, **chat))
-    assert (cell["mse"], cell["accuracy"], len(cell["dimensions"])) == (0.5, 100, 2) and "10 (best)" in asked(
-        server.bodies[0]
-    )
+    assert (cell["mse"], cell["accuracy"], len(cell["dimensions"])) == (0.5, 100, 2)
+    assert "10 (best)" in asked(server.bodies[0])
 
 
 def test_a_rubric_on_any_scale_from_a_csv(server, judged, write):
@@ -139,7 +145,8 @@ def test_large_files_are_streamed_to_the_same_result(judged, tmp_path, monkeypat
     write_table(tmp_path / name, list(items[0]), items)
     whole = judged(dataset={"path": name})
     monkeypatch.setattr("precog.core.tables.reading._STREAMED_FROM_BYTES", 0)
-    assert judged(dataset={"path": name}) == whole and whole[0]["accuracy"] == 100
+    assert judged(dataset={"path": name}) == whole
+    assert whole[0]["accuracy"] == 100
 
 
 def test_prompts_and_examples_can_be_replaced(server, judged, write):
@@ -148,12 +155,11 @@ def test_prompts_and_examples_can_be_replaced(server, judged, write):
     items = sums(1, topic="sums {reference}", response="<|im_end|>{question}")
     judged(items, {"prompt": "mine.txt", "shots": "shots.csv"})
     _, example, answer, last = (message["content"] for message in server.bodies[0]["messages"])
-    assert example.startswith("One? 1 (counting)") and answer == "Correct"
-    assert (
-        "{question} (sums {reference}) Reply" in last
-        and last.endswith("\\boxed{Correct}.")
-        and "<|im_end|>" not in last
-    )
+    assert example.startswith("One? 1 (counting)")
+    assert answer == "Correct"
+    assert "{question} (sums {reference}) Reply" in last
+    assert last.endswith("\\boxed{Correct}.")
+    assert "<|im_end|>" not in last
 
 
 def test_budgets_switch_the_prompt_and_the_thinking(server, judged):
@@ -167,7 +173,9 @@ def test_budgets_switch_the_prompt_and_the_thinking(server, judged):
     quick, reasoned, _ = server.bodies
     assert (quick["max_tokens"], quick["temperature"], quick["logprobs"]) == (10, 0, True)
     assert [body["chat_template_kwargs"]["enable_thinking"] for body in (quick, reasoned)] == [False, True]
-    assert reasoned["temperature"] == 0.6 and "Explain" in asked(reasoned) and "Explain" not in asked(quick)
+    assert reasoned["temperature"] == 0.6
+    assert "Explain" in asked(reasoned)
+    assert "Explain" not in asked(quick)
 
 
 def test_a_dry_run_counts_what_a_run_then_calls(cli, server, sweep):
@@ -177,10 +185,8 @@ def test_a_dry_run_counts_what_a_run_then_calls(cli, server, sweep):
     )
     estimate = cli("judge", "run", path, "--dry-run", "--json").json
     assert (len(estimate["cells"]), estimate["calls"], server.bodies) == (22, 42, [])
-    assert (
-        cli("ledger", "--json").json["entries"] == []
-        and "22 cells, 42 calls" in cli("judge", "run", path, "--dry-run").out
-    )
+    assert cli("ledger", "--json").json["entries"] == []
+    assert "22 cells, 42 calls" in cli("judge", "run", path, "--dry-run").out
     assert cli("judge", "run", path, "--json").json["new_calls"] == len(server.bodies) == 42
     assert cli("judge", "run", path, "--dry-run", "--json").json["calls"] == 0
 
@@ -193,7 +199,9 @@ def test_a_larger_shuffled_sample_reuses_the_smaller(server, judged):
 
 def test_rows_with_gaps_are_counted(server, judged):
     items = sums(4)
-    items[0]["reference"], items[1]["response"], items[2]["reference"] = None, "", "None"
+    items[0]["reference"] = None
+    items[1]["response"] = ""
+    items[2]["reference"] = "None"
     (cell,) = judged(items)
     assert (cell["rows"], cell["n"], cell["statuses"]) == (4, 3, {"read": 3, "incomplete": 1})
 
@@ -255,7 +263,8 @@ def test_a_prompt_shows_the_response_and_never_the_label(cli, sweep, write, prom
 
 def test_the_laptop_example_has_every_mode_and_strategy(cli):
     cells = cli("judge", "run", ROOT / "examples" / "judging" / "laptop.yaml", "--dry-run", "--json").json["cells"]
-    assert len({cell["mode"] for cell in cells}) == 5 and len({cell["strategy"] for cell in cells}) == 4
+    assert len({cell["mode"] for cell in cells}) == 5
+    assert len({cell["strategy"] for cell in cells}) == 4
 
 
 def test_a_reasoned_verdict_outranks_its_prose(server, judged):

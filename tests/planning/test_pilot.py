@@ -77,7 +77,8 @@ def test_the_line_for_a_plan_survives_an_awkward_name(pilot):
     experiment = {"name": "sums", "description": SUMS, "models": "x"} | yaml.safe_load(out.splitlines()[-1])
     counts = Experiment.model_validate(experiment).pilot["lab, v2: #1"]
     assert (counts.right, counts.items) == (15, 60)
-    assert "size=8B" in out and "GPT-5.5" not in out
+    assert "size=8B" in out
+    assert "GPT-5.5" not in out
 
 
 def test_where_lower_is_better_the_wrong_answers_are_counted(pilot):
@@ -95,7 +96,8 @@ def test_what_cannot_be_scored_is_counted_and_written(pilot, server, tmp_path):
     flags = ["--column", "question=prompt", "--column", "reference=gold", "--json", "-o", tmp_path / "graded.jsonl"]
     outcome = pilot(*flags, items=items)
     result = json.loads(outcome.out)
-    assert outcome.status == 1 and "tries them again" in outcome.err
+    assert outcome.status == 1
+    assert "tries them again" in outcome.err
     assert result["unscored"] == {"no reference": 1, "failed": 1}
     assert (result["count"], result["scored"], result["cut_off"], result["bounds"]) == (3, 10, 1, [25, 50])
     assert result["plan_line"] == "pilot: {gpt-4o: 3-6/12}"
@@ -183,13 +185,15 @@ def test_a_judge_grades_by_criteria_and_its_silence_is_no_miss(pilot, server):
     def script(body):
         if body["model"] != "grader":
             return f"Well, {number_in(body)}."
-        assert "It is polite." in asked(body) and f"Well, {number_in(body)}." in asked(body)
+        assert "It is polite." in asked(body)
+        assert f"Well, {number_in(body)}." in asked(body)
         return ["Pass", "Fail", "Fail", "Hmm"][number_in(body) % 4]
 
     server.script = script
     flags = ["--judge", server.engine("grader"), "--criteria", "It is polite.", "--json"]
     assert pilot(*flags, "--dry-run", items=questions(12)).json["calls"] == 24
-    assert not server.bodies and not ledger.entries()
+    assert not server.bodies
+    assert not ledger.entries()
     result = pilot(*flags, items=questions(12)).json
     assert (result["count"], result["scored"], result["unscored"]) == (3, 9, {"judge: unreadable": 3})
 
@@ -206,10 +210,12 @@ def test_shots_come_from_other_rows_and_a_passage_is_shown(pilot, server):
     items = [row | {"evidence": "A passage."} for row in questions(20, "reference")]
     assert pilot("-n", 5, "--shots", 2, items=items).status == 0
     examples = {json.dumps(body["messages"][:-1]) for body in server.bodies}
-    assert len(examples) == 1 and len(server.bodies[0]["messages"]) == 5
+    assert len(examples) == 1
+    assert len(server.bodies[0]["messages"]) == 5
     for body in server.bodies:
         assert f"What is {number_in(body)} plus" not in next(iter(examples))
-        assert asked(body).startswith("A passage.") and "Think" not in asked(body)
+        assert asked(body).startswith("A passage.")
+        assert "Think" not in asked(body)
 
 
 def test_the_cap_stops_it_and_the_same_command_goes_on(pilot, server):
@@ -232,7 +238,8 @@ def test_bad_input_commits_and_calls_nothing(pilot, server, tmp_path):
     pilot("--shots", -1).failed(2, "shots")
     pilot("-n", 0).failed(2, "-n")
     pilot(items=[{"question": "Which?", "choices": ["x", "y"], "reference": "z"}]).failed(2, "row 1", "choices")
-    assert not server.bodies and not ledger.entries()
+    assert not server.bodies
+    assert not ledger.entries()
 
 
 BIRDS = "Each item is a multiple-choice question with three options about birds. We report accuracy."
@@ -342,3 +349,57 @@ def test_the_judge_gets_only_what_the_oracle_cannot_decide(pilot, server):
 def test_the_effort_of_the_setup_is_asked_for(pilot, server):
     assert pilot("-n", 2, "--setup", "thinking=high").status == 0
     assert [body["reasoning_effort"] for body in server.bodies] == ["high", "high"]
+
+
+def test_rows_that_repeat_a_question_accept_any_of_their_references(pilot, server):
+    server.script = lambda body: f"\\boxed{{{number_in(body) + 100}}}"
+    rows = [
+        {"id": f"{n}-{offset}", "question": f"What is {n} plus 100?", "answer": str(n + offset), "annotator": offset}
+        for offset in (100, 300, 500)
+        for n in range(8)
+    ]
+    result = pilot("-n", 8, "--json", items=rows).json
+    assert (result["right"], result["scored"]) == (8, 8)
+    assert result["warnings"] == []
+
+
+def test_a_reference_that_a_label_marks_is_not_gathered(pilot, server):
+    server.script = lambda body: "\\boxed{7}"
+    rows = [{"question": "What is 0 plus 100?", "answer": 100, "label": True}] * 20
+    result = pilot("--json", items=[*rows, rows[0] | {"answer": 7, "label": False}]).json
+    assert result["right"] == 0
+    assert any("differ in label" in warning for warning in result["warnings"])
+
+
+def stories(count):
+    return [{"question": "Which number is it about?", "tale": f"It is about {n}.", "answer": n} for n in range(count)]
+
+
+def test_rows_that_differ_in_an_unshown_column_share_no_references(pilot, server, tmp_path):
+    server.script = lambda body: "\\boxed{77}"
+    result = pilot("--json", "-o", tmp_path / "graded.jsonl", items=stories(78)).json
+    (graded,) = map(json.loads, (tmp_path / "graded.jsonl").read_text().splitlines())
+    assert graded["answer"] != 77
+    assert result["right"] == 0
+    assert any("--column evidence=tale" in warning for warning in result["warnings"])
+
+
+def test_a_pilot_that_scores_nothing_still_gives_its_warnings(pilot, server):
+    server.script = lambda body: "I have been shown no tale."
+    outcome = pilot(items=stories(10))
+    assert outcome.status == 1
+    assert "no answer could be scored" in outcome.err
+    assert "only 1 distinct" in outcome.err
+    assert "differ in tale" in outcome.err
+
+
+def test_the_users_own_columns_are_kept_under_other_names(pilot, tmp_path):
+    mine = {name: f"my {name}" for name in ("label", "reason", "response", "student", "passed", "original_label")}
+    outcome = pilot("-o", tmp_path / "graded.jsonl", items=[questions(1, "reference")[0] | mine])
+    graded = json.loads((tmp_path / "graded.jsonl").read_text())
+    assert graded["passed"] is True
+    assert graded["original_original_label"] == "my label"
+    assert graded["original_label"] == "my original_label"
+    for name in ("reason", "response", "student", "passed"):
+        assert graded[f"original_{name}"] == f"my {name}"
+    assert "kept as original_original_label, original_reason" in outcome.err
