@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 from pydantic import BaseModel
 
-from precog.core.statistics import cluster_interval
+from precog.core.statistics import Floats, cluster_interval
 from precog.corpus.corpus import Corpus, shipped_corpus
 from precog.forecasting.batch import questions_for
 from precog.forecasting.description.texts import Report
@@ -21,7 +21,9 @@ from precog.forecasting.request import ForecastRequest
 from precog.retrieval.embedders import get_embedder
 
 SHIPPED_ALONE = "from the shipped corpus alone"
+# With fewer families than this, the gain gets no interval.
 _FEWEST_FAMILIES = 5
+# Two descriptions are variants of one task if they have more than this share of their words in common.
 _SHARED_WORDS = 0.7
 
 
@@ -30,7 +32,7 @@ class Gain(BaseModel):
 
     points: float
     interval: tuple[float, float] | None
-    """95%, over families. `None` where they are too few."""
+    """The 95% bootstrap interval over families, or `None` where they are too few."""
     families: int
 
     def __str__(self) -> str:
@@ -61,30 +63,40 @@ def with_variants_joined(corpus: Corpus) -> Corpus:
 
 
 def without_imports(corpus: Corpus, rounds: Sequence[Fold], report: Report) -> list[Trial]:
-    """The records of these rounds, in order, forecast as they were before any import."""
+    """Return trials of the held-out records of these folds, in order, forecast as they were before any import."""
     records = [record for held in rounds for record in held.scored]
-    fit, shipped = fit_store.load(fit_store.shipped_path()), shipped_corpus()
-    if seen := {*map(corpus.family_of, records)} & {task.family for task in shipped.tasks.values()}:
+    fit = fit_store.load(fit_store.shipped_path())
+    shipped = shipped_corpus()
+    seen = {corpus.family_of(record) for record in records} & {task.family for task in shipped.tasks.values()}
+    if seen:
         fit = Fit.on(shipped.without_families(seen), get_embedder(fit.origin.embedder), "shipped", report)
-    requests = [ForecastRequest(corpus.tasks[r.task].card or "", r.model, r.metric, r.shots, r.setup) for r in records]
-    questions = questions_for(requests, fit)
-    return [
-        Trial(SHIPPED_ALONE, corpus.family_of(r), r.score, prediction, fit.mean_score, groups_of(q), (r.task, r.metric))
-        for r, q, prediction in zip(records, questions, answers(fit.default, questions), strict=True)
+    requests = [
+        ForecastRequest(corpus.tasks[record.task].card or "", record.model, record.metric, record.shots, record.setup)
+        for record in records
     ]
+    questions = questions_for(requests, fit)
+    trials = []
+    for record, question, prediction in zip(records, questions, answers(fit.default, questions), strict=True):
+        family = corpus.family_of(record)
+        column = (record.task, record.metric)
+        trials.append(
+            Trial(SHIPPED_ALONE, family, record.score, prediction, fit.mean_score, groups_of(question), column)
+        )
+    return trials
 
 
 def gain_in(trials: Sequence[Trial]) -> Gain | None:
-    before, after = ([trial for trial in trials if trial.variant == name] for name in (SHIPPED_ALONE, "default"))
+    """Return how much the default forecaster gains over `without_imports`, or `None` if either was not tried."""
+    before = [trial for trial in trials if trial.variant == SHIPPED_ALONE]
+    after = [trial for trial in trials if trial.variant == "default"]
     if not before or not after:
         return None
-    gains = np.array(
-        [
-            abs(old.prediction.score - old.measured) - abs(new.prediction.score - new.measured)
-            for old, new in zip(before, after, strict=True)
-        ]
-    )
+    gains = _errors(before) - _errors(after)
     families = [trial.family for trial in after]
     enough = len(set(families)) >= _FEWEST_FAMILIES
     interval = cluster_interval(lambda rows: float(gains[rows].mean()), families) if enough else None
     return Gain(points=float(gains.mean()), interval=interval, families=len(set(families)))
+
+
+def _errors(trials: Sequence[Trial]) -> Floats:
+    return np.array([abs(trial.prediction.score - trial.measured) for trial in trials])
