@@ -18,7 +18,6 @@ from precog.forecasting.regression.gaussian_process import label_codes, same, so
 from precog.retrieval.embedders import Vectors, unit
 from precog.retrieval.tuned_encoder import tuned_encoder
 
-USUAL_OPTIONS = hp.USUAL_OPTIONS
 # Under these metrics, guessing among the options earns no fixed score.
 _NO_GUESSING = {"BLEU", "ROUGE", "ROUGE-2", "chrF", "span F1", "harm rate", "win rate"}
 _CLOSED_FORMATS = [scales.FORMAT_PART.start + scales.FORMATS.index(name) for name in scales.CLOSED_FORMATS]

@@ -12,7 +12,7 @@ The logit becomes a score that stays about chance or above, and `calibration` pu
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -157,7 +157,7 @@ class DefaultForecaster:
     forest: Forest
     """The trees that bend the line from lead to score."""
     calibration: Calibration
-    novelty: Novelty = field(default_factory=Novelty)
+    novelty: Novelty
 
     @classmethod
     def fit(cls, training: Training, method: Method) -> tuple["DefaultForecaster", Parts, Floats]:
