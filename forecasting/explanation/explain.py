@@ -6,9 +6,10 @@ import numpy as np
 
 from precog.core.parsing.setups import Setup
 from precog.forecasting.description import scales
-from precog.forecasting.model.abilities import SKILLS
+from precog.forecasting.hyperparameters import RULES
+from precog.forecasting.model.abilities import GENERAL, SKILL_PART
 from precog.forecasting.model.default import DefaultForecaster, as_scores, on_line
-from precog.forecasting.model.difficulty import RULES, Tasks
+from precog.forecasting.model.difficulty import Tasks
 from precog.forecasting.model.protocol import Question
 from precog.forecasting.regression.logits import flipped, to_score
 from precog.forecasting.results import Explanation, Reason
@@ -71,7 +72,7 @@ def _effects_in_logits(question: Question, forecaster: DefaultForecaster) -> tup
     parts = standing.parts([question])
     average = Tasks.from_outputs(difficulty.means[None].copy(), parts.tasks.profile)
     traits = standing.abilities.traits(question.match.model, Setup())
-    start = float(on_line(average, traits[0] - average.usual[:, 0], difficulty.method)[0])
+    start = float(on_line(average, traits[GENERAL] - average.usual[:, GENERAL], difficulty.method)[0])
     end = float(forecaster.logits(parts)[0])
 
     effects = {}
@@ -81,8 +82,8 @@ def _effects_in_logits(question: Question, forecaster: DefaultForecaster) -> tup
         effects[more if excess > 0 else less] = excess * effect
     for rule, effect in zip(RULES, parts.rules[0], strict=True):
         effects[_RULES[rule]] = effect
-    skills = slice(1, 1 + SKILLS)  # the general ability comes first
-    effects["the model's strengths and weaknesses on such tasks"] = parts.tasks.loadings[0, skills] @ traits[skills]
+    of_skills = parts.tasks.loadings[0, SKILL_PART] @ traits[SKILL_PART]
+    effects["the model's strengths and weaknesses on such tasks"] = of_skills
 
     plain_reading = replace(reading, facts=replace(reading.facts, setup=Setup()))
     without_setup = standing.parts([Question(plain_reading, replace(question.match, effort=""))])

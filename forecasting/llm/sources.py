@@ -10,7 +10,7 @@ from precog.corpus.corpus import Corpus
 from precog.corpus.search import RecordSearch, TaskHit
 from precog.engines.protocol import Tool, defused
 from precog.forecasting.description.texts import Report
-from precog.forecasting.model.abilities import Abilities
+from precog.forecasting.model.abilities import GENERAL, Abilities
 from precog.forecasting.results import Search, Source
 from precog.retrieval.index import Index
 from precog.retrieval.limits import Limits
@@ -100,4 +100,4 @@ class SearchScope:
         return quoted({"task": hit.task.name[:_NAME_CHARACTERS], "about": about, "metric": metric, "scores": scores})
 
     def _ability(self, model: Model) -> float:
-        return self.library.abilities.of(model)[0]
+        return float(self.library.abilities.of(model)[GENERAL])

@@ -16,10 +16,9 @@ from precog.core.statistics import Floats
 from precog.forecasting import hyperparameters as hp
 from precog.forecasting.model.model_facts import PROMPTING_FACTS, SIZE_FACTS, model_facts, release_year, setup_facts
 
-SKILLS = hp.SKILLS
 # Where each part lies in a vector of traits or of loadings.
 GENERAL = 0
-SKILL_PART = slice(1, 1 + SKILLS)
+SKILL_PART = slice(1, 1 + hp.SKILLS)
 CIRCUMSTANCE_PART = slice(SKILL_PART.stop, None)
 TRAITS = len(hp.LOADING_DEVIATIONS)
 

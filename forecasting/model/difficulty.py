@@ -17,7 +17,6 @@ from precog.forecasting.description.card_index import text_kernel
 from precog.forecasting.description.reading import Reading
 from precog.forecasting.model.abilities import GENERAL
 
-RULES = hp.RULES
 # A profile holds a task's ratings, laid out as in `scales`, and then its kind.
 _KIND_PART = slice(scales.DOMAIN_PART.stop, None)
 
