@@ -24,6 +24,12 @@ class Task:
     lower_is_better: bool = False
     paraphrases: tuple[str, ...] = ()
     ratings: dict[str, float | str] = field(default_factory=dict)
+    benchmark: str = ""
+    """The key that it shares with its twins, which are the same task in other sources. By default, its own key."""
+
+    def __post_init__(self) -> None:
+        if not self.benchmark:
+            object.__setattr__(self, "benchmark", self.key)
 
 
 @dataclass(frozen=True, slots=True)

@@ -40,7 +40,9 @@ def read_cards(data: Path) -> list[Card]:
 def read_tasks(data: Path) -> dict[str, Task]:
     """Return the tasks by key, each with its own card or else the card of the same task in another source."""
     cards = {key: card for card in read_cards(data) for key in card.tasks}
+    benchmarks = {}
     for twins in json.loads((data / "curation" / "same_tasks.json").read_bytes()):
+        benchmarks |= dict.fromkeys(twins, twins[0])
         if card := next((cards[key] for key in twins if key in cards), None):
             cards |= {key: card for key in twins if key not in cards}
     tasks = {}
@@ -49,7 +51,7 @@ def read_tasks(data: Path) -> dict[str, Task]:
         row["released"] = date.fromisoformat(row["released"]) if row["released"] else None
         if card := cards.get(row["key"]):
             row |= {"card": card.text, "paraphrases": tuple(card.paraphrases), "ratings": card.ratings}
-        tasks[row["key"]] = Task(**row)
+        tasks[row["key"]] = Task(**row, benchmark=benchmarks.get(row["key"], ""))
     return tasks
 
 
