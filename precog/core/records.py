@@ -60,3 +60,12 @@ class Model(BaseModel):
     vague: bool = False
     """Sources used this name without saying which model they meant."""
     aliases: list[str] = []
+    context_tokens: int | None = None
+    inputs: list[str] | None = None
+    """What it takes in, of `text`, `image`, `audio`, `video` and `pdf`."""
+    open_weights: bool | None = None
+    input_price: float | None = None
+    """US dollars for a million tokens, as is `output_price`."""
+    output_price: float | None = None
+    priced: datetime.date | None = None
+    """The day on which the prices held."""
