@@ -341,3 +341,99 @@ CELL_VARIANCE_SHARES = {
 OWN_SETTING_DEVIATION = 0.4
 # Two runs of one cell each have noise of this standard deviation.
 RERUN_DEVIATION = 0.1
+
+# --- The factors of models (benchmarks.factors, benchmarks.factor_fit)
+
+# Each model has this many factors. Those that the scores don't need shrink away.
+FACTORS = 8
+# The factorisation runs for this many rounds.
+FACTOR_ROUNDS = 25
+# A maker, a line and a model itself each add this share of a factor's variance, beyond what the facts explain.
+FACTOR_KIN_VARIANCE = 0.04
+# At the start, the factors are random numbers of this size, with this much of the models' skills added.
+STARTING_FACTOR_SIZE = 0.05
+STARTING_SKILL_SIZE = 0.3
+# At the start, each loading has this variance over benchmarks.
+STARTING_LOADING_VARIANCE = 0.1
+# The starting covariances of factors and of loadings count as this many models or records.
+FACTOR_PRIOR_COUNT = 20
+# A column's level has this variance, which leaves it all but free.
+LEVEL_VARIANCE = 4.0
+# A column counts in full towards the prior of the loadings once it has this many records.
+FULL_COLUMN_RECORDS = 10
+# A column's noise has this prior variance, which counts as this many records.
+COLUMN_NOISE = 0.08
+NOISE_PRIOR_RECORDS = 6
+# Noise, and the error of a forecast from other scores, follow Student's t with this many degrees of freedom.
+DEGREES_OF_FREEDOM = 5
+# Each unknown fact of a model (size, date, kind) adds this share of the covariance among all models to its factors.
+UNKNOWN_FACT_SHARE = 0.1
+
+# --- The scores of a known benchmark (benchmarks.covariance, benchmarks.process)
+
+# These are the prior variances of each kernel for a family, a benchmark and a column. The kernels are the level, the
+# factors, the setup, the curve in ability, the curve in the factors, the maker, the line, the model and the run.
+SCOPE_VARIANCES = (
+    (1.0, 1.0, 0.5, 0.03, 0.05, 0.005, 0.005, 0.005, 0.01),
+    (0.2, 0.05, 0.05, 0.05, 0.01, 0.002, 0.002, 0.002, 0.002),
+    (0.05, 0.05, 0.1, 0.01, 0.01, 0.005, 0.002, 0.002, 0.002),
+)
+# One report has this prior variance of its own.
+RECORD_NOISE = 0.03
+# The curves bend over about these distances in ability and in the factors.
+ABILITY_LENGTH = 1.0
+FACTOR_LENGTH = 0.5
+# A model's factors were fitted to its records, so beside those records only this share of their doubt is left.
+SCORED_DOUBT_SHARE = 0.2
+# The variances are fitted on the families with this many records, from so many columns and records of each.
+FEWEST_FAMILY_RECORDS = 12
+SAMPLED_COLUMNS = 4
+SAMPLED_FAMILY_RECORDS = 50
+# That fit takes this many steps, and changes a variance by at most this much in its logarithm.
+VARIANCE_STEPS = 15
+MOST_LOG_CHANGE = 4
+# A process is conditioned on at most so many of a benchmark's records, of its variants', and of one variant's column.
+MOST_OWN_RECORDS = 500
+MOST_VARIANT_RECORDS = 150
+MOST_COLUMN_RECORDS = 75
+# A record is an outlier when its squared error, left out, is over this many variances.
+OUTLIER_VARIANCES = 2
+# The standard deviations of a process are multiplied by this, for a distribution with t's shape.
+PROCESS_SPREAD = 0.9
+
+# --- Placing a model from its scores (benchmarks.placement)
+
+# The factors are found in this many Gauss-Newton steps.
+PLACEMENT_STEPS = 3
+# Their covariance is multiplied by this, because the errors of one model's scores are not independent.
+PLACEMENT_DOUBT = 1.5
+# The regression of abilities on factors has this ridge penalty.
+PLACEMENT_RIDGE = 0.01
+# So many benchmarks are suggested, from among so many of the most widely reported.
+SUGGESTED_BENCHMARKS = 3
+COMMON_BENCHMARKS = 40
+# A benchmark is not suggested if the model's logit on it would be further than this from 0.
+TELLING_LOGITS = 2.0
+
+# --- Variants and lookalikes (benchmarks.variants, benchmarks.lookalikes)
+
+# These are the prior weights of the gap to the parent, a constant, and the differences in rating, language and chance.
+VARIANT_WEIGHTS = (0.6, -0.1, -0.1, 0.0, 0.0)
+# A variant has this prior variance around its forecast. The priors count as this many records.
+VARIANT_VARIANCE = 0.6
+VARIANT_PRIOR_RECORDS = 20
+# The regression is reweighted this many times, and errors below this count alike.
+VARIANT_ROUNDS = 10
+VARIANT_LEAST_ERROR = 0.2
+# A variant's standard deviation is multiplied by this, for a distribution with t's shape.
+VARIANT_SPREAD = 0.8
+# This many of the closest cards may be the task that a text describes.
+LOOKALIKE_CARDS = 12
+# These are the weights of the features in `lookalikes.candidates`. `benchmarks/lookalike_weights.py` fits them.
+LOOKALIKE_WEIGHTS = (0.0,) * 11
+# A benchmark that is less likely than this to be the described one is ignored.
+LEAST_LOOKALIKE = 0.05
+# From this probability on, the output says that the text looks like the benchmark, and that is its basis.
+LIKELY_LOOKALIKE = 0.5
+# From this probability on, a model's measured score on the benchmark is its basis.
+SURE_LOOKALIKE = 0.9
