@@ -33,10 +33,13 @@ def forecast_rows(rows: Sequence[Row], session: ForecastSession, defaults: Forec
             result: dict[str, Any] = {"id": _id_of(row, number)}
             results.append(result)
             try:
-                requests.append(defaults.filled_from(row))
+                request = defaults.filled_from(row)
+                with row.blamed():
+                    session.check(request)
             except InputError as error:
                 result["error"] = str(error)
             else:
+                requests.append(request)
                 readable.append(result)
         for result, forecast in zip(readable, _forecasts(requests, session), strict=True):
             result.update(forecast)

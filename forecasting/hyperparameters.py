@@ -415,7 +415,7 @@ COMMON_BENCHMARKS = 40
 # A benchmark is not suggested if the model's logit on it would be further than this from 0.
 TELLING_LOGITS = 2.0
 
-# --- Variants and lookalikes (benchmarks.variants, benchmarks.lookalikes)
+# --- Variants and lookalikes (benchmarks.variants, evidence.lookalikes)
 
 # These are the prior weights of the gap to the parent, a constant, and the differences in rating, language and chance.
 VARIANT_WEIGHTS = (0.6, -0.1, -0.1, 0.0, 0.0)
@@ -427,10 +427,12 @@ VARIANT_ROUNDS = 10
 VARIANT_LEAST_ERROR = 0.2
 # A variant's standard deviation is multiplied by this, for a distribution with t's shape.
 VARIANT_SPREAD = 0.8
+# This share of that variance is in the level of the task.
+VARIANT_LEVEL_SHARE = 0.6
 # This many of the closest cards may be the task that a text describes.
 LOOKALIKE_CARDS = 12
 # These are the weights of the features in `lookalikes.candidates`. `benchmarks/lookalike_weights.py` fits them.
-LOOKALIKE_WEIGHTS = (0.0,) * 11
+LOOKALIKE_WEIGHTS = (-4.15, 15.0, 11.54, 7.65, -15.29, -5.39, -2.96, 0.15, -1.53)
 # A benchmark that is less likely than this to be the described one is ignored.
 LEAST_LOOKALIKE = 0.05
 # From this probability on, the output says that the text looks like the benchmark, and that is its basis.

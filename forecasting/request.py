@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from precog.core.errors import InputError, shown
 from precog.core.io.descriptions import check_description
 from precog.core.tables.reading import Row
-from precog.forecasting.arguments import Pilot, check_models, check_name
+from precog.forecasting.arguments import Pilot, check_models, check_name, read_like, read_scored
 from precog.forecasting.description.overrides import as_asked
 from precog.forecasting.description.reading import Reading
 
@@ -38,6 +38,17 @@ class Evidence:
     """Scores of full runs on this task, by model, as `arguments.read_known` gives them."""
     pilots: Mapping[str, Pilot] | Pilot = field(default_factory=dict)
     """The counts of trial runs on this task, by model. The model may be left out if only one is forecast."""
+    benchmark: str | None = None
+    """The name of the known benchmark that the task is."""
+    like: Sequence[str] = ()
+    """The names of known benchmarks that the task is a variant of."""
+    scored: Mapping[str, float] = field(default_factory=dict)
+    """One model's scores on known benchmarks, by the benchmark's name."""
+
+    def checked_description(self, description: object, what: str = "description") -> str:
+        """Return the checked description. It may be left out, and is then empty, if a benchmark is named."""
+        is_blank = description is None or (isinstance(description, str) and not description.strip())
+        return "" if is_blank and (self.benchmark or self.like) else check_description(description or "", what)
 
     def measured_scores(self, models: Sequence[str]) -> list[MeasuredScore]:
         """Check the known scores and the pilots, and return them in one list. `models` are those being forecast."""
@@ -71,9 +82,16 @@ class ForecastRequest:
         """Return the request of one row of a table. This request supplies whatever the row leaves empty."""
         with row.blamed():
             shots = row.shots()
+            evidence = replace(
+                self.evidence,
+                benchmark=row.text("benchmark") or self.evidence.benchmark,
+                like=read_like(row.get("like")) or self.evidence.like,
+                scored=read_scored(row.get("scored")) or self.evidence.scored,
+            )
             return replace(
                 self,
-                description=check_description(row.get("description") or "", "description"),
+                description=evidence.checked_description(row.get("description"), "description"),
+                evidence=evidence,
                 models=check_models(row.text("model") or self.models or row.required("model")),
                 metric=row.text("metric") or self.metric,
                 shots=self.shots if shots is None else shots,

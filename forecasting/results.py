@@ -1,8 +1,11 @@
 """What a forecast returns, alike in Python and as JSON. Scores run from 0 to 100, and chances from 0 to 1."""
 
 import datetime
+from typing import Literal
 
 from pydantic import BaseModel
+
+Basis = Literal["measured", "benchmark", "evidence", "like", "description"]
 
 
 class ScoreEstimate(BaseModel):
@@ -18,13 +21,6 @@ class ScoreEstimate(BaseModel):
     """The upper end of the 80% interval."""
     confidence: float
     """The chance that the measured score lands within 10 points of `score`."""
-
-
-class Forecast(ScoreEstimate):
-    """One model's forecast: a `score`, an 80% interval from `low` to `high`, and a `confidence`."""
-
-    resolved: str | None = None
-    """The catalogue's name for the model, or `None` if the catalogue doesn't have it."""
 
 
 class Precedent(BaseModel):
@@ -52,6 +48,34 @@ class Precedent(BaseModel):
     """Where the score was published. It is empty if that isn't known."""
     similarity: float
     """How closely the task resembles the description. Higher is closer."""
+
+
+class Forecast(ScoreEstimate):
+    """One model's forecast: a `score`, an 80% interval from `low` to `high`, and a `confidence`."""
+
+    resolved: str | None = None
+    """The catalogue's name for the model, or `None` if the catalogue doesn't have it."""
+    basis: Basis = "description"
+    """The strongest evidence behind the forecast.
+
+    It is this model's `measured` score, other models' scores on the `benchmark`, your own `evidence` (known scores or
+    a pilot), a benchmark that the task is `like`, or the `description` alone.
+    """
+    cannot: str | None = None
+    """Why the model can't take the task's input, or `None` if it can or if that isn't known."""
+    reports: list[Precedent] = []
+    """The published or imported scores that a `measured` forecast is the median of."""
+
+
+class RelatedBenchmark(BaseModel):
+    """A known benchmark that a forecast draws on."""
+
+    name: str
+    """The benchmark's usual name."""
+    relation: Literal["is", "looks like", "like"]
+    """Whether the task was said to be the benchmark, only looks like it, or is a variant of it."""
+    weight: float
+    """Its share of the forecast, from 0 to 1, after any known scores and pilots."""
 
 
 class ReadAs(BaseModel):
@@ -215,7 +239,13 @@ class ForecastResult(BaseModel):
     forecasts: list[Forecast]
     """One forecast for each model, in the order in which they were asked for."""
     precedents: list[Precedent]
-    """A measured result from each of the most similar benchmark families, with the closest first."""
+    """The measured results that moved the forecast most, for the models asked about or for models like them."""
+    benchmarks: list[RelatedBenchmark] = []
+    """The known benchmarks that the forecast draws on, with the weightiest first."""
+    departure: str | None = None
+    """Why the forecasts differ from the precedents, where they do."""
+    worth_running: list[str] = []
+    """For a model that was placed from its scores, the benchmarks that would say the most about it next."""
     warnings: list[str]
     """Whatever had to be guessed, or makes the forecast less reliable."""
     read_as: ReadAs

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from precog.core.errors import InputError
-from precog.core.io.descriptions import check_description
-from precog.forecasting.arguments import Pilot, check_shots, read_known
+from precog.forecasting.arguments import Pilot, check_shots, read_known, read_like, read_scored
 from precog.forecasting.description.overrides import check_key
 from precog.forecasting.description.read_as import read_as
 from precog.forecasting.description.texts import Report, quietly
@@ -27,7 +26,7 @@ _PILOT_ITEMS = 50
 
 
 def forecast(
-    description: str,
+    description: str | None = None,
     models: Sequence[str] | str | None = None,
     *,
     metric: str | None = None,
@@ -37,6 +36,9 @@ def forecast(
     vary: Mapping[str, Sequence[object]] | None = None,
     known: Mapping[str, float | str] | None = None,
     pilot: Mapping[str, Pilot] | Pilot | None = None,
+    benchmark: str | None = None,
+    like: Sequence[str] | str | None = None,
+    scored: Mapping[str, float | str] | None = None,
     forecaster: str | None = None,
     llm: "str | Mapping[str, object] | LlmSession | None" = None,
     retrieve: bool = False,
@@ -59,6 +61,7 @@ def forecast(
 
     Args:
         description: The evaluation in English: what a model is given, what it is asked, and how it is scored.
+            It may be left out if `benchmark` or `like` is given.
         models: The models' names, or facts such as `size=8B,date=2025-06,kind=base` for a model that has no name yet.
             By default, a small, a middle and a frontier model are forecast.
         metric: How answers are scored, such as `accuracy`, `F1` or `pass@1`. It overrules the description.
@@ -70,6 +73,9 @@ def forecast(
             above 0 and up to 1 may be a fraction, and is refused; write `"0.5%"` for half a point.
         pilot: The counts `(right, items)` of a trial run, by model. The model may be left out if there is only one.
             Where some answers could not be scored, `right` may be a range, as in `((17, 20), 50)`.
+        benchmark: The name of a known benchmark, such as `GPQA Diamond`, if the task is that benchmark.
+        like: The names of the known benchmarks that the task is a variant of.
+        scored: Scores on known benchmarks, such as `{"MMLU": 74}`, which place a model that precog doesn't know.
         forecaster: One of `default`, `mean`, `knn`, `xgboost`, `llm` and `blend`. If it is left out, it is `default`,
             or `blend` where `llm` has a fitted weight.
         llm: An engine such as `openai:gpt-5`, or a mapping that holds one under `engine` beside its settings.
@@ -86,8 +92,8 @@ def forecast(
         InputError: An argument is at fault. The message says how to mend it.
         PrecogError: The embedder or the fit could not be loaded, or the engine stopped answering.
     """
-    description = check_description(description)
-    evidence = Evidence(read_known(known or {}), pilot or {})
+    evidence = Evidence(read_known(known or {}), pilot or {}, benchmark, read_like(like), read_scored(scored))
+    description = evidence.checked_description(description)
     request = ForecastRequest(description, models, metric, check_shots(shots), setup, overrides or {}, evidence)
     with _llm_session(llm, retrieve, progress) as llm_session:
         session = ForecastSession.open(forecaster, as_of=as_of, llm=llm_session, report=progress)
@@ -120,9 +126,13 @@ def result_of(session: ForecastSession, vary: Mapping[str, Sequence[object]], ex
     if session.llm:
         own_forecasts = session.llm.own_forecasts(session.names, session.questions)
         llm = LlmResult(engine=session.llm.engine, weight=session.llm.weight, forecasts=own_forecasts)
+    precedents = session.precedents()
     return ForecastResult(
         forecasts=session.forecasts(),
-        precedents=session.precedents(),
+        precedents=precedents,
+        benchmarks=session.related_benchmarks(),
+        departure=session.departure(precedents[0]) if session.forecaster not in BASELINES else None,
+        worth_running=session.worth_running(),
         warnings=list(dict.fromkeys(warnings + session.llm_warnings())),
         read_as=read_as(session.reading),
         outlook=outlook(session.names, session.belief, session.reading, _half_width_after_pilot(session)),
@@ -135,7 +145,7 @@ def result_of(session: ForecastSession, vary: Mapping[str, Sequence[object]], ex
 
 def _half_width_after_pilot(session: ForecastSession) -> float | None:
     """Return how wide the intervals would be if a first pilot on the middle model scored just what is forecast."""
-    if session.observations:
+    if session.observations or any(each.basis in ("measured", "benchmark") for each in session.forecasts()):
         return None
     scores = [prediction.score for prediction in session.predictions]
     middle = int(np.argsort(scores)[len(scores) // 2])

@@ -1,29 +1,39 @@
 """The one object that carries a forecast, from the choice of a forecaster to the figures of the result."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from precog.core.errors import InputError
-from precog.core.parsing.setups import Setup
+from precog.core.records import Model
+from precog.core.statistics import positions_by_group
 from precog.corpus.models.catalogue import Catalogue, ModelMatch
+from precog.forecasting import hyperparameters as hp
 from precog.forecasting.arguments import check_limit
+from precog.forecasting.benchmarks.placement import GivenScore, worth_running
+from precog.forecasting.description.facts import read_facts
 from precog.forecasting.description.overrides import check_key
 from precog.forecasting.description.reading import Reading
 from precog.forecasting.description.texts import Report, quietly
+from precog.forecasting.evidence.anchors import Anchor, Hypothesis, changed, hypothesis_of
+from precog.forecasting.evidence.identification import Named, card_of, named_benchmarks, resembled_benchmarks
 from precog.forecasting.evidence.joint import Belief, Observation
+from precog.forecasting.evidence.posterior import Observed, Posterior, Update, is_same_run
 from precog.forecasting.explanation import cautions, readability
+from precog.forecasting.explanation.departures import departure, precedents_on
 from precog.forecasting.explanation.explain import explain
 from precog.forecasting.fitting import store as fit_store
 from precog.forecasting.fitting.fit import WITH_LLM, Fit, check_forecaster
 from precog.forecasting.model.protocol import Prediction, Question
+from precog.forecasting.regression.logits import LogitScale
 from precog.forecasting.request import ForecastRequest
-from precog.forecasting.results import Explanation, Forecast, Precedent
+from precog.forecasting.results import Basis, Explanation, Forecast, Precedent, RelatedBenchmark
 
 if TYPE_CHECKING:
     from precog.forecasting.llm.forecaster import LlmForecaster
@@ -33,10 +43,15 @@ if TYPE_CHECKING:
 _USUAL_MODELS = ("Gemma-3-4B-it", "GPT-4o", "GPT-5.5")
 # A fit that lacks those shows its own models at these ranks of ability instead.
 _USUAL_RANKS = (0.2, 0.7, 1)
-# A new run differs from an imported one about as much as a sample of this many items would.
-_RERUN_ITEMS = 400
-# This bounds the memory of a batch whose rows each bring many imported results.
+# This bounds the memory of a batch whose rows each name many models.
 _QUESTIONS_AT_ONCE = 1000
+_KEPT_PLACED_FITS = 8
+# The other forecasters are meant to stand on their own, so they use a known benchmark only where one is named.
+_RECOGNISING = ("default", "blend")
+# A benchmark's records are shown as precedents if it has this share of the forecast.
+_NOTABLE_WEIGHT = 0.2
+# This is read in place of the card of a benchmark that has none.
+_NO_CARD = "A language model answers the questions of a benchmark, and we report its score."
 
 
 @dataclass(eq=False)
@@ -59,6 +74,7 @@ class ForecastSession:
     """Takes each line of progress."""
     _model_warnings: dict[str, list[str]] = field(default_factory=dict)
     """Shared by all of the requests, since a batch repeats its models and a search for close names is slow."""
+    _placed_fits: dict[object, Fit] = field(default_factory=dict)
 
     request: ForecastRequest = field(init=False)
     reading: Reading = field(init=False)
@@ -68,11 +84,16 @@ class ForecastSession:
     questions: list[Question] = field(init=False)
     """One for each of `names`."""
     observations: list[Observation] = field(init=False)
-    """Every score on the task itself: the request's evidence, then the results that the user imported."""
+    """The request's known scores and pilots."""
+    anchors: list[Anchor] = field(init=False)
+    """The known benchmarks that the task is, looks like or is built on."""
     priors: list[Prediction] = field(init=False)
     """The predictions from the description alone, one for each of `names`."""
     _observed_priors: list[Prediction] = field(init=False)
     _matches: dict[str, ModelMatch] = field(init=False)
+    _unchanged: Reading = field(init=False)
+    """The reading without the request's overrides."""
+    _placed: Model | None = field(init=False)
 
     @classmethod
     def open(
@@ -91,7 +112,7 @@ class ForecastSession:
         """
         name = check_choice(forecaster, llm)
         limit = None if as_of is None else check_limit(as_of)
-        fit = fit_store.as_of(limit, report, scope) if limit else fit_store.current()
+        fit = fit_store.as_of(limit, report, scope) if limit else fit_store.current(report)
         if llm is None:
             return cls(fit, name, report=report)
         from precog.forecasting.llm.forecaster import LlmForecaster
@@ -103,44 +124,122 @@ class ForecastSession:
         """Return a session with the same forecaster that answers `request`."""
         return self.about_each([request])[0]
 
-    def about_each(self, requests: Sequence[ForecastRequest]) -> list["ForecastSession"]:
-        """Return a session for each request. They are read and predicted together, which is much faster."""
+    def about_each(
+        self, requests: Sequence[ForecastRequest], read: Callable[[list[str]], list[Reading]] | None = None
+    ) -> list["ForecastSession"]:
+        """Return a session for each request. They are read and predicted together, which is much faster.
+
+        `read` replaces the fit's own way of reading texts, as when an evaluation has their embeddings already.
+        """
         if not requests:
             return []
-        readings = self.fit.read([request.description for request in requests])
+        named = [self._named_in(request) for request in requests]
+        texts = [self._text_to_read(request, its.anchors) for request, its in zip(requests, named, strict=True)]
         sessions = [replace(self) for _ in requests]
-        questions = []
-        for session, request, reading in zip(sessions, requests, readings, strict=True):
-            session._take(request, reading)
-            questions += session.questions
-            questions += [observation.question for observation in session.observations]
-        predicted = []
-        for start in range(0, len(questions), _QUESTIONS_AT_ONCE):
-            predicted += self.predict(questions[start : start + _QUESTIONS_AT_ONCE])
-        predictions = iter(predicted)
-        for session in sessions:
-            session.priors = list(islice(predictions, len(session.questions)))
-            session._observed_priors = list(islice(predictions, len(session.observations)))
+        for session, request, its, reading in zip(
+            sessions, requests, named, (read or self.fit.read)(texts), strict=True
+        ):
+            session._take(request, its, reading)
+        # A session that has placed a model has a fit of its own.
+        for places in positions_by_group([id(session.fit) for session in sessions]):
+            group = [sessions[place] for place in places]
+            questions = [question for session in group for question in session._all_questions]
+            starts = range(0, len(questions), _QUESTIONS_AT_ONCE)
+            predictions = chain(*(group[0].predict(questions[start : start + _QUESTIONS_AT_ONCE]) for start in starts))
+            for session in group:
+                session.priors = list(islice(predictions, len(session.questions)))
+                session._observed_priors = list(islice(predictions, len(session.observations)))
         return sessions
 
-    def _take(self, request: ForecastRequest, reading: Reading) -> None:
-        """Turn the request's models into questions, and its evidence into observations."""
+    def check(self, request: ForecastRequest) -> None:
+        """Raise `InputError` if the request names a benchmark that is unknown, so that a batch can go on without it."""
+        evidence = request.evidence
+        self._named_in(replace(request, description=""))
+        for name in evidence.scored:
+            self.fit.known.table.directory.resolve(name)
+
+    def _named_in(self, request: ForecastRequest) -> Named:
+        """Return the benchmarks that a request names, or raise `InputError` if one of them is unknown."""
+        evidence = request.evidence
+        if evidence.benchmark and evidence.like:
+            raise InputError("a task is either the --benchmark or --like others; leave one of the two out")
+        text = request.description if self.forecaster in _RECOGNISING else ""
+        return named_benchmarks(self.fit.known, evidence.benchmark, evidence.like, text, request.metric)
+
+    def _text_to_read(self, request: ForecastRequest, anchors: list[Anchor]) -> str:
+        """A benchmark's card says more than a text that only asks about that benchmark."""
+        only_asks = anchors and anchors[0].relation == "is" and not request.evidence.benchmark
+        if request.description and not only_asks:
+            return request.description
+        return card_of(anchors[0].target, self.fit.known, self.fit.precedents) or request.description or _NO_CARD
+
+    def _take(self, request: ForecastRequest, named: Named, reading: Reading) -> None:
+        """Turn the request's models into questions, and its evidence into anchors and observations."""
         self.request = request
+        known = self.fit.known
+        if named.anchors:
+            # How the models are run is the user's to say, and not the card's.
+            setup = named.setup.over(read_facts(request.description).setup)
+            reading = replace(reading, facts=replace(reading.facts, setup=setup))
+            if named.anchors[0].relation == "is" or not request.description:
+                reading = reading.turned(known.is_lower_better(named.anchors[0].target))
+        self._unchanged = replace(request, overrides={}).applied_to(reading)
         self.reading = request.applied_to(reading)
+        self.anchors = named.anchors
+        if not self.anchors and self.forecaster in _RECOGNISING and not readability.why_unreadable(reading):
+            self.anchors = resembled_benchmarks(self._unchanged, request.metric, known, self.fit.precedents)
+
         self.names = request.names or _usual_models(self.fit)
         measured = request.evidence.measured_scores(self.names)
         every_name = self.names + [score.model for score in measured]
         self._matches = {name: self.catalogue.resolve(name) for name in every_name}
         _check_distinct([self._matches[score.model] for score in measured if score.items is None])
-
+        self._placed = None
+        if request.evidence.scored:
+            self._place(request.evidence.scored)
         self.questions = [Question(self.reading, self._matches[name]) for name in self.names]
         self.observations = []
         for given in measured:
+            self._check_is_a_model(given.model)
             question = Question(self.reading, self._matches[given.model])
             self.observations.append(Observation(question, given.score, given.items, given.most))
-        for model, setup, score in self.imported_results():
-            question = Question(self.reading.run_as(None, setup), ModelMatch(self.catalogue.models[model]))
-            self.observations.append(Observation(question, score, _RERUN_ITEMS))
+
+    def _place(self, scored: Mapping[str, float]) -> None:
+        """Swap the fit for one that knows the model whose benchmark scores were given."""
+        abilities = self.fit.default.standing.abilities
+        models = [self._matches[name].model for name in self.request.names]
+        candidates = models if len(models) == 1 else [model for model in models if not abilities.has_scores(model)]
+        if len(candidates) != 1:
+            raise InputError("--scored gives one model's scores; name one --model that precog has no scores of")
+        known = self.fit.known
+        scores = []
+        for name, score in scored.items():
+            match = known.table.directory.resolve(name)
+            scores.append(GivenScore(known.target(match.name, match.benchmark, match.tasks, None), match.setup, score))
+        self._placed = candidates[0]
+        # The rows of a batch often repeat one model's scores, and share its fit.
+        key = (self._placed.model_dump_json(), tuple(scored.items()))
+        if key not in self._placed_fits:
+            if len(self._placed_fits) >= _KEPT_PLACED_FITS:
+                self._placed_fits.clear()
+            self._placed_fits[key] = self.fit.with_scores(self._placed, scores)
+        self.fit = self._placed_fits[key]
+
+    def _check_is_a_model(self, name: str) -> None:
+        if self._matches[name].known or name in self.names:
+            return
+        try:
+            benchmark = self.fit.known.table.directory.resolve(name)
+        except InputError:
+            return
+        raise InputError(
+            f"{benchmark.name} is a benchmark, but --known and --pilot take a model's score on this task;"
+            f" give a model's score on a benchmark with --scored {name}=SCORE"
+        )
+
+    @property
+    def _all_questions(self) -> list[Question]:
+        return self.questions + [observation.question for observation in self.observations]
 
     @property
     def catalogue(self) -> Catalogue:
@@ -150,7 +249,7 @@ class ForecastSession:
     @property
     def fitted_families(self) -> frozenset[str]:
         """Return the benchmark families that the fit was made from."""
-        return self.fit.precedents.families
+        return frozenset(self.fit.known.table.texts("family"))
 
     def predict(self, questions: Sequence[Question]) -> list[Prediction]:
         """Return the chosen forecaster's prediction for each question, without any evidence."""
@@ -158,54 +257,148 @@ class ForecastSession:
             return self.llm.predict(questions)
         return readability.answers(self.fit.forecaster(self.forecaster), questions)
 
-    def imported_results(self) -> list[tuple[str, Setup, float]]:
-        """Return the model, setup and score of each imported result that counts as evidence on this task."""
-        # Overrides make it another task, and the other forecasters are meant to stand on their own.
-        if self.request.overrides or self.forecaster not in ("default", "blend"):
-            return []
-        return self.fit.precedents.own_results(self.reading)
+    @cached_property
+    def _posterior(self) -> Posterior:
+        fit = self.fit
+        questions = self._all_questions
+        described = self.priors + self._observed_priors
+        scale = LogitScale(self.reading.facts.lower_is_better)
+        logits = scale.logits([prediction.score for prediction in described])
+        # Overrides change the task, so its benchmarks' scores move by as much as the description's forecast does.
+        unchanged = questions
+        before = logits
+        if self.anchors and self.request.overrides:
+            unchanged = [Question(self._unchanged, question.match) for question in questions]
+            before = LogitScale(self._unchanged.facts.lower_is_better).logits(
+                [p.score for p in self.predict(unchanged)]
+            )
+        hypotheses = [
+            changed(hypothesis_of(anchor, unchanged, before, fit.known, fit.variants), logits - before)
+            for anchor in self.anchors
+        ]
+        return Posterior(fit.joint, fit.default.standing, fit.known, questions, described, hypotheses)
+
+    def _given(self, further: Observed = ()) -> Update:
+        observed = [*enumerate(self.observations, len(self.questions)), *further]
+        return self._posterior.given(range(len(self.questions)), observed)
 
     @cached_property
+    def _update(self) -> Update:
+        return self._given()
+
+    @property
     def belief(self) -> Belief:
         """Return the models' predictions in the light of all the evidence, with the correlations of their errors."""
-        return self._belief_given(self.observations, self._observed_priors)
+        return self._update.belief
 
     def belief_after_pilot(self, place: int, score: float, items: int) -> Belief:
         """Return what `belief` would be if the model `names[place]` also scored `score` on a pilot of `items`."""
-        pilot = Observation(self.questions[place], score, items)
-        return self._belief_given([*self.observations, pilot], [*self._observed_priors, self.priors[place]])
+        return self._given([(place, Observation(self.questions[place], score, items))]).belief
 
-    def _belief_given(self, observations: list[Observation], their_priors: list[Prediction]) -> Belief:
-        priors = self.priors + their_priors
-        return self.fit.joint.believe(self.fit.default.standing, self.questions, priors, observations)
+    def with_observation(self, observation: Observation) -> "ForecastSession":
+        """Return a session that also has this score, which may be of a run with a setup of its own."""
+        session = copy(self)
+        session.observations = [*self.observations, observation]
+        session._observed_priors = self._observed_priors + self.predict([observation.question])
+        for cached in ("_posterior", "_update"):
+            session.__dict__.pop(cached, None)
+        return session
+
+    @property
+    def has_evidence(self) -> bool:
+        """Say whether anything but the description bears on the forecast."""
+        return bool(self.observations or self.anchors)
 
     @property
     def predictions(self) -> list[Prediction]:
         """Return the predictions of `belief`. Without evidence they are the priors, and take no further work."""
-        return self.belief.predictions if self.observations else self.priors
+        return self.belief.predictions if self.has_evidence else self.priors
+
+    def _weighed_anchors(self) -> list[tuple[Hypothesis, float]]:
+        """Return what each anchor says, with its share of the forecast, largest first."""
+        if not self.anchors:
+            return []
+        weighed = zip(self._posterior.hypotheses, self._update.weights.tolist(), strict=True)
+        return sorted(weighed, key=lambda pair: -pair[1])
+
+    def related_benchmarks(self) -> list[RelatedBenchmark]:
+        """Return the known benchmarks that the forecast draws on."""
+        return [
+            RelatedBenchmark(name=each.anchor.target.name, relation=each.anchor.relation, weight=round(weight, 3))
+            for each, weight in self._weighed_anchors()
+        ]
+
+    def _basis(self, place: int) -> tuple[Basis, list[Precedent]]:
+        """Return the strongest evidence behind one model's forecast, with its reports if it was measured."""
+        run = self.questions[place]
+        own = [observation for observation in self.observations if is_same_run(observation.question, run)]
+        if any(observation.items is None for observation in own):
+            return "measured", []
+        for hypothesis, weight in self._weighed_anchors()[:1]:
+            rows = hypothesis.reports[place].tolist()
+            if rows and weight >= hp.SURE_LOOKALIKE and not own:
+                return "measured", [self.fit.known.table.precedent(row, 1) for row in rows]
+            if hypothesis.anchor.relation != "like" and weight >= hp.LIKELY_LOOKALIKE:
+                return "benchmark", []
+        if self.observations:
+            return "evidence", []
+        return "like" if any(anchor.relation == "like" for anchor in self.anchors) else "description", []
 
     def forecasts(self, predictions: Sequence[Prediction] | None = None) -> list[Forecast]:
         """Return each model's forecast, from the session's own predictions unless others are given."""
         forecasts = []
-        for name, prediction in zip(self.names, predictions or self.predictions, strict=True):
+        for place, (name, prediction) in enumerate(zip(self.names, predictions or self.predictions, strict=True)):
             match = self._matches[name]
+            basis, reports = self._basis(place)
+            if predictions and basis == "measured" and prediction.score != self.predictions[place].score:
+                basis = "benchmark" if reports else "evidence"  # it is a changed task that is forecast
+                reports = []
             resolved = match.model.name if match.known else None
-            forecasts.append(Forecast(model=name, resolved=resolved, **prediction.rounded()))
+            forecasts.append(
+                Forecast(model=name, resolved=resolved, basis=basis, reports=reports, **prediction.rounded())
+            )
         return forecasts
 
     def precedents(self, count: int = 3) -> list[Precedent]:
-        """Return a measured result from each of the `count` benchmark families that are most like the task."""
+        """Return the results that moved the forecast most: those of its benchmarks, or else of the closest tasks."""
+        targets = [each.anchor.target for each, weight in self._weighed_anchors() if weight >= _NOTABLE_WEIGHT]
+        found = [precedent for target in targets for precedent in precedents_on(target, self.questions, self.fit)]
+        if any(anchor.relation != "looks like" for anchor in self.anchors):
+            return found[: max(count, len(targets))]
         models = [question.match.model for question in self.questions]
-        return self.fit.precedents.closest(self.reading, models, self.fit.default.standing.abilities, count)
+        abilities = self.fit.default.standing.abilities
+        closest = self.fit.precedents.closest(self.fit.known.table, self.reading, models, abilities, count)
+        shown = {precedent.family for precedent in found}
+        return [*found, *(precedent for precedent in closest if precedent.family not in shown)][:count]
+
+    def departure(self, precedent: Precedent) -> str | None:
+        """Say why the forecasts differ from what the same models would score on a precedent's task, if they do."""
+        known = self.fit.known
+        rows = np.intersect1d(
+            known.table.rows_with("name", precedent.name), known.table.rows_with("source", precedent.source)
+        )
+        benchmark = known.table.text("benchmark", rows[0])
+        targets = [anchor.target for anchor in self.anchors if anchor.target.benchmark == benchmark]
+        target = targets[0] if targets else known.target(precedent.name, benchmark, frozenset(), precedent.metric)
+        cause = "of your own scores on this task" if self.observations else None
+        if not cause and any(anchor.relation == "is" for anchor in self.anchors) and not self.request.overrides:
+            return None
+        return departure(target, self.questions, self.predictions, self.fit, cause)
+
+    def worth_running(self) -> list[str]:
+        """Return the benchmarks that would say the most about a model that was placed from its scores."""
+        return worth_running(self.fit.known, self._placed) if self._placed else []
 
     def families_like(self, variant: Reading, key: str) -> int:
         """Return how many similar benchmark families were measured with about the variant's value of `key`."""
-        return self.fit.precedents.families_like(variant, key)
+        return self.fit.precedents.families_like(self.fit.known.table, variant, key)
 
     def explanations(self) -> list[Explanation]:
         """Return what raised and lowered each model's forecast."""
         if self.observations:
             last_step = "your own scores on this task"
+        elif self.anchors:
+            last_step = f"the scores on {self.anchors[0].target.name}"
         elif readability.why_unreadable(self.reading):
             last_step = "the description could not be read"
         else:
@@ -219,9 +412,13 @@ class ForecastSession:
     def warnings(self) -> list[str]:
         """Return a new list of what had to be guessed about the description, the run and the models."""
         overrides = {check_key(key): str(value) for key, value in self.request.overrides.items()}
-        warnings = cautions.about_text(self.reading, self.forecaster)
+        # Where a benchmark is named, its scores carry the forecast, however the text reads.
+        is_named = any(anchor.relation == "is" or not self.request.description for anchor in self.anchors)
+        warnings = [] if is_named else cautions.about_text(self.reading, self.forecaster)
         warnings += cautions.about_run(overrides.get("metric", self.request.metric), self.request.setup)
         for name, match in self._matches.items():
+            if match.model is self._placed:
+                continue
             if name not in self._model_warnings:
                 self._model_warnings[name] = cautions.about_model(name, match, self.fit)
             warnings += self._model_warnings[name]

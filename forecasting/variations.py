@@ -24,7 +24,7 @@ def predict_variant(session: ForecastSession, variant: Reading) -> list[Predicti
     evidence, and moves by as much as the change would move predictions that don't.
     """
     predictions = session.predict([Question(variant, question.match) for question in session.questions])
-    if not session.observations:
+    if not session.has_evidence:
         return predictions
     return list(map(_moved, session.predictions, session.priors, predictions))
 

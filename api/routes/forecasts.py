@@ -1,5 +1,6 @@
 """The routes for forecasts and plans, and for the models and precedents that they draw on."""
 
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
@@ -108,7 +109,7 @@ def _precedents(asked: PrecedentsBody) -> PrecedentList:
 
 def _models(query: str, limit: int) -> Models:
     fit = fit_store.current()
-    records = fit.precedents.records_by_model
+    records = Counter(fit.known.table.texts("model"))
     found = models_called(fit.catalogue, query, records)
     listed = [ListedModel(**model.model_dump(), records=records[model.name]) for model in found[:limit]]
     return Models(models=listed, total=len(found))

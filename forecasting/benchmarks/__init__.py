@@ -2,6 +2,6 @@
 
 `factors` gives each model a few latent factors, which `factor_fit` learns from all the records. `covariance` says how
 the scores within one family go together, and `process` conditions that on one benchmark's records: start there.
-`lookalikes` finds the benchmarks that a description may be of, `variants` moves from a benchmark to a task that is
-built on it, and `placement` finds the factors of a new model from a few of its scores.
+`known` holds all of this for a fit. `variants` moves from a benchmark to a task that is built on it, and
+`placement` finds the factors of a new model from a few of its scores.
 """

@@ -101,7 +101,9 @@ class ScoreCovariance:
             return total, gradient
 
         bounds = [(start - hp.MOST_LOG_CHANGE, start + hp.MOST_LOG_CHANGE) for start in prior]
-        found = minimize(cost, prior, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": hp.VARIANCE_STEPS})
+        found = minimize(
+            cost, prior, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": hp.VARIANCE_STEPS}
+        )
         variances = np.exp(found.x)
         return cls(variances[:-1].reshape(np.shape(hp.SCOPE_VARIANCES)), float(variances[-1]))
 

@@ -84,7 +84,9 @@ class KnownBenchmarks:
         rows = informative_rows(self.table, benchmark, with_variants)
         return FamilyProcess.of(rows, self.table, self._models, self.factors, self.covariance)
 
-    def predict(self, target: Target, models: Sequence[Model], setups: Sequence[Setup], with_variants: bool = True) -> Gaussian:
+    def predict(
+        self, target: Target, models: Sequence[Model], setups: Sequence[Setup], with_variants: bool = True
+    ) -> Gaussian:
         """Return the distribution of the runs' scores. What a setup leaves unsaid is as it usually is there."""
         usual = usual_setup(self.table.setups(target.rows))
         runs = self.factors.runs(models, [setup.over(usual) for setup in setups])

@@ -78,13 +78,17 @@ def _tangent(known: KnownBenchmarks, model: Model, given: GivenScore, at: Floats
 
 
 def placed_abilities(abilities: Abilities, known: KnownBenchmarks, model: Model) -> Abilities:
-    """Return a copy of the abilities that includes the model, by regressing the fitted ones on their models' factors."""
+    """Return a copy of the abilities with the model's, from a regression of the fitted ones on their factors."""
     fitted = len(abilities.names)
     design = np.column_stack([np.ones(fitted), known.factors.means[:fitted]])
-    effects = np.linalg.solve(design.T @ design + np.eye(1 + hp.FACTORS) * hp.PLACEMENT_RIDGE, design.T @ abilities.learned)
+    effects = np.linalg.solve(
+        design.T @ design + np.eye(1 + hp.FACTORS) * hp.PLACEMENT_RIDGE, design.T @ abilities.learned
+    )
     mean, covariance = known.factors.of(model)
     slopes = effects[1:, GENERAL]
-    return abilities.with_model(model.name, effects[0] + mean @ effects[1:], float(np.sqrt(slopes @ covariance @ slopes)))
+    return abilities.with_model(
+        model.name, effects[0] + mean @ effects[1:], float(np.sqrt(slopes @ covariance @ slopes))
+    )
 
 
 def worth_running(known: KnownBenchmarks, model: Model) -> list[str]:

@@ -36,7 +36,11 @@ class RecordTable:
     def of(cls, records: Sequence[Record], tasks: Sequence[Task], cards: Sequence[int]) -> "RecordTable":
         """Pack the records. `tasks` and `cards` hold the task and the card of each."""
         empty = cls(
-            [], np.zeros((len(_COLUMNS), 0), np.int32), np.zeros(0, np.float32), np.zeros(0, bool), np.zeros(0, np.int32)
+            [],
+            np.zeros((len(_COLUMNS), 0), np.int32),
+            np.zeros(0, np.float32),
+            np.zeros(0, bool),
+            np.zeros(0, np.int32),
         )
         return empty.extended(records, tasks, cards)
 
@@ -93,7 +97,9 @@ class RecordTable:
         """Return a row's task, without its card."""
         names = {name: self.text(name, row) for name in _TASK_COLUMNS}
         lower_is_better = bool(self.lower_is_better[row])
-        return Task(names["key"], names["name"], names["family"], lower_is_better=lower_is_better, benchmark=names["benchmark"])
+        return Task(
+            names["key"], names["name"], names["family"], lower_is_better=lower_is_better, benchmark=names["benchmark"]
+        )
 
     def precedent(self, row: int, similarity: float) -> Precedent:
         """Return a row as results show it."""

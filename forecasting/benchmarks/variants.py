@@ -2,7 +2,7 @@
 
 In logits, with `parent` the model's score on the parent and `described` the forecast from the description alone:
 
-    variant = described + weights . [parent - described, 1, harder than the parent, rules beyond the parent's]
+    variant = described + weights . [parent - described, 1, the variant's `demands` less the parent's]
 
 The weights and the spread of what is left are learned from the corpus's own variants.
 """
@@ -76,6 +76,11 @@ class VariantModel:
             weights += [min(1, hp.RECORDS_A_FAMILY / len(variants))] * len(variants)
         return model._refitted(np.vstack(inputs), errors[rows], np.array(weights))
 
+    @property
+    def level_variance(self) -> float:
+        """Return the part of the variance that all models on one variant share."""
+        return hp.VARIANT_LEVEL_SHARE * self.variance
+
     def _refitted(self, inputs: Floats, errors: Floats, weights: Floats) -> "VariantModel":
         """Minimise the absolute error, by reweighted ridge regression towards the present weights."""
         penalty = hp.VARIANT_PRIOR_RECORDS * np.eye(len(self.weights))
@@ -88,8 +93,11 @@ class VariantModel:
 
     def inputs(self, known: KnownBenchmarks, parent: Target, readings: list[Reading], gaps: Floats) -> Floats:
         """Return what the weights multiply. `gaps` are the logits on the parent less those from the description."""
+        return np.column_stack([gaps, np.ones(len(gaps)), self.differences(known, parent, readings)])
+
+    def differences(self, known: KnownBenchmarks, parent: Target, readings: list[Reading]) -> Floats:
+        """Return each reading's `demands` less those of the parent's card, or zeros if it has no card."""
         own = np.array([demands(reading) for reading in readings])
         cards = known.table.cards[parent.rows]
         cards = cards[cards != NO_CARD]
-        differences = own - self.card_demands[cards].mean(axis=0) if len(cards) else np.zeros_like(own)
-        return np.column_stack([gaps, np.ones(len(gaps)), differences])
+        return np.asarray(own - self.card_demands[cards].mean(axis=0)) if len(cards) else np.zeros_like(own)

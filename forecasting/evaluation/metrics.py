@@ -28,6 +28,7 @@ class Figures(BaseModel):
     fallbacks: int
     """The number of rows on which a language model gave no forecast, and the default's was scored."""
     mae: float
+    median_error: float
     pearson: float | None
     coverage: float
     width: float
@@ -71,6 +72,7 @@ def figures(trials: Sequence[Trial], split: str, group: str | None = None, *, dr
         "confident_quarter": confident_quarter,
     }
     values = {name: measure(np.arange(len(trials))) for name, measure in measures.items()}
+    values["median_error"] = float(np.median(errors))
     values["width"] = float(np.mean(high - low))
     values["confidence"] = float(confidence.mean())
     values["within_ten"] = float(np.mean(errors <= CONFIDENCE_POINTS))

@@ -5,19 +5,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
 from pydantic import BaseModel
 
-from precog.core.statistics import Floats, cluster_interval
 from precog.corpus.corpus import Corpus, shipped_corpus
-from precog.forecasting.batch import questions_for
 from precog.forecasting.description.texts import Report
 from precog.forecasting.evaluation.splits import Fold
-from precog.forecasting.evaluation.trials import Trial, groups_of
-from precog.forecasting.explanation.readability import answers
+from precog.forecasting.evaluation.trials import Trial, answered, request_for, trial_of
 from precog.forecasting.fitting import store as fit_store
 from precog.forecasting.fitting.fit import Fit
-from precog.forecasting.request import ForecastRequest
 from precog.retrieval.embedders import get_embedder
 
 SHIPPED_ALONE = "from the shipped corpus alone"
@@ -70,33 +65,9 @@ def without_imports(corpus: Corpus, rounds: Sequence[Fold], report: Report) -> l
     seen = {corpus.family_of(record) for record in records} & {task.family for task in shipped.tasks.values()}
     if seen:
         fit = Fit.on(shipped.without_families(seen), get_embedder(fit.origin.embedder), "shipped", report)
-    requests = [
-        ForecastRequest(corpus.tasks[record.task].card or "", record.model, record.metric, record.shots, record.setup)
-        for record in records
+    requests = [request_for(record, corpus.tasks[record.task].card or "") for record in records]
+    sessions = answered(fit, "default", requests, report)
+    return [
+        trial_of(SHIPPED_ALONE, record, corpus, session, session.predictions[0])
+        for record, session in zip(records, sessions, strict=True)
     ]
-    questions = questions_for(requests, fit)
-    trials = []
-    for record, question, prediction in zip(records, questions, answers(fit.default, questions), strict=True):
-        family = corpus.family_of(record)
-        column = (record.task, record.metric)
-        trials.append(
-            Trial(SHIPPED_ALONE, family, record.score, prediction, fit.mean_score, groups_of(question), column)
-        )
-    return trials
-
-
-def gain_in(trials: Sequence[Trial]) -> Gain | None:
-    """Return how much the default forecaster gains over `without_imports`, or `None` if either was not tried."""
-    before = [trial for trial in trials if trial.variant == SHIPPED_ALONE]
-    after = [trial for trial in trials if trial.variant == "default"]
-    if not before or not after:
-        return None
-    gains = _errors(before) - _errors(after)
-    families = [trial.family for trial in after]
-    enough = len(set(families)) >= _FEWEST_FAMILIES
-    interval = cluster_interval(lambda rows: float(gains[rows].mean()), families) if enough else None
-    return Gain(points=float(gains.mean()), interval=interval, families=len(set(families)))
-
-
-def _errors(trials: Sequence[Trial]) -> Floats:
-    return np.array([abs(trial.prediction.score - trial.measured) for trial in trials])

@@ -10,15 +10,16 @@ from pydantic import BaseModel
 
 from precog.core.errors import InputError
 from precog.core.statistics import positions_by_group
-from precog.forecasting.batch import ROWS_AT_ONCE, questions_for
+from precog.forecasting.batch import ROWS_AT_ONCE
 from precog.forecasting.description.texts import Report
-from precog.forecasting.evaluation import splits
+from precog.forecasting.evaluation import evidence_splits, splits
 from precog.forecasting.evaluation.metrics import Figures, figures
 from precog.forecasting.evaluation.own_gain import Gain, gain_in, with_variants_joined, without_imports
 from precog.forecasting.evaluation.own_rows import read_own_rows
 from precog.forecasting.evaluation.trials import WITHOUT, Trial, as_scored, groups_of, run_round
 from precog.forecasting.fitting import store as fit_store
 from precog.forecasting.fitting.fit import FORECASTERS, WITH_LLM, check_forecaster
+from precog.forecasting.session import ForecastSession
 from precog.retrieval.embedders import get_embedder
 
 _LARGE_GROUP = 100
@@ -132,13 +133,19 @@ def try_on_corpus(forecasters: Sequence[str], split_names: Sequence[str], ablate
     without each of its parts, on the split `folds`.
     """
     named = _checked(forecasters)
-    origin = fit_store.current().origin
+    origin = fit_store.current(report).origin
     trials = Trials()
     for split in dict.fromkeys(map(splits.check_split, split_names or splits.DEFAULT_SPLITS)):
         is_own = split == splits.OWN
         corpus = fit_store.corpus_for("all" if is_own and origin.scope == "shipped" else origin.scope)
         if is_own:
             corpus = with_variants_joined(corpus)
+        if split in splits.EVIDENCE_SPLITS:
+            if made := evidence_splits.try_split(corpus, split, get_embedder(origin.embedder), report):
+                trials.by_split[split] = made
+            else:
+                trials.warnings.append(f"the corpus has too few models, retellings or variants for the split {split!r}")
+            continue
         rounds = splits.usable_rounds(corpus, split)
         if not rounds:
             if is_own:
@@ -162,11 +169,11 @@ def try_on_file(path: str | Path, forecasters: Sequence[str], report: Report) ->
     made = []
     for start in range(0, len(own.rows), ROWS_AT_ONCE):
         chunk = own.rows[start : start + ROWS_AT_ONCE]
-        questions = questions_for([row.request for row in chunk], own.fit)
         for name in forecasters:
-            predictions = as_scored(name, own.fit.forecaster(name), questions)
-            made += [
-                Trial(name, row.family, row.measured, prediction, own.fit.mean_score, groups_of(question), row.column)
-                for row, question, prediction in zip(chunk, questions, predictions, strict=True)
-            ]
+            sessions = ForecastSession(own.fit, name).about_each([row.request for row in chunk])
+            for row, session in zip(chunk, sessions, strict=True):
+                groups = groups_of(session.questions[0])
+                made.append(
+                    Trial(name, row.family, row.measured, as_scored(session), own.fit.mean_score, groups, row.column)
+                )
     return Trials({"file": made}, own.unscored, own.warnings)

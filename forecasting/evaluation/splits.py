@@ -12,7 +12,9 @@ from precog.corpus.corpus import Corpus
 from precog.forecasting import hyperparameters as hp
 
 OWN = "own"
-SPLITS = ("folds", "date", "source", "judge-line", "judge-set", OWN)
+EVIDENCE_SPLITS = ("benchmark", "benchpress", "model", "retold", "variant")
+"""These test forecasts from other scores. `evidence_splits` makes them."""
+SPLITS = ("folds", "date", "source", "judge-line", "judge-set", *EVIDENCE_SPLITS, OWN)
 DEFAULT_SPLITS = ("folds", "date")
 _FOLDS = 5
 _SEED = 0

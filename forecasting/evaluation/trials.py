@@ -1,7 +1,7 @@
 """Forecast held-out records, each from a fit that never saw its family."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 
 import numpy as np
@@ -10,17 +10,19 @@ from precog.core.parsing.setups import read_setup
 from precog.core.records import Record
 from precog.corpus.corpus import Corpus
 from precog.corpus.models.catalogue import ModelMatch
-from precog.forecasting.description.texts import Report, encode_cards
+from precog.forecasting.description.reading import Reading
+from precog.forecasting.description.texts import Report, encode_cards, quietly
 from precog.forecasting.evaluation.splits import Fold
-from precog.forecasting.evidence.joint import Joint, Observation
+from precog.forecasting.evidence.joint import Observation
 from precog.forecasting.explanation.readability import answers
-from precog.forecasting.fitting.fit import BASELINES
-from precog.forecasting.model.baselines import MeanForecaster
+from precog.forecasting.fitting.fit import BASELINES, Fit, Origin
 from precog.forecasting.model.default import DefaultForecaster
 from precog.forecasting.model.difficulty import Method
 from precog.forecasting.model.protocol import Forecaster, Prediction, Question
 from precog.forecasting.model.training import Training
-from precog.retrieval.embedders import Embedder
+from precog.forecasting.request import Evidence, ForecastRequest
+from precog.forecasting.session import ForecastSession
+from precog.retrieval.embedders import Embedder, get_embedder
 
 # The name of each ablation starts with this.
 WITHOUT = "without "
@@ -50,9 +52,33 @@ def groups_of(question: Question) -> dict[str, str]:
     return {"format": reading.format, "domain": reading.domain, "modality": reading.facts.modality}
 
 
-def as_scored(name: str, forecaster: Forecaster, questions: Sequence[Question]) -> list[Prediction]:
-    """Return the predictions as a user would get them, except that `mean` stays the same whatever the text."""
-    return forecaster.predict(questions) if name == "mean" else answers(forecaster, questions)
+def request_for(record: Record, text: str, evidence: Evidence | None = None) -> ForecastRequest:
+    """Return the request that a user would make about a record's run, with this text as the description."""
+    return ForecastRequest(text, [record.model], record.metric, record.shots, record.setup, {}, evidence or Evidence())
+
+
+def answered(fit: Fit, forecaster: str, requests: Sequence[ForecastRequest], report: Report) -> list[ForecastSession]:
+    """Return a session for each request, as a user would get it. The embeddings of the texts are kept on disk."""
+
+    def read(texts: list[str]) -> list[Reading]:
+        readings = fit.reader.read(encode_cards(texts, get_embedder(fit.origin.embedder), report))
+        return [fit.precedents.with_own_direction(reading) for reading in readings]
+
+    return ForecastSession(fit, forecaster).about_each(requests, read)
+
+
+def as_scored(session: ForecastSession) -> Prediction:
+    """Return a session's one prediction, except that `mean` stays the same whatever the text."""
+    if session.forecaster == "mean":
+        return session.fit.forecaster("mean").predict(session.questions)[0]
+    return session.predictions[0]
+
+
+def trial_of(variant: str, record: Record, corpus: Corpus, session: ForecastSession, prediction: Prediction) -> Trial:
+    """Set a prediction beside the record that it was made for."""
+    groups = groups_of(session.questions[0]) | {"source": record.source}
+    column = (record.task, record.metric)
+    return Trial(variant, corpus.family_of(record), record.score, prediction, session.fit.mean_score, groups, column)
 
 
 def questions_about(
@@ -87,47 +113,48 @@ def run_round(
     with `ablate`, without each of its parts.
     """
     training = Training.prepare(held.fitted_on, embedder, report)
+    baselines = [name for name in BASELINES if name in forecasters or name == "mean"]
+    fit = Fit.of(training, Origin.of(held.fitted_on, embedder, "shipped"), baselines, quietly)
+    tasks = [corpus.tasks[record.task] for record in held.scored]
+    requests = [request_for(record, task.card or "") for record, task in zip(held.scored, tasks, strict=True)]
 
-    def ask(records: Sequence[Record], retold: bool = False) -> list[Question]:
-        return questions_about(records, corpus, training, embedder, report, retold)
+    def trials(variant: str, sessions: Sequence[ForecastSession], rows: Iterable[int] | None = None) -> Iterator[Trial]:
+        for row, session in zip(range(len(sessions)) if rows is None else rows, sessions, strict=True):
+            yield trial_of(variant, held.scored[row], corpus, session, as_scored(session))
 
-    questions = ask(held.scored)
-    mean = MeanForecaster.fit(training).mean
-
-    def trials(variant: str, predictions: Sequence[Prediction | None]) -> Iterator[Trial]:
-        for record, question, prediction in zip(held.scored, questions, predictions, strict=True):
-            if prediction:
-                groups = groups_of(question) | {"source": record.source}
-                column = (record.task, record.metric)
-                yield Trial(variant, corpus.family_of(record), record.score, prediction, mean, groups, column)
-
-    for name, baseline in BASELINES.items():
+    for name in baselines:
         if name in forecasters:
-            yield from trials(name, as_scored(name, baseline.fit(training), questions))
+            yield from trials(name, answered(fit, name, requests, report))
     if "default" not in forecasters:
         return
-    default, parts, held_out = DefaultForecaster.fit(training, Method())
-    predictions = answers(default, questions)
-    yield from trials("default", predictions)
-    yield from trials("from a retelling", answers(default, ask(held.scored, retold=True)))
-    yield from trials("as an unknown model", answers(default, [_anonymous(question) for question in questions]))
+    sessions = answered(fit, "default", requests, report)
+    yield from trials("default", sessions)
+    retold = [
+        request_for(r, (*task.paraphrases, task.card or "")[0]) for r, task in zip(held.scored, tasks, strict=True)
+    ]
+    yield from trials("from a retelling", answered(fit, "default", retold, report))
 
-    joint = Joint.fit(training, parts, held_out)
+    def from_text_alone(variant: str, forecaster: Forecaster, questions: Sequence[Question]) -> Iterator[Trial]:
+        for record, session, prediction in zip(held.scored, sessions, answers(forecaster, questions), strict=True):
+            yield trial_of(variant, record, corpus, session, prediction)
+
+    questions = [session.questions[0] for session in sessions]
+    yield from from_text_alone("as an unknown model", fit.default, [_anonymous(question) for question in questions])
+
+    informed = []
     others = _other_models(corpus, held.scored)
-    informed: list[Prediction | None] = [None] * len(questions)
-    if others:
-        seen = ask(list(others.values()))
-        for row, question, guess in zip(others, seen, answers(default, seen), strict=True):
-            observed = [Observation(question, others[row].score)]
-            belief = joint.believe(default.standing, [questions[row]], [predictions[row], guess], observed)
-            informed[row] = belief.predictions[0]
-    yield from trials("given one other model", informed)
+    for row, other in others.items():
+        run = sessions[row].reading.run_as(None, read_setup(other.setup, other.shots))
+        observation = Observation(Question(run, ModelMatch(corpus.models[other.model])), other.score)
+        informed.append(sessions[row].with_observation(observation))
+    yield from trials("given one other model", informed, others)
 
     if ablate:
+        yield from from_text_alone(WITHOUT + "lookalikes", fit.default, questions)
         for part in fields(Method):
             report(f"refitting without {part.name}")
             ablated, _, _ = DefaultForecaster.fit(training, Method(**{part.name: False}))
-            yield from trials(WITHOUT + part.name.replace("_", " "), answers(ablated, questions))
+            yield from from_text_alone(WITHOUT + part.name.replace("_", " "), ablated, questions)
 
 
 def _anonymous(question: Question) -> Question:

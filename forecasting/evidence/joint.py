@@ -121,50 +121,14 @@ class Joint:
     ) -> Belief:
         """Return the predictions for `questions`, updated by the observations, with their correlations.
 
-        All concern one task. `predictions` holds the forecasts without evidence: first those for `questions`, and
-        then those for the observations' questions.
+        All concern one task, and no observation has a range. `predictions` holds the forecasts without evidence: first
+        those for `questions`, and then those for the observations' questions.
         """
-        if all(observation.most is None for observation in observations):
-            return self._conditioned(standing, questions, predictions, observations)
-        scenarios = self._scenarios(standing, predictions[len(questions) :], observations)
-        beliefs = [self._conditioned(standing, questions, predictions, scenario) for scenario in scenarios]
-        outcomes = [belief.predictions for belief in beliefs]
-        covariance = count_ranges.mixed_covariance(outcomes, [belief.correlations for belief in beliefs])
-        mixed = [count_ranges.mixed_prediction(of_model) for of_model in zip(*outcomes, strict=True)]
-        return Belief(mixed, _correlations(covariance, _JITTER))
-
-    def _scenarios(
-        self, standing: AbilityModel, predictions: Sequence[Prediction], observations: Sequence[Observation]
-    ) -> list[Sequence[Observation]]:
-        """Return, for each of `count_ranges.WEIGHTS`, exact observations that stand for those with a range."""
-        ranged = [place for place, observation in enumerate(observations) if observation.most is not None]
-        exact = [place for place in range(len(observations)) if place not in ranged]
-        # What is expected of a pilot with a range depends on the evidence that has none.
-        expected = self._conditioned(
-            standing,
-            [observations[place].question for place in ranged],
-            [predictions[place] for place in ranged + exact],
-            [observations[place] for place in exact],
-        )
-        possible = [[observation] * len(count_ranges.WEIGHTS) for observation in observations]
-        for place, prediction in zip(ranged, expected.predictions, strict=True):
-            possible[place] = observations[place].possibilities(prediction)
-        # Several pilots move through their ranges together, as they would if the limit were raised for all.
-        return list(zip(*possible, strict=True))
-
-    def _conditioned(
-        self,
-        standing: AbilityModel,
-        questions: Sequence[Question],
-        predictions: Sequence[Prediction],
-        observations: Sequence[Observation],
-    ) -> Belief:
-        """Do as `believe` does, for observations that have no range."""
         prior = self._prior(standing, questions, predictions, observations)
         if not observations:
             # Doubt about the slope stretches the gaps between models, but never turns their order round.
             stretch = self.variances[_LEAD] * prior.kernels[_LEAD]
-            return Belief(list(predictions), _correlations(prior.shared + prior.own - stretch))
+            return Belief(list(predictions), correlations_of(prior.shared + prior.own - stretch))
 
         asked = slice(len(questions))
         seen = slice(len(questions), None)
@@ -194,7 +158,7 @@ class Joint:
             observation = observations[column]
             if observation.items is None:
                 updated[row] = Prediction(observation.score, np.full(len(LEVELS), observation.score))
-        return Belief(updated, _correlations(posterior, _JITTER))
+        return Belief(updated, correlations_of(posterior))
 
     def _prior(
         self,
@@ -321,8 +285,8 @@ def _no_wider(after: Prediction, before: Prediction) -> Prediction:
     return Prediction(after.score, after.score + share * (after.quantiles - after.score))
 
 
-def _correlations(covariance: Floats, jitter: float = 0.0) -> Floats:
-    """Return the correlation matrix. A known score has no variance of its own, and needs some `jitter`."""
-    covariance = covariance + jitter * np.eye(len(covariance))
+def correlations_of(covariance: Floats) -> Floats:
+    """Return the correlation matrix. A known score has no variance of its own, so each gets a little."""
+    covariance = covariance + _JITTER * np.eye(len(covariance))
     deviations = np.sqrt(np.diag(covariance))
     return np.asarray(covariance / np.outer(deviations, deviations))

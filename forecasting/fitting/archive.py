@@ -14,8 +14,16 @@ from pydantic import BaseModel
 from precog.core.errors import PrecogError, first_line
 from precog.core.io.files import write_whole
 
-FORMAT = 2
+FORMAT = 3
 """The names of the dataclasses' fields are the keys of the file, so renaming one makes a new format."""
+
+
+class OlderFormat(PrecogError):
+    """A fit that an earlier release made. `content` is its manifest, which says how to make it again."""
+
+    def __init__(self, path: Path, content: dict[str, Any]) -> None:
+        super().__init__(f"{path}: made by an earlier precog; run `precog fit`")
+        self.content = content
 
 
 def save(parts: Mapping[str, Any], path: Path) -> None:
@@ -35,6 +43,8 @@ def load(kinds: Mapping[str, Any], path: Path) -> dict[str, Any]:
             manifest = json.loads(archive["manifest"].tobytes())
             if manifest["format"] > FORMAT:
                 raise PrecogError(f"{path}: written by a newer precog; upgrade precog, or run `precog fit`")
+            if manifest["format"] < FORMAT:
+                raise OlderFormat(path, manifest["content"])
             return {name: _unpacked(manifest["content"][name], kind, archive) for name, kind in kinds.items()}
     except PrecogError:
         raise
@@ -68,7 +78,7 @@ def _unpacked(value: Any, kind: Any, archive: Any) -> Any:
         return archive[value["array"]].astype(value["dtype"], copy=False)
     if typing.get_origin(kind) is list:
         (inner,) = typing.get_args(kind)
-        return value if inner in (str, float) else [_unpacked(item, inner, archive) for item in value]
+        return value if inner in (str, float, int) else [_unpacked(item, inner, archive) for item in value]
     if isinstance(kind, type) and issubclass(kind, BaseModel):
         return kind.model_validate(value)
     return value

@@ -1,7 +1,7 @@
 """Everything that is learned from a corpus, in one piece."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, get_type_hints
@@ -10,6 +10,9 @@ from precog.core.errors import InputError, PrecogError, unknown_choice
 from precog.core.records import Model
 from precog.corpus.corpus import Corpus
 from precog.corpus.models.catalogue import Catalogue
+from precog.forecasting.benchmarks.known import KnownBenchmarks
+from precog.forecasting.benchmarks.placement import GivenScore, placed_abilities, with_scores
+from precog.forecasting.benchmarks.variants import VariantModel
 from precog.forecasting.description.reading import DescriptionReader, Reading
 from precog.forecasting.description.texts import Report, encode
 from precog.forecasting.evidence.joint import Joint
@@ -60,11 +63,12 @@ class Fit:
     """The fitted reader and forecasters, with the models and records that a forecast needs from the corpus."""
 
     origin: Origin
-    models: list[Model]
     reader: DescriptionReader
     default: DefaultForecaster
     joint: Joint
     precedents: Precedents
+    known: KnownBenchmarks
+    variants: VariantModel
     baselines: dict[str, Any]
 
     @classmethod
@@ -72,18 +76,29 @@ class Fit:
         """Fit everything on a corpus. `scope` only records where the corpus came from."""
         report(f"reading {len(corpus.records):,} records")
         training = Training.prepare(corpus, embedder, report)
+        return cls.of(training, Origin.of(corpus, embedder, scope), BASELINES, report)
+
+    @classmethod
+    def of(cls, training: Training, origin: Origin, baselines: Collection[str], report: Report) -> "Fit":
+        """Fit on a prepared corpus, with only the named `baselines`."""
         report("fitting abilities, difficulties and intervals")
         default, parts, held_out = DefaultForecaster.fit(training, Method())
+        joint = Joint.fit(training, parts, held_out)
+        report("fitting the scores of known benchmarks")
+        known = KnownBenchmarks.fit(training)
+        variants = VariantModel.fit(training, held_out, known)
         report("fitting the baselines")
-        return cls(
-            Origin.of(corpus, embedder, scope),
-            list(corpus.models.values()),
-            training.reader,
-            default,
-            Joint.fit(training, parts, held_out),
-            Precedents.fit(training),
-            {name: kind.fit(training) for name, kind in BASELINES.items()},
-        )
+        fitted = {name: BASELINES[name].fit(training) for name in baselines}
+        return cls(origin, training.reader, default, joint, Precedents.fit(training), known, variants, fitted)
+
+    def with_scores(self, model: Model, scores: Sequence[GivenScore]) -> "Fit":
+        """Return a copy that knows a model from its scores on known benchmarks. Nothing is refitted."""
+        known = with_scores(self.known, model, scores)
+        abilities = placed_abilities(self.default.standing.abilities, known, model)
+        default = replace(self.default, standing=replace(self.default.standing, abilities=abilities))
+        placed = replace(self, known=known, default=default)
+        placed.catalogue = self.catalogue  # it takes a while to build
+        return placed
 
     @classmethod
     def load(cls, path: Path) -> "Fit":
@@ -105,7 +120,7 @@ class Fit:
     @cached_property
     def catalogue(self) -> Catalogue:
         """Return the catalogue that resolves a model's name."""
-        return Catalogue(self.models)
+        return Catalogue(self.known.models)
 
     def forecaster(self, name: str) -> Forecaster:
         """Return the forecaster that has one of the names in `FORECASTERS`."""

@@ -11,7 +11,7 @@ from pathlib import Path
 from precog.core.errors import InputError, PrecogError
 from precog.core.settings import home, shipped_data
 from precog.corpus.corpus import Corpus, shipped_corpus
-from precog.forecasting.description.texts import Report
+from precog.forecasting.description.texts import Report, quietly
 from precog.forecasting.fitting import archive
 from precog.forecasting.fitting.fit import Fit, Origin
 from precog.retrieval.embedders import get_embedder
@@ -54,9 +54,20 @@ def _load(path: Path, modified: int, size: int) -> Fit:
     return Fit.load(path)
 
 
-def current() -> Fit:
-    """Return the user's own fit if there is one, and otherwise the shipped fit."""
-    return load(own_path() if own_path().exists() else shipped_path())
+def current(report: Report = quietly) -> Fit:
+    """Return the user's own fit if there is one, and otherwise the shipped fit.
+
+    A fit that an earlier release made is first made again in the same way, from the stored imports.
+    """
+    if not own_path().exists():
+        return load(shipped_path())
+    try:
+        return load(own_path())
+    except archive.OlderFormat as older:
+        origin = Origin(**older.content["origin"])
+    report("your fit was made by an earlier precog, so it is being made again; this is done once")
+    refit(origin.scope, origin.embedder, own_path(), report)
+    return load(own_path())
 
 
 def refit(scope: str, embedder: str, path: Path, report: Report) -> Corpus:
@@ -68,7 +79,7 @@ def refit(scope: str, embedder: str, path: Path, report: Report) -> Corpus:
 
 def as_of(limit: date, report: Report, scope: str | None = None) -> Fit:
     """Return a fit like the current one, but made only from what was published before `limit`. It is cached on disk."""
-    recipe = current().origin
+    recipe = current(report).origin
     scope = scope or recipe.scope
     corpus = corpus_for(scope).before(limit)
     embedder = get_embedder(recipe.embedder)

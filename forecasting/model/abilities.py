@@ -5,7 +5,7 @@ A model that is run in some way has a vector of traits: its general ability, its
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -47,6 +47,14 @@ class Abilities:
     peer_error: float
     """The standard deviation of abilities around what the `model_facts` predict."""
 
+    placed: dict[str, float] = field(default_factory=dict)
+    """The standard deviation of the ability of each model that was placed from a few scores, after the fit."""
+
+    def with_model(self, name: str, learned: Floats, doubt: float) -> "Abilities":
+        """Return a copy in which the named model has this ability and these skills."""
+        rows = np.vstack([self.learned, learned])
+        return replace(self, names=[*self.names, name], learned=rows, placed=self.placed | {name: doubt})
+
     @cached_property
     def _places(self) -> dict[str, int]:
         return {name: place for place, name in enumerate(self.names)}
@@ -82,7 +90,7 @@ class Abilities:
     def doubt(self, model: Model) -> float:
         """Return the standard deviation of an ability that was inferred from peers, or 0 for one that was measured."""
         if self.has_scores(model):
-            return 0.0
+            return self.placed.get(model.name, 0.0)
         without_size = hp.UNKNOWN_SIZE_DOUBT if model.maker else hp.UNKNOWN_SIZE_AND_MAKER_DOUBT
         of_size = 0.0 if model.size_b else without_size
         of_date = 0.0 if model.released else hp.UNKNOWN_DATE_DOUBT

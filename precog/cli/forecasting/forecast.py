@@ -43,6 +43,18 @@ def command(
         list[str] | None,
         _option("--pilot", "[MODEL=]K/N", "A trial run: K right of N items. K may be a range, as 17-20. Repeatable."),
     ] = None,
+    benchmark: Annotated[
+        str | None, _option("--benchmark", "NAME", "The known benchmark that the task is. FILE may then be left out.")
+    ] = None,
+    like: Annotated[
+        list[str] | None, _option("--like", "NAME", "A known benchmark that the task is a variant of. Repeatable.")
+    ] = None,
+    scored: Annotated[
+        list[str] | None,
+        _option(
+            "--scored", "BENCHMARK=SCORE", "A score of your own model, which places it among the others. Repeatable."
+        ),
+    ] = None,
     forecaster: Annotated[
         str | None, _option("--forecaster", "NAME", "Choose default, mean, knn, xgboost, llm or blend.")
     ] = None,
@@ -58,25 +70,27 @@ def command(
     from precog.cli.forecasting import batch as forecast_batch
     from precog.cli.forecasting import view as forecast_view
     from precog.core.io.descriptions import read_description
-    from precog.forecasting.arguments import check_shots
-    from precog.forecasting.request import ForecastRequest
+    from precog.forecasting.arguments import check_shots, read_scored
+    from precog.forecasting.request import Evidence, ForecastRequest
     from precog.forecasting.service import forecast
 
     corrections = output.pairs(overrides, "--set", "options=5")
+    own_scores = output.pairs(scored, "--scored", "MMLU=74", last=True)
     if batch is not None:
         if file or vary or known or pilot or explain or len(models or []) > 1:
             raise InputError("--batch takes no FILE, --vary, --known, --pilot, --explain or second --model; drop it")
-        defaults = ForecastRequest("", models, metric, check_shots(shots), setup, corrections)
+        evidence = Evidence(benchmark=benchmark, like=like or (), scored=read_scored(own_scores))
+        defaults = ForecastRequest("", models, metric, check_shots(shots), setup, corrections, evidence)
         with llm_options.consultant_for(context) as llm:
             status = forecast_batch.run(batch, defaults, forecaster, as_of, llm, as_json)
         raise typer.Exit(status)
-    if file is None:
-        raise InputError("no description; name a FILE, pass - for standard input, or use --batch FILE")
+    if file is None and not benchmark and not like:
+        raise InputError("no description; name a FILE, pass - for standard input, or use --benchmark or --batch")
     scores = output.pairs(known, "--known", "GPT-4o=61.5", last=True)
     compared = output.pairs(vary, "--vary", "options=5,20")
     with llm_options.consultant_for(context) as llm:
         result = forecast(
-            read_description(file),
+            None if file is None else read_description(file),
             models,
             metric=metric,
             shots=shots,
@@ -85,6 +99,9 @@ def command(
             vary={key: [value.strip() for value in values.split(",")] for key, values in compared.items()},
             known=scores,
             pilot=_pilots(pilot or []),
+            benchmark=benchmark,
+            like=like,
+            scored=own_scores,
             forecaster=forecaster,
             llm=llm,
             as_of=as_of,

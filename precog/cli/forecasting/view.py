@@ -10,16 +10,26 @@ _BAR = 25  # characters from a score of 0 to one of 100
 _AXIS = "0           50         100"
 _HEADER = ["forecast", "80% interval", "confidence", _AXIS]
 _MOST_PAIRS = 10
+_NOTABLE_WEIGHT = 0.2
+_RELATIONS = {
+    "is": "Benchmark: {name}",
+    "looks like": "This looks like {name}, whose scores make up {weight:.0%} of the forecast.",
+    "like": "Built on {name}: the forecast starts from its scores.",
+}
 
 
 def show(result: ForecastResult, explain: bool) -> None:
     """Print a forecast with all of its parts. With `explain`, a language model's reasoning is printed too."""
     say(f"Read as: {result.read_as.summary}")
+    for benchmark in result.benchmarks:
+        if benchmark.weight >= _NOTABLE_WEIGHT:
+            say(_RELATIONS[benchmark.relation].format(name=benchmark.name, weight=benchmark.weight))
     say()
     if result.llm:
         _show_with_llm(result, result.llm)
     else:
         show_forecasts(result.forecasts)
+    _show_notes(result.forecasts)
     say()
     _show_outlook(result.outlook)
     for _, variations in groupby(result.variations, lambda variation: variation.key):
@@ -36,6 +46,10 @@ def show(result: ForecastResult, explain: bool) -> None:
     say("Closest precedents:")
     for record in result.precedents:
         say(f"  {record.name}: {record.model} scored {record.score:.1f} ({record.metric}; {record.source})")
+    if result.departure:
+        say(result.departure)
+    if result.worth_running:
+        say(f"Most worth running next, to place the model better: {', '.join(result.worth_running)}")
     half_width = result.outlook.pilot_half_width
     if half_width is not None:
         flag = "K/50" if len(result.forecasts) == 1 else "MODEL=K/50"
@@ -44,7 +58,21 @@ def show(result: ForecastResult, explain: bool) -> None:
 
 def show_forecasts(forecasts: Sequence[Forecast]) -> None:
     """Print a table with each model's score, interval and confidence."""
-    table(["model", *_HEADER], [[_name(forecast), *_figures(forecast)] for forecast in forecasts], "<>>><")
+    rows = [[_name(forecast), forecast.basis, *_figures(forecast)] for forecast in forecasts]
+    table(["model", "basis", *_HEADER], rows, "<<>>><")
+
+
+def _show_notes(forecasts: Sequence[Forecast]) -> None:
+    """Print the reports behind each measured score, and why a model can't take the input."""
+    for forecast in forecasts:
+        if forecast.cannot:
+            say(f"{forecast.model} can't take this input: {forecast.cannot}.")
+        scores = [report.score for report in forecast.reports]
+        sources = ", ".join(dict.fromkeys(report.source for report in forecast.reports))
+        if len(scores) == 1:
+            say(f"{forecast.model} was measured at {scores[0]:.1f} ({sources}).")
+        elif scores:
+            say(f"{forecast.model} has {len(scores)} reports, from {min(scores):.1f} to {max(scores):.1f} ({sources}).")
 
 
 def _show_variations(first: Variation, *others: Variation) -> None:

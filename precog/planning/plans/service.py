@@ -113,7 +113,7 @@ def assess(experiment: Experiment, session: ForecastSession, prices: PriceList) 
     pilot = best_pilot(session, prospect, costing)
     is_readable = not readability.why_unreadable(reading)
     changes = redesigns(session, prospect) if is_readable and chances.meets_goal < LIKELY else []
-    advice, reason = decide(prospect.in_words(), chances, pilot, changes, is_readable or bool(session.observations))
+    advice, reason = decide(prospect.in_words(), chances, pilot, changes, is_readable or session.has_evidence)
     if prospect.kind == "separate":
         items = items_needed(experiment.goal_models, prospect.goal_scores, experiment.items, experiment.correlation)
     else:
@@ -155,12 +155,8 @@ def _entries_of(experiment: Experiment, session: ForecastSession) -> list[Entry]
 
 
 def _mostly_measured(experiment: Experiment, session: ForecastSession) -> set[str]:
-    """Return the models whose forecast rests on an imported score of this very run, or on a pilot of most items."""
-    reading = session.reading
-    imported = {
-        model for model, setup, _ in session.imported_results() if reading.run_as(None, setup).facts == reading.facts
-    }
-    models = {name for name in session.names if session.catalogue.resolve(name).model.name in imported}
+    """Return the models whose forecast rests on a stored score of this very run, or on a pilot of most items."""
+    models = {forecast.model for forecast in session.forecasts() if forecast.basis == "measured"}
     for name, pilot in experiment.pilot.items():
         if experiment.items and ledger.is_mostly_stored(pilot.items, experiment.items):
             models.add(name)

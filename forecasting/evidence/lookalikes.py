@@ -11,11 +11,11 @@ import numpy as np
 from precog.core.statistics import Floats, Ints
 from precog.forecasting import hyperparameters as hp
 from precog.forecasting.benchmarks.records import RecordTable
-from precog.forecasting.description.card_index import MEANING, WORDS, closeness
+from precog.forecasting.description.card_index import closeness
 from precog.forecasting.description.reading import Reading
 from precog.forecasting.evidence.precedents import Precedents, language_of
 
-_LEAST_DISTANCE = 0.02
+SIMILARITY_FEATURES = range(1, 4)
 
 
 def candidates(reading: Reading, precedents: Precedents, table: RecordTable) -> tuple[Ints, Floats]:
@@ -29,9 +29,6 @@ def candidates(reading: Reading, precedents: Precedents, table: RecordTable) -> 
     features = [
         np.ones(len(cards)),
         *similarities,
-        # Near a perfect match, what matters is how little distance is left.
-        -np.log(np.maximum(1 - similarities[WORDS], _LEAST_DISTANCE)),
-        -np.log(np.maximum(1 - similarities[MEANING], _LEAST_DISTANCE)),
         np.full(len(cards), close[cards].mean()),
         ~same_language[cards],
         (options > 0) & (options != stated_options) if stated_options else np.zeros(len(cards)),
