@@ -17,12 +17,13 @@ from precog.corpus.importers.results import ImportedResult
 _PROMPTING = re.compile(
     r"^leaderboard_|_(cot|zeroshot|fewshot|generative|n_shot|\d+_shot|llama|instruct|mc[12]|openai|open)(?=_|$)"
 )
+# These benchmarks are shipped under other names than the harnesses give them.
 SHIPPED_AS = {"arcchallenge": "arcc", "arceasy": "arce", "medqa4options": "medqahelmlite", "hendrycksmath": "math"}
 SHIPPED_AS |= {"minervamath": "math", "obqa": "openbookqa"}
 
 
 def read_cards_file(path: str | Path) -> dict[str, str]:
-    """Descriptions by task: a table with `task` and `description`, or one JSON object from task to text."""
+    """Read descriptions by task, from a table with `task` and `description` or from one JSON object."""
     try:
         document = json.loads(files.read_text(path))
     except InputError:
@@ -39,11 +40,15 @@ def read_cards_file(path: str | Path) -> dict[str, str]:
 
 
 def card_in(cards: Mapping[str, str], result: ImportedResult) -> str | None:
+    """Return the user's card for the result's task, or else for its family."""
     return cards.get(name_key(result.task)) or cards.get(name_key(result.family or _PROMPTING.sub("", result.task)))
 
 
 class TaskMatcher:
-    """Matches whole names only: a near match would put one benchmark's card on another's scores."""
+    """Finds the shipped task that an imported one is.
+
+    It matches whole names only, because a near match would put one benchmark's card on another's scores.
+    """
 
     def __init__(self, tasks: Iterable[Task]) -> None:
         ordered = sorted(tasks, key=lambda task: len(task.card or ""))  # the fullest card wins a name
@@ -57,25 +62,26 @@ class TaskMatcher:
         return next((task for key in keys if (task := self._tasks.get(SHIPPED_AS.get(key, key)))), None)
 
     def family_named(self, name: str) -> str | None:
-        """`mmlu_pro_law` has no card of its own, but belongs with `mmlu_pro`."""
+        """Return the family of the longest known start of a name: `mmlu_pro_law` belongs with `mmlu_pro`."""
         parts = name.split("_")
         parents = (self._named("_".join(parts[:count])) for count in range(len(parts), 0, -1))
         return next((task.family for task in parents if task), None)
 
     def name_of_card(self, card: str | None) -> str | None:
+        """Return the name of the shipped task that has this card, if one does."""
         return self._by_card[card].name if card in self._by_card else None
 
     def complete(self, result: ImportedResult, cards: Mapping[str, str]) -> ImportedResult:
-        twin = self._by_card.get(result.description or "") or self._named(result.task)
+        """Return the result with a card, a family and a direction. What the user gave outranks the shipped task's."""
+        shipped = self._by_card.get(result.description or "") or self._named(result.task)
         group = result.family or _PROMPTING.sub("", result.task)
-        own_card = result.description or card_in(cards, result)
-        stated = result.description and result.family and result.description not in self._by_card
-        family = twin.family if twin and not stated else self.family_named(group)
-        lower = result.lower_is_better
-        return result.model_copy(
-            update={
-                "description": own_card or (twin.card if twin else None),
-                "family": family or name_key(group) or result.task,
-                "lower_is_better": twin.lower_is_better if lower is None and twin and not own_card else lower,
-            }
-        )
+        is_own_task = result.description and result.family and result.description not in self._by_card
+        family = shipped.family if shipped and not is_own_task else self.family_named(group)
+        card = result.description or card_in(cards, result)
+        lower_is_better = result.lower_is_better
+        if shipped and not card:
+            card = shipped.card
+            if lower_is_better is None:
+                lower_is_better = shipped.lower_is_better
+        family = family or name_key(group) or result.task
+        return result.model_copy(update={"description": card, "family": family, "lower_is_better": lower_is_better})
