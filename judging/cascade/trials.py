@@ -85,7 +85,7 @@ class TierVerdicts:
         asked = [0 if level is None else np.mean(seats >= seat) for seat, level in enumerate(thresholds)]
         return Performance(
             accuracy=None if np.isnan(earned).all() else round(100 * float(np.nanmean(earned)), 2),
-            cost=round(100 * float(self.cost @ asked / self.cost[-1]), 2),
+            cost=round(100 * float(np.dot(self.cost, np.array(asked)) / self.cost[-1]), 2),
             decided=np.round(100 * shares[:-1], 2).tolist(),
             escalated=round(100 * (1 - shares[0]), 2),
             abstained=round(100 * shares[-1], 2),

@@ -1,19 +1,16 @@
 """Write students' answers to a table that a sweep can judge."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
 
 from precog.core.errors import InputError, PrecogError
-from precog.core.io.yaml_files import validated
 from precog.core.tables.writing import check_table_path, write_table
 from precog.engines.calls.usage import Usage
 from precog.engines.spec import EngineSpec
-from precog.judging.config.sweep_file import DatasetSpec
-from precog.judging.rows.sources import DatasetSource, open_source
+from precog.judging.rows.sources import DatasetSource
 from precog.judging.rows.unshown import unshown_columns
 from precog.judging.students.answer_rows import about_set_aside
 from precog.judging.students.answers import answer_questions, question_at
@@ -44,28 +41,12 @@ class AnswerSummary(BaseModel):
     warnings: list[str] = []
 
 
-@dataclass(frozen=True)
-class Questions:
-    """A data set, and which of its rows to ask: with a `limit`, a random sample, or the first without `shuffle`."""
-
-    dataset: str
-    columns: Mapping[str, str] = field(default_factory=dict)
-    limit: int | None = None
-    shuffle: bool = True
-
-
-def engines_named(engines: Sequence[str], api_key_env: str | None, flag: str) -> list[EngineSpec]:
-    """Read the engines that were given with `flag`, each once."""
-    key = {"api_key_env": api_key_env} if api_key_env else {}
-    return [validated(EngineSpec, {"engine": engine, **key}, flag) for engine in dict.fromkeys(engines)]
-
-
-def write_answers(asked: Questions, students: Sequence[EngineSpec], grader: Grader, path: Path) -> AnswerSummary:
+def write_answers(
+    questions: DatasetSource, students: Sequence[EngineSpec], grader: Grader, path: Path
+) -> AnswerSummary:
     """Have each student answer, label the answers that have a reference, and write them to `path`."""
     check_table_path(path)
     caller = grader.caller
-    spec = DatasetSpec(path=asked.dataset, columns=dict(asked.columns))
-    questions = open_source(spec, Path(), asked.limit, asked.shuffle, grader.settings.seed)
     if path.resolve() == questions.path.resolve():
         raise InputError(f"{path}: this is the file of questions; give --output another name")
     items = [question_at(questions, place) for place in questions.spread()]

@@ -5,10 +5,11 @@ import unicodedata
 from collections.abc import Sequence
 
 from precog.core.errors import InputError
+from precog.core.tables.nested_cells import structured
 from precog.core.tables.reading import column_key
 from precog.judging.rows.columns import FIELDS
 from precog.judging.rows.items import Item
-from precog.judging.rows.literals import structured, verbatim
+from precog.judging.rows.literals import verbatim
 from precog.judging.rows.sources import DatasetSource
 from precog.judging.rows.unshown import unshown_columns, unshown_warning
 

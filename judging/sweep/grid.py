@@ -15,7 +15,7 @@ def grid(sweep: Sweep, item_sets: list[ItemSet], folder: Path, caller: Caller) -
     """Return the cells, in an order that loads each judge once before any panel, and notes on those left out."""
     cells = {}
     notes = []
-    used = set()
+    used: set[str] = set()
     for cell in _all_cells(sweep, item_sets, folder, caller):
         reasons = _why_skipped(cell, caller)
         notes += reasons

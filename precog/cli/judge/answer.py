@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from precog.cli import output
+from precog.cli.judge.shared import engine_named, present
 from precog.cli.options import DryRun, MaxCalls
 from precog.cli.prompt_preview import show_preview
 
@@ -57,18 +58,19 @@ def command(
     """Have a student model answer questions. The oracle labels each answer that has a reference."""
     from precog.cli.progress_bar import progress_bar
     from precog.engines.calls.caller import Caller
-    from precog.judging.students.answer_files import Questions, engines_named, write_answers
+    from precog.judging.config.sweep_file import DatasetSpec
+    from precog.judging.rows.sources import open_source
+    from precog.judging.students.answer_files import write_answers
     from precog.judging.students.answers import AnswerSettings
     from precog.judging.students.grading import Grader
 
-    students = engines_named(models, api_key_env, "--model")
-    judging = None if judge is None else engines_named([judge], judge_api_key_env, "--judge")[0]
-    questions = Questions(dataset, output.pairs(columns, "--column", "question=prompt"), limit, shuffle)
+    students = [engine_named("--model", model, api_key_env=api_key_env) for model in dict.fromkeys(models)]
+    judging = None if judge is None else engine_named("--judge", judge, api_key_env=judge_api_key_env)
+    spec = DatasetSpec(path=dataset, columns=dict(output.pairs(columns, "--column", "question=prompt")))
     with progress_bar() as progress, Caller(max_calls=max_calls, is_dry_run=dry_run, progress=progress) as caller:
         grader = Grader(caller, AnswerSettings(seed, max_tokens, temperature), judging)
-        summary = write_answers(questions, students, grader, destination)
-    output.warn(summary.warnings)
-    output.print_json(summary.model_dump(mode="json")) if as_json else _show(summary)
+        summary = write_answers(open_source(spec, Path(), limit, shuffle, seed), students, grader, destination)
+    present(summary, as_json, _show)
 
 
 def _show(summary: "AnswerSummary") -> None:

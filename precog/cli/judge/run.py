@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from precog.cli import output
+from precog.cli.judge.shared import present
 from precog.cli.judge.study_options import SweepFile
 from precog.cli.options import DryRun, MaxCalls
 from precog.core.errors import InputError, PrecogError
@@ -65,9 +66,7 @@ def run(
     if workers and not ray:
         raise InputError("--workers is for a cluster; add --ray")
     if dry_run:
-        estimate = estimate_sweep(sweep)
-        output.warn(estimate.warnings)
-        output.print_json(estimate.model_dump(mode="json")) if as_json else judge_view.show_estimate(estimate)
+        present(estimate_sweep(sweep), as_json, judge_view.show_estimate)
         return
     with (
         cluster(ray, workers) if ray else nullcontext(open_engine) as opener,
@@ -75,8 +74,7 @@ def run(
         Caller(max_calls=max_calls, progress=progress, retry_too_long=retry_too_long, opener=opener) as caller,
     ):
         result = run_sweep(sweep, caller, race=race, within=within)
-    output.warn(result.warnings)
-    output.print_json(result.model_dump(mode="json")) if as_json else judge_view.show_result(result)
+    present(result, as_json, judge_view.show_result)
     causes = list(dict.fromkeys(cell.error for cell in result.cells if cell.error))
     if causes:
         for cause in causes[1:_MOST_CAUSES]:

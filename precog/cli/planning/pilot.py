@@ -1,16 +1,14 @@
 """`precog pilot`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from precog.cli import output
+from precog.cli.judge.shared import engine_named, present
 from precog.cli.options import DryRun, EngineSettings, MaxCalls
 from precog.core.errors import InputError, PrecogError
-
-if TYPE_CHECKING:
-    from precog.engines.spec import EngineSpec
 
 
 def _option(flag: str, metavar: str, text: str, least: int | None = None) -> object:
@@ -113,21 +111,19 @@ def command(
             Evidence(read_known(scores)),
         ),
         dataset,
-        _engine("--model", models[0], settings),
+        engine_named("--model", models[0], **settings),
         size,
         seed,
         others=others or (),
         columns=output.pairs(columns, "--column", "question=prompt"),
         max_tokens=max_tokens,
         temperature=temperature,
-        judge=None if judge is None else _engine("--judge", judge, judge_pairs),
+        judge=None if judge is None else engine_named("--judge", judge, **judge_pairs),
         criteria="".join(criteria) or None,
         judge_tokens=judge_tokens,
     )
     if dry_run:
-        estimate = estimate_pilot(spec)
-        output.warn(estimate.warnings)
-        output.print_json(estimate.model_dump(mode="json")) if as_json else pilot_view.show_estimate(estimate)
+        present(estimate_pilot(spec), as_json, pilot_view.show_estimate)
         return
     try:
         with progress_bar("drawing the sample") as progress, Caller(max_calls=max_calls, progress=progress) as caller:
@@ -135,14 +131,6 @@ def command(
     except NothingScoredError as error:
         output.warn(error.warnings)
         raise
-    output.warn(result.warnings)
-    output.print_json(result.model_dump(mode="json")) if as_json else pilot_view.show(result)
+    present(result, as_json, pilot_view.show)
     if result.error:
         raise PrecogError(result.error)
-
-
-def _engine(flag: str, name: str, settings: dict[str, str]) -> "EngineSpec":
-    from precog.core.io.yaml_files import validated
-    from precog.engines.spec import EngineSpec
-
-    return validated(EngineSpec, settings | {"engine": name}, flag)

@@ -13,6 +13,7 @@ class Asker:
     """One engine of a `Caller`."""
 
     def __init__(self, spec: EngineSpec, caller: Caller, report: Callable[[str], None]) -> None:
+        caller.start_afresh()
         caller.progress = ProgressLines(report)
         self.spec = spec
         self.estimate = caller.estimate

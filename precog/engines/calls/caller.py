@@ -81,6 +81,11 @@ class Caller:
         """Warnings about models that thought otherwise than they were asked to, in new replies or in cached ones."""
         return sorted(self._warnings)
 
+    def start_afresh(self) -> None:
+        """Forget which engines gave out and which have answered, as a server must between two requests."""
+        self.down.clear()
+        self._have_answered.clear()
+
     def can_call(self, spec: EngineSpec) -> bool:
         """Say whether the engine could be asked something new now."""
         self._files_of(spec)

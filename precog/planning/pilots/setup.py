@@ -81,11 +81,12 @@ def set_up(spec: PilotSpec, caller: Caller, output: Path | None = None) -> Pilot
     """Check a pilot's input, draw its sample, and choose how the student is asked. It calls no model."""
     _check(spec)
     before = spec.session(_models(spec))
-    setup = before.reading.facts.setup
+    facts = before.reading.facts
+    setup = facts.setup
     sample = draw_sample(spec.dataset, spec.columns, spec.size, spec.seed, setup.shots or 0)
     if output and output.resolve() == sample.source.path.resolve():
         raise InputError(f"{output}: this is the file of questions; give --output another name")
-    check_options_are_shown(sample.whole, sample.items, before.reading.facts.multiple_choice)
+    check_options_are_shown(sample.whole, sample.items, facts.multiple_choice)
     thinking = setup.effort not in (None, "off")
     # Examples that show only their answers would be at odds with a request for reasons.
     direct = bool(sample.examples) if setup.chain_of_thought is None else not setup.chain_of_thought
@@ -96,6 +97,7 @@ def set_up(spec: PilotSpec, caller: Caller, output: Path | None = None) -> Pilot
     settings = settings.suited_to(sample.whole).suited_to(sample.source)
     grader = Grader(caller, settings, spec.judge, spec.criteria, spec.judge_tokens)
     identities = [caller.identity(engine) for engine in spec.engines]
+    # The ledger's ids hash this list, so its order must never change.
     run = [*identities, direct, thinking, tokens, spec.temperature, spec.criteria, grader.tokens]
     details = {
         "engine": spec.student.label,
@@ -107,7 +109,7 @@ def set_up(spec: PilotSpec, caller: Caller, output: Path | None = None) -> Pilot
         "shots": spec.question.shots,
         "overrides": dict(spec.question.overrides),
         "known": dict(spec.question.evidence.known),
-        "lower_is_better": before.reading.facts.lower_is_better,
+        "lower_is_better": facts.lower_is_better,
     }
     warnings = [*sample.warnings, *_about_grading(spec, sample, grader, before.reading), *_about_run(before.reading)]
     warnings += about_unshown(sample.whole, [*SHOWN_TO_STUDENTS, "question_2"])  # the sample warns of second turns
@@ -117,8 +119,6 @@ def set_up(spec: PilotSpec, caller: Caller, output: Path | None = None) -> Pilot
 def _check(spec: PilotSpec) -> None:
     check_description(spec.question.description)
     check_shots(spec.question.shots)
-    if spec.size < 1:
-        raise InputError(f"-n is {spec.size}; ask for one item or more")
     if (spec.criteria or spec.judge_tokens) and not spec.judge:
         flag = "--criteria" if spec.criteria else "--judge-tokens"
         raise InputError(f"{flag} is for a judge; name one with --judge ENGINE")
@@ -157,9 +157,10 @@ def _about_run(reading: Reading) -> list[str]:
         "allows several attempts": (facts.setup.attempts or 1) > 1,
         f"has {facts.modality} input": facts.modality != "text",
     }
-    if not any(unlike.values()):
+    differences = " and ".join(words for words, holds in unlike.items() if holds)
+    if not differences:
         return []
     return [
-        f"the evaluation {' and '.join(words for words, holds in unlike.items() if holds)}, but a pilot asks once,"
-        " in text, and counts right answers; its count may not stand for the score"
+        f"the evaluation {differences}, but a pilot asks once, in text, and counts right answers;"
+        " its count may not stand for the score"
     ]
