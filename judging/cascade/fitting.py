@@ -16,6 +16,7 @@ from precog.engines.calls.usage import Usage
 from precog.judging.cascade.trials import Performance, Thresholds, TierVerdicts
 from precog.judging.cells.cell import Panelist
 from precog.judging.cells.confidence import item_verdicts
+from precog.judging.cells.results import points
 from precog.judging.cells.runner import Outcome
 from precog.judging.cells.tally import credit
 from precog.judging.correction.label_coverage import coverage_of
@@ -52,11 +53,11 @@ class CascadeReport(BaseModel):
 
     def write(self, path: Path) -> None:
         """Write an HTML page with the curve of accuracy against cost."""
-        points = [*self.curve, *self.alone]
-        accuracies = [point.accuracy for point in [*points, self.performance] if point.accuracy is not None]
+        plotted = [*self.curve, *self.alone]
+        accuracies = [point.accuracy for point in [*plotted, self.performance] if point.accuracy is not None]
         low = max(0, _ACCURACY_TICK * ((min(accuracies) - 1) // _ACCURACY_TICK))
         high = min(100, _ACCURACY_TICK * (max(accuracies) // _ACCURACY_TICK + 1))
-        most = _COST_TICK * (max(point.cost for point in points) // _COST_TICK + 1)
+        most = _COST_TICK * (max(point.cost for point in plotted) // _COST_TICK + 1)
         template = Path(__file__).parent / "templates" / "cascade.html"
         write_page(path, template, report=self, low=low, high=high, most=most)
 
@@ -226,7 +227,7 @@ def _interval(trials: TierVerdicts, thresholds: Thresholds, promise: Promise) ->
     else:
         count = statistics.effective_count(earned[decided] > 0.5, clusters[decided])
         low, high = statistics.wilson_interval(float(earned[decided].mean()), count)
-    return round(100 * low, 2), round(100 * high, 2)
+    return points(low), points(high)
 
 
 def _curve(trials: TierVerdicts, promise: Promise) -> list[Performance]:

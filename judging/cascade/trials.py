@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from precog.core.statistics import Floats, Ints
 from precog.judging.cascade.thresholds import CascadeFit, within_error, within_loss
+from precog.judging.cells.results import points
 from precog.judging.strategies.cascade_file import Promise
 
 Thresholds = Sequence[float | None]
@@ -84,9 +85,9 @@ class TierVerdicts:
         shares = np.bincount(seats, minlength=len(thresholds) + 1) / len(seats)
         asked = [0 if level is None else np.mean(seats >= seat) for seat, level in enumerate(thresholds)]
         return Performance(
-            accuracy=None if np.isnan(earned).all() else round(100 * float(np.nanmean(earned)), 2),
-            cost=round(100 * float(np.dot(self.cost, np.array(asked)) / self.cost[-1]), 2),
+            accuracy=None if np.isnan(earned).all() else points(np.nanmean(earned)),
+            cost=points(self.cost @ np.array(asked) / self.cost[-1]),
             decided=np.round(100 * shares[:-1], 2).tolist(),
-            escalated=round(100 * (1 - shares[0]), 2),
-            abstained=round(100 * shares[-1], 2),
+            escalated=points(1 - shares[0]),
+            abstained=points(shares[-1]),
         )

@@ -1,9 +1,16 @@
 """What a sweep returns. Accuracies and rates run from 0 to 100; an undefined figure is `None`."""
 
+from typing import SupportsFloat
+
 from pydantic import BaseModel
 
 FIRM_POINTS = 5
 """A figure is acted on only if the rows that it leaves out can't move it by more than this."""
+
+
+def points(share: SupportsFloat) -> float:
+    """Return a share from 0 to 1 as results give it: from 0 to 100, with two decimals."""
+    return round(100 * float(share), 2)
 
 
 def is_firm(figure: float, bounds: tuple[float, float]) -> bool:

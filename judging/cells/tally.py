@@ -13,7 +13,7 @@ from precog.core.statistics import Flags, Floats, Ints
 from precog.engines.calls.usage import Usage
 from precog.judging.cells.cell import Cell
 from precog.judging.cells.judgments import ANSWERED, STATUSES
-from precog.judging.cells.results import CellResult, DomainFigures, ScoreFigures
+from precog.judging.cells.results import CellResult, DomainFigures, ScoreFigures, points
 from precog.judging.cells.runner import Outcome
 from precog.judging.prompting.modes import Mode
 
@@ -163,11 +163,11 @@ def _favours_a_position(truth: Floats, missing: Flags) -> bool:
 
 
 def _in_points(ends: tuple[float, float]) -> tuple[float, float]:
-    return round(100 * ends[0], 2), round(100 * ends[1], 2)
+    return points(ends[0]), points(ends[1])
 
 
 def _percent(hits: Flags) -> float | None:
-    return round(100 * float(hits.mean()), 2) if len(hits) else None
+    return points(hits.mean()) if len(hits) else None
 
 
 def _interval(hits: Flags, clusters: Ints) -> tuple[float, float] | None:

@@ -1,7 +1,7 @@
 """One self-contained HTML page about a sweep. It has no script, and loads nothing."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
@@ -62,19 +62,15 @@ def shortened(text: str) -> str:
     return text if len(text) <= _SHOWN_CHARACTERS else f"{text[:half]} [...] {text[-half:]}"
 
 
-def _grouped(cells: Iterable[CellResult], key: Callable[[CellResult], Hashable]) -> dict[Any, list[CellResult]]:
-    groups = defaultdict(list)
-    for cell in cells:
-        groups[key(cell)].append(cell)
-    return dict(groups)
-
-
 def _how(cell: CellResult) -> str:
     return f"{cell.budget_label} tokens" + ("" if cell.strategy == Single.name else f", {cell.strategy_label}")
 
 
 def _leaderboard(cells: Sequence[CellResult]) -> list[dict[str, Any]]:
     """A contestant that ran on fewer data sets ranks below those that ran on all, as its mean is of another thing."""
+    contestants = defaultdict(list)
+    for cell in cells:
+        contestants[cell.judge, _how(cell)].append(cell)
     rows: list[dict[str, Any]] = [
         {
             "judge": judge,
@@ -83,7 +79,7 @@ def _leaderboard(cells: Sequence[CellResult]) -> list[dict[str, Any]]:
             "mean": fmean(cell.accuracy or 0 for cell in own),
             "least": fmean(cell.least_accuracy for cell in own),
         }
-        for (judge, how), own in _grouped(cells, lambda cell: (cell.judge, _how(cell))).items()
+        for (judge, how), own in contestants.items()
     ]
     return sorted(rows, key=lambda row: (-len(row["cells"]), -row["least"]))
 
@@ -106,7 +102,9 @@ def page(title: str, result: SweepResult, examples: Sequence[Examples]) -> str:
     """Return the HTML of a sweep's page. `examples` has an entry for each of its cells."""
     scored = [cell for cell in result.cells if cell.accuracy is not None]
     anchors = {id(cell): f"cell-{number}" for number, cell in enumerate(result.cells, 1)}
-    by_dataset = _grouped(result.cells, lambda cell: cell.dataset)
+    by_dataset = defaultdict(list)
+    for cell in result.cells:
+        by_dataset[cell.dataset].append(cell)
     return render(
         Path(__file__).parent / "templates" / "report.html",
         title=title,

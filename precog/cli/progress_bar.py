@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from datetime import timedelta
 
 from precog.cli import output
@@ -68,8 +68,5 @@ class ProgressBar(Progress):
 def progress_bar(opening: str = "reading the sweep") -> Iterator[ProgressBar]:
     """Show progress while the block runs. `opening` is shown until the first piece of work is announced."""
     bar = ProgressBar(opening)
-    if bar.display.disable:
+    with nullcontext() if bar.display.disable else bar.display:
         yield bar
-    else:
-        with bar.display:
-            yield bar

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from precog.core.statistics import wilson_interval
 from precog.forecasting.arguments import Pilot
-from precog.judging.cells.results import is_firm
+from precog.judging.cells.results import is_firm, points
 from precog.judging.students.grading import TOKEN_LIMIT, Grade
 
 
@@ -45,7 +45,7 @@ class PilotCounts:
     @property
     def score(self) -> float:
         """The `count` as a share of the `scored`, from 0 to 100."""
-        return _points(self.count / self.scored)
+        return points(self.count / self.scored)
 
     @property
     def possible(self) -> tuple[int, int]:
@@ -59,19 +59,19 @@ class PilotCounts:
     def bounds(self) -> tuple[float, float]:
         """The `possible` counts, as scores."""
         least, most = self.possible
-        return _points(least / self.drawn), _points(most / self.drawn)
+        return points(least / self.drawn), points(most / self.drawn)
 
     @property
     def bounds_at_this_limit(self) -> tuple[float, float]:
         """The score if none of the unscored counted, and if all did."""
-        return _points(self.count / self.drawn), _points((self.count + self.unscored.total()) / self.drawn)
+        return points(self.count / self.drawn), points((self.count + self.unscored.total()) / self.drawn)
 
     @property
     def interval(self) -> tuple[float, float]:
         """A 95% interval of the score at this token limit, which holds whatever the unscored answers are."""
         low, _ = wilson_interval(self.count / self.drawn, self.drawn)
         _, high = wilson_interval((self.count + self.unscored.total()) / self.drawn, self.drawn)
-        return _points(low), _points(high)
+        return points(low), points(high)
 
     @property
     def settles(self) -> bool:
@@ -88,7 +88,3 @@ class PilotCounts:
         """The pilot as `--pilot` and a plan take it."""
         least, most = self.possible
         return f"{least}/{self.drawn}" if least == most else f"{least}-{most}/{self.drawn}"
-
-
-def _points(share: float) -> float:
-    return round(100 * share, 2)

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TypeVar
 
 from precog.core.errors import PrecogError
@@ -31,7 +31,7 @@ class CellLedger:
 
     def __init__(self, caller: Caller) -> None:
         self._caller = caller
-        self._cards: dict[str, str] = {}
+        self._card_of = cache(card_of)
         self._entries = {entry.id: entry for entry in ledger.entries() if entry.kind == KIND}
         self.warnings: list[str] = []
         self._can_forecast = True
@@ -57,9 +57,7 @@ class CellLedger:
         entry = self.standing(cell)
         if entry or not self._can_forecast:
             return entry
-        if cell.items.name not in self._cards:
-            self._cards[cell.items.name] = card_of(cell.items)
-        asked = judge_cell(cell, self._cards[cell.items.name], self._caller)
+        asked = judge_cell(cell, self._card_of(cell.items), self._caller)
         settled = [self._settled[entry.id] for entry in standing_results(self._entries.values())[-_RECENT_CELLS:]]
         try:
             prediction = self._forecaster.predict(asked, settled)
@@ -109,8 +107,8 @@ def _is_mostly_cached(cell: Cell) -> bool:
     places: Sequence[int] = cell.items.labelled or range(len(cell.items))
     if len(places) > _MOST_REPLAYED:
         places = sorted(random.Random(0).sample(places, _MOST_REPLAYED))
-    with Caller(is_dry_run=True) as cache:
-        usage = stored_usage(cell, cache, places)
+    with Caller(is_dry_run=True) as dry_run:
+        usage = stored_usage(cell, dry_run, places)
     return ledger.is_mostly_stored(usage.calls, usage.calls + usage.unanswered)
 
 
