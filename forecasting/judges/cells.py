@@ -80,7 +80,8 @@ class CellForecaster:
         # The card's own lopsided errors keep their part of the variance that is left, and the rest is normal.
         kept = variance / prior[0, 0]
         added = variance - kept * card_variances[0] + _sampling_variance(score, cell.items)
-        spread = np.sign(NORMAL) * np.sqrt(kept * errors[0] ** 2 + added * NORMAL**2)
+        # A panel errs less than one judge, so `added` can be negative, and can outweigh a small error.
+        spread = np.sign(NORMAL) * np.sqrt(np.maximum(kept * errors[0] ** 2 + added * NORMAL**2, 0))
         return Prediction(score, np.sort(to_score(centre + spread)))
 
     def _forecast_from_card(self, cell: JudgeCell) -> tuple[float, Floats, float]:
