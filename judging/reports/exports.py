@@ -9,6 +9,7 @@ from precog.core.tables.writing import write_table
 from precog.engines.calls.caller import Caller
 from precog.judging.cells.cell import Cell
 from precog.judging.cells.runner import CellRunner, Outcome
+from precog.judging.correction.sampling import sampling_columns
 from precog.judging.datasets.item_sets import ItemSet, oracle_label
 from precog.judging.prompting.modes import Mode
 from precog.judging.rows.disk_list import DiskList
@@ -32,6 +33,7 @@ def export(items: ItemSet, cells: Sequence[Cell], caller: Caller, path: Path) ->
     # The export is read without the sweep's `columns`, so labels under another name are repeated under precog's.
     has_mapped_labels = items.source.columns.get("label") and not items.mode.rubric and "label" not in taken
     label_columns = [unused("label")] if has_mapped_labels else []
+    sampling = {unused(name): column for name, column in sampling_columns(items).items()}
     names: dict[tuple[Cell, str], str] = {}
     verdicts = DiskList()  # all the rows of the first cell, then those of the second, and so on
     for cell in cells:
@@ -48,11 +50,12 @@ def export(items: ItemSet, cells: Sequence[Cell], caller: Caller, path: Path) ->
             exported = dict(row.original)
             exported |= {column: row.get("label") for column in label_columns}
             exported |= {column: _oracle_label(items, place) for column in oracle_columns}
+            exported |= {name: column[place] for name, column in sampling.items()}
             for position in range(place, len(verdicts), len(items)):
                 exported |= verdicts[position]
             yield exported
 
-    write_table(path, [*own, *label_columns, *oracle_columns, *names.values()], rows())
+    write_table(path, [*own, *label_columns, *oracle_columns, *sampling, *names.values()], rows())
 
 
 def _verdict_columns(outcome: Outcome, mode: Mode) -> dict[str, Any]:

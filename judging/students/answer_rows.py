@@ -16,7 +16,7 @@ PLACEHOLDER = " ".join(["..."] * _USUAL_ANSWER_TOKENS)
 """In a dry run, it stands for an answer that is still to be asked for."""
 _ABOUT_A_RESPONSE = (
     "response", "response_2", "student", "finish", "final_answer",
-    "label", "labelled_by", "derived_label", "ratings", "ratings_2",
+    "label", "labelled_by", "derived_label", "ratings", "ratings_2", "label_in_sample", "place_in_draw",
 )  # fmt: skip
 """Columns that would be taken to describe the new answer, though they are about the one that the row had."""
 _SET_ASIDE = "original_"

@@ -287,6 +287,30 @@ def test_an_export_of_several_judges_gives_what_its_sweep_does(cli, sweep, serve
     assert scores == cli("judge", "correct", path, "--json").json["scores"]
 
 
+@pytest.mark.parametrize("history", ["grown", "topped up", "skipped", "overruled", "own ids"])
+def test_an_export_is_corrected_as_its_sweep_is_whatever_befell_the_sample(cli, write, tmp_path, history):
+    rows = answers(120, 0.9) + answers(60, 0.1, start=120)
+    save(tmp_path / "log.csv", [{"id": row["id"], "verdict": row.pop("verdict")} for row in rows])
+    if history == "overruled":
+        rows = [row | {"label": True} for row in rows]
+    dataset = {"path": "answers.csv", "label_file": "sample.csv", "criteria": "It is right."}
+    path = write("sweep.yaml", {"judges": ["recorded:log.csv"], "datasets": [dataset]})
+    sample = tmp_path / "sample.csv"
+    save(tmp_path / "answers.csv", rows[:120] if history in ("grown", "topped up") else rows)
+    cli("judge", "correct", path, "--draw", 60, "-o", sample)
+    save(tmp_path / "answers.csv", rows)
+    if history == "topped up":
+        cli("judge", "correct", path, "--draw", 60, "-o", sample)
+    label(sample, lambda place, row: is_right(row) or history not in ("skipped", "own ids"))
+    if history == "own ids":
+        save(sample, [{"id": row["id"], "label": row["label"]} for row in read(sample)])
+    cli("judge", "report", path, "-o", tmp_path / "page.html", "--export", tmp_path / "judged.csv")
+    (of_sweep,) = cli("judge", "correct", path, "--json").json["scores"]
+    (of_export,) = cli("judge", "correct", tmp_path / "judged.csv", "--json").json["scores"]
+    assert of_export == of_sweep | {"judge": "judged.csv"}
+    assert holds(of_export, truth(rows))
+
+
 def test_an_export_keeps_labels_that_had_another_name(cli, sweep, tmp_path):
     items = [item | {"approved": number % 2 == 0} for number, item in enumerate(sums(40))]
     for item in items:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from precog.core.errors import InputError, shown, unknown_choice
 from precog.core.parsing.verdict_words import NO, SIDES, YES
+from precog.core.tables.nested_cells import mapped_cell
 from precog.core.tables.reading import Row, column_key, parse_number, stream_table
 from precog.engines.protocol import Reply, Subject
 from precog.engines.spec import EngineSpec
@@ -54,7 +55,7 @@ def _runs(path: Path, version: object, columns: tuple[tuple[str, str | None], ..
     runs: dict[tuple[str, str], dict[Subject, list[Reply]]] = defaultdict(dict)
     has_replies = False
     for row in stream_table(path, [dict(columns).get("id") or "id"]):
-        mapped = {field: row.values.get(column_key(name)) if name else None for field, name in columns}
+        mapped = {field: mapped_cell(row.values, name) for field, name in columns}
         row = Row(row.place, {**row.values, **mapped}, row.error)
         with row.blamed():
             run = runs[row.text("judge") or "", row.text("prompt") or ""]
