@@ -32,7 +32,7 @@ class LanguageModel:
         from precog.forecasting.llm.session import LlmSession
 
         self._caller = self._caller or Caller(max_calls=self._settings.max_calls)
-        self._caller.down.clear()  # an engine that gave out may be back
+        self._caller.start_afresh()  # an engine that gave out may be back
         try:
             yield LlmSession(self._settings, self._retrieve, self._caller, quietly)
         except InputError:

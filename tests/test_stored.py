@@ -59,7 +59,7 @@ def test_the_index(cli, restore):
 
 def test_a_reply_is_found_under_its_key(restore):
     restore("replies-1")
-    with Caller(offline=True) as caller:
+    with Caller(is_dry_run=True) as caller:
         (reply,) = caller.ask(SPEC, [Request((Message("user", "Is 2+2=4?"),), 10, labels=("Correct", "Incorrect"))])
     assert reply.probabilities == {"Correct": 0.9}
 

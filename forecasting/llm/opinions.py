@@ -58,7 +58,7 @@ def ask_for_opinions(session: LlmSession, prompts: Sequence[ForecastPrompt]) -> 
     """Return an opinion for each prompt. In a dry run, an opinion has only the samples whose replies are stored."""
     count = session.settings.samples
     most_searches = session.settings.max_steps if session.retrieve else 0
-    fetch = partial(session.asker.replies, most_calls=most_searches + _MOST_CALLS_TO_CONCLUDE)
+    fetch = partial(session.caller.ask_all, session.settings.engine, most_calls=most_searches + _MOST_CALLS_TO_CONCLUDE)
     with session.opening() as opening:
         dialogues = [
             partial(draw_sample, prompt, _request_template(session, prompt, number), opening)
@@ -82,7 +82,7 @@ def _request_template(session: LlmSession, prompt: ForecastPrompt, number: int) 
     """A lone sample is greedy, unless the model thinks: greedy thinking may loop without end."""
     seed = seed_for(prompt.messages(""), 0, number)
     request = Request((), session.settings.max_tokens, thinking=True, repeat=number)
-    if session.settings.samples == 1 and session.asker.thinks == "never":
+    if session.settings.samples == 1 and session.caller.thinks(session.settings.engine) == "never":
         return request
     return replace(request, temperature=_TEMPERATURE, top_p=_TOP_P, seed=seed)
 

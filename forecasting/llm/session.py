@@ -5,8 +5,8 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from precog.core.errors import InputError, missing_extra
 from precog.core.io.yaml_files import validated
-from precog.engines.calls.asker import Asker
 from precog.engines.calls.caller import Caller
+from precog.engines.calls.progress import ProgressLines
 from precog.forecasting.description.texts import Report
 from precog.forecasting.fitting import store as fit_store
 from precog.forecasting.llm import blend_store
@@ -27,8 +27,8 @@ class LlmSession:
         self.settings = self.fitted.over(asked) if self.fitted else asked
         self.retrieve = retrieve
         self.report = report
-        self.asker = Asker(asked.engine, caller, report)
-        self.is_dry_run = caller.offline
+        self.caller = caller
+        self.is_dry_run = caller.is_dry_run
         self.opening()  # A missing extra is reported now, before any fit is made.
 
     @property
@@ -55,5 +55,5 @@ def consulting(
     settings = validated(LlmSettings, llm if isinstance(llm, str) else dict(llm), "--llm")
     if "max_steps" in settings.model_fields_set and not retrieve:
         raise InputError("--max-steps counts searches; add --retrieve, or leave it out")
-    with Caller(max_calls=settings.max_calls, offline=dry_run) as caller:
+    with Caller(max_calls=settings.max_calls, is_dry_run=dry_run, progress=ProgressLines(report)) as caller:
         yield LlmSession(settings, retrieve, caller, report)

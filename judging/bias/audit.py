@@ -84,7 +84,7 @@ class _Audit:
         findings = {}
         reasons = {}
         for name in probes:
-            self._study.progress.announce(f"{self._agent.judge.label}: {name}")
+            self._study.caller.progress.announce(f"{self._agent.judge.label}: {name}")
             try:
                 findings[name] = own[name]() if name in own else self._rewritten(name)
             except Unmeasured as reason:

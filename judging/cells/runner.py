@@ -6,9 +6,7 @@ from typing import NamedTuple
 
 from precog.engines.calls.caller import Caller
 from precog.engines.calls.usage import Usage
-from precog.engines.protocol import Message  # OLD
 from precog.judging.cells.cell import Cell
-from precog.judging.cells.cell import Panelist as Panelist  # OLD
 from precog.judging.cells.confidence import in_row_order
 from precog.judging.cells.judgments import Judgment
 from precog.judging.cells.panel import Panel
@@ -62,9 +60,6 @@ class CellRunner:
             for place, item, own in zip(chunk, items, parts, strict=True):
                 judgments = [next(judged) if item_set.can_judge(item) else Judgment("incomplete") for _ in own]
                 yield Outcome(int(place), item, own, in_row_order(own, judgments))
-
-    def first_messages(self, agent: Panelist, part: Part) -> tuple[Message, ...]:  # OLD
-        return self.cell.first_messages(agent, part)  # OLD
 
 
 def stored_usage(cell: Cell, caller: Caller, places: Sequence[int]) -> Usage:

@@ -129,12 +129,6 @@ class SweepSettings(Section):
         return found[0]
 
 
-def __getattr__(name: str) -> Any:  # OLD
-    if name not in ("Sweep", "read_sweep"):  # OLD
-        raise AttributeError(name)  # OLD
-    return getattr(__import__("precog.judging.sweep.file", fromlist=[name]), name)  # OLD
-
-
 def located(name: str, folder: Path) -> Path:
     """Return the file that a sweep names. A relative path starts at `folder`, or else at the working folder."""
     if "\0" in name or len(name) > _LONGEST_PATH:

@@ -16,10 +16,8 @@ from precog.core.tables.reading import Row, stream_table
 from precog.engines.calls.caller import Caller
 from precog.judging.cells.cell import Cell
 from precog.judging.cells.judgments import PENDING
-from precog.judging.cells.progress import Silent
 from precog.judging.cells.runner import CellRunner
 from precog.judging.cells.tally import as_verdicts
-from precog.judging.config.sweep_file import Sweep, read_sweep
 from precog.judging.correction.sampling import DrawnLabels, exported_sampling, last_spelling, sampling_of
 from precog.judging.datasets.guesses import with_chat_logs
 from precog.judging.datasets.item_sets import ItemSet
@@ -29,8 +27,8 @@ from precog.judging.rows.columns import check_columns
 from precog.judging.rows.items import Item, author, read_item
 from precog.judging.rows.literals import verbatim
 from precog.judging.rows.sources import DatasetSource, source_of
-from precog.judging.students.answers import Answering
 from precog.judging.sweep.build import read_item_sets
+from precog.judging.sweep.file import Sweep, read_sweep
 from precog.judging.sweep.grid import grid
 from precog.judging.sweep.studies import one_dataset
 
@@ -76,7 +74,7 @@ def rows_to_draw_from(path: Path, dataset: str | None, columns: dict[str, str]) 
     """Return the rows of a sweep's data set or of a table, and their mode. No judge need have run on a sweep."""
     if not is_sweep(path):
         return table_source(path, columns)
-    with Caller(offline=True) as caller:
+    with Caller(is_dry_run=True) as caller:
         _, items = sweep_items(path, dataset, caller, None, blind=True)
     return items.source, items.mode
 
@@ -98,7 +96,7 @@ def sweep_items(
         if not strategy.datasets or spec.label in strategy.datasets
     ]
     sweep = sweep.model_copy(update={"datasets": [spec], "strategies": strategies})
-    return sweep, read_item_sets(sweep, path, Answering(caller, Silent()))[0]
+    return sweep, read_item_sets(sweep, path, caller)[0]
 
 
 def from_sweep(path: Path, dataset: str | None, caller: Caller, labels: Path | None) -> JudgedRows:

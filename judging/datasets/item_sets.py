@@ -117,7 +117,9 @@ def _about_labels(items: ItemSet, spec: DatasetSpec) -> list[str]:
     warning = f"{items.name}: no row has a label, so there is no accuracy"
     if items.joined:
         return [f"{warning}; fill in {spec.label_file}"]
-    other = next((name for name in items.source.row(0).values if name != "label" and "label" in name), None)
+    about_other_responses = ("label", "original_label", "original_labelled_by")
+    columns = [name for name in items.source.row(0).values if name not in about_other_responses]
+    other = next((name for name in columns if "label" in name), None)
     return [f"{warning}; to use its {other}, add `columns: {{label: {other}}}`" if other else warning]
 
 

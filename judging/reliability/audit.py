@@ -14,10 +14,10 @@ from precog.core.statistics import Ints, positions_by_group
 from precog.core.storage import audit_ledger
 from precog.core.storage.store import kept_open
 from precog.core.tables.writing import write_table
+from precog.engines.calls.usage import Usage
 from precog.engines.protocol import Reply, Request
 from precog.judging.cells.cell import Panelist
 from precog.judging.cells.judgments import Judgment, judgment_of
-from precog.judging.cells.usage import Usage
 from precog.judging.config.gates import AuditPlan
 from precog.judging.prompting.modes import Part
 from precog.judging.reliability.agreement import RANKING_MEASURES, AgreementMeasures, Repeat
@@ -51,13 +51,13 @@ def audit_judges(study: Study, agents: Sequence[Panelist], plan: AuditPlan, fres
     judges = []
     rounds_by_judge = [AuditRounds(study, agent, parts, plan, fresh) for agent in agents]
     for agent, rounds in zip(agents, rounds_by_judge, strict=True):
-        if study.caller.offline:
+        if study.caller.is_dry_run:
             rounds.estimate()
         else:
             with kept_open():
                 rounds.run()
             judges.append(_audit(study, agent, rounds, plan, measures, items))
-    if study.caller.offline:
+    if study.caller.is_dry_run:
         return None
     return AuditReport(
         passed=all(judge.passed for judge in judges),

@@ -14,12 +14,11 @@ from precog.core.storage import audit_ledger, ledger
 from precog.core.storage.audit_ledger import FrozenAudit, LoggedCall
 from precog.engines.calls.cache import reply_from, stated
 from precog.engines.protocol import CallLimit, Reply, Request
-from precog.judging.cascade.file import hashed
 from precog.judging.cells.cell import Panelist
-from precog.judging.cells.runner import CellRunner
 from precog.judging.config.gates import AuditPlan
 from precog.judging.prompting.modes import Part
 from precog.judging.reliability.identity import PROBES
+from precog.judging.strategies.cascade_file import hashed
 from precog.judging.sweep.studies import Study
 
 IDLE = "idle"
@@ -66,9 +65,9 @@ class AuditRounds:
         self._study = study
         self._judge = agent.judge
         self._plan = plan
-        runner = CellRunner(study.cell(agent), study.caller)
+        cell = study.cell(agent)
         thinks = study.caller.thinks(agent.judge)
-        self.requests = [runner.cell.request(agent, runner.first_messages(agent, part), thinks, part) for part in parts]
+        self.requests = [cell.request(agent, cell.first_messages(agent, part), thinks, part) for part in parts]
         planned = 2 * plan.repeats * len(parts) + len(PROBES)
         self.cap = plan.max_calls or math.ceil(_ROOM_FOR_RETRIES * planned)
         if self.cap < planned and not agent.judge.is_recorded:
@@ -117,22 +116,22 @@ class AuditRounds:
         """Add the calls that are still missing to the estimate of a dry run."""
         for round_, places in self._missing():
             for request in map(self.requests_of(round_).__getitem__, places):
-                self._study.expect(1, request.characters, request.max_tokens)
+                self._study.caller.estimate.add([request])
 
     def run(self) -> None:
         """Freeze the gates in the ledger, and then make and log the calls that are missing."""
         self.audit = audit_ledger.freeze(self.audit)
         allowance = _CountedAllowance(self._study.caller.allowance, self.audit.id, self.cap)
         missing = self._missing()
-        self._study.progress.expect(sum(len(places) for _, places in missing))
+        self._study.caller.progress.expect(sum(len(places) for _, places in missing))
         for round_, places in missing:
-            self._study.progress.announce(f"{self._judge.label}, {round_.name}")
+            self._study.caller.progress.announce(f"{self._judge.label}, {round_.name}")
             requests = self.requests_of(round_)
             failures = []
             for place, reply in self._ask(round_, places, allowance):
                 call = LoggedCall(round_.name, place, ledger.now(), stated(requests[place]), stated(reply))
                 audit_ledger.log_call(self.audit.id, call)
-                self._study.progress.advance(1)
+                self._study.caller.progress.advance(1)
                 if _has_failed(reply):
                     failures.append(reply.error)
                 if len(failures) == _MOST_FAILURES:

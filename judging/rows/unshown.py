@@ -18,6 +18,7 @@ _CONTENT = {*TEXTS, "choices", *(name for names in USUAL_NAMES.values() for name
 # Labels, and what judges, students and annotators wrote about an answer, are kept from a prompt on purpose.
 _ABOUT_ANSWERS = re.compile(
     r"label|rating|verdict|reason|rationale|explanation|solution|comment|note|critique|feedback|correct_answers"
+    r"|^original_(?:response|final_answer)"
 )
 _WORDS_OF_A_PASSAGE = 30
 

@@ -76,10 +76,6 @@ class AnswerSettings:
         return Message("user", passage + item.last_turn + _instruction(item, direct, several))
 
 
-def Answering(caller: Caller, *_: object, **__: object) -> Caller:  # OLD
-    return caller  # OLD
-
-
 def question_at(source: DatasetSource, place: int) -> Item:
     """Read the row at this place as a question, without any ratings."""
     return read_item(source.row(place), place + 1, (), ())

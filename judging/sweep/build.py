@@ -50,10 +50,6 @@ def build_sweep(path: Path, caller: Caller, *, needs_answers: bool = True) -> Bu
     return BuiltSweep(item_sets, cells, sweep.seed, warnings + notes, files_read(sweep, path, item_sets), usage)
 
 
-def lay_out(path: Path, caller: Caller) -> BuiltSweep:  # OLD
-    return build_sweep(path, caller, needs_answers=False)  # OLD
-
-
 def read_item_sets(
     sweep: Sweep, path: Path, caller: Caller, usage: Usage | None = None, *, needs_answers: bool = True
 ) -> list[ItemSet]:

@@ -9,9 +9,7 @@ import numpy as np
 from precog.core.errors import InputError, PrecogError, unknown_choice
 from precog.core.io.yaml_files import validated
 from precog.engines.calls.caller import RESUMING, Caller
-from precog.engines.calls.progress import Progress as Progress  # OLD
 from precog.engines.calls.usage import Usage
-from precog.engines.protocol import Message, Request  # OLD
 from precog.judging.cells.cell import Cell, Panelist
 from precog.judging.cells.judgments import Judgment
 from precog.judging.cells.panel import Panel
@@ -84,13 +82,6 @@ class Study:
             self.warnings.append(f"{agent.judge.label}: the server refused some items ({usage.first_refusal})")
         return judgments, usage
 
-    @property  # OLD
-    def progress(self) -> Progress:  # OLD
-        return self.caller.progress  # OLD
-
-    def expect(self, calls: int, characters: int, tokens_each: int) -> None:  # OLD
-        self.caller.estimate.add([Request((Message("user", " " * characters),), tokens_each)])  # OLD
-
 
 def one_dataset(sweep: Sweep, name: str | None, path: Path) -> DatasetSpec:
     """Return the sweep's data set of this name or, without a name, its only one. `path` is the sweep's file."""
@@ -102,7 +93,7 @@ def one_dataset(sweep: Sweep, name: str | None, path: Path) -> DatasetSpec:
     return specs[name] if name else sweep.datasets[0]
 
 
-def open_study(path: Path, dataset: str | None, caller: Caller, _: object = None) -> Study:
+def open_study(path: Path, dataset: str | None, caller: Caller) -> Study:
     """Read one data set of a sweep, and have its students answer. The sweep's `strategies` play no part."""
     sweep = read_sweep(path)
     sweep = sweep.model_copy(update={"datasets": [one_dataset(sweep, dataset, path)], "strategies": []})

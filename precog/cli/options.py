@@ -8,7 +8,7 @@ import typer
 from precog.cli import output
 
 if TYPE_CHECKING:
-    from precog.engines.calls.asker import CallEstimate
+    from precog.engines.calls.usage import CallEstimate
 
 EngineSettings = Annotated[
     list[str] | None,

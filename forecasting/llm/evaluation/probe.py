@@ -19,9 +19,10 @@ def recognised(session: LlmSession, rows: Sequence[HeldOut]) -> list[bool | None
     """Return whether the model names each row's benchmark, or `None` where it has no name or there is no reply."""
     budget = session.settings.max_tokens
     # A hosted model may think first without saying so, and a cap costs nothing unless it is reached.
-    if session.settings.engine.is_local and session.asker.thinks != "always":
+    engine = session.settings.engine
+    if engine.is_local and session.caller.thinks(engine) != "always":
         budget = min(budget, _SHORT_REPLY_TOKENS)
-    return run_in_batches([partial(_names_it, row, budget) for row in rows], session.asker.replies)
+    return run_in_batches([partial(_names_it, row, budget) for row in rows], partial(session.caller.ask_all, engine))
 
 
 async def _names_it(row: HeldOut, budget: int, ask: Ask) -> bool | None:

@@ -27,25 +27,26 @@ _DEFAULT_MAX_TOKENS = 8192
 def _read_each(context: typer.Context, use: Callable[["Extraction"], None]) -> None:
     """Pass each paper that the command names to `use`. One that can't be read doesn't stop the others."""
     from precog.corpus.arxiv.client import Denied, Unavailable
-    from precog.corpus.papers.assistant import Assistant
     from precog.corpus.papers.loader import PaperLoader, each_paper
 
     names = each_paper(context.params["papers"])
     failures = 0
-    with llm_options.asker_for(context) as asker:
-        assistant = Assistant(asker, context.params["max_tokens"] or _DEFAULT_MAX_TOKENS) if asker else None
-        with closing(PaperLoader(output.progress, assistant)) as loader:
-            for name in names:
-                try:
-                    extraction = loader.named(name)
-                except (InputError, Unavailable) as error:
-                    if len(names) == 1 or isinstance(error, Denied):
-                        raise
-                    output.progress(f"error: {error}")
-                    failures += 1
-                    continue
-                if not (asker and asker.is_dry_run):
-                    use(extraction)
+    max_tokens = context.params["max_tokens"] or _DEFAULT_MAX_TOKENS
+    with (
+        llm_options.assistant_for(context, max_tokens) as assistant,
+        closing(PaperLoader(output.progress, assistant)) as loader,
+    ):
+        for name in names:
+            try:
+                extraction = loader.named(name)
+            except (InputError, Unavailable) as error:
+                if len(names) == 1 or isinstance(error, Denied):
+                    raise
+                output.progress(f"error: {error}")
+                failures += 1
+                continue
+            if not (assistant and assistant.caller.is_dry_run):
+                use(extraction)
     if failures:
         raise PrecogError(f"{failures:,} of {len(names):,} papers could not be read; the others were")
 

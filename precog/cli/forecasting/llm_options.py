@@ -11,7 +11,7 @@ from precog.cli.options import DryRun, EngineSettings, MaxCalls, flags_of, show_
 from precog.core.errors import InputError
 
 if TYPE_CHECKING:
-    from precog.engines.calls.asker import Asker
+    from precog.corpus.papers.assistant import Assistant
     from precog.forecasting.llm.session import LlmSession
 
 Llm = Annotated[
@@ -110,24 +110,25 @@ def consultant_for(context: typer.Context) -> Iterator["LlmSession | None"]:
         yield session
     if session.is_dry_run:
         output.warn(session.warnings)
-        show_estimate(session.asker.estimate, "as_json" in given)
+        show_estimate(session.caller.estimate, "as_json" in given)
 
 
 @contextmanager
-def asker_for(context: typer.Context) -> Iterator["Asker | None"]:
-    """Open the engine that `--llm` names as `consultant_for` does, for work other than forecasting."""
+def assistant_for(context: typer.Context, max_tokens: int) -> Iterator["Assistant | None"]:
+    """Open the engine that `--llm` names as `consultant_for` does, to help with reading papers."""
     given = _given_flags(context)
     if "engine" not in given:
         yield None
         return
     from precog.core.io.yaml_files import validated
-    from precog.engines.calls.asker import Asker
+    from precog.corpus.papers.assistant import Assistant
     from precog.engines.calls.caller import Caller
+    from precog.engines.calls.progress import ProgressLines
     from precog.engines.spec import EngineSpec
 
     spec = validated(EngineSpec, given["engine"], "--llm")
-    with Caller(max_calls=given.get("max_calls"), offline="dry_run" in given) as caller:
-        asker = Asker(spec, caller, output.now_and_then())
-        yield asker
-    if asker.is_dry_run:
-        show_estimate(asker.estimate, "as_json" in given)
+    progress = ProgressLines(output.now_and_then())
+    with Caller(max_calls=given.get("max_calls"), is_dry_run="dry_run" in given, progress=progress) as caller:
+        yield Assistant(caller, spec, max_tokens)
+    if caller.is_dry_run:
+        show_estimate(caller.estimate, "as_json" in given)

@@ -86,7 +86,7 @@ def command(
             _show_sample(sample, file, width)
         return
     if verdict_tables.is_sweep(file):
-        with Caller(offline=True) as caller, progress_bar("reading the stored replies"):
+        with Caller(is_dry_run=True) as caller, progress_bar("reading the stored replies"):
             judged = verdict_tables.from_sweep(file, dataset, caller, labels)
     else:
         judged = verdict_tables.from_table(file, mapping, labels)

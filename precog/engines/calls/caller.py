@@ -31,13 +31,11 @@ class Caller:
         *,
         max_calls: int | None = None,
         is_dry_run: bool = False,
-        offline: bool = False,  # OLD
         progress: Progress | None = None,
         retry_too_long: bool = False,
         opener: Opener = open_engine,
     ) -> None:
         self.allowance = CallLimit(max_calls)
-        self.offline = is_dry_run = is_dry_run or offline  # OLD
         self.is_dry_run = is_dry_run
         self.progress = progress or Progress()
         self.estimate = CallEstimate()

@@ -13,10 +13,8 @@ from precog.forecasting.model.calibration import NORMAL
 from precog.forecasting.model.protocol import HIGH_LEVEL, quantile
 from precog.forecasting.regression.logits import to_logit, to_score
 from precog.forecasting.results import Forecast
-from precog.judging.cells.progress import Silent
 from precog.judging.cells.results import CellEstimate
-from precog.judging.students.answers import Answering
-from precog.judging.sweep.build import lay_out
+from precog.judging.sweep.build import build_sweep
 from precog.judging.sweep.estimates import estimate_cells
 from precog.planning.plans.advice import LIKELY, UNLIKELY, odds_of
 from precog.planning.plans.results import Advice, Cost, ExperimentPlan, PlanResult, best_first
@@ -31,19 +29,19 @@ def plan_sweep(path: Path, accuracy: float | None, commit: bool) -> PlanResult:
     wanted = _USUAL_ACCURACY if accuracy is None else accuracy
     if not 1 < wanted <= 100:
         raise InputError(f"the wanted accuracy is {wanted:g}; give it in points up to 100, such as 85")
-    with Caller(offline=True) as caller:
-        layout = lay_out(path, Answering(caller, Silent(), placeholders=True))
+    with Caller(is_dry_run=True) as caller:
+        sweep = build_sweep(path, caller, needs_answers=False)
         cell_ledger = CellLedger(caller)
         if commit:
             raise InputError(f"{path}: `precog judge run` commits each cell just before it runs; leave out --commit")
-        estimates = estimate_cells(layout.cells, caller)
-        entries = [cell_ledger.forecast(cell) for cell in layout.cells]
+        estimates = estimate_cells(sweep.cells, caller)
+        entries = [cell_ledger.forecast(cell) for cell in sweep.cells]
     plans = [
         _assess(cell.label, estimate, entry, wanted)
-        for cell, estimate, entry in zip(layout.cells, estimates, entries, strict=True)
+        for cell, estimate, entry in zip(sweep.cells, estimates, entries, strict=True)
         if entry
     ]
-    warnings = list(dict.fromkeys([*layout.warnings, *cell_ledger.warnings]))
+    warnings = list(dict.fromkeys([*sweep.warnings, *cell_ledger.warnings]))
     if not plans:
         raise PrecogError(warnings[-1] if warnings else f"{path}: none of its cells can be forecast")
     return PlanResult(experiments=best_first(plans), budget=[], warnings=warnings)
