@@ -31,13 +31,11 @@ class Caller:
         *,
         max_calls: int | None = None,
         is_dry_run: bool = False,
-        offline: bool = False,  # OLD
         progress: Progress | None = None,
         retry_too_long: bool = False,
         opener: Opener = open_engine,
     ) -> None:
         self.allowance = CallLimit(max_calls)
-        self.offline = is_dry_run = is_dry_run or offline  # OLD
         self.is_dry_run = is_dry_run
         self.progress = progress or Progress()
         self.estimate = CallEstimate()
@@ -80,6 +78,11 @@ class Caller:
     def warnings(self) -> list[str]:
         """Warnings about models that thought otherwise than they were asked to, in new replies or in cached ones."""
         return sorted(self._warnings)
+
+    def start_afresh(self) -> None:
+        """Forget which engines gave out and which have answered, as a server must between two requests."""
+        self.down.clear()
+        self._have_answered.clear()
 
     def can_call(self, spec: EngineSpec) -> bool:
         """Say whether the engine could be asked something new now."""
