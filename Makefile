@@ -22,9 +22,9 @@ lint: .venv/extras.stamp
 	$(BIN)/mypy -p precog
 	$(BIN)/lint-imports
 
-# make data SCORES=path/to/scores
+# make data SCORES=path/to/scores OFFERS=path/to/models
 data: .venv/base.stamp
-	$(BIN)/python scripts/build_corpus.py "$(SCORES)"
+	$(BIN)/python scripts/build_corpus.py "$(SCORES)" "$(OFFERS)"
 	$(BIN)/precog fit --shipped-only --output data/forecaster.npz --force
 
 $(BIN)/python:

@@ -1,6 +1,6 @@
-"""Rebuild the tasks, records, catalogue, judge effects and card vectors in data/ from a folder of published scores.
+"""Rebuild the tasks, records, catalogue, judge effects and card vectors in data/ from published scores and offers.
 
-python scripts/build_corpus.py SCORES_FOLDER
+python scripts/build_corpus.py SCORES_FOLDER OFFERS_FOLDER
 """
 
 import argparse
@@ -70,9 +70,11 @@ def main() -> None:
     """Rebuild the files in data/."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scores", type=Path, help="holds <source>/tasks.jsonl, scores.csv and models.csv")
+    parser.add_argument("offers", type=Path, help="holds offers.csv")
+    arguments = parser.parse_args()
+    scores = arguments.scores
     data = shipped_data()
-    scores = parser.parse_args().scores
-    tally = build(scores, data, data)
+    tally = build(scores, data, data, arguments.offers)
     effects = measure_effects(read_table(scores / "slmjury" / "scores.csv", ["score"]))
     stored = json.dumps({name: effect._asdict() for name, effect in effects.items()}, indent=2)
     write_whole(data / judge_effects.FILE, f"{stored}\n".encode())

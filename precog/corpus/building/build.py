@@ -16,11 +16,13 @@ from precog.core.records import Model, Record, Task
 from precog.core.tables.reading import Row
 from precog.corpus import shipped
 from precog.corpus.building.build_catalogue import build_catalogue, is_panel
+from precog.corpus.building.offers import with_line_facts, with_offers
 from precog.corpus.building.sources import ScoreSource, read_sources
 from precog.corpus.models.catalogue import Catalogue
 
 _FACTOR = {"0-1": 100.0, "0-100": 1.0}
 _JUDGE_SETTING = re.compile(r"\b(?:strategy|budget|persona)=[\w+-]+")
+_SOURCE_OF_OFFERS = "models-dev"
 _SAME_SCORE = 0.051  # one source rounds to a tenth what another gives to a hundredth
 
 
@@ -52,11 +54,16 @@ class Curation:
         )
 
 
-def build(scores_folder: Path, data: Path, output: Path) -> shipped.SourceCounts:
-    """Read `scores_folder` and `data/curation`; write tasks, records, catalogue and tally to `output`."""
+def build(scores_folder: Path, data: Path, output: Path, offers_folder: Path | None = None) -> shipped.SourceCounts:
+    """Read the scores, the offers and `data/curation`; write tasks, records, catalogue and tally to `output`."""
     sources = read_sources(scores_folder)
     curation = Curation(data / "curation")
-    models, meaning = build_catalogue(sources, data / "curation" / "models.csv")
+    bare_means_tuned = {name for name, source in curation.sources.items() if source.get("bare_names_are_tuned")}
+    models, meaning = build_catalogue(sources, data / "curation" / "models.csv", bare_means_tuned)
+    if offers_folder:
+        priced = parse_date(curation.sources[_SOURCE_OF_OFFERS]["offers_read"])
+        models = with_offers(models, offers_folder / "offers.csv", priced)
+    models = with_line_facts(models, data / "curation" / "model_lines.csv")
     catalogue = Catalogue(models)
     tasks = {source.key(row): curation.task(source.key(row), row) for source in sources for row in source.tasks}
     left_out: Counter[str] = Counter()
@@ -106,7 +113,7 @@ def _record(
         raise InputError(f"the score {row.get('score')} is not on the scale {row.get('scale')}; mend either")
     spelling = row.required("model")
     prompting = row.text("prompting") or ""
-    match = catalogue.find(spelling)
+    match = catalogue.find_despite_remarks(spelling)
     setup = read_setup(prompting, row.count("shots")).over(read_setup(match.effort if match else None))
     return Record(
         task=source.key(row),

@@ -3,7 +3,7 @@
 import csv
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from precog.core.parsing.dates import parse_date
@@ -23,9 +23,12 @@ def is_panel(name: str) -> bool:
 
 
 def build_catalogue(
-    sources: Sequence[ScoreSource], curated_file: Path
+    sources: Sequence[ScoreSource], curated_file: Path, bare_means_tuned: Collection[str]
 ) -> tuple[list[Model], dict[tuple[str, str], str]]:
-    """Return the catalogue, and the name of the model that each pair of a source and a spelling means."""
+    """Return the catalogue, and the name of the model that each pair of a source and a spelling means.
+
+    In the sources named in `bare_means_tuned`, `Llama-3-8B` is the tuned build, as it is in most papers.
+    """
     models, curated_keys = _read_curated(curated_file)
     curated = Catalogue(models.values())
     meaning: dict[tuple[str, str], str] = {}
@@ -36,8 +39,12 @@ def build_catalogue(
         for spelling in [name for name in listed | scored if not is_panel(name)]:
             key = _key(spelling)
             name = curated_keys.get((source.name, key)) or curated_keys.get(("", key))
-            if name is None and (match := curated.find(spelling)):
+            is_printed = source.name in bare_means_tuned
+            find = curated.find_despite_remarks if is_printed else curated.find
+            if name is None and (match := find(spelling)):
                 name = match.model.name
+            if name and is_printed and (tuned := curated.tuned_build(spelling, models[name])):
+                name = tuned.model.name
             if name is None and spelling in scored:
                 name = spelling.rsplit("/", 1)[-1]
                 curated_keys["", key] = name
@@ -103,6 +110,7 @@ def _with_facts(model: Model, rows: Sequence[Row], aliases: list[str]) -> Model:
         return statistics.median_low(map(float, texts(column))) if texts(column) else None
 
     parsed = parse_name(model.name)
+    openness = [row.flag("open_weights") for row in rows if row.text("open_weights")]
     dates = [parse_date(text) for text in texts("released")]
     size = model.size_b or parsed.size_b or median("params_b")
     active = model.active_b or parsed.active_b or median("active_params_b")
@@ -115,5 +123,6 @@ def _with_facts(model: Model, rows: Sequence[Row], aliases: list[str]) -> Model:
             "active_b": active if size and active and active < _LARGEST_ACTIVE_SHARE * size else None,
             "released": model.released or (statistics.median_low(dates) if dates else None),
             "aliases": aliases,
+            "open_weights": statistics.mode(openness) if openness else None,
         }
     )

@@ -1,7 +1,9 @@
 """Find the model that a name means."""
 
 import difflib
+import math
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,12 +11,15 @@ from functools import cached_property
 from precog.core.parsing.dates import parse_date
 from precog.core.records import Kind, Model
 from precog.corpus.models.names import ModelName, checkpoint_of, parse_name, split_effort, without_host
+from precog.corpus.models.printed import under_own_brand, without_remarks
 
 _MONTH = re.compile(r"(?<![\w.-])(?P<year>20[12]\d|203\d)(?:-(?P<month>0[1-9]|1[0-2]))?(?![\w.])")
 _FIELD = re.compile(r"\b(size|date|released|kind)\s*[=:]\s*", re.IGNORECASE)
 _BARE_SIZE = re.compile(r"\bsize\s*[=:]\s*(\d+(?:\.\d+)?)(?![\w.])", re.IGNORECASE)
-_REASONING_WORDS = {"reasoning", "reasoner", "thinking", "think"}
+_REASONING_WORDS = {"reasoning", "reasoner", "thinking"}
 _MOST_REMEMBERED_NAMES = 10_000
+# Papers round a size, or count a vision encoder in.
+_SIZE_TOLERANCE = 0.1
 _SIMILARITY_OF_A_TYPO = 0.8
 _SIMILARITY_OF_A_SUGGESTION = 0.45
 
@@ -62,6 +67,16 @@ class Catalogue:
     def _by_key(self) -> dict[str, Model]:
         return {parsed.key: model for parsed, model in self._parsed}
 
+    @cached_property
+    def _by_loose_words(self) -> dict[tuple[str, ...], list[ModelName]]:
+        """Return the spellings that each clipped or otherwise spaced name may stand for."""
+        spellings = defaultdict(list)
+        for parsed, _ in self._parsed:
+            clipped = parsed.clipped()
+            for loose in {parsed.unspaced, clipped.unspaced, tuple(sorted(clipped.words))}:
+                spellings[loose].append(parsed)
+        return dict(spellings)
+
     def find(self, name: str) -> ModelMatch | None:
         """Return the model that `name` certainly means, or `None`. A checkpoint is found by its exact name alone."""
         if checkpoint_of(name):
@@ -70,15 +85,57 @@ class Catalogue:
         if name.strip().casefold() not in self._by_spelling:
             name = without_host(name)
         bare, effort = split_effort(name)
-        for spelling in dict.fromkeys([name, bare]):
-            if model := self._by_spelling.get(spelling.strip().casefold()) or self._by_words(spelling):
-                # In `Mistral-Medium` and `Phi-4-reasoning` the last word is part of the name.
-                return ModelMatch(model, effort="" if effort in model.name.casefold() else effort)
+        for look_up in (self._as_written, self._as_printed):
+            for spelling in dict.fromkeys([name, bare]):
+                if model := look_up(spelling):
+                    # In `Mistral-Medium` and `Phi-4-reasoning` the last word is part of the name.
+                    return ModelMatch(model, effort="" if effort in model.name.casefold() else effort)
         return None
 
-    def _by_words(self, name: str) -> Model | None:
+    def find_despite_remarks(self, name: str) -> ModelMatch | None:
+        """Return the model that `name` means, even if it carries a remark or an agent's harness, or else `None`.
+
+        `find` doesn't go so far, since a remark may be all that keeps two of a user's imported runs apart.
+        """
+        return self.find(name) or self.find(without_remarks(name))
+
+    def _as_printed(self, name: str) -> Model | None:
+        """Allow for a maker in front, other spacing, a clipped suffix and a size that the maker doesn't print."""
+        for spelling in under_own_brand(name):
+            parsed = parse_name(spelling)
+            if model := self._as_written(spelling) or self._completed(parsed) or self._of_stated_size(parsed):
+                return model
+        return None
+
+    def _completed(self, parsed: ModelName) -> Model | None:
+        """Return the model that a clipped or otherwise spaced name stands for, if there is just one."""
+        spellings = [
+            known
+            for loose in (parsed.unspaced, tuple(sorted(parsed.words)), tuple(sorted(parsed.clipped().words)))
+            for known in self._by_loose_words.get(loose, [])
+            if _may_be_clipped_from(parsed, known)
+        ]
+        builds = (self._by_tuning(replace(known, tuning=parsed.tuning), is_hub_address=False) for known in spellings)
+        models = {model.name: model for model in builds if model}
+        return next(iter(models.values())) if len(models) == 1 else None
+
+    def _of_stated_size(self, parsed: ModelName) -> Model | None:
+        """Return the model that the name means without its size, if it has that size: `phi4:14b` is Phi-4."""
+        model = self._by_tuning(parsed.without_size(), is_hub_address=False)
+        if not model or not parsed.size_b or model.vague:
+            return None
+        sizes = [size for size in (model.size_b, model.active_b) if size]
+        return model if any(math.isclose(size, parsed.size_b, rel_tol=_SIZE_TOLERANCE) for size in sizes) else None
+
+    def _as_written(self, name: str) -> Model | None:
+        if model := self._by_spelling.get(name.strip().casefold()):
+            return model
         parsed = parse_name(name)
-        return self._by_tuning(parsed, "/" in name) or self._by_tuning(parsed.without_release_tags(), "/" in name)
+        # The code goes first, so that `o1-preview-0912` is o1-preview and not o1.
+        for words in (parsed, parsed.without_build_codes(), parsed.without_release_tags()):
+            if model := self._by_tuning(words, "/" in name):
+                return model
+        return None
 
     def _by_tuning(self, parsed: ModelName, is_hub_address: bool) -> Model | None:
         """Choose among the base, the tuned and the unmarked build of a model."""
@@ -110,18 +167,23 @@ class Catalogue:
     def _resolve(self, name: str) -> ModelMatch:
         if checkpoint_of(name):
             return self.find(name) or ModelMatch(self.describe(name), known=False)
-        if match := self.find(name):
+        if match := self.find_despite_remarks(name):
             if name.casefold().endswith("deepseek-chat"):
                 match = replace(match, effort="off")
-            # Some sources mean the base model by a bare name, but users who run one mean the tuned build.
-            served = without_host(name)
-            is_bare = match.model.kind == "base" and "/" not in served and parse_name(served).tuning is None
-            is_exact = name.casefold() == match.model.name.casefold()
-            tuned = self.find(f"{served}-instruct") if is_bare and not is_exact else None
-            return tuned or match
+            return self.tuned_build(name, match.model) or match
         if model := self._misspelt(parse_name(name)):
             return ModelMatch(model, near_miss=True)
         return ModelMatch(self.describe(name), known=False, effort=split_effort(name)[1])
+
+    def tuned_build(self, name: str, found: Model) -> ModelMatch | None:
+        """Return the tuned build, if `name` was found to be a base model but doesn't say that it is one.
+
+        Some sources mean the base model by a bare name, but users who run one mean the tuned build.
+        """
+        served = without_host(without_remarks(name))
+        is_bare = found.kind == "base" and "/" not in served and parse_name(served).tuning is None
+        is_exact = name.casefold() == found.name.casefold()
+        return self.find(f"{served}-instruct") if is_bare and not is_exact else None
 
     def _misspelt(self, parsed: ModelName) -> Model | None:
         """Return the model whose name differs by a typo in one word. Another number is another model, never a typo."""
@@ -181,6 +243,11 @@ class Catalogue:
             if parsed.words and known.words[:1] == parsed.words[:1] and not model.vague:
                 shared = len(set(known.words) & set(parsed.words)) - len(set(known.words) - set(parsed.words))
                 yield (-abs(_version(known) - _version(parsed)), shared), model
+
+
+def _may_be_clipped_from(parsed: ModelName, known: ModelName) -> bool:
+    """Say whether a name only leaves words out of a known one, or spaces it otherwise."""
+    return set(parsed.words) <= set(known.words) or parsed.unspaced in (known.unspaced, known.clipped().unspaced)
 
 
 def _is_typo(typed: str, meant: str) -> bool:

@@ -41,13 +41,18 @@ _SHARE_OF_EXPERTS_PRODUCT = 0.82
 _PACKAGING = {"hf", "awq", "gptq", "gguf", "mlx", "tput", "meta", "v", "l", "c4ai"}
 _TUNING: dict[str, Tuning] = {
     "instruct": "tuned",
+    "inst": "tuned",
+    "instruction": "tuned",
     "it": "tuned",
     "chat": "tuned",
     "base": "base",
     "pt": "base",
     "pretrained": "base",
 }
+_ABBREVIATIONS = {"+": "plus", "ds": "deepseek", "ov": "onevision", "think": "thinking"}
 _RELEASE_STAGE = {"preview", "exp", "experimental", "beta", "latest"}
+_SIZE = re.compile(r"a?\d+(\.\d+)?b")
+_ACTIVE_SIZE = re.compile(r"a\d+(\.\d+)?b")
 _BUILD_CODE = re.compile(r"0\d{2,3}|[12]\d{3}")
 _EFFORT = re.compile(
     r"[-#@: (]+((no|non)[- ]?(think|thinking|reasoning)|none|minimal|low|medium|high|xhigh"
@@ -66,6 +71,12 @@ class ModelName:
     def key(self) -> str:
         """Return a text that is the same for every spelling of this name."""
         return " ".join(sorted(self.words)) + (f" [{self.tuning}]" if self.tuning else "")
+
+    @property
+    def unspaced(self) -> tuple[str, ...]:
+        """Return the letters as one word, and then the numbers, which is the same for `QwenVL 2.5` and `Qwen2.5-VL`."""
+        letters = "".join(word for word in self.words if word.isalpha())
+        return (letters, *(word for word in self.words if not word.isalpha()))
 
     @property
     def size_b(self) -> float | None:
@@ -87,9 +98,25 @@ class ModelName:
                 return float(active[1]) or None
         return None
 
+    def without_build_codes(self) -> "ModelName":
+        """Drop build codes such as `0613`."""
+        return replace(self, words=tuple(word for word in self.words if not _BUILD_CODE.fullmatch(word)))
+
     def without_release_tags(self) -> "ModelName":
-        """Drop `preview`, `latest` and build codes such as `0613`."""
-        kept = (word for word in self.words if word not in _RELEASE_STAGE and not _BUILD_CODE.fullmatch(word))
+        """Drop `preview`, `latest` and build codes."""
+        kept = (word for word in self.without_build_codes().words if word not in _RELEASE_STAGE)
+        return replace(self, words=tuple(kept))
+
+    def without_size(self) -> "ModelName":
+        """Drop the words that count parameters, such as `30b` and `a3b`."""
+        return replace(self, words=tuple(word for word in self.words if not _SIZE.fullmatch(word)))
+
+    def clipped(self) -> "ModelName":
+        """Drop what people leave out once they have given a size: the active parameters, and a distillation's base."""
+        if not self.size_b:
+            return self
+        optional = {"distill", "qwen", "llama"} if "r" in self.words and "deepseek" in self.words else set()
+        kept = (word for word in self.words if word not in optional and not _ACTIVE_SIZE.fullmatch(word))
         return replace(self, words=tuple(kept))
 
 
@@ -102,7 +129,7 @@ def parse_name(name: str) -> ModelName:
     text = _HOSTED.sub("", text).replace("gpt-35-", "gpt-3.5-")
     text = _QUANTISATION.sub(" ", _SNAPSHOT.sub(" ", text))
     words = [
-        "plus" if word == "+" else re.sub(r"\.0(?=b?$)", "", word)
+        _ABBREVIATIONS.get(word) or re.sub(r"\.0(?=b?$)", "", word)
         for word in _TOKEN.findall(_DASHED_VERSION.sub(r"\1.\2", text))
         if word not in _PACKAGING
     ]
