@@ -115,7 +115,8 @@ def test_costs_come_from_prices_and_speeds(planned):
     experiment = law(items=3600, costs={"prompt_tokens": 1000, "completion_tokens": 100})
     cost = planned(experiment, prices=prices).json["experiments"][0]["cost"]
     assert (cost["tokens"], cost["gpu_hours"], cost["money"]) == (2 * 3600 * 1100, 2, 7.2 + 3.6 + 6)
-    partly = planned(experiment, prices={"GPT-5.5": prices["gpt-5.5"]}).json["experiments"][0]["cost"]
+    partly = planned(experiment, prices={"GPT-5.5": prices["gpt-5.5"]}, currency="EUR")
+    partly = partly.json["experiments"][0]["cost"]
     assert partly["money"] is None
     assert "Llama-3.2-1B-Instruct" in partly["basis"]
 
@@ -168,7 +169,7 @@ def test_reports_keep_a_users_text_as_text(planned, tmp_path):
         ([law(known={"GPT-4o": 140})], {}, ["known", "140"]),
         ([law(pilot={"GPT-4o": "60/50"})], {}, ["60 right of 50"]),
         ([law(overrides={"optoins": 3})], {}, ["'law'", "options"]),
-        ([law()], {"budget": 10}, ["'law'", "prices"]),
+        ([law(models=["Acme-7B"])], {"budget": 10}, ["'law'", "prices"]),
         ([], {}, ["experiments"]),
     ],
 )

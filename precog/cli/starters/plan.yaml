@@ -26,7 +26,8 @@ experiments:
     items: 400
     goal: pass 60
 
-# These prices are made up; put in your own, in any one currency.
+# These prices are made up; put in your own. A model that they don't cover gets the catalogue's price, in US dollars.
+currency: USD                                             # with any other, only your own prices count
 prices:
   GPT-4o: {input_price: 2.5, output_price: 10}            # for a million tokens
   GPT-5.5: {input_price: 5, output_price: 30}

@@ -24,6 +24,7 @@ from precog.forecasting.request import Evidence, ForecastRequest
 MOST_EXPERIMENTS = 200
 MOST_MODELS = 50
 USUAL_ITEMS = 1000
+DOLLARS = "USD"
 GOAL_FIELDS = {"separate": "models", "pass": "score", "unsaturated": "score"}
 """For each kind of goal, the field that its value fills in the short form, as in `{pass: 70}`."""
 Name = Annotated[str, Field(min_length=1, max_length=300)]
@@ -246,6 +247,8 @@ class Plan(Section):
     budget: Budget | None = None
     prices: dict[Name, Price] = Field(default_factory=dict, max_length=1000)
     """Prices and speeds by model. The key `default` is for the models that aren't listed."""
+    currency: str | None = Field(default=None, pattern=r"^[A-Za-z]{3}$")
+    """The code of the currency of every amount, such as `EUR`. The catalogue's prices are used only with `USD`."""
 
     @classmethod
     def expanded(cls, value: Any) -> Any:

@@ -9,7 +9,7 @@ from precog.corpus.models.catalogue import Catalogue
 from precog.engines.calls.speeds import Speed, measured_speeds
 from precog.forecasting.description.reading import Reading
 from precog.forecasting.model.protocol import Question
-from precog.planning.plans.config import USUAL_ITEMS, Experiment, Price
+from precog.planning.plans.config import DOLLARS, USUAL_ITEMS, Experiment, Price
 from precog.planning.plans.results import Cost
 
 # These are round guesses at the tokens of one item, for plans that give no counts.
@@ -27,16 +27,47 @@ _SECONDS_AN_HOUR = 3600
 
 
 class PriceList:
-    """The plan's prices, and the speeds that this machine has shown."""
+    """The user's prices, the catalogue's where the user gives none, and the speeds that this machine has shown.
 
-    def __init__(self, prices: Mapping[str, Price], catalogue: Catalogue) -> None:
+    The catalogue's prices are in US dollars, so another `currency` rules them out. With `runs_open_models`, they
+    count only for the models that the user can't run.
+    """
+
+    def __init__(
+        self,
+        prices: Mapping[str, Price],
+        catalogue: Catalogue,
+        currency: str | None = None,
+        runs_open_models: bool = False,
+    ) -> None:
         self.catalogue = catalogue
+        self.currency = currency.upper() if currency else None
+        self._runs_open_models = runs_open_models
         self._default = prices.get("default", Price())
         self._as_written = prices
         self._prices = {catalogue.resolve(name).model.name: prices[name] for name in prices if name != "default"}
 
     def price(self, name: str) -> Price:
-        """Return a model's price under this or any other spelling of its name, or else the default price."""
+        """Return the user's price of a model, or else the catalogue's. It is empty if there is neither."""
+        if listed := self.listed(name):
+            return Price(input_price=listed.input_price, output_price=listed.output_price)
+        return self._own_price(name)
+
+    def listed(self, name: str) -> Model | None:
+        """Return the model's entry in the catalogue if its price is taken from there, and otherwise `None`."""
+        match = self.catalogue.resolve(name)
+        model = match.model
+        if not match.known or model.input_price is None or self.currency not in (None, DOLLARS):
+            return None
+        if self._own_price(name) != Price():
+            return None
+        has_run_here = any(other.name == model.name for other, _ in self._measured)
+        if has_run_here or (self._runs_open_models and model.open_weights is not False):
+            return None
+        return model
+
+    def _own_price(self, name: str) -> Price:
+        """Return the user's price under this or any other spelling of the name, or else the user's default price."""
         return self._as_written.get(name) or self._prices.get(self.catalogue.resolve(name).model.name, self._default)
 
     @cached_property
@@ -84,7 +115,13 @@ class Costing:
         to_run = [name for name in experiment.models if name not in experiment.known]
         cost = self.of_run(to_run, experiment.planned_items)
         if stated.money is not None or stated.gpu_hours is not None:
-            return Cost(tokens=cost.tokens, money=stated.money, gpu_hours=stated.gpu_hours, basis="your figure")
+            return Cost(
+                tokens=cost.tokens,
+                money=stated.money,
+                gpu_hours=stated.gpu_hours,
+                basis="your figure",
+                currency=self.prices.currency,
+            )
         if experiment.items is None:
             cost.basis = f"{USUAL_ITEMS:,} items assumed; {cost.basis}"
         return cost
@@ -120,13 +157,17 @@ class Costing:
             first, *others = unpriced
             who = f"{first} and {len(others)} more" if others else first
             return Cost(tokens=tokens, money=None, gpu_hours=None, basis=f"{basis[0]}; no price or speed for {who}")
-        if money:
-            basis.append("your prices")
+        listed = list(filter(None, map(self.prices.listed, names)))
+        if len(money) > len(listed):
+            is_assumed = listed and not self.prices.currency
+            basis.append("your prices, taken as US dollars" if is_assumed else "your prices")
+        basis += [f"the catalogue's prices of {model.priced}, in US dollars" for model in listed]
         return Cost(
             tokens=tokens,
             money=round(sum(money), 4) if money or not names else None,
             gpu_hours=round(sum(hours), 4) if hours else None,
             basis="; ".join(dict.fromkeys(basis)),
+            currency=DOLLARS if listed else self.prices.currency,
         )
 
     def cheapest(self, names: Sequence[str]) -> int:

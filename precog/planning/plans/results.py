@@ -21,6 +21,8 @@ class Cost(BaseModel):
     """The hours of the machine that runs the models, or `None` where no speed is known."""
     basis: str
     """What the figures rest on, in words."""
+    currency: str | None = None
+    """The code of the currency of `money`, such as `USD`, or `None` if the plan doesn't say what its prices are in."""
 
 
 class Separation(BaseModel):

@@ -82,7 +82,8 @@ def plan(
 def advise(proposed: Plan, *, commit: bool = False, progress: Report = quietly) -> PlanResult:
     """Return the advice on each experiment of a checked plan. With `commit`, write the forecasts into the ledger."""
     opened = ForecastSession.open(report=progress)
-    prices = PriceList(proposed.prices, opened.catalogue)
+    limits_hours = proposed.budget is not None and proposed.budget.gpu_hours is not None
+    prices = PriceList(proposed.prices, opened.catalogue, proposed.currency, runs_open_models=limits_hours)
     plans = []
     warnings = []
     entries = []
@@ -98,10 +99,27 @@ def advise(proposed: Plan, *, commit: bool = False, progress: Report = quietly) 
             its_entries = _entries_of(experiment, session)
             plans[-1].entries = [entry.id for entry in its_entries]
             entries += its_entries
+    warnings += _about_currency(proposed, plans)
     spending = spend(plans, proposed.budget) if proposed.budget else []
     if commit:
         warnings += _commit(entries)
     return PlanResult(experiments=best_first(plans), budget=spending, warnings=list(dict.fromkeys(warnings)))
+
+
+def _about_currency(proposed: Plan, plans: Sequence[ExperimentPlan]) -> list[str]:
+    """Return a warning if amounts in no stated currency stand beside the catalogue's dollars."""
+    if proposed.currency or not any(each.cost.currency for each in plans):
+        return []
+    amounts = [experiment.costs.money for experiment in proposed.experiments]
+    amounts.append(proposed.budget.money if proposed.budget else None)
+    for price in proposed.prices.values():
+        amounts += [price.input_price, price.output_price, price.hourly_price]
+    if not any(amounts):
+        return []
+    return [
+        "some prices are the catalogue's, so your amounts were taken as US dollars too;"
+        " add `currency: USD`, or name your currency to leave the catalogue's prices out"
+    ]
 
 
 def assess(experiment: Experiment, session: ForecastSession, prices: PriceList) -> ExperimentPlan:

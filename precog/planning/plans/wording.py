@@ -54,7 +54,7 @@ def _forecast(forecast: Forecast) -> str:
 def _cost(cost: Cost) -> str:
     text = f"{cost.tokens / _MILLION:,.1f}M tokens" if cost.tokens >= _MILLION else f"{cost.tokens:,} tokens"
     if cost.money is not None:
-        text += f", {_amount(cost.money)} in money"
+        text += f", {_amount(cost.money)} {cost.currency or _UNITS['money']}"
     if cost.gpu_hours is not None:
         text += f", {_amount(cost.gpu_hours)} hours"
     return text
