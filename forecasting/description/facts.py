@@ -1,14 +1,13 @@
 """Facts that a description states outright, read by rule."""
 
 import re
-import unicodedata
-from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from precog.core.parsing import direction
 from precog.core.parsing.metrics import metric_kind
 from precog.core.parsing.setups import SHOTS, Setup, read_setup
-from precog.forecasting.description import languages, options
+from precog.forecasting.description import languages
+from precog.forecasting.description.prose import lengths, options, scope, tools
 
 # A phrase such as `no images` is removed before the cues below are sought.
 _NEGATED = re.compile(
@@ -35,20 +34,6 @@ _FILTERED = re.compile(
     r"|\b(?:kept|keep|retain|select|chosen|filter|includ|accept|remov|drop|discard)\w*[^.]{0,70}"
     r"\b(?:models?|systems?|llms?)\b[^.]{0,40}\b(?:wrong|fail|incorrect|could|can(?:not|'t)|missed|solved|got|erred)"
 )
-_TOOLS = re.compile(
-    r"\b(?:with|uses?|using|call(?:s|ing)?|has|given|access to) (?:\w+ ){0,3}(?:tools?|apis"
-    r"|a (?:shell|terminal|browser))"
-    r"|\btool[- ](?:use|call|access)|\bagent(?:s|ic)?\b|code interpreter|web search|\bbrows(?:e|es|ing)\b"
-)
-_LENGTH = re.compile(
-    r"(\d[\d,.]*|a|one|two)[- ]?(k|m|thousand|million)?[- ](token|word|page)s?\b(?! (?:budget|limit|cap))"
-)
-_COUNT_WORDS = {"a": "1", "one": "1", "two": "2"}
-_MULTIPLIERS = {"": 1, "k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6}
-_TOKENS_IN = {"token": 1, "word": 1.3, "page": 600}
-# A shorter length says nothing about the context, and a longer one is cut down to this.
-_SHORTEST_CONTEXT = 1000
-_LONGEST_CONTEXT = 1e7
 _YEAR = re.compile(r"(?<![\d,.])\b(20[12]\d|203\d)\b(?![,.]\d| (?:questions|items|problems|examples|tasks|samples))")
 _METRIC = re.compile(
     r"\b(?:bleu|rouge(?:-2)?|chrf|(?:macro|micro|span|entity|event)[\w -]{0,16}f1|f1|exact[- ]match|pass@\d+|pass rate"
@@ -81,7 +66,7 @@ class Facts:
 
 def read_facts(description: str) -> Facts:
     """Return the facts that a description states."""
-    original = _plain(description)
+    original = scope.own_statements(description)
     lowered = original.lower()
     text = _NEGATED.sub(" ", lowered)
     open_ended = options.is_open_ended(lowered)
@@ -97,12 +82,12 @@ def read_facts(description: str) -> Facts:
         metric=_metric(text),
         languages=languages.languages_in(original),
         modality=_modality(text),
-        context_tokens=_context_tokens(text),
+        context_tokens=lengths.context_tokens(text),
         lower_is_better=direction.says_lower_is_better(text),
         higher_is_better=direction.says_higher_is_better(text),
         filtered=bool(_FILTERED.search(text)),
         year=max(map(int, _YEAR.findall(text)), default=None),
-        setup=_setup(read_setup(lowered), text),
+        setup=_setup(lowered),
     )
 
 
@@ -119,37 +104,17 @@ def _modality(text: str) -> str:
     return next((name for name, cue in _MODALITIES.items() if re.search(cue, text)), "text")
 
 
-def _setup(stated: Setup, text: str) -> Setup:
+def _setup(text: str) -> Setup:
     """In prose, `search` and `thinking` usually describe the task, so tools need a firmer cue and effort is ignored."""
-    tools = True if _TOOLS.search(text) else None
-    return Setup(
-        shots=stated.shots,
-        chain_of_thought=stated.chain_of_thought,
-        tools=False if stated.tools is False else tools,
-        attempts=stated.attempts,
-    )
-
-
-def _plain(description: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", description).split())
-
-
-def _context_tokens(text: str) -> int | None:
-    """Return the longest length that the text names, in tokens."""
-    lengths = []
-    for number, multiplier, unit in _LENGTH.findall(text):
-        with suppress(ValueError):  # `1.2.3` is no number
-            count = float(_COUNT_WORDS.get(number, number).replace(",", ""))
-            lengths.append(count * _MULTIPLIERS[multiplier] * _TOKENS_IN[unit])
-    longest = max(lengths, default=0)
-    return int(min(longest, _LONGEST_CONTEXT)) if longest >= _SHORTEST_CONTEXT else None
+    return replace(read_setup(text), tools=tools.allows_tools(text), effort=None)
 
 
 def without_facts(description: str) -> str:
-    """Return the text in lower case, without its languages, option counts and shots.
+    """Return the text in lower case, without its asides, languages, option counts, shots and long lengths.
 
     These reach the forecaster as numbers whose direction is fixed. Left in the text they would also move the
     embedding, in no reliable direction, and `--vary` would disagree with editing the description.
     """
-    text = options.without_counts(languages.without_languages(_plain(description)))
+    text = options.without_counts(languages.without_languages(scope.without_asides(description)))
+    text = lengths.without_long_lengths(text)
     return re.sub(r"\ban\b", "a", " ".join(SHOTS.sub("", text).split()))

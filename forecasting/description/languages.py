@@ -30,6 +30,17 @@ _MENTION = re.compile(
     r"(?! (?i:square|myth|letters|script|alphabet|numerals|america"
     r"|history|cuisine|remainder|notation|zodiac|econom))"
 )
+# A name also belongs to a topic before these words, and as an adjective in what the questions are `about`.
+_TOPIC = re.compile(
+    rf"(?<!\bin )\b{_MENTION.pattern}(?: (?:and|or) {_MENTION.pattern})?"
+    r" (?i:philosoph|revolution|empire|civil war|symbols?\b|digits|opera\b|cinema|art\b|architecture|food|cooking"
+    r"|traged|order\b|defen[cs]e|opening\b|research (?:council|foundation)|compan(?:y|ies)\b|stock|flag)"
+)
+_WRITING = r"(?i:gramm|vocab|word|idiom|lang|text|sent|news|passage|para|wiki|article|document|tweet|review|dialog)"
+_ADJECTIVE = rf"(?:the |ancient |modern )?{_MENTION.pattern} (?!and\b|or\b|{_WRITING})[a-zA-Z]+"
+_ABOUT = re.compile(rf"\b(?:about|concerning|regarding) {_ADJECTIVE}(?:(?:,|,? and|,? or) {_ADJECTIVE})*")
+_JOINED = r"(?:,? (?:and|or|plus) |, | ?[+/&] ?|-)(?:(?:some|half|partly|also|in|a little|the rest) )*"
+_BESIDE_ENGLISH = re.compile(rf"(?i:english){_JOINED}{_MENTION.pattern}|{_MENTION.pattern}{_JOINED}(?i:english)")
 _NAMES = rf"{_MENTION.pattern}(?:(?:,| and| or|, and) {_MENTION.pattern})*"
 _IN_A_LANGUAGE = re.compile(rf"(?:,? (?:all |both )?(?:written |asked |posed )?in )?{_NAMES}(?:-language)?")
 _ONLY_THE_LANGUAGE = re.compile(
@@ -49,7 +60,8 @@ def canonical(name: str) -> str | None:
 
 
 def languages_in(text: str) -> tuple[str, ...]:
-    """Return the languages of the items. English counts only alone: beside another it is usually the source."""
+    """Return the languages of the items. English counts alone or listed with others; elsewhere it is the source."""
+    text = _TOPIC.sub("", _ABOUT.sub("", text))
     if _ENDS_IN_ENGLISH.search(text) and not re.search(rf"\b(?:in|into) (?!English){_MENTION.pattern}", text):
         return ("English",)
     named = list(filter(None, map(canonical, _MENTION.findall(text))))
@@ -59,6 +71,8 @@ def languages_in(text: str) -> tuple[str, ...]:
         named.append("multilingual")
     others = [name for name in dict.fromkeys(named) if name != "English"]
     specific = [name for name in others if name not in _VAGUE]
+    if specific and _BESIDE_ENGLISH.search(text) and "translat" not in text.lower():
+        return tuple(name for name in dict.fromkeys(named) if name not in _VAGUE)
     return tuple(specific or others or named[:1])
 
 

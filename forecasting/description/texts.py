@@ -23,7 +23,7 @@ class Text:
     description: str
     facts: Facts
     masked: str
-    """The description without its languages, option counts and shots. This is what is embedded."""
+    """The description without its asides and the facts that become numbers. This is what is embedded."""
     meaning: Vectors
     """Its embedding by the fit's embedder."""
     demands: Vectors

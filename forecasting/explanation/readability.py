@@ -6,21 +6,11 @@ from functools import lru_cache
 
 import numpy as np
 
+from precog.forecasting.description.prose import english
+from precog.forecasting.description.prose.scope import without_asides
 from precog.forecasting.description.reading import Reading
 from precog.forecasting.model.protocol import LEVELS, Forecaster, Prediction, Question
 
-_WORD = re.compile(r"[^\W\d_]+")
-_ENGLISH = frozenset(
-    "the of and to is are with for that from by it its each which this be or on as at has have must we how what one "
-    "an given into whether".split()
-)
-# Common short words of other languages in the Latin alphabet that are not also English words.
-_FOREIGN = frozenset(
-    "le la les des du une et est sont pour dans avec sur qui que el los las una del con por para es se y en de un "
-    "il di che della sono gli der das und ist sind mit von zu zur ein eine einer den wird werden auf im het een van "
-    "zijn wordt os uma da dos com em não och att är som på av og er det til się jest na z w oraz je jsou ja ovat ve "
-    "bir bu için ile dan yang untuk dengan dari của và các là în și cu és az".split()
-)
 _EVALUATION = re.compile(
     r"\b(?:models?|llms?|benchmark\w*|evaluat\w+|accura\w+|scor(?:e|es|ed|ing)|metric|data ?sets?|multiple.choice"
     r"|questions?|tasks?|classif\w+|prompt\w*|answer\w*|test\w*|problems?|agents?|judg\w+|label\w*|f1|\w+.shot"
@@ -31,6 +21,7 @@ _EVALUATION = re.compile(
 _TELLING = re.compile(
     r"\b(?:the|a|an|each|language|small|vision) (?:model|llm|system|agent|assistant|judge)s? (?!was|of|and|has been)\w+"
     r"|\bllms?\b|\bbenchmark|\bwe (?:report|measure|count|score|evaluate)|\bspearman|\bpearson|\bgets? right"
+    r"|\b(?:gpt|llama|qwen|claude|gemini)[- ]?\d\S* (?:would|will|could|can) (?:max|saturat|solv|pass|handl|scor|do\b)"
 )
 _QUOTED = re.compile(r"""(?<!\w)(?:"[^"]+"|'[^']+'|“[^”]+”|「[^」]+」)(?!\w)""")
 _FEWEST_WORDS = 4
@@ -43,14 +34,8 @@ _CUE_BONUS = 0.03
 _MOST_CUES = 4
 _TELLING_BONUS = 0.2
 
-# A text with this many common English words and this many cues is English, whatever else it holds.
-_ENOUGH_ENGLISH_WORDS = 4
-_ENOUGH_ENGLISH_SHARE = 0.06
+# A text with this many cues is English if it has enough common English words, whatever else it holds.
 _ENOUGH_CUES = 2
-# Otherwise it is foreign with this share of letters outside ASCII, or with this many accented words in a sentence.
-_OTHER_SCRIPT_SHARE = 0.3
-_ACCENTED_WORDS = 3
-_SENTENCE_WORDS = 12
 
 # An unreadable text's forecast keeps this share of its distance from the middle of the scale.
 _KEPT_SHARE = 0.3
@@ -60,11 +45,11 @@ _MIDDLE = 50
 @lru_cache(maxsize=16)  # one forecast asks several times
 def why_unreadable(reading: Reading) -> str | None:
     """Return why the description can't be forecast from, and what to do about it, or `None` if it can."""
-    text = reading.text.description.lower()
+    text = without_asides(reading.text.description).lower()
     cues = {cue[:_STEM_LETTERS] for cue in _EVALUATION.findall(text)}
     if _is_foreign(_QUOTED.sub(" ", text) if cues else text, len(cues)):
         return "the description doesn't seem to be in English, and precog reads only English; translate it"
-    if len(_WORD.findall(text)) < _FEWEST_WORDS:
+    if len(english.WORD.findall(text)) < _FEWEST_WORDS:
         return "the description is too short to forecast from; say what the model is given, asked and scored on"
     topicality = reading.topicality + _CUE_BONUS * min(len(cues), _MOST_CUES)
     if reading.text.facts.metric or _TELLING.search(text):
@@ -75,18 +60,10 @@ def why_unreadable(reading: Reading) -> str | None:
 
 
 def _is_foreign(text: str, cues: int) -> bool:
-    words = _WORD.findall(text)
-    english = sum(word in _ENGLISH for word in words)
     # An English description may include items in another language, so it takes more than their presence.
-    if english >= max(_ENOUGH_ENGLISH_WORDS, _ENOUGH_ENGLISH_SHARE * len(words)) and cues >= _ENOUGH_CUES:
+    if cues >= _ENOUGH_CUES and (english.has_enough_english(text) or english.opens_in_english(text)):
         return False
-    letters = [letter for letter in text if letter.isalpha()]
-    if sum(not letter.isascii() for letter in letters) > _OTHER_SCRIPT_SHARE * len(letters):
-        return True
-    accented = sum(not word.isascii() for word in words)
-    if english == 0 and len(words) >= _SENTENCE_WORDS and accented >= _ACCENTED_WORDS:
-        return True
-    return sum(word in _FOREIGN for word in words) > max(english, 1)
+    return english.is_foreign(text)
 
 
 def _widened(prediction: Prediction) -> Prediction:

@@ -1,7 +1,14 @@
+import sys
+
 import pytest
+from support import paper_samples
 from support.commands import LAW
 
 import precog
+from precog.cli.description_file import read_description
+from precog.core.errors import InputError, PrecogError
+from precog.core.io import descriptions
+from precog.core.parsing.setups import read_setup
 
 
 @pytest.mark.parametrize(
@@ -118,3 +125,91 @@ def test_reasons_add_up_to_the_forecast(cli, law):
         assert explanation.start + sum(points.values()) == pytest.approx(forecast.score, abs=0.06)
         assert points["the language has less training text than English"] < 0
     assert "on an average task" in cli("forecast", law, "--explain").out
+
+
+@pytest.mark.parametrize(
+    ("text", "fact", "value"),
+    [
+        ("Pharmacy questions. We don't give any demonstrations.", "shots", 0),
+        ("Geography questions. Few-shot prompting is not used.", "shots", 0),
+        ("Prior work used 5-shot prompting; we evaluate zero-shot on geometry.", "shots", 0),
+        ("Instead of the usual 8-shot setup, each problem has 2 worked examples.", "shots", 2),
+        ("The questions are not public and 5-shot prompting is used.", "shots", 5),
+        ("GPT-4 reaches 86% on MMLU with 5-shot prompting. We set harder law questions.", "shots", None),
+        ("Chemistry questions. Neither retrieval nor code execution is permitted.", "tools", False),
+        ("Sums, with no browser, calculator or code interpreter.", "tools", False),
+        ("Sums, with no tools other than a calculator.", "tools", True),
+        ("The model is not fine-tuned and can run Python to analyse a table.", "tools", True),
+        ("Annotators used web search to check each answer. The model answers trivia.", "tools", None),
+        ("Physics questions that can't be answered by a web search.", "tools", None),
+        ("Questions about a patient with terminal cancer and chemotherapy agents.", "tools", None),
+        ("Multiple choice. Unlike MMLU, GPQA and ARC, which have four options, ours has nine options.", "options", 9),
+        ("In contrast to earlier four-option tests, each quiz item has six candidate answers.", "options", 6),
+        ("Each quiz question has one correct answer and four incorrect ones.", "options", 5),
+        ("Classify each abstract as one of twenty-five fields.", "options", 25),
+        ("Classify support emails; there are 15 categories.", "options", 15),
+        ("Trivia about Italian opera, Russian novels and Japanese cinema.", "languages", ["English"]),
+        ("Questions about Chinese philosophy, asked in German.", "languages", ["German"]),
+        ("Questions about Hungarian Wikipedia articles.", "languages", ["Hungarian"]),
+        ("Route emails, half in English and half in Dutch.", "languages", ["English", "Dutch"]),
+        ("Word problems translated from English into Thai.", "languages", ["Thai"]),
+        ("Law questions. The dataset is publicly available and is all in Thai.", "languages", ["Thai"]),
+        ("Questions on novels, with a context window of 1M.", "context_tokens", 1_000_000),
+        ("While earlier tests stop at 128k tokens, our documents have 8k tokens.", "context_tokens", 8000),
+        ("Competition maths. Models may generate up to 32,000 tokens.", "context_tokens", None),
+    ],
+)
+def test_a_fact_counts_only_if_it_is_affirmed_of_this_task(text, fact, value):
+    assert getattr(precog.forecast(text, "gpt-4o").read_as, fact) == value
+
+
+@pytest.mark.parametrize(("setup", "shots"), [("no few-shot", 0), ("no cot few-shot", 4), ("no tools, 5-shot", 5)])
+def test_a_denial_in_a_setup_covers_one_setting(setup, shots):
+    assert read_setup(setup).shots == shots
+
+
+@pytest.mark.parametrize(
+    "aside",
+    [
+        " Our code and data are available at https://example.org/german-tools.",
+        " We thank the Swedish Research Council.",
+        "\n\n## Installation\n```bash\npip install quiz\n```",
+        " Example:\n\nQ: 계약이 성립하려면 무엇이 필요한가?\nA) 청약과 승낙 B) 공증 C) 등기\nAnswer: A",
+    ],
+    ids=["link", "thanks", "installation", "sample item"],
+)
+def test_an_aside_changes_nothing(aside):
+    plain = precog.forecast(LAW)
+    with_aside = precog.forecast(LAW + aside)
+    assert with_aside.forecasts == plain.forecasts
+    assert with_aside.warnings == plain.warnings
+
+
+def test_a_longer_context_is_harder():
+    text = "The model finds a password that is hidden in {} tokens of essays. Exact match."
+    scores = [precog.forecast(text.format(length), "gpt-4.1").forecasts[0].score for length in ("32k", "200,000", "1M")]
+    assert scores[0] > scores[1] > scores[2]
+
+
+@pytest.fixture
+def proposal(tmp_path):
+    pytest.importorskip("pypdfium2")
+    path = tmp_path / "proposal.pdf"
+    path.write_bytes(paper_samples.pdf())
+    return path
+
+
+def test_a_pdf_is_read_as_its_prose(proposal):
+    assert " ".join(read_description(proposal).split()).startswith(f"RiverQuiz: A Benchmark {paper_samples.ABSTRACT}")
+
+
+def test_a_long_pdf_is_refused_with_advice(proposal, monkeypatch):
+    monkeypatch.setattr(descriptions, "MAX_CHARACTERS", 20)
+    with pytest.raises(InputError, match="copy the abstract"):
+        read_description(proposal)
+
+
+def test_a_pdf_needs_the_papers_extra(proposal, monkeypatch):
+    monkeypatch.setitem(sys.modules, "precog.corpus.papers.formats.pdf", None)
+    with pytest.raises(PrecogError, match=r"needs the \[papers\] extra"):
+        read_description(proposal)

@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from precog.core.parsing.negation import is_denied
+
 # How far each setting lies from a reasoning model's default.
 EFFORT = {"off": -1.0, "minimal": -0.8, "low": -0.35, "medium": 0.0, "on": 0.1, "high": 0.25, "xhigh": 0.35}
 _COUNTS = {"zero": 0, "no": 0, "one": 1, "single": 1, "two": 2, "three": 3, "four": 4, "few": 4, "five": 5}
@@ -18,6 +20,18 @@ SHOTS = re.compile(
     rf"|\b{_COUNT} (?:(?:worked|solved|labell?ed|in-context|few-shot|prompt) examples?|demonstrations?|exemplars?)\b"
     rf"|\b{_COUNT} examples? (?:\w+ ){{0,2}}?(?:in|per) (?:the |each )?(?:prompt|context)"
 )
+# Wordings that give the shots but, unlike `SHOTS`, are not a label that can be cut out of a text.
+_EXAMPLES_FIRST = re.compile(
+    rf"\b(?:prompts? (?:\w+ ){{0,2}}?(?:with|includes?|contains?|has|holds?|shows?)|preceded by)"
+    rf" {_COUNT} examples?\b(?! of)"
+)
+_ANY_EXAMPLES = re.compile(
+    r"\b(?:(?:in-context|worked|solved|few-shot) examples?|demonstrations|exemplars|in-context learning"
+    r"|(?:(?<=without )|(?<=without any ))examples(?! of))\b"
+)
+# In a terse setup such as `no cot few-shot`, the denial is used up by the setting in between.
+_OTHER_SETTINGS = ("cot ", "thought ", "thinking ", "reasoning ", "tools ")
+_COUNT_DENIALS = ("not ", "n't use ", "not use ")
 _THINKING_OFF = re.compile(
     r"\b(no|non|without)[- ]?(extended )?think|\bnon-?reasoning|\b(thinking|reasoning|effort)[ =:]*(is )?"
     r"(off|none|disabled)|^none$"
@@ -73,12 +87,9 @@ class Setup:
 def read_setup(text: str | None, shots: int | None = None) -> Setup:
     """Return the setup that a text describes. `shots`, where it is given, overrides the text."""
     text = (text or "").strip().lower()
-    if shots is None and (found := SHOTS.search(text)):
-        count = _matched_group(found)
-        shots = _COUNTS[count] if count in _COUNTS else int(count)
     attempts = _ATTEMPTS.search(text)
     return Setup(
-        shots=shots,
+        shots=_read_shots(text) if shots is None else shots,
         chain_of_thought=_read_switch(text, off=_DIRECT, on=_COT),
         effort=_read_effort(text),
         tools=_read_switch(text, off=_NO_TOOLS, on=_TOOLS),
@@ -89,6 +100,19 @@ def read_setup(text: str | None, shots: int | None = None) -> Setup:
 def _matched_group(found: re.Match[str]) -> str:
     """Each alternative of a pattern has a group of its own, and only one of them matches."""
     return next(filter(None, found.groups()))
+
+
+def _read_shots(text: str) -> int | None:
+    """The first count that isn't denied wins. To deny examples, and give no count, is to say zero-shot."""
+    denies_examples = any(map(is_denied, _ANY_EXAMPLES.finditer(text)))
+    for mention in (*SHOTS.finditer(text), *_EXAMPLES_FIRST.finditer(text)):
+        count = _matched_group(mention)
+        follows_a_setting = text.endswith(_OTHER_SETTINGS, 0, mention.start())
+        if count == "few" and is_denied(mention) and not follows_a_setting:
+            denies_examples = True
+        elif not text.endswith(_COUNT_DENIALS, 0, mention.start()):
+            return _COUNTS[count] if count in _COUNTS else int(count)
+    return 0 if denies_examples else None
 
 
 def _read_switch(text: str, off: re.Pattern[str], on: re.Pattern[str]) -> bool | None:

@@ -7,7 +7,15 @@ _WORDS = (
     "eighteen nineteen twenty"
 )
 _NUMBERS = {word: value for value, word in enumerate(_WORDS.split(), 2)} | {"thirty": 30, "fifty": 50}
-_COUNT = r"(?<![\d,.])\b(\d{1,3}|" + "|".join(_NUMBERS) + r")\b(?![,.]\d)"
+_NUMBERS |= {"forty": 40, "sixty": 60, "a dozen": 12}
+_UNITS = {"one": 1} | {word: value for word, value in _NUMBERS.items() if value < 10}
+_COMPOUNDS = {
+    f"{tens}-{unit}": _NUMBERS[tens] + value
+    for tens in ("twenty", "thirty", "forty", "fifty")
+    for unit, value in _UNITS.items()
+}
+_NUMBERS = _COMPOUNDS | _NUMBERS  # `twenty-five` must be tried before `twenty`
+_COUNT = r"(?<![\d,.])\b(\d{1,3}|" + "|".join(_NUMBERS) + r")\b(?![,.]\d|-(?:" + "|".join(_UNITS) + r")\b)"
 _ADJECTIVE = r"(?:(?!of|or|to|and|questions|items)[a-z-]+ ){0,2}?"
 # In order of trust; the first that matches gives the number of options.
 _OPTION_COUNTS = [
@@ -26,7 +34,16 @@ _OPTION_COUNTS = [
         rf"|to) {_COUNT} {_ADJECTIVE}(?:categories|topics|types|areas)",
     )
 ]
-_DISTRACTORS = re.compile(rf"{_COUNT} (?:\w+ )?(?:distractors|wrong (?:answers|options|ones))")
+_DISTRACTORS = re.compile(
+    rf"{_COUNT} (?:\w+ )?(?:distractors|foils|decoys|(?:wrong|incorrect) (?:answers|options|choices|ones))"
+)
+# In a task that sorts items, the only things counted in these words are what they are sorted into.
+_SORTING = re.compile(r"\b(?:classif|categori[sz]|triag|rout(?:e|es|ed|ing)\b|tagging)")
+_BINS = re.compile(rf"{_COUNT} {_ADJECTIVE}(?:categories|queues|teams|departments|buckets)\b")
+_FROM_A_LIST = re.compile(rf"\b(?:pick|choos|select)\w* (?:\w+ ){{0,4}}?from a (?:list|set|menu) of {_COUNT}")
+# What a benchmark covers is its subjects, and not its answers.
+_COVERAGE = re.compile(rf"\b(?:cover|span)(?:s|ning|ing)? {_COUNT} (?:classes|categories)")
+_SMALL_LETTERS = re.compile(r"\(a\)(?:\s?[-–]\s?| to | through )\(([b-j])\)")
 _LETTERS = re.compile(
     r"\(?\bA\)?(?:\s?[-–]\s?| to | through |(?:(?:, |/|, or | or )[B-Y]\b)*(?:, |/|,? or ))\(?([B-Y])\b"
 )
@@ -64,6 +81,11 @@ def _number(word: str) -> int:
     return _NUMBERS[word] if word in _NUMBERS else int(word)
 
 
+def _counting_patterns(text: str) -> list[re.Pattern[str]]:
+    patterns = [*_OPTION_COUNTS, _FROM_A_LIST]
+    return [*patterns, _BINS] if _SORTING.search(text) else patterns
+
+
 def count_options(text: str, original: str) -> int | None:
     """Return the number of options, or `None` if none is stated.
 
@@ -73,12 +95,15 @@ def count_options(text: str, original: str) -> int | None:
         return 2  # the options of the question being graded are not the judge's
     if found := _DISTRACTORS.search(text):
         return _number(found[1]) + 1
-    for pattern in _OPTION_COUNTS:
+    text = _COVERAGE.sub("", text)
+    for pattern in _counting_patterns(text):
         for count in map(_number, pattern.findall(text)):
             if count >= 2:
                 return count
     if found := _LETTERS.search(original):
         return ord(found[1]) - ord("A") + 1
+    if found := _SMALL_LETTERS.search(text):
+        return ord(found[1]) - ord("a") + 1
     if _THREE_WAY.search(text):
         return 3
     return 2 if _TWO_WAY.search(text) and not _MULTIPLE_CHOICE.search(text) else None
@@ -87,6 +112,6 @@ def count_options(text: str, original: str) -> int | None:
 def without_counts(original: str) -> str:
     """Return the text in lower case, with `some` for each count of options, and without ranges of letters."""
     text = _LETTERS.sub("", original).lower()
-    for pattern in (_DISTRACTORS, *_OPTION_COUNTS):
+    for pattern in (_DISTRACTORS, *_counting_patterns(text)):
         text = pattern.sub(lambda found: found[0].replace(found[1], "some", 1), text)
     return text
