@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from precog.cli import doctor, init, serve
-from precog.cli.corpus import index, models
+from precog.cli.corpus import index, models, scores
 from precog.cli.corpus import records as corpus
 from precog.cli.force_option import add_force_option
 from precog.cli.forecasting import evaluate, fit, forecast
@@ -38,6 +38,7 @@ app.command("serve")(serve.command)
 app.command("evaluate")(evaluate.command)
 app.command("fit")(fit.command)
 app.command("models")(models.command)
+app.command("scores")(scores.command)
 app.command("stream")(stream.command)
 app.command("doctor")(doctor.command)
 judge.app.command("answer")(judge_answer.command)

@@ -1,7 +1,6 @@
 """Give imported results a card and a family: from the user's file, or from the matching shipped task."""
 
 import json
-import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
@@ -11,12 +10,10 @@ from precog.core.io.descriptions import check_description
 from precog.core.parsing.names import name_key
 from precog.core.records import Task
 from precog.core.tables.reading import read_table
+from precog.corpus.benchmarks.spellings import PROMPTING
 from precog.corpus.importers.results import ImportedResult
+from precog.corpus.importers.twins import ShippedBenchmarks
 
-# Harnesses add the way of prompting to a benchmark's name.
-_PROMPTING = re.compile(
-    r"^leaderboard_|_(cot|zeroshot|fewshot|generative|n_shot|\d+_shot|llama|instruct|mc[12]|openai|open)(?=_|$)"
-)
 # These benchmarks are shipped under other names than the harnesses give them.
 SHIPPED_AS = {"arcchallenge": "arcc", "arceasy": "arce", "medqa4options": "medqahelmlite", "hendrycksmath": "math"}
 SHIPPED_AS |= {"minervamath": "math", "obqa": "openbookqa"}
@@ -41,7 +38,7 @@ def read_cards_file(path: str | Path) -> dict[str, str]:
 
 def card_in(cards: Mapping[str, str], result: ImportedResult) -> str | None:
     """Return the user's card for the result's task, or else for its family."""
-    return cards.get(name_key(result.task)) or cards.get(name_key(result.family or _PROMPTING.sub("", result.task)))
+    return cards.get(name_key(result.task)) or cards.get(name_key(result.family or PROMPTING.sub("", result.task)))
 
 
 class TaskMatcher:
@@ -52,14 +49,19 @@ class TaskMatcher:
 
     def __init__(self, tasks: Iterable[Task]) -> None:
         ordered = sorted(tasks, key=lambda task: len(task.card or ""))  # the fullest card wins a name
+        self._benchmarks = ShippedBenchmarks(ordered)
         self._tasks = {name_key(task.key.partition(":")[2]): task for task in ordered}
         self._tasks |= {name_key(task.name): task for task in ordered if task.card}
         self._tasks |= {name_key(task.key): task for task in ordered}
         self._by_card = {task.card: task for task in ordered if task.card}
 
     def _named(self, name: str) -> Task | None:
-        keys = (name_key(name), name_key(_PROMPTING.sub("", name)))
-        return next((task for key in keys if (task := self._tasks.get(SHIPPED_AS.get(key, key)))), None)
+        keys = (name_key(name), name_key(PROMPTING.sub("", name)))
+        spelled = next((task for key in keys if (task := self._tasks.get(SHIPPED_AS.get(key, key)))), None)
+        meant = self._benchmarks.named(name)
+        if meant and not (spelled and spelled.benchmark == meant.benchmark):
+            return meant
+        return spelled
 
     def family_named(self, name: str) -> str | None:
         """Return the family of the longest known start of a name: `mmlu_pro_law` belongs with `mmlu_pro`."""
@@ -74,7 +76,7 @@ class TaskMatcher:
     def complete(self, result: ImportedResult, cards: Mapping[str, str]) -> ImportedResult:
         """Return the result with a card, a family and a direction. What the user gave outranks the shipped task's."""
         shipped = self._by_card.get(result.description or "") or self._named(result.task)
-        group = result.family or _PROMPTING.sub("", result.task)
+        group = result.family or PROMPTING.sub("", result.task)
         is_own_task = result.description and result.family and result.description not in self._by_card
         family = shipped.family if shipped and not is_own_task else self.family_named(group)
         card = result.description or card_in(cards, result)

@@ -1,7 +1,7 @@
 """Recognise a stored record as an earlier reading of a figure that is being imported again.
 
-A record's fingerprint holds its model, shots and score. Where a second import reads one of those differently, the
-figure would otherwise count twice, once wrongly.
+A record's fingerprint holds its model, metric, shots and score. Where a second import reads one of those differently,
+the figure would otherwise count twice, once wrongly.
 """
 
 import math
@@ -11,7 +11,9 @@ from typing import NamedTuple
 
 from precog.corpus.importers.results import ImportedResult
 
-READER_VERSION = 2
+READER_VERSION = 3
+_FIRST_TO_KEEP_CHECKPOINTS_AND_SCALES = 2
+_UNNAMED_METRIC = "score"
 
 
 class StoredResult(NamedTuple):
@@ -42,18 +44,22 @@ def earlier_readings(
 
 def _figure(result: ImportedResult) -> object:
     """Return what every reading of one figure agrees on."""
-    return result.task, result.model.partition("@")[0], result.metric, result.setup, result.date
+    return result.task, result.model.partition("@")[0], result.setup, result.date
 
 
 def _corrects(new: ImportedResult, old: ImportedResult, in_same_import: bool) -> bool:
     if new.description not in (None, old.description):
         return False
+    is_from_an_earlier_reader = old.reader_version < READER_VERSION
+    is_from_the_first_reader = old.reader_version < _FIRST_TO_KEEP_CHECKPOINTS_AND_SCALES
+    if new.metric != old.metric and not (is_from_an_earlier_reader and old.metric == _UNNAMED_METRIC):
+        return False
     lower, higher = sorted([old.score, new.score])
     is_rescaled = lower > 0 and math.isclose(lower * 100, higher, abs_tol=1e-4)
-    is_same_run = new.model == old.model and new.shots == old.shots
+    is_same_run = new.model == old.model and new.shots == old.shots and new.metric == old.metric
     if is_same_run:
-        return is_rescaled and (in_same_import or old.reader_version < READER_VERSION)
-    if old.reader_version >= READER_VERSION:
-        return False
-    is_same_model = new.model == old.model or new.model.startswith(f"{old.model}@")
-    return is_same_model and old.shots in (None, new.shots) and (is_rescaled or new.score == old.score)
+        return is_rescaled and (in_same_import or is_from_the_first_reader)
+    is_checkpoint = is_from_the_first_reader and new.model.startswith(f"{old.model}@")
+    is_same_model = new.model == old.model or is_checkpoint
+    is_same_figure = is_rescaled or new.score == old.score
+    return is_from_an_earlier_reader and is_same_model and old.shots in (None, new.shots) and is_same_figure

@@ -34,7 +34,10 @@ class ImportedResult(BaseModel):
     model_kind: Kind | None = None
     model_released: datetime.date | None = None
     reader_version: int = 1
-    """Which version of the importers stored it. The first merged checkpoints, and lost some shots and scales."""
+    """Which version of the importers stored it.
+
+    The first merged checkpoints and lost some scales. The first two lost some shots and some metrics' names.
+    """
 
     def is_lower_better(self) -> bool:
         """Say whether a lower score is better: as the user stated, or else as the metric and the description say."""

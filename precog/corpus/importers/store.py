@@ -17,6 +17,7 @@ from precog.corpus.importers.detect import read_source
 from precog.corpus.importers.rereading import READER_VERSION, StoredResult, earlier_readings
 from precog.corpus.importers.results import FoundResults, ImportedResult
 from precog.corpus.importers.tabular import TableOptions
+from precog.corpus.importers.twins import ShippedBenchmarks
 from precog.corpus.models.catalogue import Catalogue
 
 
@@ -217,4 +218,7 @@ def _as_corpus(results: list[tuple[str, ImportedResult]], shipped: Corpus) -> Co
                 result.address,
             )
         )  # fmt: skip
+    if tasks:
+        benchmarks = ShippedBenchmarks(shipped.tasks.values())
+        tasks = {key: benchmarks.with_its_benchmark(task) for key, task in tasks.items()}
     return Corpus(tasks, records, models)

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -12,13 +13,14 @@ from typing import get_args
 from precog.core.errors import InputError, PrecogError, first_line, missing_extra, shown, unknown_choice
 from precog.core.io.descriptions import check_description
 from precog.core.parsing.dates import parse_date
-from precog.core.parsing.metrics import why_unusable
+from precog.core.parsing.metrics import metric_kind, why_unusable
 from precog.core.parsing.score_scales import given_score
 from precog.core.records import Kind
 from precog.core.tables.reading import Row, column_key, read_table, rows_of
 from precog.corpus.importers.cards import card_in
 from precog.corpus.importers.results import NO_SCORE, FoundResults, ImportedResult
 from precog.corpus.importers.table_scales import WrittenResult, on_percent_scale
+from precog.corpus.importers.wide_tables import lengthened
 
 # Each field, then the other headers that mean it. The second names are those of PRECOG's data set.
 COLUMNS = {
@@ -29,7 +31,7 @@ COLUMNS = {
     "subset": (),
     "family": ("data_source_arxiv_id",),
     "metric": ("metric_name",),
-    "shots": ("number_of_shots", "num_fewshot"),
+    "shots": ("number_of_shots", "num_fewshot", "n_shot", "n_shots", "nshot", "num_shots", "k_shot", "shot"),
     "setup": ("prompting_method", "prompting"),
     "date": ("reported",),
     "lower_is_better": (),
@@ -59,7 +61,18 @@ def read_results(path: str | Path, options: TableOptions) -> FoundResults:
     """Read the results in a table's file."""
     mapping = options.columns
     required = [(mapping[name],) if name in mapping else (name, *COLUMNS[name]) for name in ("model", "score")]
-    return _results_in(read_table(path, required), str(path), options)
+    labels = ("model", *COLUMNS["model"], "task", *COLUMNS["task"], "", *mapping.values())
+    if str(path) == "-":  # Standard input can be read only once.
+        return _results_in(read_table(path, [labels]), str(path), options)
+    try:
+        rows = read_table(path, required)
+    except InputError as refusal:
+        # A wide table has no column of scores, so its header is found by its models or tasks alone.
+        try:
+            rows = read_table(path, [labels])
+        except InputError:
+            raise refusal from None
+    return _results_in(rows, str(path), options)
 
 
 def read_dataset(name: str, options: TableOptions) -> FoundResults:
@@ -94,13 +107,21 @@ def _results_in(rows: Sequence[Row], name: str, options: TableOptions) -> FoundR
     if broken := next((row for row in rows if row.error), None):
         raise InputError(f"{broken.place}: {broken.error}")
     headers = _headers(rows, name, options.columns)
+    is_export = all(row.values.keys() >= _EXPORTED for row in rows)
     found = FoundResults()
+    unstated_metric = "score"
+    if long_table := lengthened(rows, headers, options.cards):
+        found.extend(long_table.passed_over)
+        scored_rows = long_table.rows
+    else:
+        _check_needed_fields(headers, name)
+        found.notes += _notes_on_unread_columns(rows, headers, name)
+        scored_rows = [_by_field(row, headers) for row in rows]
+        unstated_metric = _metric_named_by(headers["score"])
     written: list[WrittenResult] = []
-    for original in rows:
-        cells = {field: original.values.get(header) for field, header in headers.items()}
-        row = Row(original.place, {field: None if cell == "xx" else cell for field, cell in cells.items()})
+    for row in scored_rows:
         with row.blamed():
-            metric = row.text("metric") or ("accuracy" if headers["score"] == "accuracy" else "score")
+            metric = row.text("metric") or unstated_metric
             if reason := why_unusable(metric):
                 found.left_out[reason] += 1
             elif (score := row.number("score")) is None:
@@ -109,7 +130,6 @@ def _results_in(rows: Sequence[Row], name: str, options: TableOptions) -> FoundR
                 result = _result(row, metric, score)
                 description = result.description or card_in(options.cards, result) or ""
                 written.append(WrittenResult(result, given_score(row.required("score"), row.place), description))
-    is_export = all(row.values.keys() >= _EXPORTED for row in rows)
     found.extend(on_percent_scale(written, "percent" if is_export and options.scale == "auto" else options.scale))
     return found
 
@@ -127,12 +147,46 @@ def _headers(rows: Sequence[Row], name: str, mapping: Mapping[str, str]) -> dict
         if column_key(header) not in present:
             raise InputError(f"{name}: {unknown_choice('column', header, present)}")
         headers[field] = column_key(header)
+    return headers
+
+
+def _check_needed_fields(headers: Mapping[str, str], name: str) -> None:
     for needed in (["model"], ["score"], ["description", "task"]):
         if not any(field in headers for field in needed):
             raise InputError(
                 f"{name}: no column named {' or '.join(needed)}; add one, or name yours: --column {needed[0]}=YOURS"
             )
-    return headers
+
+
+def _by_field(row: Row, headers: Mapping[str, str]) -> Row:
+    cells = {field: row.values.get(header) for field, header in headers.items()}
+    return Row(row.place, {field: None if cell == "xx" else cell for field, cell in cells.items()})
+
+
+def _metric_named_by(header: str) -> str:
+    """Return the metric that the header of the scores names, as `error_rate` does, and with it their direction."""
+    return header if metric_kind(header) or why_unusable(header) else "score"
+
+
+def _notes_on_unread_columns(rows: Sequence[Row], headers: Mapping[str, str], name: str) -> list[str]:
+    """Point out the columns that are not read, if only they tell some rows from others."""
+    identifying = [header for field, header in headers.items() if field != "score"]
+    runs = defaultdict(list)
+    for row in rows:
+        runs[tuple(str(row.values.get(header)) for header in identifying)].append(row)
+    telling: dict[str, None] = {}
+    for first, *others in runs.values():
+        for row in others:
+            telling |= {
+                key: None for key, cell in row.values.items() if key and str(cell) != str(first.values.get(key))
+            }
+    unread = [key for key in telling if key != headers["score"]]
+    if not unread or all(row.values.keys() >= _EXPORTED for row in rows):
+        return []
+    return [
+        f"{name}: some rows differ only in columns that were not read ({shown(', '.join(unread))}), so they count as"
+        " repeated runs; if one holds a setting, name it, as in --column shots=YOURS or --column setup=YOURS"
+    ]
 
 
 def _result(row: Row, metric: str, score: float) -> ImportedResult:
