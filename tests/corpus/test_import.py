@@ -66,7 +66,7 @@ def test_columns_can_be_mapped(cli, write):
     cli("corpus", "import", path).failed(2, "r.csv", "model")
     mapping = ["--column", "task=bench", "--column", "model=llm", "--column", "score=acc"]
     assert "read as fractions" in cli("corpus", "import", path, *mapping).err
-    assert scores(cli) == [("tickets", "GPT-4o", "score", 50)]
+    assert scores(cli) == [("tickets", "GPT-4o", "acc", 50)]
 
 
 def test_the_scale_is_decided_for_a_metric_not_for_a_value(cli, write):

@@ -99,6 +99,10 @@ class BenchmarkDirectory:
                 return match and replace(match, tasks=self._singled_out(form, tasks, match.benchmark), setup=setup)
         return None
 
+    def is_shared(self, name: str) -> bool:
+        """Say whether several benchmarks have this whole name, as two have `ARC`."""
+        return len({task.benchmark for task in self._named(name)}) > 1
+
     def mentions(self, text: str) -> list[Mention]:
         """Return the benchmarks that a text asks about or builds on. One that it only contrasts with is left out."""
         found: dict[str, Mention] = {}

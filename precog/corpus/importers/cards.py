@@ -56,6 +56,8 @@ class TaskMatcher:
         self._by_card = {task.card: task for task in ordered if task.card}
 
     def _named(self, name: str) -> Task | None:
+        if self._benchmarks.directory.is_shared(name):
+            return None
         keys = (name_key(name), name_key(PROMPTING.sub("", name)))
         spelled = next((task for key in keys if (task := self._tasks.get(SHIPPED_AS.get(key, key)))), None)
         meant = self._benchmarks.named(name)

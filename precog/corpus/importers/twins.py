@@ -27,14 +27,14 @@ class ShippedBenchmarks:
     def __init__(self, tasks: Collection[Task]) -> None:
         # Without counts of records, a name that two benchmarks share means neither.
         listed = [ListedTask(task.key, task.name, task.family, task.benchmark, records=0) for task in tasks]
-        self._directory = BenchmarkDirectory(listed)
+        self.directory = BenchmarkDirectory(listed)
         self._twins: dict[str, list[Task]] = defaultdict(list)
         for task in tasks:
             self._twins[task.benchmark].append(task)
 
     def named(self, name: str) -> Task | None:
         """Return the task with the fullest card among those of the benchmark that has this name or alias."""
-        match = self._directory.find(name)
+        match = self.directory.find(name)
         return max(self._twins[match.benchmark], key=lambda task: len(task.card or "")) if match else None
 
     def with_its_benchmark(self, task: Task) -> Task:
@@ -52,7 +52,7 @@ class ShippedBenchmarks:
         cards = {text for twin in twins if twin.card for text in (twin.card, *twin.paraphrases)}
         if description in cards:
             return True
-        mentions = self._directory.mentions(description)
+        mentions = self.directory.mentions(description)
         relations = {found.relation for found in mentions if found.match.benchmark == benchmark}
         if relations:
             return "like" not in relations
