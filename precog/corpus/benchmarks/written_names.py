@@ -17,7 +17,7 @@ _WORD_IN_CAPITALS = re.compile(r" [A-Z]{2,}\b")
 _SHOUTED = re.compile(r"\b[A-Z]{2,} [A-Z]{2,} [A-Z]{2,} [A-Z]{2,}\b")
 _ORDINARY_WORDS = {"math", "drop", "arc", "race", "squad", "frames", "include", "naturalquestions", "aider"}
 # These are terms of the field before they are anyone's benchmark.
-_TERMS = {"if", "qa", "ner", "nli", "sql", "ocr", "vqa", "rag", "api", "usb", "stem", "lsat", "sat", "pubmed"}
+_TERMS = {"if", "qa", "ner", "nli", "sql", "ocr", "vqa", "rag", "api", "usb", "stem", "lsat", "clip", "pubmed"}
 
 
 class WrittenName(NamedTuple):
