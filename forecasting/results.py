@@ -1,14 +1,33 @@
 """What a forecast returns, alike in Python and as JSON. Scores run from 0 to 100, and chances from 0 to 1."""
 
 import datetime
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from pydantic import BaseModel
 
+from precog.core.display.frames import NUMBER, TEXT, FrameRow, frame
+from precog.core.display.intervals import PlottedScore, ScoreKind, plot_intervals
+from precog.core.display.shown import Block, ShownResult
+from precog.forecasting.wording import forecast_blocks
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+
 Basis = Literal["measured", "benchmark", "evidence", "like", "description"]
+FORECAST_COLUMNS = {
+    "model": TEXT,
+    "score": NUMBER,
+    "low": NUMBER,
+    "high": NUMBER,
+    "confidence": NUMBER,
+    "basis": TEXT,
+    "resolved": TEXT,
+    "cannot": TEXT,
+}
 
 
-class ScoreEstimate(BaseModel):
+class ScoreEstimate(FrameRow, BaseModel):
     """A model's expected score, with its uncertainty."""
 
     model: str
@@ -23,7 +42,7 @@ class ScoreEstimate(BaseModel):
     """The chance that the measured score lands within 10 points of `score`."""
 
 
-class Precedent(BaseModel):
+class Precedent(FrameRow, BaseModel):
     """A measured result from the corpus, on a task that resembles the one described."""
 
     name: str
@@ -66,8 +85,16 @@ class Forecast(ScoreEstimate):
     reports: list[Precedent] = []
     """The published or imported scores that a `measured` forecast is the median of."""
 
+    def __repr__(self) -> str:
+        figures = f"score={self.score:.1f}, low={self.low:.1f}, high={self.high:.1f}"
+        cannot = f", cannot={self.cannot!r}" if self.cannot else ""
+        return f"Forecast(model={self.model!r}, {figures}, basis={self.basis!r}{cannot})"
 
-class RelatedBenchmark(BaseModel):
+    def __str__(self) -> str:
+        return repr(self)
+
+
+class RelatedBenchmark(FrameRow, BaseModel):
     """A known benchmark that a forecast draws on."""
 
     name: str
@@ -119,7 +146,7 @@ class ReadAs(BaseModel):
     """The year that the items come from."""
 
 
-class Pair(BaseModel):
+class Pair(FrameRow, BaseModel):
     """How two of the models are likely to compare."""
 
     first: str
@@ -145,7 +172,7 @@ class Outlook(BaseModel):
     """Half the mean width of the intervals after a pilot of 50 items on one model, or `None` if there is evidence."""
 
 
-class Reason(BaseModel):
+class Reason(FrameRow, BaseModel):
     """One thing that raised or lowered a forecast."""
 
     text: str
@@ -233,7 +260,7 @@ class LlmResult(BaseModel):
     """Its own forecast for each model, without any known score or pilot."""
 
 
-class ForecastResult(BaseModel):
+class ForecastResult(ShownResult, BaseModel):
     """All that a forecast gives. `precog forecast --json` prints the same fields."""
 
     forecasts: list[Forecast]
@@ -260,3 +287,32 @@ class ForecastResult(BaseModel):
     """The name of the forecaster that made `forecasts`."""
     llm: LlmResult | None = None
     """The language model's own forecasts, if one was asked."""
+
+    def to_frame(self) -> "pd.DataFrame":
+        """Return a DataFrame with a row for each of `forecasts`."""
+        return frame(map(dict, self.forecasts), FORECAST_COLUMNS)
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw each model's score and 80% interval, on `ax` or else in a new figure, and return the axes."""
+        return plot_intervals([plotted(forecast, forecast.model, self.read_as) for forecast in self.forecasts], ax)
+
+    def _blocks(self) -> list[Block]:
+        return forecast_blocks(self)
+
+
+def plotted(forecast: Forecast, label: str, read_as: ReadAs | None) -> PlottedScore:
+    """Return a forecast as a row of a plot."""
+    kind: ScoreKind = "forecast"
+    if forecast.basis == "measured":
+        kind = "measured"
+    elif forecast.cannot:
+        kind = "can't take the input"
+    return PlottedScore(
+        label=label,
+        score=forecast.score,
+        low=forecast.low,
+        high=forecast.high,
+        kind=kind,
+        chance=read_as.chance if read_as else 0,
+        lower_is_better=read_as.lower_is_better if read_as else False,
+    )
