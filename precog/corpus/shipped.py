@@ -40,7 +40,7 @@ def read_cards(data: Path) -> list[Card]:
 def read_tasks(data: Path) -> dict[str, Task]:
     """Return the tasks by key, each with its own card or else the card of the same task in another source."""
     cards = {key: card for card in read_cards(data) for key in card.tasks}
-    benchmarks = {}
+    benchmarks: dict[str, str] = {}
     for twins in json.loads((data / "curation" / "same_tasks.json").read_bytes()):
         benchmarks |= dict.fromkeys(twins, twins[0])
         if card := next((cards[key] for key in twins if key in cards), None):

@@ -51,7 +51,7 @@ def stats(as_json: output.Json = False) -> None:
 @app.command("import")
 def import_(
     source: Annotated[
-        str, typer.Argument(help="A table, an lm-eval or Inspect log, a folder of logs, or hf:OWNER/NAME.")
+        str, typer.Argument(help="A long or wide table, an lm-eval or Inspect log, a folder of logs, or hf:OWNER/NAME.")
     ],
     cards: Annotated[
         Path | None,
