@@ -439,3 +439,30 @@ LEAST_LOOKALIKE = 0.05
 LIKELY_LOOKALIKE = 0.5
 # From this probability on, a model's measured score on the benchmark is its basis.
 SURE_LOOKALIKE = 0.9
+
+# --- Inputs that a model can't take (evidence.inputs)
+
+# A word such as `charts` or `spoken` also occurs in tasks of plain text. It is believed from this `perception` upwards,
+LEAST_PERCEPTION = 1.5
+# and from this one a task is taken to need more than text even without such a word.
+CERTAIN_PERCEPTION = 2.5
+# A length that may be a whole data set's or an answer's is still taken for an item's from this `context` upwards.
+LEAST_CONTEXT_DEMAND = 3.0
+# "128k" may mean 128,000 or 131,072, so a window this much of the length is enough.
+ENOUGH_OF_A_LENGTH = 0.95
+# The rest are set by judgment. The corpus's text-only models on image tasks were mostly given the images as text.
+# Without the input, a model keeps about this share of its lead over guessing, from what the question gives away.
+BLIND_SHARE = 0.1
+# The logit of that share has this standard deviation.
+BLIND_SHARE_DEVIATION = 1.3
+# Guessing among options lands this many points from chance, as a standard deviation.
+GUESSING_DEVIATION = 3.0
+
+# --- Lists of models (model_lists)
+
+# `frontier` is this many models,
+FRONTIER_MODELS = 5
+# released within this many days of the newest model that has scores,
+FRONTIER_DAYS = 365
+# each with at least this many scores, since a single score can flatter.
+FRONTIER_SCORES = 10

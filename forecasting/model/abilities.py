@@ -14,7 +14,14 @@ from precog.core.parsing.setups import Setup
 from precog.core.records import Model
 from precog.core.statistics import Floats
 from precog.forecasting import hyperparameters as hp
-from precog.forecasting.model.model_facts import PROMPTING_FACTS, SIZE_FACTS, model_facts, release_year, setup_facts
+from precog.forecasting.model.model_facts import (
+    PROMPTING_FACTS,
+    SIZE_FACTS,
+    is_anonymous,
+    model_facts,
+    release_year,
+    setup_facts,
+)
 
 # Where each part lies in a vector of traits or of loadings.
 GENERAL = 0
@@ -71,6 +78,9 @@ class Abilities:
         """Return a model's general ability and skills. Without scores, they follow from its facts, maker and line."""
         if self.has_scores(model):
             return np.asarray(self.learned[self._places[model.name]])
+        if is_anonymous(model):
+            # The models whose size is not disclosed are mostly flagships, and no guide to this one.
+            return np.asarray(self.learned.mean(axis=0))
         earliest, recent, latest = self.years
         year = min(max(release_year(model, recent), earliest), latest + hp.EXTRAPOLATED_YEARS)
         effects = self.fact_effects.copy()
@@ -95,4 +105,7 @@ class Abilities:
         of_size = 0.0 if model.size_b else without_size
         of_date = 0.0 if model.released else hp.UNKNOWN_DATE_DOUBT
         of_kind = 0.0 if model.kind else hp.UNKNOWN_KIND_DOUBT
+        if is_anonymous(model):
+            # It may be any model at all, even if the fit has seen only a few similar ones.
+            of_size = max(of_size, float(self.learned[:, GENERAL].std()))
         return float(np.linalg.norm([self.peer_error, of_size, of_date, of_kind]))

@@ -26,6 +26,11 @@ def release_year(model: Model, default: float) -> float:
     return decimal_year(model.released) if model.released else default
 
 
+def is_anonymous(model: Model) -> bool:
+    """Return whether nothing places the model among its peers, as with a name like `my-judge`."""
+    return not (model.size_b or model.maker or model.released)
+
+
 def model_facts(model: Model, year: float) -> list[float]:
     """Return the features from which the ability of a model, released in `year`, is predicted.
 

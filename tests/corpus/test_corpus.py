@@ -124,10 +124,38 @@ def test_a_rebuild_scales_by_source_and_counts_what_it_leaves_out(write, tmp_pat
     assert sorted(tally.left_out.values()) == [1, 1, 1]
 
 
+def test_a_rebuild_prefers_the_makers_offer_and_takes_no_free_tier_for_a_price(write, tmp_path):
+    names = ["gpt-4o", "Qwen3-32B", "Grok-3"]
+    scores = "".join(f"t,{name},50,0-100\n" for name in names)
+    write("scores/helm/scores.csv", "task_id,model,score,scale\n" + scores)
+    write("scores/helm/models.csv", "model\ngpt-4o\n")
+    write("scores/helm/tasks.jsonl", [{"task_id": "t", "name": "T", "family": "Some Test"}])
+    offers = [
+        "provider,model,context_tokens,inputs,input_price,output_price",
+        "reseller,openai/gpt-4o,9000,text,1,1",
+        "openai,gpt-4o,5000,text+image,7,8",
+        "free,qwen3-32b,4000,text,0,0",
+        "cheap,qwen3-32b,1000,text,1,2",
+        "typical,qwen3-32b,1000,text,3,4",
+        "dear,qwen3-32b,0,text,50,60",
+    ]
+    write("models/offers.csv", "\n".join(offers))
+    build(tmp_path / "scores", shipped_data(), tmp_path / "built", tmp_path / "models")
+    facts = {
+        model.name: (model.context_tokens, model.inputs, model.input_price, model.output_price)
+        for model in shipped.read_models(tmp_path / "built")
+    }
+    assert facts == {
+        "GPT-4o": (5000, ["text", "image"], 7, 8),
+        "Qwen3-32B": (4000, ["text"], 3, 4),
+        "Grok-3": (None, None, None, None),
+    }
+
+
 @pytest.mark.slow
 def test_the_shipped_corpus_is_what_the_scores_give(published_scores, tmp_path):
     shutil.copytree(shipped_data() / "curation", tmp_path / "curation")
-    build(published_scores, tmp_path, tmp_path)
+    build(published_scores, tmp_path, tmp_path, published_scores.parent / "models")
     assert shipped.read_records(tmp_path) == shipped.read_records(shipped_data())
     for name in ("tasks.jsonl", "models.jsonl", "tally.json"):
         assert (tmp_path / name).read_bytes() == (shipped_data() / name).read_bytes()

@@ -2,6 +2,13 @@ import pytest
 from support.commands import LAW
 
 import precog
+from precog.corpus.corpus import shipped_corpus
+from precog.corpus.models.catalogue import Catalogue
+
+
+@pytest.fixture(scope="module")
+def catalogue():
+    return Catalogue(shipped_corpus().models.values())
 
 
 @pytest.mark.parametrize(
@@ -50,6 +57,60 @@ def test_a_checkpoint_is_not_its_released_model(name):
     assert "is unknown: its ability comes from its peers (8" in result.warnings[0]
 
 
+@pytest.mark.parametrize(
+    ("printed", "name", "effort"),
+    [
+        ("Anthropic Claude 3 Opus", "Claude-3-Opus", ""),
+        ("Google: Gemini 2.5 Flash", "Gemini-2.5-Flash", ""),
+        ("OpenAI GPT-o4-mini", "o4-mini", ""),
+        ("Opus 4.1", "Claude-Opus-4.1", ""),
+        ("Deep Seek V3", "DeepSeek-V3", ""),
+        ("GPT-4o (zero-shot, 3 runs)", "GPT-4o", ""),
+        ("GPT-5 (medium reasoning, with search)", "GPT-5", "medium"),
+        ("Claude Sonnet 4.5 (Claude Code)", "Claude-Sonnet-4.5", ""),
+        ("OpenHands + GPT-5 (high)", "GPT-5", "high"),
+        ("SWE-agent (GPT-4o)", "GPT-4o", ""),
+        ("Llama 3 8B [5-shot]", "Llama-3-8B-Instruct", ""),
+        ("Llama-3-8B (base, 5-shot)", "Llama-3-8B-Base", ""),
+        ("GPT-4o (mini, with search)", "GPT-4o-mini", ""),
+        ("Qwen3.5-122B", "Qwen3.5-122B-A10B", ""),
+        ("o1-preview-0912", "o1-preview", ""),
+        ("deepseek-r1:14b", "DeepSeek-R1-Distill-Qwen-14B", ""),
+        ("phi4:14b", "Phi-4", ""),
+        ("qwen2.5vl:32b", "Qwen2.5-VL-32B-Instruct", ""),
+    ],
+)
+def test_a_name_resolves_as_papers_print_it(catalogue, printed, name, effort):
+    match = catalogue.resolve(printed)
+    assert (match.model.name, match.effort, match.known) == (name, effort, True)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Qwen3-8B (fine-tuned)",
+        "Llama-3.1-8B-Instruct (SFT, ours)",
+        "Nimbus (Qwen3-8B)",
+        "Qwen3-8B + LoRA",
+        "Phi-4 (70B)",
+        "Qwen3-30B-A9B",
+        "Qwen3-33B",
+        "GPT-4o (nano)",
+        "OpenAI o9",
+    ],
+)
+def test_a_name_of_other_weights_resolves_to_no_known_model(catalogue, name):
+    assert not catalogue.resolve(name).known
+
+
+def test_a_name_that_tells_nothing_gets_a_middling_forecast_and_the_widest_interval():
+    names = ["my-judge", "Llama-3.2-1B-Instruct", "GPT-5", "Nimbus-3-8B-Instruct"]
+    anonymous, weak, strong, sized = precog.forecast(LAW, names).forecasts
+    third = (strong.score - weak.score) / 3
+    assert weak.score + third / 2 < anonymous.score < strong.score - third
+    assert anonymous.high - anonymous.low > max(other.high - other.low for other in (weak, strong, sized))
+
+
 def test_a_near_miss_is_read_with_a_warning():
     result = precog.forecast(LAW, ["Lama-3.1-8B-Instruct"])
     assert "did you mean Llama-3.1-8B-Instruct" in result.warnings[0]
@@ -81,4 +142,8 @@ def test_the_catalogue_is_listed(cli):
     assert first["aliases"]
     assert first["released"]
     assert first["records"] > 100
-    assert "Qwen3-8B" in cli("models").out
+    assert (first["context_tokens"], first["open_weights"], first["input_price"]) == (128_000, False, 2.5)
+    assert "image" in first["inputs"]
+    listing = cli("models").out
+    assert "Qwen3-8B" in listing
+    assert "2.5 / 10" in listing

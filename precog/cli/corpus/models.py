@@ -1,11 +1,16 @@
 """`precog models`."""
 
 from collections import Counter
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from precog.cli import output
+
+if TYPE_CHECKING:
+    from precog.core.records import Model
+
+_COLUMNS = ("model", "maker", "kind", "size", "released", "window", "inputs", "weights", "price")
 
 
 def command(
@@ -33,8 +38,17 @@ def command(
         for model in models:
             output.print_json(model.model_dump(mode="json") | {"records": records[model.name]})
     elif models:
-        rows = []
-        for model in models:
-            size = model.size_b and f"{model.size_b:g}B"
-            rows.append([model.name, model.maker, model.kind, size, model.released, records[model.name]])
-        output.table(["model", "maker", "kind", "size", "released", "records"], rows, "<<<><>")
+        rows = [[*_facts(model), records[model.name]] for model in models]
+        output.table([*_COLUMNS, "records"], rows, "<<<><><<>>")
+        if days := sorted({str(model.priced) for model in models if model.priced}):
+            print(f"Prices are US dollars for a million tokens in and out, from models.dev on {', '.join(days)}.")
+
+
+def _facts(model: "Model") -> list[object]:
+    """Return a cell for each of `_COLUMNS`."""
+    size = model.size_b and f"{model.size_b:g}B"
+    window = model.context_tokens and f"{model.context_tokens:,}"
+    inputs = model.inputs and "+".join(model.inputs)
+    weights = {True: "open", False: "closed", None: None}[model.open_weights]
+    price = model.priced and f"{model.input_price:g} / {model.output_price:g}"
+    return [model.name, model.maker, model.kind, size, model.released, window, inputs, weights, price]

@@ -1,0 +1,105 @@
+"""Say when a model can't take a task's input, and forecast what it scores without that input."""
+
+import math
+import re
+
+import numpy as np
+
+from precog.core.records import Model
+from precog.forecasting import hyperparameters as hp
+from precog.forecasting.description.reading import Reading
+from precog.forecasting.model.calibration import NORMAL
+from precog.forecasting.model.protocol import Prediction
+from precog.forecasting.regression.logits import flipped
+
+# The input kinds of which a model needs one. A video can be shown as frames. `text` stands for a task that plainly
+# needs perception but doesn't name the kind.
+_ENOUGH_FOR = {"text": {"image", "video", "audio"}, "image": {"image"}, "video": {"video", "image"}, "audio": {"audio"}}
+_NEEDED = {"text": "sight or hearing", "image": "images", "video": "video or its frames", "audio": "audio"}
+_HANDED_OVER = re.compile(
+    r"\b(?:given|shown|shows|sees|receives|watches|hears|listens to|input is) (?:an?|one|two|several|each|the) "
+    r"(?:(?!docker|container)\w+ )?(?:image|photo(?:graph)?|picture|screenshot|video|recording|audio clip)s?\b"
+    r"(?!'s| (?:caption|description|transcript|title|game|comment))",
+    re.IGNORECASE,
+)
+_GIVEN_AS_TEXT = re.compile(
+    r"\btext[- ]only|\bonly text\b|\b(?:as|in) (?:plain )?text\b|\bascii\b|\bsvg\b|\bcomments\b|\btranscripts? of\b"
+    r"|\b(?:no|without) (?:the |any )?(?:images?|pictures?|audio|videos?)\b",
+    re.IGNORECASE,
+)
+_LENGTH_OF_NO_INPUT = re.compile(
+    r"\b(?:corpus|corpora|data ?set|treebank|vocabulary|lexicon|total\w*|trained|writes?|generates?|outputs?)\b"
+    r"[^.:;]{0,40}\d[\d,.]*[- ]?\w*[- ](?:token|word|page)"
+    r"|(?:token|word|page)s? (?:in total|corpus|data ?set|of output)",
+    re.IGNORECASE,
+)
+_COUNTS_ERRORS = re.compile(r"\berrors?\b|\b[wc]er\b|\bdistance\b|\bmistakes?\b", re.IGNORECASE)
+_LENGTHS_VARY = re.compile(
+    r"(?:\bto|\bat most|\bunder|\bbetween \S+ and) (?:about )?\d[\d,.]*[- ]?(?:k|m|thousand|million)?[- ]"
+    r"(?:token|word|page)",
+    re.IGNORECASE,
+)
+
+
+def why_cannot(model: Model, reading: Reading) -> str | None:
+    """Return why the model can't take the task's input, or `None` if it can or if that isn't known."""
+    if _lacks_modality(model, reading):
+        kinds = " and ".join(kind for kind in model.inputs or [] if kind != "pdf")
+        return f"the task needs {_NEEDED[reading.facts.modality]}, and {model.name} takes only {kinds}"
+    if _share_that_fits(model, reading) < 1:
+        length = reading.facts.context_tokens
+        return f"the task's inputs reach {length:,} tokens, and the window of {model.name} is {model.context_tokens:,}"
+    return None
+
+
+def without_input(prediction: Prediction, model: Model, reading: Reading) -> Prediction:
+    """Return the forecast for a model that lacks the task's input, from the forecast that it would have with it.
+
+    The model is near guessing on the share of the input that it doesn't get. Where lower is better, an error rate
+    rises, but a rate of harm stays as it is, since missing an input is no reason to do more harm.
+    """
+    received = 0.0 if _lacks_modality(model, reading) else _share_that_fits(model, reading)
+    turned = reading.facts.lower_is_better
+    if received == 1 or (turned and not _COUNTS_ERRORS.search(reading.text.description)):
+        return prediction
+    # The score goes last, as a quantile at the middle of the distribution.
+    scores = np.append(np.sort(flipped(prediction.quantiles, turned)), flipped(prediction.score, turned))
+    deviations = np.append(NORMAL, 0.0)
+    odds = hp.BLIND_SHARE / (1 - hp.BLIND_SHARE) * np.exp(hp.BLIND_SHARE_DEVIATION * deviations)
+    luck = hp.GUESSING_DEVIATION * deviations if reading.chance else 0.0
+    blind = reading.chance + luck + odds / (1 + odds) * np.maximum(scores - reading.chance, 0)
+    mixed = received * scores + (1 - received) * np.clip(blind, 0, scores)
+    reported = flipped(mixed, turned)
+    return Prediction(float(reported[-1]), np.sort(reported[:-1]))
+
+
+def _lacks_modality(model: Model, reading: Reading) -> bool:
+    if model.inputs is None or not _needs_more_than_text(reading):
+        return False
+    return _ENOUGH_FOR[reading.facts.modality].isdisjoint(model.inputs)
+
+
+def _needs_more_than_text(reading: Reading) -> bool:
+    description = reading.text.description
+    is_named = reading.facts.modality != "text"
+    if reading.facts.modality != reading.text.facts.modality:  # the user set the modality
+        return is_named
+    if is_named and _HANDED_OVER.search(description):
+        return True
+    if _GIVEN_AS_TEXT.search(description):
+        return False
+    return reading.demand("perception") >= (hp.LEAST_PERCEPTION if is_named else hp.CERTAIN_PERCEPTION)
+
+
+def _share_that_fits(model: Model, reading: Reading) -> float:
+    """Return the share of a typical input that fits the model's window, which is 1 if either length is unknown."""
+    length = reading.facts.context_tokens
+    if not length or not model.context_tokens or model.context_tokens >= hp.ENOUGH_OF_A_LENGTH * length:
+        return 1.0
+    share = model.context_tokens / length
+    if length != reading.text.facts.context_tokens:  # the user set the length
+        return share
+    if _LENGTH_OF_NO_INPUT.search(reading.text.description) and reading.demand("context") < hp.LEAST_CONTEXT_DEMAND:
+        return 1.0
+    # This is the mean share of inputs whose lengths are spread evenly up to the longest.
+    return share * (1 - math.log(share)) if _LENGTHS_VARY.search(reading.text.description) else share
