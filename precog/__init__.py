@@ -1,7 +1,8 @@
 """Forecast a model's score from a description of the evaluation.
 
-Start with `forecast`, which answers for one evaluation, or `plan`, which advises on several experiments. The names in
-`__all__` are the public interface. Every module under `precog` is private, and may change.
+Start with `forecast`, which answers for one evaluation, or `plan`, which advises on several experiments. The functions
+that begin with `load_` return what precog knows as DataFrames. The names in `__all__` are the public interface. Every
+module under `precog` is private, and may change.
 """
 
 from importlib import import_module
@@ -13,6 +14,7 @@ from precog.core.errors import InputError, PrecogError
 if TYPE_CHECKING:
     from precog.forecasting.results import Forecast, ForecastResult, Precedent
     from precog.forecasting.service import forecast
+    from precog.notebooks import load_catalogue, load_corpus, load_ledger, load_scores
     from precog.planning.plans.results import ExperimentPlan, PlanResult
     from precog.planning.plans.service import plan
 
@@ -29,6 +31,10 @@ __all__ = [
     "Precedent",
     "PrecogError",
     "forecast",
+    "load_catalogue",
+    "load_corpus",
+    "load_ledger",
+    "load_scores",
     "plan",
 ]
 _HOMES = {
@@ -36,6 +42,7 @@ _HOMES = {
     "plan": "planning.plans.service",
     **dict.fromkeys(["Forecast", "ForecastResult", "Precedent"], "forecasting.results"),
     **dict.fromkeys(["ExperimentPlan", "PlanResult"], "planning.plans.results"),
+    **dict.fromkeys(["load_catalogue", "load_corpus", "load_ledger", "load_scores"], "notebooks"),
 }
 
 
