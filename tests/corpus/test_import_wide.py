@@ -32,7 +32,7 @@ def test_a_column_for_each_benchmark(cli, write):
 
 
 def test_a_column_for_each_model(cli, write):
-    imported(cli, write, "Benchmark,shots,gpt-4o,Lab-7B\nGSM8K,8,0.5,0.25\n")
+    imported(cli, write, "Benchmark,shots,gpt-4o,Lab-7B\nGSM8K,8,0.5,0.25\nAverage,,0.5,0.25\n")
     assert own(cli, "model", "name", "score", "shots") == [("GPT-4o", "GSM8K", 50, 8), ("Lab-7B", "GSM8K", 25, 8)]
 
 

@@ -25,6 +25,7 @@ _ONLY_A_METRIC = re.compile(
     r"(?:acc|accuracy|acc norm|f1|(?:macro|micro) f1|em|exact match|precision|recall|bleu|rouge\W?\w*|chrf|auc"
     r"|pass@\d+|wer|cer|\w+ rate|scores?)\W*"
 )
+_SUMMARY = re.compile(r"\W*(?:(?:grand )?total|sum|avg|average|mean|median|overall|all)\W*", re.IGNORECASE)
 _METRIC = re.compile(r"pass@\d+|\b(?:acc(?:uracy|.norm)?|em|exact.match|f1)\b", re.IGNORECASE)
 
 
@@ -72,6 +73,10 @@ def _melted(
     fields_in: Callable[[str], Mapping[str, object]],
 ) -> LongTable:
     table = LongTable()
+    label = next(headers[name] for name in ("model", "task", "description") if name in headers)
+    for row in filter(lambda row: _sums_up(row, label), rows):
+        table.passed_over.leave_out("a row that sums up others", f"{row.place}: a total or average was left out")
+    rows = [row for row in rows if not _sums_up(row, label)]
     for key, header in columns.items():
         if not key or (key not in recognised and not _has_numbers(rows, key)):
             continue
@@ -86,6 +91,10 @@ def _melted(
             fields = fields_in(header)
             table.rows += [_one_score(row, headers, key, header, fields) for row in rows]
     return table
+
+
+def _sums_up(row: Row, label: str) -> bool:
+    return bool(_SUMMARY.fullmatch(str(row.get(label))))
 
 
 def _one_score(row: Row, headers: Mapping[str, str], key: str, header: str, fields: Mapping[str, object]) -> Row:
