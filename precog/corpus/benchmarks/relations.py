@@ -47,7 +47,8 @@ _MADE_FROM = re.compile(
     rf"|(?:^|\b(?:is|it's|are|something|just|much|task|benchmark) )(?:like|same as)|\b(?:similar|akin) to) {_LEAD_IN}"
 )
 _VARIANT_AFTER = re.compile(
-    rf"[- ](?:style|like|based|derived|inspired|type)\b|(?: {_PART})?,? (?:but|except|(?:machine-)?(?:{_CHANGE})(?<!s))\b"
+    rf"[- ](?:style|like|based|derived|inspired|type)\b"
+    rf"|(?: {_PART})?,? (?:but|except|(?:machine-)?(?:{_CHANGE})(?<!s))\b"
     rf"| (?:{_KIND_OF_VARIANT})\b"
 )
 _RUN_ON = re.compile(
