@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from precog.core.display.shown import Block, ShownTable
 
 if TYPE_CHECKING:
-    from precog.forecasting.results import Forecast, ForecastResult, Precedent, ScoreEstimate, Variation
+    from precog.forecasting.results import Forecast, ForecastResult, LlmResult, Precedent, ScoreEstimate, Variation
 
 _NOTABLE_WEIGHT = 0.2
 _RELATIONS = {
@@ -19,6 +19,10 @@ _RELATIONS = {
 def forecast_blocks(result: "ForecastResult") -> list[Block]:
     """Return what a forecast shows in Python. Its warnings are among it, since nothing else prints them there."""
     blocks: list[Block] = [*opening(result), "", forecast_table(result.forecasts), *notes(result.forecasts)]
+    if result.forecaster != "default":
+        blocks.append(f"The forecaster was {result.forecaster}.")
+    if result.llm and result.forecaster != "llm":
+        blocks += ["", _llm_table(result.llm)]
     if result.variations:
         blocks += ["", _variation_table(result.variations)]
     for explanation in result.explanations:
@@ -88,6 +92,12 @@ def model_name(forecast: "Forecast") -> str:
 def interval(forecast: "ScoreEstimate") -> str:
     """Return the two ends of the 80% interval, in whole points."""
     return f"{forecast.low:.0f} - {forecast.high:.0f}"
+
+
+def _llm_table(llm: "LlmResult") -> ShownTable:
+    """Return the language model's own forecasts, without those that fell back on the default forecaster."""
+    rows = [[own.model, llm.engine, f"{own.score:.0f}", interval(own)] for own in llm.forecasts if not own.fallback]
+    return ShownTable(["model", "by", "forecast", "80% interval"], rows, "<<>>")
 
 
 def _variation_table(variations: Sequence["Variation"]) -> ShownTable:

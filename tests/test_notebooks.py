@@ -150,3 +150,17 @@ def test_reading_a_forecast_loads_no_table_or_plot_library():
     script = f"import sys, precog; repr(precog.forecast({LAW!r})); precog.load_corpus; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"pandas", "matplotlib", "jinja2"} & set(loaded)
+
+
+def test_a_language_model_is_shown_beside_the_default(server):
+    server.script = lambda body: json.dumps({"score": 12, "low": 5, "high": 20, "confidence": 0.5})
+    result = precog.forecast(LAW, ["gpt-4o"], llm=server.engine())
+    assert ["gpt-4o", result.llm.engine, "12"] in [line.split()[:3] for line in repr(result).splitlines()]
+    assert pd.DataFrame(result.llm.forecasts)["score"].tolist() == [12]
+
+
+def test_a_model_that_cannot_take_the_input_is_marked():
+    result = precog.forecast(LAW, ["gpt-4o"])
+    result.forecasts[0].cannot = "it takes no images"
+    assert "gpt-4o can't take this input: it takes no images." in repr(result)
+    assert [line.get_label() for line in drawn(result).lines] == ["can't take the input"]

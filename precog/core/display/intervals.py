@@ -15,11 +15,12 @@ ScoreKind = Literal["forecast", "measured", "can't take the input"]
 _COLOURS: dict[ScoreKind, str] = {"forecast": "#1f77b4", "measured": "#c25e00", "can't take the input": "#808080"}
 _MARKERS: dict[ScoreKind, str] = {"forecast": "o", "measured": "D", "can't take the input": "X"}
 _GUIDE_COLOUR = "#555555"
-_WIDTH_INCHES = 8
+_AXIS_INCHES = 7
+_CHARACTER_INCHES = 0.08
 _ROW_INCHES = 0.32
 _MARGIN_INCHES = 1.3
 _HALF_A_ROW = 0.5
-_LONGEST_LABEL = 60
+_LEGEND_COLUMNS = 5
 
 
 @dataclass(frozen=True)
@@ -40,8 +41,9 @@ def plot_intervals(scores: Sequence[PlottedScore], ax: "Axes | None" = None, tar
     if ax is None:
         from matplotlib import pyplot
 
+        width = _AXIS_INCHES + _CHARACTER_INCHES * max((len(score.label) for score in scores), default=0)
         height = _MARGIN_INCHES + _ROW_INCHES * len(scores)
-        _, ax = pyplot.subplots(figsize=(_WIDTH_INCHES, height), layout="constrained")
+        _, ax = pyplot.subplots(figsize=(width, height), layout="constrained")
     for kind in _COLOURS:
         _draw_scores(ax, scores, kind)
     _draw_chance(ax, scores)
@@ -49,7 +51,7 @@ def plot_intervals(scores: Sequence[PlottedScore], ax: "Axes | None" = None, tar
         ax.axvline(target, color=_GUIDE_COLOUR, linewidth=1, label=f"target ({target:g})")
     _label_axes(ax, scores)
     if scores:
-        ax.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=len(_COLOURS) + 1, frameon=False, fontsize="small")
+        ax.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=_LEGEND_COLUMNS, frameon=False, fontsize="small")
     return ax
 
 
@@ -75,7 +77,7 @@ def _draw_chance(ax: "Axes", scores: Sequence[PlottedScore]) -> None:
 
 
 def _label_axes(ax: "Axes", scores: Sequence[PlottedScore]) -> None:
-    labels = [_shortened(printable(score.label)) for score in scores]
+    labels = [printable(score.label) for score in scores]
     title = "score, with its 80% interval"
     reversed_rows = [row for row, score in enumerate(scores) if score.lower_is_better]
     if reversed_rows and len(reversed_rows) == len(scores):
@@ -88,11 +90,3 @@ def _label_axes(ax: "Axes", scores: Sequence[PlottedScore]) -> None:
     ax.set(xlim=(0, 100), ylim=(max(len(scores), 1) - _HALF_A_ROW, -_HALF_A_ROW), xlabel=title)
     ax.grid(axis="x", alpha=0.25)
     ax.set_axisbelow(True)
-
-
-def _shortened(label: str) -> str:
-    """Drop the middle of a long label, since names tend to differ at their ends."""
-    if len(label) <= _LONGEST_LABEL:
-        return label
-    kept = _LONGEST_LABEL // 2
-    return f"{label[:kept]}…{label[-kept:]}"
