@@ -12,6 +12,7 @@ from precog.api.errors import documented, handle_errors
 from precog.api.guard import Access, Guard
 from precog.api.lanes import Lanes
 from precog.api.language_model import LanguageModel
+from precog.api.routes.choices import choice_routes
 from precog.api.routes.forecasts import forecast_routes
 from precog.api.routes.ledger import ledger_routes
 from precog.api.routes.responses import Health
@@ -40,7 +41,7 @@ def create_app(access: Access, lanes: Lanes, llm: LanguageModel | None = None) -
     )
     app.add_middleware(Guard, access=access)
     handle_errors(app)
-    for router in (forecast_routes(lanes, llm), ledger_routes(lanes)):
+    for router in (forecast_routes(lanes, llm), choice_routes(lanes), ledger_routes(lanes)):
         app.include_router(router, prefix="/v1", responses=documented(401, 403, 422, 500, 503))
     described = cache(lambda: document(app, needs_token=bool(access.token)))
 

@@ -22,7 +22,7 @@ from precog.cli.judge import cascade as judge_cascade
 from precog.cli.judge import correct as judge_correct
 from precog.cli.judge import run as judge
 from precog.cli.output import progress
-from precog.cli.planning import ledger, pilot, plan, stream
+from precog.cli.planning import choose, ledger, pilot, plan, stream
 from precog.core.address_keys import without_keys
 from precog.core.errors import PrecogError
 
@@ -31,6 +31,7 @@ _COMMANDS_WITH_LLM = {"precog forecast", "precog evaluate", "precog fit", "preco
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command("forecast")(forecast.command)
+app.command("choose")(choose.command)
 app.command("plan")(plan.command)
 app.command("pilot")(pilot.command)
 app.command("init")(init.command)
