@@ -15,7 +15,6 @@ from scipy.optimize import minimize
 
 from precog.core.statistics import positions_by_group
 from precog.corpus.corpus import shipped_corpus
-from precog.forecasting.benchmarks.records import NO_CARD, RecordTable
 from precog.forecasting.description.texts import encode_cards, quietly
 from precog.forecasting.evaluation.evidence_splits import is_for_tuning
 from precog.forecasting.evidence.lookalikes import SIMILARITY_FEATURES, candidates
@@ -26,8 +25,6 @@ from precog.retrieval.embedders import DEFAULT_EMBEDDER, get_embedder
 CARDS_A_FAMILY = 3
 NEW_FAMILIES = 0.5
 SHORT_SENTENCES = 2
-# People ask about famous benchmarks most, so a card counts by its records, up to this many.
-FAMOUS_RECORDS = 100
 OWN_CARD_WEIGHT = 0.2
 RIDGE = 0.01
 
@@ -47,8 +44,6 @@ def main() -> None:
     unseen = {key: replace(task, paraphrases=()) for key, task in rest.tasks.items() if task.card in cards}
     training = Training.prepare(replace(rest, tasks=rest.tasks | unseen), embedder, quietly)
     places = {task.card: place for place, task in enumerate(training.cards)}
-    tasks = [rest.tasks[record.task] for record in rest.records]
-    table = RecordTable.of(rest.records, tasks, [places.get(task.card, NO_CARD) for task in tasks])
     precedents = Precedents.fit(training)
 
     examples = []
@@ -61,12 +56,11 @@ def main() -> None:
     is_right = []
     weights = []
     for (task, _, weight), reading in zip(examples, readings, strict=True):
-        found, its_features = candidates(reading, precedents, table)
+        found, its_features = candidates(reading, precedents)
         right = [training.cards[card].benchmark == task.benchmark or card == places.get(task.card) for card in found]
         features.append(its_features)
         is_right.append([*right, not any(right)])
-        records = table.card_sizes[places[task.card]] if task.card in places else 0
-        weights.append(weight * (1 + min(records, FAMOUS_RECORDS) / FAMOUS_RECORDS))
+        weights.append(weight)
 
     def cost(coefficients: np.ndarray) -> float:
         odds = np.exp(np.pad(np.array(features) @ coefficients, [(0, 0), (0, 1)]))

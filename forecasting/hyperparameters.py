@@ -432,7 +432,7 @@ VARIANT_LEVEL_SHARE = 0.6
 # This many of the closest cards may be the task that a text describes.
 LOOKALIKE_CARDS = 12
 # These are the weights of the features in `lookalikes.candidates`. `benchmarks/lookalike_weights.py` fits them.
-LOOKALIKE_WEIGHTS = (-4.15, 15.0, 11.54, 7.65, -15.29, -5.39, -2.96, 0.15, -1.53)
+LOOKALIKE_WEIGHTS = (-3.54, 14.81, 12.43, 7.84, -18.74, -4.52, -2.77, -1.42)
 # A benchmark that is less likely than this to be the described one is ignored.
 LEAST_LOOKALIKE = 0.05
 # From this probability on, the output says that the text looks like the benchmark, and that is its basis.

@@ -168,6 +168,9 @@ def fit_factors(corpus: Corpus, abilities: Abilities) -> tuple[ModelFactors, Col
     residuals = state.factors - state.facts @ fact_effects
     # A model with few scores was drawn towards its peers, so its own doubt counts too.
     peer_covariance = residuals.T @ residuals / len(residuals) + state.factor_covariances.mean(axis=0)
+    # Across models, a setup is mixed up with who chose it. The abilities took its effects from one model run two ways.
+    loading_means = state.loading_means[1:].copy()
+    loading_means[hp.FACTORS : hp.FACTORS + len(abilities.setup_effects)] = abilities.setup_effects
     factors = ModelFactors(
         names=list(abilities.names),
         means=state.factors,
@@ -177,7 +180,7 @@ def fit_factors(corpus: Corpus, abilities: Abilities) -> tuple[ModelFactors, Col
         line_effects=_kin_effects([model.line for model in state.models], duals),
         peer_covariance=peer_covariance,
         years=abilities.years,
-        loading_means=state.loading_means[1:],
+        loading_means=loading_means,
         loading_covariance=state.loading_covariance[1:, 1:],
     )
     return factors, ColumnLoadings(state.column, state.loadings[:, _FACTORS], state.noise)

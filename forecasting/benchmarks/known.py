@@ -93,15 +93,23 @@ class KnownBenchmarks:
         return self.process(target.benchmark, with_variants).predict(runs, target.rows)
 
     def reports(self, target: Target, model: Model, setup: Setup) -> Ints:
-        """Return the rows in which this model was measured on the target, in all that `setup` states of the run."""
+        """Return the rows in which this model was measured on the target, in the way that `setup` states.
+
+        Records that state the setup come first. Failing those, a record is taken to have been run as the benchmark
+        usually is, in whatever it leaves unsaid.
+        """
         rows = np.intersect1d(target.rows, self.table.rows_with("model", model.name))
-        return rows[np.array([_agrees(setup, measured) for measured in self.table.setups(rows)], dtype=bool)]
-
-
-def _agrees(asked: Setup, measured: Setup) -> bool:
-    """Say whether a record states all that was asked. One that says nothing of them had no tools and one attempt."""
-    measured = measured.over(Setup(tools=False, attempts=1))
-    return asked.over(Setup(attempts=1)).over(measured) == measured
+        if not len(rows):
+            return rows
+        asked = setup.over(Setup(attempts=1))
+        measured = [stated.over(Setup(attempts=1)) for stated in self.table.setups(rows)]
+        agrees = [asked.over(stated) == stated for stated in measured]
+        if not any(agrees):
+            usual = usual_setup(self.table.setups(target.rows), stated_only=True)
+            # Where no record says, the shots and the reasoning may be any, but there were no tools.
+            usual = usual.over(Setup(asked.shots, asked.chain_of_thought, tools=False))
+            agrees = [asked.over(stated.over(usual)) == stated.over(usual) for stated in measured]
+        return rows[np.array(agrees)]
 
 
 def _family_samples(corpus: Corpus, table: RecordTable, factors: ModelFactors) -> list[FamilySample]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -115,10 +115,18 @@ class FamilyProcess:
         return Gaussian(means, self.scale * (prior - cross @ self.precision @ cross.T))
 
 
-def usual_setup(setups: Sequence[Setup]) -> Setup:
-    """Return the commonest value of each part of the setups. It stands in for whatever a request leaves unsaid."""
-    names = [field.name for field in fields(Setup) if field.name != "effort"]  # that is the model's own affair
-    return Setup(**{name: Counter(getattr(setup, name) for setup in setups).most_common(1)[0][0] for name in names})
+def usual_setup(setups: Sequence[Setup], stated_only: bool = False) -> Setup:
+    """Return the commonest value of each part of the setups, which may be that it is unsaid, unless `stated_only`.
+
+    The reasoning effort is left out, because it belongs to a model and not to a benchmark.
+    """
+    usual = {}
+    for name in ("shots", "chain_of_thought", "tools", "attempts"):
+        counts = Counter(getattr(setup, name) for setup in setups)
+        if stated_only:
+            del counts[None]
+        usual[name] = counts.most_common(1)[0][0] if counts else None
+    return Setup(**usual)
 
 
 def informative_rows(table: RecordTable, benchmark: str, with_variants: bool) -> Ints:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from precog.core.parsing.setups import Setup, read_setup
-from precog.core.records import Record, Task
+from precog.core.records import IMPORTED, Record, Task
 from precog.core.statistics import Flags, Floats, Ints
 from precog.corpus.benchmarks.directory import BenchmarkDirectory, ListedTask
 from precog.forecasting.regression.logits import LogitScale
@@ -109,9 +109,22 @@ class RecordTable:
         return Precedent.model_validate(cells | optional | figures)
 
     @cached_property
-    def card_sizes(self) -> Ints:
-        """Return the number of records that each card has."""
-        return np.bincount(self.cards[self.cards != NO_CARD])
+    def fame(self) -> Floats:
+        """Return how widely each card's benchmark is reported: its sources times the root of its models.
+
+        A user's own task counts as much as the most famous, because that user is as likely to ask about it.
+        """
+        benchmarks = self.codes("benchmark")
+        size = len(self.strings)
+        sources, models = (
+            np.bincount(np.unique(benchmarks * size + self.codes(column)) // size) for column in ("source", "model")
+        )
+        of_rows = (sources * np.sqrt(models))[benchmarks]
+        is_imported = np.array([text.startswith(IMPORTED) for text in self.strings])[self.codes("source")]
+        of_rows[is_imported] = of_rows.max()
+        of_cards = np.zeros(self.cards.max() + 1)
+        np.maximum.at(of_cards, self.cards[self.cards != NO_CARD], of_rows[self.cards != NO_CARD])
+        return of_cards
 
     @cached_property
     def directory(self) -> BenchmarkDirectory:

@@ -18,7 +18,7 @@ from precog.forecasting.evidence.precedents import Precedents, language_of
 SIMILARITY_FEATURES = range(1, 4)
 
 
-def candidates(reading: Reading, precedents: Precedents, table: RecordTable) -> tuple[Ints, Floats]:
+def candidates(reading: Reading, precedents: Precedents) -> tuple[Ints, Floats]:
     """Return the closest cards, and for each the features that `hp.LOOKALIKE_WEIGHTS` multiply."""
     same_language = np.array(precedents.card_languages) == language_of(reading)
     close = closeness(reading.similarities)
@@ -32,7 +32,6 @@ def candidates(reading: Reading, precedents: Precedents, table: RecordTable) -> 
         np.full(len(cards), close[cards].mean()),
         ~same_language[cards],
         (options > 0) & (options != stated_options) if stated_options else np.zeros(len(cards)),
-        np.log(table.card_sizes[cards]),
         np.full(len(cards), np.log(len(reading.text.description.split()))),
     ]
     return cards, np.column_stack(features)
@@ -40,8 +39,9 @@ def candidates(reading: Reading, precedents: Precedents, table: RecordTable) -> 
 
 def lookalikes(reading: Reading, precedents: Precedents, table: RecordTable) -> dict[int, float]:
     """Return a row of each benchmark that the text may describe, with the probability that it does, largest first."""
-    cards, features = candidates(reading, precedents, table)
-    odds = np.exp(features @ hp.LOOKALIKE_WEIGHTS)
+    cards, features = candidates(reading, precedents)
+    # The weights take every card to be equally likely, but people ask about famous benchmarks most.
+    odds = np.exp(features @ hp.LOOKALIKE_WEIGHTS) * table.fame[cards] / table.fame.mean()
     chances: dict[str, float] = defaultdict(float)
     rows: dict[str, int] = {}
     for place in np.argsort(-odds):
