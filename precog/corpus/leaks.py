@@ -26,7 +26,7 @@ _DECIMAL = re.compile(r"(?<![\w.])\d{1,2}\.\d{1,2}(?![\w.]*\w)")
 _WHOLE_PERCENT = re.compile(r"(?<![\w.])\d{1,3}(?= ?(?:%|percent))")
 # Among more scores than this, a whole percentage matches one of them by chance.
 _FEW_SCORES = 5
-_TECHNICAL_TERMS = {"ASCII", "SPARQL", "STEM"}
+_TECHNICAL_TERMS = {"arXiv", "ASCII", "PostgreSQL", "REST", "SPARQL", "STEM", "YouTube"}
 
 
 def _is_coined(word: str) -> bool:

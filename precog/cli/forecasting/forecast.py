@@ -67,9 +67,9 @@ def command(
     as_json: output.Json = False,
 ) -> None:
     """Forecast scores, with 80% intervals, for the evaluation that FILE describes."""
+    from precog.cli.description_file import read_description
     from precog.cli.forecasting import batch as forecast_batch
     from precog.cli.forecasting import view as forecast_view
-    from precog.core.io.descriptions import read_description
     from precog.forecasting.arguments import check_shots, read_scored
     from precog.forecasting.request import Evidence, ForecastRequest
     from precog.forecasting.service import forecast

@@ -77,9 +77,9 @@ def command(
     as_json: output.Json = False,
 ) -> None:
     """Commit a forecast, have a model answer a random sample of ITEMS, and narrow every model's forecast."""
+    from precog.cli.description_file import read_description
     from precog.cli.planning import pilot_view
     from precog.cli.progress_bar import progress_bar
-    from precog.core.io.descriptions import read_description
     from precog.engines.calls.caller import Caller
     from precog.forecasting.arguments import read_known
     from precog.forecasting.request import Evidence, ForecastRequest
