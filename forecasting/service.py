@@ -101,9 +101,9 @@ def _llm_session(
         if retrieve:
             raise InputError("--retrieve is for a language model; name one with --llm ENGINE")
         return nullcontext()
-    from precog.forecasting.llm.session import LlmSession, consulting
+    from precog.forecasting.llm.session import LlmSession, open_llm_session
 
-    return nullcontext(llm) if isinstance(llm, LlmSession) else consulting(llm, retrieve, report)
+    return nullcontext(llm) if isinstance(llm, LlmSession) else open_llm_session(llm, retrieve, report)
 
 
 def result_of(session: ForecastSession, vary: Mapping[str, Sequence[object]], explain: bool) -> ForecastResult:

@@ -92,7 +92,8 @@ def sweep(server, write):
 
     def call(items=None, dataset=None, judge=None, **keys):
         write("items.jsonl", sums(10) if items is None else items)
-        judges, datasets = [{"engine": server.engine(), **(judge or {})}], [{"path": "items.jsonl", **(dataset or {})}]
+        judges = [{"engine": server.engine(), **(judge or {})}]
+        datasets = [{"path": "items.jsonl", **(dataset or {})}]
         return write("sweep.yaml", {"judges": judges, "datasets": datasets, "budgets": [10]} | keys)
 
     return call
@@ -109,7 +110,8 @@ def exported(cli, tmp_path):
     """The rows of the last sweep, with their verdicts."""
 
     def call():
-        page, rows = tmp_path / "page.html", tmp_path / "rows.jsonl"
+        page = tmp_path / "page.html"
+        rows = tmp_path / "rows.jsonl"
         assert cli("judge", "report", tmp_path / "sweep.yaml", "-o", page, "--export", rows).status == 0
         return [json.loads(line) for line in rows.read_bytes().splitlines()]
 
@@ -135,7 +137,8 @@ def serving():
     with ExitStack() as stack:
 
         def start(access=None):
-            listener, running = server.listen("127.0.0.1", 0), server.Server(access or Access())
+            listener = server.listen("127.0.0.1", 0)
+            running = server.Server(access or Access())
             thread = threading.Thread(target=running.run, args=([listener],), daemon=True)
             address = server.address_of(listener)
             thread.start()

@@ -1,10 +1,13 @@
 """Programs rely on these names, flags and routes. `surface.txt` grows with each feature, and never shrinks."""
 
 import inspect
+import os
 import runpy
 import shutil
 import subprocess
 import sys
+import tomllib
+from pathlib import Path
 
 from support.commands import LAW, ROOT, started
 
@@ -75,3 +78,10 @@ def test_a_checkout_without_links_finds_its_packages(tmp_path):
     script = "import precog.forecasting as package; print(package.__file__)"
     found = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
     assert found.strip() == str(tmp_path / "forecasting" / "__init__.py")
+
+
+def test_every_package_is_listed_for_the_wheel():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
+    folders = [folder for folder, _, files in os.walk(ROOT / "precog", followlinks=True) if "__init__.py" in files]
+    packages = {".".join(Path(folder).relative_to(ROOT).parts) for folder in folders}
+    assert packages - set(listed) == set()

@@ -48,7 +48,7 @@ class LlmSession:
 
 
 @contextmanager
-def consulting(
+def open_llm_session(
     llm: str | Mapping[str, object], retrieve: bool, report: Report, dry_run: bool = False
 ) -> Iterator[LlmSession]:
     """Open a session for an engine's name, or for a mapping of `LlmSettings`. The engine closes when the block ends."""

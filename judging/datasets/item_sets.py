@@ -40,7 +40,7 @@ class ItemSet:
     source: DatasetSource
     mode: Mode
     prompts: Prompts
-    spool: DiskList = field(default_factory=DiskList)
+    on_disk: DiskList = field(default_factory=DiskList)
     labelled: "array[int]" = field(default_factory=lambda: array("q"))
     """The places of the items that can be judged and have a label or a rating."""
     parts: int = 0
@@ -57,11 +57,11 @@ class ItemSet:
     """The first, where the sweep's students answer."""
 
     def __len__(self) -> int:
-        return len(self.spool)
+        return len(self.on_disk)
 
     def item(self, place: int) -> Item:
         """Return the item at a place."""
-        return Item.restored(self.spool[place])
+        return Item.restored(self.on_disk[place])
 
     def can_judge(self, item: Item) -> bool:
         """Say whether an item has every field that the mode needs."""
@@ -151,7 +151,7 @@ def _read_rows(items: ItemSet, spec: DatasetSpec, extras: list[str], answered: b
             items.labelled.append(place)
         items.parts += len(parts)
         ids.append(hash(item.id))
-        items.spool.append(item.stored())
+        items.on_disk.append(item.stored())
     _check_ids(items, np.frombuffer(ids, dtype=np.int64))
     warnings = _about_gaps(items, spec, gaps)
     if among_examples:
@@ -194,9 +194,9 @@ def _digest(items: ItemSet) -> str:
     is_drawn = items.source.is_random and len(items) < items.source.total
     for place in range(len(items)):
         if is_drawn and not own_id(items.source.row(place)):
-            digest.update(json.dumps([str(place + 1), *items.spool[place][1:]]).encode())
+            digest.update(json.dumps([str(place + 1), *items.on_disk[place][1:]]).encode())
         else:
-            digest.update(items.spool.line(place))
+            digest.update(items.on_disk.line(place))
     return digest.hexdigest()
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from precog.judging.oracle import vocabulary as words
-from precog.judging.oracle.kinds.dates import Date, Pair, TimeOfDay
+from precog.judging.oracle.kinds.dates import Date, NumberPair, TimeOfDay
 from precog.judging.oracle.kinds.maths import Maths
 from precog.judging.oracle.kinds.names import Name
 from precog.judging.oracle.kinds.options import OptionLetters
@@ -16,7 +16,7 @@ from precog.judging.oracle.statements import Form, Statement, assertions, marked
 from precog.judging.replies.text import boxes
 
 # A reference is of the first kind that can read the whole of it.
-_KINDS = (NoAnswer.read, YesOrNo.read, Date.read, TimeOfDay.read, Pair.read, Quantity.read, Maths.read)
+_KINDS = (NoAnswer.read, YesOrNo.read, Date.read, TimeOfDay.read, NumberPair.read, Quantity.read, Maths.read)
 _CLOSING_SENTENCES = 3
 _LONGEST_SENTENCE = 600
 _DECISIONS = {Finding.RIGHT: True, Finding.WRONG: False}

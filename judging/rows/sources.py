@@ -31,7 +31,7 @@ _LIKE_A_NAME = 0.7
 class DatasetSource:
     """The rows that a run works on. `total` counts the rows past the limit too."""
 
-    spool: DiskList
+    on_disk: DiskList
     columns: dict[str, str | None]
     total: int
     path: Path
@@ -48,7 +48,7 @@ class DatasetSource:
     """Whether its conversations are finished, so that their last replies are judged, and are no questions to answer."""
 
     def __len__(self) -> int:
-        return len(self.spool)
+        return len(self.on_disk)
 
     def row(self, place: int) -> Row:
         """Return the row at a place, with precog's names for its fields and with any label from a file of labels."""
@@ -61,7 +61,7 @@ class DatasetSource:
         return self._with_labels(row, self.labels[place]) if place in self.labels else row
 
     def _as_written(self, place: int) -> Row:
-        where, original, *number = self.spool[place]
+        where, original, *number = self.on_disk[place]
         values = {column_key(name): cell for name, cell in original.items()}
         if number and self.keeps_numbers:
             values[ROW_NUMBER] = number[0]
@@ -141,7 +141,7 @@ def open_source(
     numbering = Numbering(typed=on_hub or path.suffix.lower() in _TYPED_SUFFIXES)
     source = source_of(_surveyed(rows, spec.columns, numbering), path, spec.columns, None if shuffle else limit)
     if limit is not None and limit < len(source):
-        source = replace(source, spool=_sample(source.spool, limit, permuted, seed))
+        source = replace(source, on_disk=_sample(source.on_disk, limit, permuted, seed))
     description = HUB_SETS[spec.path].description if on_hub else None
     return replace(source, description=description, first_option=numbering.first(), is_random=shuffle)
 
@@ -150,21 +150,21 @@ def source_of(
     rows: Iterable[Row], path: Path, columns: Mapping[str, str | None], limit: int | None = None
 ) -> DatasetSource:
     """Return the first `limit` rows of a table as a source, after checking that it has every mapped column."""
-    spool = DiskList()
+    on_disk = DiskList()
     headers = set[str]()
     absent = [name for name in columns.values() if name]
     total = 0
     for total, row in enumerate(rows, 1):
         if limit is None or total <= limit:
             with row.blamed():
-                spool.append([row.place, row.original])
+                on_disk.append([row.place, row.original])
         headers.update(row.values)
         absent = [name for name in absent if cell_named(row.values, name) is ABSENT]
     if not total:
         raise InputError(f"{path}: no rows; give at least one")
     if absent:
         raise InputError(f"{path}: no column named {shown(absent[0])}; choose from {', '.join(sorted(headers))}")
-    return DatasetSource(spool, dict(columns), total, path)
+    return DatasetSource(on_disk, dict(columns), total, path)
 
 
 def _surveyed(rows: Iterable[Row], columns: Mapping[str, str | None], numbering: Numbering) -> Iterator[Row]:

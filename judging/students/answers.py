@@ -111,7 +111,7 @@ def answer_questions(
                     if len(students) > 1:
                         answer["id"] = f"{item.id}-{name}"
                     answers.append([row.place, answer])
-    return replace(source, spool=answers, columns={}, total=source.total * len(students))
+    return replace(source, on_disk=answers, columns={}, total=source.total * len(students))
 
 
 def ask_student(

@@ -137,7 +137,7 @@ class Grader:
             rows.append([grade.place, grade.row])
         hidden: dict[str, str | None] = dict.fromkeys(["id", "criteria"] if self.criteria else ["id"])
         spec = DatasetSpec(path=str(origin.path), mode=mode, criteria=self.criteria)
-        items = read_item_set(spec, replace(origin, spool=rows, columns=hidden), Path())
+        items = read_item_set(spec, replace(origin, on_disk=rows, columns=hidden), Path())
         cell = single_cell(items, Panelist(self.judge, TokenBudget(tokens=self.tokens)), self.settings.seed)
         self.caller.progress.announce(f"{cell.judge} grades {len(items):,} answers")
         outcomes = CellRunner(cell, self.caller, self.judge_usage).outcomes(range(len(items)))

@@ -80,7 +80,7 @@ def draw_sample(dataset: str, columns: Mapping[str, str], size: int, seed: int, 
             [row.place, {name: cell for name, cell in row.original.items() if column_key(name) != _SECOND_TURN}]
         )
         items.append(item._replace(texts={name: text for name, text in item.texts.items() if name != _SECOND_TURN}))
-    return QuestionSample(replace(everything, spool=rows), items, tuple(shots), warnings, everything)
+    return QuestionSample(replace(everything, on_disk=rows), items, tuple(shots), warnings, everything)
 
 
 def _draw(source: DatasetSource, size: int, examples: int, seed: int) -> tuple[dict[int, Item], list[Item]]:

@@ -31,7 +31,7 @@ def command(
     from precog.forecasting.service import forecast
 
     access = server.access_for(host, allowed_hosts or [])
-    with llm_options.consultant_for(context) as llm_session:
+    with llm_options.llm_session_for(context) as llm_session:
         language_model = LanguageModel(llm_session.settings, retrieve) if llm_session else None
         if dry_run:
             output.progress("For one request about one model:")

@@ -36,7 +36,8 @@ def test_design_a_benchmark(server):
     assert "20/50" in guide.run("pilot")
     guide.run("plan")
     assert "78.0" in guide.run("ledger settle")
-    assert "3 settled, 0 open" in guide.run("ledger") and not guide.steps
+    assert "3 settled, 0 open" in guide.run("ledger")
+    assert not guide.steps
 
 
 @pytest.mark.slow
@@ -52,7 +53,8 @@ def test_judge_your_answers(server):
             return verdict(accepts)
         return sure_of(verdict(accepts), verdict(not accepts), 0.98) if n % 4 else sure_of("Incorrect", "Correct", 0.6)
 
-    rows, server.script = int(os.environ.get("PRECOG_JOURNEY_ROWS", 1500)), script
+    rows = int(os.environ.get("PRECOG_JOURNEY_ROWS", 1500))
+    server.script = script
     items = [
         {"ID": f"{n:06}", "Question": i["question"], "Reference": i["reference"], "Answer": i["response"]}
         for n, i in enumerate(sums(rows))
@@ -77,7 +79,8 @@ def test_judge_your_answers(server):
     assert [row["ID"] for row in judged] == [item["ID"] for item in items]
     assert sum(row["verdict"] == "correct" for row in judged) == 0.6 * rows
     low, high = map(float, re.search(r"60\.0 +[\d.]+ \[(.*?), (.*?)\]", guide.run("judge correct")).groups())
-    assert low < 50 < high < 60 and not guide.steps
+    assert low < 50 < high < 60
+    assert not guide.steps
 
 
 @pytest.mark.slow
@@ -89,17 +92,18 @@ def test_bring_your_results():
     assert re.search(r"the error by [\d.]+ points, but 4 families are too few", guide.run("evaluate"))
     guide.run("fit")
     tiny, large = (int(score) for score in re.findall(r"Lab-\w+ +(\d+) +\d+ - ", guide.run("forecast")))
-    assert tiny + 20 < large and not guide.steps
+    assert tiny + 20 < large
+    assert not guide.steps
 
 
 @pytest.mark.slow
 def test_follow_a_field(arxiv):
-    arxiv.feeds, arxiv.sources = (
-        [feed(entry("2503.00001v1"))],
-        {"2503.00001": samples.archive({"a.tex": samples.latex()})},
-    )
+    arxiv.feeds = [feed(entry("2503.00001v1"))]
+    arxiv.sources = {"2503.00001": samples.archive({"a.tex": samples.latex()})}
     guide = Guide("follow-a-field")
     assert "[papers]" in guide.run("doctor")
-    assert "MAE" in guide.run("stream") and "2503.00001" in Path("stream.html").read_text()
+    assert "MAE" in guide.run("stream")
+    assert "2503.00001" in Path("stream.html").read_text()
     assert "4 settled" in guide.run("ledger")
-    assert "2503.00001" in guide.run("index search") and not guide.steps
+    assert "2503.00001" in guide.run("index search")
+    assert not guide.steps

@@ -121,7 +121,7 @@ class TimeOfDay:
 
 
 @dataclass(frozen=True)
-class Pair:
+class NumberPair:
     """Two numbers in order, as in `5-10`, `2-1` or `3:4`. They are no sum to be worked out."""
 
     first: Fraction
@@ -129,13 +129,13 @@ class Pair:
     is_ratio: bool
 
     @classmethod
-    def read(cls, reference: str) -> "Pair | None":
+    def read(cls, reference: str) -> "NumberPair | None":
         """Return the reference as a pair, or `None` if it is something else."""
         found = _PAIR.fullmatch(reference)
         return cls._of(found) if found else None
 
     @classmethod
-    def _of(cls, found: re.Match[str]) -> "Pair":
+    def _of(cls, found: re.Match[str]) -> "NumberPair":
         return cls(Fraction(found[1] or found[2]), Fraction(found[3]), ":" in found[0])
 
     def compare(self, statement: Statement, context: Context) -> Finding:
@@ -143,7 +143,7 @@ class Pair:
         findings = [self._compare_pair(self._of(found)) for found in _asserted(_PAIR, text)]
         return _agreed(findings, text)
 
-    def _compare_pair(self, given: "Pair") -> Finding:
+    def _compare_pair(self, given: "NumberPair") -> Finding:
         if (given.first, given.second) == (self.first, self.second):
             return Finding.RIGHT
         is_same_ratio = self.is_ratio and given.first * self.second == given.second * self.first

@@ -9,7 +9,7 @@ from typing import Any
 
 from precog.judging.oracle import vocabulary as words
 from precog.judging.oracle.kinds import units
-from precog.judging.oracle.kinds.dates import Pair, with_years_only
+from precog.judging.oracle.kinds.dates import NumberPair, with_years_only
 from precog.judging.oracle.kinds.maths import Maths
 from precog.judging.oracle.kinds.mentions import (
     Mention,
@@ -71,7 +71,7 @@ class Quantity:
         text = result_part(Statement(with_years_only(statement.text), statement.form), context)
         if statement.form is Form.PROSE and is_still_working(statement.text):
             return Finding.UNSURE
-        if statement.form is not Form.PROSE and Pair.read(text.removesuffix(".")):
+        if statement.form is not Form.PROSE and NumberPair.read(text.removesuffix(".")):
             return Finding.WRONG  # a range is no subtraction
         if statement.form is Form.ENCLOSED and re.fullmatch(r"\d+!", text):
             return self._compare_formula(text, statement, context)

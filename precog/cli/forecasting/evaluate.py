@@ -66,11 +66,11 @@ def command(
         raise InputError("--split and --ablation are for the corpus; leave them out, or leave out FILE")
     if llm is not None and ablation:
         raise InputError("--ablation is for the default forecaster alone; leave it out, or leave out --llm")
-    with llm_options.consultant_for(context) as consultant:
-        if consultant:
+    with llm_options.llm_session_for(context) as llm_session:
+        if llm_session:
             from precog.forecasting.llm.evaluation.scoring import try_llm
 
-            trials = try_llm(consultant, file, forecasters or [], splits or [], cutoff, limit, probe)
+            trials = try_llm(llm_session, file, forecasters or [], splits or [], cutoff, limit, probe)
         elif file is None:
             trials = try_on_corpus(forecasters or [], splits or [], ablation, output.progress)
         else:

@@ -40,9 +40,9 @@ def command(
 
     if llm is not None and (own_only or shipped_only or reset or destination or embedder != "onnx"):
         raise InputError("--llm learns a weight beside the current fit; refit in a command of its own")
-    with llm_options.consultant_for(context) as consultant:
-        if consultant:
-            weighing = weigh(consultant, cutoff, limit)
+    with llm_options.llm_session_for(context) as llm_session:
+        if llm_session:
+            weighing = weigh(llm_session, cutoff, limit)
             if not dry_run:
                 _show_weighing(weighing, as_json)
             return

@@ -67,14 +67,14 @@ def command(
         if file or vary or known or pilot or explain or len(models or []) > 1:
             raise InputError("--batch takes no FILE, --vary, --known, --pilot, --explain or second --model; drop it")
         defaults = ForecastRequest("", models, metric, check_shots(shots), setup, corrections)
-        with llm_options.consultant_for(context) as llm:
+        with llm_options.llm_session_for(context) as llm:
             status = forecast_batch.run(batch, defaults, forecaster, as_of, llm, as_json)
         raise typer.Exit(status)
     if file is None:
         raise InputError("no description; name a FILE, pass - for standard input, or use --batch FILE")
     scores = output.pairs(known, "--known", "GPT-4o=61.5", last=True)
     compared = output.pairs(vary, "--vary", "options=5,20")
-    with llm_options.consultant_for(context) as llm:
+    with llm_options.llm_session_for(context) as llm:
         result = forecast(
             read_description(file),
             models,

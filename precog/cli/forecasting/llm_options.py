@@ -65,13 +65,13 @@ def _llm_flags(
     max_calls: MaxCalls = None,
     as_json: output.Json = False,
 ) -> None:
-    """Declare the flags that `consultant_for` reads."""
+    """Declare the flags that `llm_session_for` reads."""
 
 
 def add_llm_options(command: Any) -> None:
     """Give the language model's flags to a command that Typer has built.
 
-    The command's function names only those that it reads itself. `consultant_for` reads them all from the context.
+    The command's function names only those that it reads itself. `llm_session_for` reads them all from the context.
     """
     run = command.callback
     own_names = [parameter.name for parameter in command.params]
@@ -94,7 +94,7 @@ def _given_flags(context: typer.Context) -> dict[str, Any]:
 
 
 @contextmanager
-def consultant_for(context: typer.Context) -> Iterator["LlmSession | None"]:
+def llm_session_for(context: typer.Context) -> Iterator["LlmSession | None"]:
     """Open the session that the command's flags ask for, or give `None` without `--llm`.
 
     After a dry run, the estimate is printed when the block ends.
@@ -103,10 +103,10 @@ def consultant_for(context: typer.Context) -> Iterator["LlmSession | None"]:
     if "engine" not in given:
         yield None
         return
-    from precog.forecasting.llm.session import consulting
+    from precog.forecasting.llm.session import open_llm_session
 
     settings = {name: given[name] for name in ("engine", *_SETTINGS) if name in given}
-    with consulting(settings, "retrieve" in given, output.now_and_then(), "dry_run" in given) as session:
+    with open_llm_session(settings, "retrieve" in given, output.now_and_then(), "dry_run" in given) as session:
         yield session
     if session.is_dry_run:
         output.warn(session.warnings)
@@ -115,7 +115,7 @@ def consultant_for(context: typer.Context) -> Iterator["LlmSession | None"]:
 
 @contextmanager
 def assistant_for(context: typer.Context, max_tokens: int) -> Iterator["Assistant | None"]:
-    """Open the engine that `--llm` names as `consultant_for` does, to help with reading papers."""
+    """Open the engine that `--llm` names as `llm_session_for` does, to help with reading papers."""
     given = _given_flags(context)
     if "engine" not in given:
         yield None

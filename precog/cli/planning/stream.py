@@ -64,8 +64,8 @@ def command(
         raise InputError("--follow excludes --once and --dry-run, and --from takes no --follow, --since or --category")
     check_page_path(report)
     first_day = None if since is None else parse_date(since, first_day=True)
-    with llm_options.consultant_for(context) as consultant, closing(PaperLoader(output.progress)) as loader:
-        stream = Stream(forecaster, consultant, most_rows, learn, output.now_and_then())
+    with llm_options.llm_session_for(context) as llm_session, closing(PaperLoader(output.progress)) as loader:
+        stream = Stream(forecaster, llm_session, most_rows, learn, output.now_and_then())
         if learn and not dry_run:
             learn_from(settled_entries())
         while True:

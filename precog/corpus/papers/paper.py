@@ -22,7 +22,7 @@ _SENTENCE_END = re.compile(
 
 
 @dataclass(frozen=True, eq=False)
-class Cell:
+class TableCell:
     """A cell of a table. One that spans rows or columns is the same object in each of its places."""
 
     text: str = ""
@@ -42,7 +42,7 @@ class Table:
 
     name: str
     caption: str
-    grid: list[list[Cell]]
+    grid: list[list[TableCell]]
     label: str = ""
     """What the source calls it."""
     section: str = ""
@@ -112,18 +112,18 @@ def superscript(content: str) -> str:
     return "*" if content else ""
 
 
-def grid_of(rows: list[list[Span]], *, has_fillers: bool) -> list[list[Cell]]:
+def grid_of(rows: list[list[Span]], *, has_fillers: bool) -> list[list[TableCell]]:
     """Lay spanning cells out as a rectangular grid, which is empty if the table is too large.
 
     With `has_fillers`, as in LaTeX, a row has an empty cell wherever a cell of another row reaches into it.
     """
-    placed: dict[tuple[int, int], Cell] = {}
+    placed: dict[tuple[int, int], TableCell] = {}
     for number, row in enumerate(rows):
         column = 0
         for span in row:
             while not has_fillers and (number, column) in placed:
                 column += 1
-            cell = Cell(span.text)
+            cell = TableCell(span.text)
             end = column + min(max(span.columns, 1), _WIDEST_CELL)
             if span.rows < 0:
                 covered_rows = range(max(number + span.rows + 1, 0), number + 1)
@@ -139,4 +139,4 @@ def grid_of(rows: list[list[Span]], *, has_fillers: bool) -> list[list[Cell]]:
     width = max((column for _, column in placed), default=-1) + 1
     if width * len(rows) > 4 * _MOST_CELLS:
         return []
-    return [[placed.get((number, column)) or Cell() for column in range(width)] for number in range(len(rows))]
+    return [[placed.get((number, column)) or TableCell() for column in range(width)] for number in range(len(rows))]

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from precog.corpus.papers.formats.pdf_lines import Line, Phrase, text_of
-from precog.corpus.papers.paper import Cell, Table
+from precog.corpus.papers.paper import Table, TableCell
 from precog.corpus.papers.tables.values import is_missing, values_in
 
 _CAPTION = re.compile(r"(Table|TABLE) ([A-Z]?\.?\d+(?:\.\d+)?|[IVX]+)\s*(?:[:.|]\s*|$|(?=\s+[A-Z]))")
@@ -123,7 +123,7 @@ def _claimed(phrase: Phrase, columns: Sequence[Column]) -> list[int]:
     return _touched(phrase, columns) or [nearest]
 
 
-def _grid(header: Sequence[Phrase], body: Sequence[Line]) -> list[list[Cell]]:
+def _grid(header: Sequence[Phrase], body: Sequence[Line]) -> list[list[TableCell]]:
     """Sort the header's phrases into levels, and put them and the body's into the body's columns."""
     columns = _columns([line for line in body if _is_data(line)])
     levels: list[Line] = []
@@ -139,17 +139,17 @@ def _grid(header: Sequence[Phrase], body: Sequence[Line]) -> list[list[Cell]]:
         for phrase in line:
             place = 0 if len(line) == 1 else _claimed(phrase, columns)[0]
             texts[place] = f"{texts[place]} {phrase.text}".strip()
-        grid.append([*map(Cell, texts)])
+        grid.append([*map(TableCell, texts)])
     return grid
 
 
-def _header_row(phrases: Line, columns: Sequence[Column], widen: bool) -> list[Cell]:
+def _header_row(phrases: Line, columns: Sequence[Column], widen: bool) -> list[TableCell]:
     """Lay out one level of the header.
 
     A heading is centred over its columns, so with `widen` it takes the widest run of free ones that keeps it
     centred.
     """
-    row = [Cell() for _ in columns]
+    row = [TableCell() for _ in columns]
     claims = [_claimed(phrase, columns) for phrase in phrases]
     busy = {place for claim in claims for place in claim}
     for phrase, claim in sorted(zip(phrases, claims, strict=True), key=lambda pair: pair[0].left):
@@ -164,7 +164,7 @@ def _header_row(phrases: Line, columns: Sequence[Column], widen: bool) -> list[C
         tolerance = max(min(offsets.values()), _OFF_CENTRE * phrase.height)
         centred = [run for run, offset in offsets.items() if offset <= tolerance]
         first, last = max(centred, key=lambda run: run[1] - run[0])
-        cell = Cell(f"{row[first].text} {phrase.text}".strip() if first == last else phrase.text)
+        cell = TableCell(f"{row[first].text} {phrase.text}".strip() if first == last else phrase.text)
         row[first : last + 1] = [cell] * (last + 1 - first)
         busy.update(range(first, last + 1))
     return row

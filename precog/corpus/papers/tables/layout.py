@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from precog.corpus.papers.paper import CITATION, Cell, Table
+from precog.corpus.papers.paper import CITATION, Table, TableCell
 from precog.corpus.papers.tables.values import decimals_of, is_missing, values_in
 
 STUB_TITLE = re.compile(
@@ -54,19 +54,19 @@ class TableEntry:
         return self.row + 1, self.column + 1
 
 
-def _clean(cell: Cell) -> str:
+def _clean(cell: TableCell) -> str:
     return re.sub(r"(?<=\w)- (?=\w)", "-", CITATION.sub("", cell.text)).strip(" *∗⋆†‡§¶◇♢♣♠")
 
 
-def _filled(row: Sequence[Cell]) -> list[Cell]:
+def _filled(row: Sequence[TableCell]) -> list[TableCell]:
     return [cell for cell in dict.fromkeys(row) if not is_missing(cell.text)]
 
 
-def _has_values(row: Sequence[Cell]) -> bool:
+def _has_values(row: Sequence[TableCell]) -> bool:
     return any(values_in(cell.text) for cell in row[1:] if cell is not row[0])
 
 
-def _value_columns(grid: list[list[Cell]]) -> list[int]:
+def _value_columns(grid: list[list[TableCell]]) -> list[int]:
     """Return the columns, after the first, in which at least half of the filled cells hold values."""
     rows = [row for row in grid[1:] if _has_values(row)]
     found = []
@@ -96,7 +96,7 @@ def _header_rows(table: Table, first_value: int) -> int:
     return min(_MOST_HEADER_ROWS, len(grid))
 
 
-def _column_labels(header: Sequence[list[Cell]], column: int) -> list[str]:
+def _column_labels(header: Sequence[list[TableCell]], column: int) -> list[str]:
     """Return a column's labels from the top down. Stacked cells of one width, like `LiveCode` over `Bench`, are one."""
     labels: list[str] = []
     last_cell = None
@@ -116,7 +116,7 @@ def _column_labels(header: Sequence[list[Cell]], column: int) -> list[str]:
     return labels
 
 
-def _stubs(header: Sequence[list[Cell]], values: list[int]) -> list[tuple[list[int], list[int]]]:
+def _stubs(header: Sequence[list[TableCell]], values: list[int]) -> list[tuple[list[int], list[int]]]:
     """Return each stub's columns with its columns of values. There are several if tables stand side by side."""
     title = _column_labels(header, 0)
     parts: list[tuple[list[int], list[int]]] = [([], [])]
@@ -171,7 +171,7 @@ def _in_slots(axis: Literal["row", "column"], texts: list[str]) -> dict[Slot, st
     return {Slot(axis, place): text for place, text in enumerate(texts)}
 
 
-def _row_labels(row: Sequence[Cell], stub: list[int], above: dict[int, str]) -> tuple[list[str], str]:
+def _row_labels(row: Sequence[TableCell], stub: list[int], above: dict[int, str]) -> tuple[list[str], str]:
     """Return the row's labels and its modifier, and keep the labels in `above`, by column, for the next row.
 
     An empty label repeats the one above, if a label to its right tells the rows apart.
