@@ -51,7 +51,7 @@ class Item(NamedTuple):
     """The row says that the question has no answer, where a plain reference `None` may be an answer like any other."""
 
     def stored(self) -> tuple[Any, ...]:
-        """Return the item as a `DiskList` keeps it. The ledger's ids hash this, so unused fields are left off its end."""
+        """Return the item as it is kept on disk. The ledger's ids hash this, so unused fields are omitted its end."""
         if self.is_unanswerable:
             return self
         first_unused = "is_unanswerable" if self.turns or self.other_references else "turns"
