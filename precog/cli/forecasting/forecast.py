@@ -81,14 +81,14 @@ def command(
             raise InputError("--batch takes no FILE, --vary, --known, --pilot, --explain or second --model; drop it")
         evidence = Evidence(benchmark=benchmark, like=like or (), scored=read_scored(own_scores))
         defaults = ForecastRequest("", models, metric, check_shots(shots), setup, corrections, evidence)
-        with llm_options.consultant_for(context) as llm:
+        with llm_options.llm_session_for(context) as llm:
             status = forecast_batch.run(batch, defaults, forecaster, as_of, llm, as_json)
         raise typer.Exit(status)
     if file is None and not benchmark and not like:
         raise InputError("no description; name a FILE, pass - for standard input, or use --benchmark or --batch")
     scores = output.pairs(known, "--known", "GPT-4o=61.5", last=True)
     compared = output.pairs(vary, "--vary", "options=5,20")
-    with llm_options.consultant_for(context) as llm:
+    with llm_options.llm_session_for(context) as llm:
         result = forecast(
             None if file is None else read_description(file),
             models,
