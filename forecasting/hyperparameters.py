@@ -399,7 +399,7 @@ MOST_COLUMN_RECORDS = 75
 # A record is an outlier when its squared error, left out, is over this many variances.
 OUTLIER_VARIANCES = 2
 # The standard deviations of a process are multiplied by this, for a distribution with t's shape.
-PROCESS_SPREAD = 0.9
+PROCESS_SPREAD = 0.69
 
 # --- Placing a model from its scores (benchmarks.placement)
 

@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from precog.core.errors import InputError
+from precog.core.errors import InputError, shown
 from precog.core.records import Model
 from precog.core.statistics import positions_by_group
 from precog.corpus.models.catalogue import Catalogue, ModelMatch
+from precog.corpus.stated_scores import stated_scores
 from precog.forecasting import hyperparameters as hp
-from precog.forecasting.arguments import check_limit
+from precog.forecasting.arguments import check_limit, check_models
 from precog.forecasting.benchmarks.placement import GivenScore, worth_running
 from precog.forecasting.description.facts import read_facts
 from precog.forecasting.description.overrides import check_key
@@ -23,6 +24,7 @@ from precog.forecasting.description.reading import Reading
 from precog.forecasting.description.texts import Report, quietly
 from precog.forecasting.evidence.anchors import Anchor, Hypothesis, changed, hypothesis_of
 from precog.forecasting.evidence.identification import Named, card_of, named_benchmarks, resembled_benchmarks
+from precog.forecasting.evidence.inputs import why_cannot, without_input
 from precog.forecasting.evidence.joint import Belief, Observation
 from precog.forecasting.evidence.posterior import Observed, Posterior, Update, is_same_run
 from precog.forecasting.explanation import cautions, readability
@@ -31,6 +33,7 @@ from precog.forecasting.explanation.explain import explain
 from precog.forecasting.fitting import store as fit_store
 from precog.forecasting.fitting.fit import WITH_LLM, Fit, check_forecaster
 from precog.forecasting.model.protocol import Prediction, Question
+from precog.forecasting.model_lists import expanded
 from precog.forecasting.regression.logits import LogitScale
 from precog.forecasting.request import ForecastRequest
 from precog.forecasting.results import Basis, Explanation, Forecast, Precedent, RelatedBenchmark
@@ -152,8 +155,10 @@ class ForecastSession:
         return sessions
 
     def check(self, request: ForecastRequest) -> None:
-        """Raise `InputError` if the request names a benchmark that is unknown, so that a batch can go on without it."""
+        """Raise `InputError` if the request can't be a row of a batch, so that the batch can go on without it."""
         evidence = request.evidence
+        if len(expanded(request.names, self.fit)) > 1:
+            raise InputError(f"{shown(request.names[0])} stands for several models; give each a row of its own")
         self._named_in(replace(request, description=""))
         for name in evidence.scored:
             self.fit.known.table.directory.resolve(name)
@@ -189,7 +194,7 @@ class ForecastSession:
         if not self.anchors and self.forecaster in _RECOGNISING and not readability.why_unreadable(reading):
             self.anchors = resembled_benchmarks(self._unchanged, request.metric, known, self.fit.precedents)
 
-        self.names = request.names or _usual_models(self.fit)
+        self.names = check_models(expanded(request.names, self.fit)) or _usual_models(self.fit)
         measured = request.evidence.measured_scores(self.names)
         every_name = self.names + [score.model for score in measured]
         self._matches = {name: self.catalogue.resolve(name) for name in every_name}
@@ -207,7 +212,7 @@ class ForecastSession:
     def _place(self, scored: Mapping[str, float]) -> None:
         """Swap the fit for one that knows the model whose benchmark scores were given."""
         abilities = self.fit.default.standing.abilities
-        models = [self._matches[name].model for name in self.request.names]
+        models = [self._matches[name].model for name in self.names] if self.request.names else []
         candidates = models if len(models) == 1 else [model for model in models if not abilities.has_scores(model)]
         if len(candidates) != 1:
             raise InputError("--scored gives one model's scores; name one --model that precog has no scores of")
@@ -311,8 +316,10 @@ class ForecastSession:
 
     @property
     def predictions(self) -> list[Prediction]:
-        """Return the predictions of `belief`. Without evidence they are the priors, and take no further work."""
-        return self.belief.predictions if self.has_evidence else self.priors
+        """Return the predictions of `belief`. Without evidence they take almost no further work."""
+        if self.has_evidence:
+            return self.belief.predictions
+        return list(map(without_input, self.priors, self.questions))
 
     def _weighed_anchors(self) -> list[tuple[Hypothesis, float]]:
         """Return what each anchor says, with its share of the forecast, largest first."""
@@ -354,8 +361,10 @@ class ForecastSession:
                 basis = "benchmark" if reports else "evidence"  # it is a changed task that is forecast
                 reports = []
             resolved = match.model.name if match.known else None
+            cannot = None if basis == "measured" else why_cannot(self.questions[place])
+            figures = prediction.rounded()
             forecasts.append(
-                Forecast(model=name, resolved=resolved, basis=basis, reports=reports, **prediction.rounded())
+                Forecast(model=name, resolved=resolved, basis=basis, reports=reports, cannot=cannot, **figures)
             )
         return forecasts
 
@@ -381,9 +390,14 @@ class ForecastSession:
         targets = [anchor.target for anchor in self.anchors if anchor.target.benchmark == benchmark]
         target = targets[0] if targets else known.target(precedent.name, benchmark, frozenset(), precedent.metric)
         cause = "of your own scores on this task" if self.observations else None
-        if not cause and any(anchor.relation == "is" for anchor in self.anchors) and not self.request.overrides:
+        is_that_benchmark = any(
+            each.anchor.relation != "like" and weight >= hp.SURE_LOOKALIKE for each, weight in self._weighed_anchors()
+        )
+        able = [place for place, question in enumerate(self.questions) if not why_cannot(question)]
+        if not able or (is_that_benchmark and not cause and not self.request.overrides):
             return None
-        return departure(target, self.questions, self.predictions, self.fit, cause)
+        questions = [self.questions[place] for place in able]
+        return departure(target, questions, [self.predictions[place] for place in able], self.fit, cause)
 
     def worth_running(self) -> list[str]:
         """Return the benchmarks that would say the most about a model that was placed from its scores."""
@@ -404,7 +418,7 @@ class ForecastSession:
         else:
             last_step = "the language model's forecast"
         return [
-            explain(name, question, self.fit.default, prediction.score, last_step)
+            explain(name, question, self.fit.default, prediction.score, why_cannot(question) or last_step)
             for name, question, prediction in zip(self.names, self.questions, self.predictions, strict=True)
         ]
 
@@ -416,6 +430,7 @@ class ForecastSession:
         is_named = any(anchor.relation == "is" or not self.request.description for anchor in self.anchors)
         warnings = [] if is_named else cautions.about_text(self.reading, self.forecaster)
         warnings += cautions.about_run(overrides.get("metric", self.request.metric), self.request.setup)
+        warnings += self._about_stated_scores()
         for name, match in self._matches.items():
             if match.model is self._placed:
                 continue
@@ -423,6 +438,11 @@ class ForecastSession:
                 self._model_warnings[name] = cautions.about_model(name, match, self.fit)
             warnings += self._model_warnings[name]
         return warnings
+
+    def _about_stated_scores(self) -> list[str]:
+        given = {observation.question.match.model.name for observation in self.observations}
+        stated = stated_scores(self.request.description, self.catalogue)
+        return cautions.about_stated_scores([(name, score) for name, score in stated if name not in given])
 
     def llm_warnings(self) -> list[str]:
         """Return the language model's warnings about all of the requests so far, or none if there is no such model."""

@@ -7,6 +7,7 @@ import numpy as np
 from precog.core.errors import InputError
 from precog.forecasting.description.overrides import overridden
 from precog.forecasting.description.reading import Reading
+from precog.forecasting.evidence.inputs import without_input
 from precog.forecasting.explanation import cautions
 from precog.forecasting.model.calibration import NORMAL
 from precog.forecasting.model.protocol import Prediction, Question
@@ -23,10 +24,12 @@ def predict_variant(session: ForecastSession, variant: Reading) -> list[Predicti
     The evidence is about the task as it was described. So a variant starts from the predictions that use the
     evidence, and moves by as much as the change would move predictions that don't.
     """
-    predictions = session.predict([Question(variant, question.match) for question in session.questions])
+    questions = [Question(variant, question.match) for question in session.questions]
+    after = list(map(without_input, session.predict(questions), questions))
     if not session.has_evidence:
-        return predictions
-    return list(map(_moved, session.predictions, session.priors, predictions))
+        return after
+    before = map(without_input, session.priors, session.questions)
+    return list(map(_moved, session.predictions, before, after))
 
 
 def variations_of(session: ForecastSession, key: str, values: Sequence[object]) -> tuple[list[Variation], list[str]]:

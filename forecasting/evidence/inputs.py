@@ -9,7 +9,7 @@ from precog.core.records import Model
 from precog.forecasting import hyperparameters as hp
 from precog.forecasting.description.reading import Reading
 from precog.forecasting.model.calibration import NORMAL
-from precog.forecasting.model.protocol import Prediction
+from precog.forecasting.model.protocol import Prediction, Question
 from precog.forecasting.regression.logits import flipped
 
 # The input kinds of which a model needs one. A video can be shown as frames. `text` stands for a task that plainly
@@ -41,8 +41,9 @@ _LENGTHS_VARY = re.compile(
 )
 
 
-def why_cannot(model: Model, reading: Reading) -> str | None:
+def why_cannot(question: Question) -> str | None:
     """Return why the model can't take the task's input, or `None` if it can or if that isn't known."""
+    model, reading = question.match.model, question.reading
     if _lacks_modality(model, reading):
         kinds = " and ".join(kind for kind in model.inputs or [] if kind != "pdf")
         return f"the task needs {_NEEDED[reading.facts.modality]}, and {model.name} takes only {kinds}"
@@ -52,12 +53,13 @@ def why_cannot(model: Model, reading: Reading) -> str | None:
     return None
 
 
-def without_input(prediction: Prediction, model: Model, reading: Reading) -> Prediction:
+def without_input(prediction: Prediction, question: Question) -> Prediction:
     """Return the forecast for a model that lacks the task's input, from the forecast that it would have with it.
 
     The model is near guessing on the share of the input that it doesn't get. Where lower is better, an error rate
     rises, but a rate of harm stays as it is, since missing an input is no reason to do more harm.
     """
+    model, reading = question.match.model, question.reading
     received = 0.0 if _lacks_modality(model, reading) else _share_that_fits(model, reading)
     turned = reading.facts.lower_is_better
     if received == 1 or (turned and not _COUNTS_ERRORS.search(reading.text.description)):

@@ -19,6 +19,8 @@ SATURATED = 90
 _NEAR_CHANCE = 0.1
 # Two models are separated when their scores differ by this many points.
 SEPARATED = 5
+# Above this many models no pairs are listed, because they would number thousands.
+_MOST_PAIRED = 100
 
 
 def draw_scores(belief: Belief, reading: Reading) -> Floats:
@@ -62,7 +64,7 @@ def outlook(names: Sequence[str], belief: Belief, reading: Reading, pilot_half_w
                 # A tie counts as half.
                 first_better=chance_of((1 + np.sign(scores[one] - scores[other])) / 2),
             )
-            for one, other in combinations(range(len(names)), 2)
+            for one, other in combinations(range(len(names) if len(names) <= _MOST_PAIRED else 0), 2)
         ],
         pilot_half_width=pilot_half_width,
     )

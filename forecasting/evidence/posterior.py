@@ -17,6 +17,7 @@ from precog.forecasting.benchmarks.known import KnownBenchmarks
 from precog.forecasting.benchmarks.process import Gaussian
 from precog.forecasting.evidence import count_ranges
 from precog.forecasting.evidence.anchors import Hypothesis
+from precog.forecasting.evidence.inputs import without_input
 from precog.forecasting.evidence.joint import Belief, Joint, Observation, correlations_of
 from precog.forecasting.evidence.mixtures import mixture
 from precog.forecasting.model.calibration import interval_variance
@@ -91,7 +92,8 @@ class Posterior:
         return Update(mixture(beliefs, shares, smooth=True), shares[: len(self.hypotheses)])
 
     def _from_description(self, asked: Sequence[int], observed: Observed) -> Belief:
-        predictions = [self.described[place] for place in (*asked, *(place for place, _ in observed))]
+        places = [*asked, *(place for place, _ in observed)]
+        predictions = [without_input(self.described[place], self.questions[place]) for place in places]
         questions = [self.questions[place] for place in asked]
         return self.joint.believe(self.standing, questions, predictions, [observation for _, observation in observed])
 
@@ -132,7 +134,8 @@ class Posterior:
                 predictions.append(self._measured(self.known.table.scores[hypothesis.reports[place]].astype(float)))
             else:
                 quantiles = np.sort(self._scale.scores(mean + deviation * _STUDENT))
-                predictions.append(Prediction(float(self._scale.scores(mean)), quantiles))
+                prediction = Prediction(float(self._scale.scores(mean)), quantiles)
+                predictions.append(prediction if own else without_input(prediction, self.questions[place]))
         return Belief(predictions, correlations_of(covariance))
 
     def _measured(self, scores: Floats) -> Prediction:

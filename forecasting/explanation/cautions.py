@@ -1,5 +1,8 @@
 """Warnings about what precog had to guess."""
 
+import shlex
+from collections.abc import Sequence
+
 from precog.core.errors import shown
 from precog.core.parsing.metrics import is_recognised, why_unusable
 from precog.core.parsing.setups import Setup, read_setup
@@ -31,6 +34,16 @@ def about_text(reading: Reading, forecaster: str = "default") -> list[str]:
     if reading.nearness[0] < _DISTANT_PRECEDENT:
         warnings.append("no task in the corpus is much like this one; a small pilot will say more than the forecast")
     return warnings
+
+
+def about_stated_scores(stated: Sequence[tuple[str, float]]) -> list[str]:
+    """Return a warning that offers the flags for the scores that a text states, since they may be of another task."""
+    if not stated:
+        return []
+    # A bare number up to 1 would be refused, as a possible fraction.
+    values = [f"{name}={score:g}%" if score <= 1 else f"{name}={score:g}" for name, score in stated]
+    flags = " ".join(f"--known {shlex.quote(value)}" for value in values)
+    return [f"the text states scores, which were not used; if they are on this task, add {flags}"]
 
 
 def about_run(metric: str | None, setup: str | None) -> list[str]:

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from precog.core.records import Model
+from precog.corpus.models.catalogue import ModelMatch
 from precog.forecasting.evidence.inputs import why_cannot, without_input
 from precog.forecasting.fitting import store
-from precog.forecasting.model.protocol import LEVELS, Prediction
+from precog.forecasting.model.protocol import LEVELS, Prediction, Question
 
 READER = Model(name="Reader", inputs=["text"], context_tokens=20_000)
 SEER = Model(name="Seer", inputs=["text", "image"], context_tokens=200_000)
@@ -16,8 +17,8 @@ LEASE = "Find one hidden clause in a long lease of 200k tokens and quote it. Exa
 WITH_INPUT = Prediction(70, 50 + 40 * LEVELS)
 
 
-def read(description):
-    return store.current().read([description])[0]
+def asking(model, description):
+    return Question(store.current().read([description])[0], ModelMatch(model))
 
 
 @pytest.mark.parametrize(
@@ -33,7 +34,7 @@ def read(description):
     ],
 )
 def test_a_missing_input_is_named(description, model, reason):
-    assert reason in why_cannot(model, read(description))
+    assert reason in why_cannot(asking(model, description))
 
 
 @pytest.mark.parametrize(
@@ -50,28 +51,27 @@ def test_a_missing_input_is_named(description, model, reason):
     ],
 )
 def test_a_model_that_may_take_the_input_keeps_its_forecast(description, model):
-    reading = read(description)
-    assert why_cannot(model, reading) is None
-    assert without_input(WITH_INPUT, model, reading) is WITH_INPUT
+    question = asking(model, description)
+    assert why_cannot(question) is None
+    assert without_input(WITH_INPUT, question) is WITH_INPUT
 
 
 @pytest.mark.parametrize(("description", "guessing"), [(PLOTS, 0), (BIRDS, 25)])
 def test_without_the_images_a_model_is_near_guessing(description, guessing):
-    blind = without_input(WITH_INPUT, READER, read(description))
+    blind = without_input(WITH_INPUT, asking(READER, description))
     assert guessing <= blind.score < guessing + 10
     assert blind.low < blind.score < blind.high < WITH_INPUT.low
     assert np.all(np.diff(blind.quantiles) >= 0)
 
 
 def test_an_error_rate_rises_without_the_input():
-    deaf = without_input(Prediction(20, 10 + 20 * LEVELS), SEER, read(SPEECH))
+    deaf = without_input(Prediction(20, 10 + 20 * LEVELS), asking(SEER, SPEECH))
     assert deaf.score > 90
     assert deaf.low < deaf.score < deaf.high <= 100
 
 
 def test_a_score_grows_with_the_share_that_fits():
-    reading = read(LEASE)
     models = [Model(name="Short", context_tokens=window) for window in (2_000, 100_000)]
-    hundredth, half = (without_input(WITH_INPUT, model, reading).score for model in models)
+    hundredth, half = (without_input(WITH_INPUT, asking(model, LEASE)).score for model in models)
     assert hundredth < 10
     assert 35 < half < 45

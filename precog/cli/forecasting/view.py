@@ -5,31 +5,25 @@ from itertools import groupby
 
 from precog.cli.output import say, table
 from precog.forecasting.results import Forecast, ForecastResult, LlmResult, Outlook, ScoreEstimate, Source, Variation
+from precog.forecasting.wording import closing, interval, model_name, notes, opening
 
 _BAR = 25  # characters from a score of 0 to one of 100
 _AXIS = "0           50         100"
 _HEADER = ["forecast", "80% interval", "confidence", _AXIS]
 _MOST_PAIRS = 10
-_NOTABLE_WEIGHT = 0.2
-_RELATIONS = {
-    "is": "Benchmark: {name}",
-    "looks like": "This looks like {name}, whose scores make up {weight:.0%} of the forecast.",
-    "like": "Built on {name}: the forecast starts from its scores.",
-}
 
 
 def show(result: ForecastResult, explain: bool) -> None:
     """Print a forecast with all of its parts. With `explain`, a language model's reasoning is printed too."""
-    say(f"Read as: {result.read_as.summary}")
-    for benchmark in result.benchmarks:
-        if benchmark.weight >= _NOTABLE_WEIGHT:
-            say(_RELATIONS[benchmark.relation].format(name=benchmark.name, weight=benchmark.weight))
+    for line in opening(result):
+        say(line)
     say()
     if result.llm:
         _show_with_llm(result, result.llm)
     else:
         show_forecasts(result.forecasts)
-    _show_notes(result.forecasts)
+    for line in notes(result.forecasts):
+        say(line)
     say()
     _show_outlook(result.outlook)
     for _, variations in groupby(result.variations, lambda variation: variation.key):
@@ -46,10 +40,8 @@ def show(result: ForecastResult, explain: bool) -> None:
     say("Closest precedents:")
     for record in result.precedents:
         say(f"  {record.name}: {record.model} scored {record.score:.1f} ({record.metric}; {record.source})")
-    if result.departure:
-        say(result.departure)
-    if result.worth_running:
-        say(f"Most worth running next, to place the model better: {', '.join(result.worth_running)}")
+    for line in closing(result):
+        say(line)
     half_width = result.outlook.pilot_half_width
     if half_width is not None:
         flag = "K/50" if len(result.forecasts) == 1 else "MODEL=K/50"
@@ -58,42 +50,31 @@ def show(result: ForecastResult, explain: bool) -> None:
 
 def show_forecasts(forecasts: Sequence[Forecast]) -> None:
     """Print a table with each model's score, interval and confidence."""
-    rows = [[_name(forecast), forecast.basis, *_figures(forecast)] for forecast in forecasts]
+    rows = [[model_name(forecast), forecast.basis, *_figures(forecast)] for forecast in forecasts]
     table(["model", "basis", *_HEADER], rows, "<<>>><")
-
-
-def _show_notes(forecasts: Sequence[Forecast]) -> None:
-    """Print the reports behind each measured score, and why a model can't take the input."""
-    for forecast in forecasts:
-        if forecast.cannot:
-            say(f"{forecast.model} can't take this input: {forecast.cannot}.")
-        scores = [report.score for report in forecast.reports]
-        sources = ", ".join(dict.fromkeys(report.source for report in forecast.reports))
-        if len(scores) == 1:
-            say(f"{forecast.model} was measured at {scores[0]:.1f} ({sources}).")
-        elif scores:
-            say(f"{forecast.model} has {len(scores)} reports, from {min(scores):.1f} to {max(scores):.1f} ({sources}).")
 
 
 def _show_variations(first: Variation, *others: Variation) -> None:
     header = ["model", f"{first.key}={first.value}"]
-    rows = [[forecast.model, f"{forecast.score:.1f} ({_interval(forecast)})"] for forecast in first.forecasts]
+    rows = [[forecast.model, f"{forecast.score:.1f} ({interval(forecast)})"] for forecast in first.forecasts]
     for other in others:
         header += [f"{other.key}={other.value}", "difference"]
         for row, forecast, difference in zip(rows, other.forecasts, other.differences, strict=True):
-            row += [f"{forecast.score:.1f} ({_interval(forecast)})", f"{difference:+.1f}"]
+            row += [f"{forecast.score:.1f} ({interval(forecast)})", f"{difference:+.1f}"]
     table(header, rows, "<".ljust(len(header), ">"))
 
 
 def _figures(forecast: ScoreEstimate) -> list[str]:
-    return [f"{forecast.score:.0f}", _interval(forecast), f"{forecast.confidence:.2f}", _bar(forecast)]
+    return [f"{forecast.score:.0f}", interval(forecast), f"{forecast.confidence:.2f}", _bar(forecast)]
 
 
 def _show_with_llm(result: ForecastResult, llm: LlmResult) -> None:
     rows = []
     for forecast, own in zip(result.forecasts, llm.forecasts, strict=True):
         alone = result.forecaster == "llm"
-        rows.append([_name(forecast), "default" if alone and own.fallback else result.forecaster, *_figures(forecast)])
+        rows.append(
+            [model_name(forecast), "default" if alone and own.fallback else result.forecaster, *_figures(forecast)]
+        )
         if not alone and not own.fallback:
             rows.append(["", "llm", *_figures(own)])
     table(["model", "by", *_HEADER], rows, "<<>>><")
@@ -133,16 +114,6 @@ def _show_outlook(outlook: Outlook) -> None:
         say(f"  {pair.separated:4.0%}  {pair.first} and {pair.second}")
     if len(outlook.pairs) > _MOST_PAIRS:
         say(f"  and {len(outlook.pairs) - _MOST_PAIRS} likelier pairs, which --json lists")
-
-
-def _name(forecast: Forecast) -> str:
-    """Return the model's name, with the catalogue's where that differs, so that a wrong match can be seen."""
-    same = forecast.resolved is None or forecast.resolved.casefold() == forecast.model.casefold()
-    return forecast.model if same else f"{forecast.model} ({forecast.resolved})"
-
-
-def _interval(forecast: ScoreEstimate) -> str:
-    return f"{forecast.low:.0f} - {forecast.high:.0f}"
 
 
 def _bar(forecast: ScoreEstimate) -> str:

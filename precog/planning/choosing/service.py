@@ -14,7 +14,6 @@ from precog.core.records import Model
 from precog.forecasting.arguments import Pilot, check_limit, check_shots, read_known, read_like, read_scored
 from precog.forecasting.description.read_as import read_as
 from precog.forecasting.description.texts import Report, quietly
-from precog.forecasting.evidence.inputs import why_cannot
 from precog.forecasting.evidence.joint import Belief
 from precog.forecasting.evidence.outlook import draw_scores
 from precog.forecasting.model.protocol import LEVELS, Prediction
@@ -156,9 +155,8 @@ def _candidates(session: ForecastSession, terms: ChoiceTerms, prices: PriceList)
     candidates = []
     for forecast, prediction in zip(session.forecasts(), session.predictions, strict=True):
         cost = costing.of_run([forecast.model], _COSTED_ITEMS)
-        cannot = forecast.cannot or why_cannot(prices.catalogue.resolve(forecast.model).model, session.reading)
         candidate = ModelCandidate(
-            **dict(forecast.model_copy(update={"cannot": cannot})),
+            **dict(forecast),
             chance=_chance_of_reaching(prediction, terms.reach, session.reading.facts.lower_is_better),
             cost=None if cost.money is None else round(share * cost.money, _COST_DIGITS),
             tokens=round(share * cost.tokens),
