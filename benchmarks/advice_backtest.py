@@ -20,13 +20,14 @@ from precog.core.statistics import cluster_interval
 from precog.corpus.corpus import Corpus, shipped_corpus
 from precog.forecasting.description.texts import quietly
 from precog.forecasting.evaluation import splits
-from precog.forecasting.evidence.outlook import SEPARATED, draw_scores, is_at_floor, is_saturated
+from precog.forecasting.evidence.outlook import SEPARATED, is_at_floor, is_saturated
 from precog.forecasting.fitting import store as fit_store
 from precog.forecasting.fitting.fit import Fit
 from precog.forecasting.regression.logits import flipped
 from precog.forecasting.session import ForecastSession
 from precog.planning.plans.config import Experiment
 from precog.planning.plans.costs import PriceList
+from precog.planning.plans.designs import Design
 from precog.planning.plans.power import items_to_separate_all
 from precog.planning.plans.service import assess
 from precog.retrieval.embedders import get_embedder
@@ -79,13 +80,13 @@ def backtest(split: str, fits: Path | None) -> tuple[dict[str, list], dict[str, 
                 shots=first.shots,
                 setup=first.setup[:300] or None,
             )
-            session = ForecastSession(fit).about(experiment.request())
-            plan = assess(experiment, session, prices)
-            draws = draw_scores(session.belief, session.reading)
+            design = Design.of(experiment, ForecastSession(fit))
+            plan = assess(design, prices)
+            draws = design.prospect().scores
             # The true direction, which the planner may have misread.
             scores = flipped([[record.score] for record in records], corpus.tasks[first.task].lower_is_better)
             saturated = is_saturated(scores)[0]
-            at_floor = is_at_floor(scores, session.reading.chance)[0]
+            at_floor = is_at_floor(scores, design.session.reading.chance)[0]
             events["saturated"].append((family, plan.saturated, saturated))
             events["at the floor"].append((family, plan.at_floor, at_floor))
             for one, other in combinations(range(len(records)), 2):

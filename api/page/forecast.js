@@ -30,9 +30,11 @@ function showState(news = "") {
 async function answerTo(experiment, signal) {
   const { name, description, models, overrides, known, pilot } = experiment;
   const informed = Object.keys({ ...known, ...pilot }).length > 0;
+  // Without the scores in hand, a change to the task is the same as a correction.
+  const plain = Object.fromEntries(Object.entries(overrides).map(([key, value]) => [key.replace(/^new_/, ""), value]));
   const [result, before] = await Promise.all([
     call("plans", { body: { experiments: [experiment] }, signal }),
-    informed ? call("forecasts", { body: { description, models, overrides }, signal }) : null,
+    informed ? call("forecasts", { body: { description, models, overrides: plain }, signal }) : null,
   ]);
   const warnings = result.warnings.map((text) => (text.startsWith(`${name}: `) ? text.slice(name.length + 2) : text));
   return { experiment, plan: result.experiments[0], warnings, before: before?.forecasts };

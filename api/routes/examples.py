@@ -16,6 +16,9 @@ EXAMPLES: dict[type[BaseModel], dict[str, Any]] = {
         "two models": {"description": _LAW, "models": _MODELS},
         "narrowed by a pilot": {"description": _LAW, "models": _MODELS, "pilot": {"GPT-4o": "31/50"}},
         "with more options": {"description": _LAW, "known": {"GPT-4o": 61.5}, "vary": {"options": [5, 20]}},
+        "a known benchmark": {"benchmark": "GSM8K", "models": _MODELS},
+        "a variant": {"description": _SUMS, "like": ["GSM8K"], "models": _MODELS},
+        "your own model": {"description": _LAW, "models": ["Acme-7B"], "scored": {"MMLU": 74, "GSM8K": 91}},
     },
     BatchBody: {
         "two rows": {

@@ -3,18 +3,20 @@
 from dataclasses import replace
 from typing import Annotated, Any
 
-from pydantic import ConfigDict, Field
+from pydantic import BeforeValidator, ConfigDict, Field
 
-from precog.core.io.descriptions import MAX_CHARACTERS, check_description
-from precog.core.io.yaml_files import Section
+from precog.core.io.descriptions import MAX_CHARACTERS
+from precog.core.io.yaml_files import Section, as_list
+from precog.forecasting.arguments import read_like
 from precog.forecasting.fitting.fit import FORECASTERS, WITH_LLM
-from precog.forecasting.request import ForecastRequest
-from precog.planning.plans.config import Name, Pilot, Score, evidence_of
+from precog.forecasting.request import Evidence, ForecastRequest
+from precog.planning.plans.config import MOST_BENCHMARKS, Name, Pilot, Score, counts_of
 
 MOST_MODELS = 100
 MOST_ROWS = 1000
 Description = Annotated[str, Field(json_schema_extra={"minLength": 1, "maxLength": MAX_CHARACTERS})]
 Models = Annotated[list[Name], Field(max_length=MOST_MODELS)]
+Benchmarks = Annotated[list[Name], Field(max_length=MOST_BENCHMARKS)]
 Words = Annotated[str, Field(max_length=1000)]
 Setting = Words | int | float | bool
 Values = Annotated[list[Setting], Field(min_length=2, max_length=10)]
@@ -34,9 +36,19 @@ class _RunSettings(_Body):
     """Such as `cot, tools` or `thinking=high`."""
     overrides: dict[str, Setting] | None = None
     """Corrections to what was read, such as `{"options": 5}`."""
+    benchmark: Name | None = None
+    """The known benchmark that the task is, such as `GPQA Diamond`."""
+    like: Annotated[Benchmarks | None, BeforeValidator(as_list)] = None
+    """The known benchmarks that the task is a variant of."""
+    scored: dict[Name, Score] | None = Field(None, max_length=MOST_BENCHMARKS)
+    """Scores on known benchmarks, such as `{"MMLU": 74}`, which place the one model that precog doesn't know."""
+
+    def _evidence(self) -> Evidence:
+        return Evidence(benchmark=self.benchmark, like=read_like(self.like), scored=self.scored or {})
 
     def _request(self, description: str, models: list[str] | str | None) -> ForecastRequest:
-        return ForecastRequest(description, models, self.metric, self.shots, self.setup, self.overrides or {})
+        overrides = self.overrides or {}
+        return ForecastRequest(description, models, self.metric, self.shots, self.setup, overrides, self._evidence())
 
 
 class _Forecasting(_RunSettings):
@@ -47,7 +59,8 @@ class _Forecasting(_RunSettings):
 class ForecastBody(_Forecasting):
     """An evaluation to forecast, with the models and any evidence."""
 
-    description: Description
+    description: Description | None = None
+    """It may be left out if `benchmark` or `like` is given."""
     models: Models | None = None
     """Names, or facts such as `size=8B,date=2025-06,kind=base`. By default a small, a middle and a frontier model."""
     vary: dict[str, Values] | None = Field(None, max_length=5)
@@ -61,15 +74,17 @@ class ForecastBody(_Forecasting):
 
     def request(self) -> ForecastRequest:
         """Return what this body asks of a forecast."""
-        request = self._request(check_description(self.description), self.models)
-        return replace(request, evidence=evidence_of(self.known or {}, self.pilot or {}))
+        return self._request(self._evidence().checked_description(self.description), self.models)
+
+    def _evidence(self) -> Evidence:
+        return replace(super()._evidence(), known=self.known or {}, pilots=counts_of(self.pilot or {}))
 
 
 class BatchBody(_Forecasting):
     """Rows to forecast. The other keys fill what a row leaves empty, and a bare list is taken as `rows`."""
 
     rows: list[Any] = Field(min_length=1, max_length=MOST_ROWS)
-    """Each has `description` and `model`, and optionally `id`, `metric`, `shots` and `setup`."""
+    """Each has `description` and `model`, and may have `id`, `metric`, `shots`, `setup`, `benchmark` and so on."""
     model: Name | None = None
 
     @classmethod
@@ -84,14 +99,15 @@ class BatchBody(_Forecasting):
 class PrecedentsBody(_RunSettings):
     """An evaluation for which to find similar measured results."""
 
-    description: Description
+    description: Description | None = None
+    """It may be left out if `benchmark` or `like` is given."""
     models: Models | None = None
     """Each precedent is a score of one of these, or of the model most like one."""
     count: int = Field(3, ge=1, le=20)
 
     def request(self) -> ForecastRequest:
         """Return the forecast whose precedents are wanted."""
-        return self._request(check_description(self.description), self.models)
+        return self._request(self._evidence().checked_description(self.description), self.models)
 
 
 class Settlement(_Body):

@@ -403,3 +403,17 @@ def test_the_users_own_columns_are_kept_under_other_names(pilot, tmp_path):
     for name in ("reason", "response", "student", "passed"):
         assert graded[f"original_{name}"] == f"my {name}"
     assert "kept as original_original_label, original_reason" in outcome.err
+
+
+def test_a_known_benchmark_stands_for_the_description(cli, server, write):
+    server.script = student
+    items = write("sums.jsonl", questions(60, "reference"))
+    flags = [items, "--model", server.engine("Acme-7B"), "-n", 20, "--json"]
+    cli("pilot", *flags).failed(2, "FILE", "--benchmark")
+    result = cli("pilot", *flags, "--like", "GSM8K", "--scored", "MMLU=74").json
+    models = [forecast["model"] for forecast in result["forecasts"]]
+    expected = precog.forecast(
+        None, models, like="GSM8K", scored={"MMLU": 74}, pilot={"Acme-7B": (result["count"], 20)}
+    )
+    assert result["forecasts"] == expected.model_dump(mode="json")["forecasts"]
+    assert result["entry"]["description"] == "A variant of GSM8K"

@@ -16,8 +16,14 @@ def _option(flag: str, metavar: str, text: str, least: int | None = None) -> obj
 
 
 def command(
-    file: Annotated[str, typer.Argument(metavar="FILE", help="A description in plain text, or - for standard input.")],
-    dataset: Annotated[str, typer.Argument(metavar="ITEMS", help="A table of questions, or a benchmark's name.")],
+    sources: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="[FILE] ITEMS",
+            help="FILE is a description in plain text, or - for standard input; with --benchmark or --like it may be"
+            " left out. ITEMS is a table of questions, or a benchmark's name.",
+        ),
+    ],
     models: Annotated[
         list[str], _option("--model", "ENGINE", "Have this model answer: hf:MODEL, vllm:MODEL or openai:MODEL[@URL].")
     ],
@@ -57,6 +63,16 @@ def command(
         list[str] | None,
         _option("--known", "MODEL=SCORE", "Give a score from 0 to 100 on this very task. It can be repeated."),
     ] = None,
+    benchmark: Annotated[
+        str | None, _option("--benchmark", "NAME", "Name the known benchmark that the task is.")
+    ] = None,
+    like: Annotated[
+        list[str] | None, _option("--like", "NAME", "Name a benchmark that it is a variant of. It can be repeated.")
+    ] = None,
+    scored: Annotated[
+        list[str] | None,
+        _option("--scored", "BENCHMARK=SCORE", "Place your own model by a score of it. It can be repeated."),
+    ] = None,
     columns: Annotated[
         list[str] | None, _option("--column", "FIELD=COLUMN", "Read a field from this column. It can be repeated.")
     ] = None,
@@ -81,34 +97,38 @@ def command(
     from precog.cli.planning import pilot_view
     from precog.cli.progress_bar import progress_bar
     from precog.engines.calls.caller import Caller
-    from precog.forecasting.arguments import read_known
+    from precog.forecasting.arguments import read_known, read_like, read_scored
     from precog.forecasting.request import Evidence, ForecastRequest
     from precog.planning.pilots.service import NothingScoredError, estimate_pilot, run_pilot
     from precog.planning.pilots.setup import PilotSpec
 
+    *files, dataset = sources
+    if len(files) > 1 or not (files or benchmark or like):
+        raise InputError("give one FILE with the description, and then ITEMS; --benchmark or --like can stand for FILE")
     if len(models) > 1:
         raise InputError("a pilot runs one --model; name the others to forecast with --also NAME")
     if judge_settings and not judge:
         raise InputError("--judge-engine is for a judge; name one with --judge ENGINE")
-    if destination and destination.resolve() == Path(file).resolve():
+    if destination and files and destination.resolve() == Path(files[0]).resolve():
         raise InputError(f"{destination}: this is the description; give --output another name")
     settings = output.pairs(engine_settings, "--engine", "context=8192")
     if forecast_as:
         settings["forecast_as"] = forecast_as
     scores = output.pairs(known, "--known", "GPT-4o=61.5", last=True)
+    own_scores = output.pairs(scored, "--scored", "MMLU=74", last=True)
     judge_pairs = output.pairs(judge_settings, "--judge-engine", "context=8192")
     criteria = criteria or []
     if len(criteria) > 1:
         criteria = [f"\n- {criterion}" for criterion in criteria]
     spec = PilotSpec(
         ForecastRequest(
-            read_description(file),
+            read_description(files[0]) if files else "",
             None,
             metric,
             shots,
             setup,
             output.pairs(overrides, "--set", "options=5"),
-            Evidence(read_known(scores)),
+            Evidence(read_known(scores), {}, benchmark, read_like(like), read_scored(own_scores)),
         ),
         dataset,
         engine_named("--model", models[0], **settings),

@@ -5,11 +5,14 @@ from precog.cli.prompt_preview import show_preview
 from precog.forecasting.results import Forecast
 from precog.judging.students.grading import ORACLE, TOKEN_LIMIT
 from precog.planning.pilots.results import PilotEstimate, PilotResult
+from precog.planning.plans.wording import evidence
 
 
 def show(result: PilotResult) -> None:
     """Print a pilot's score, and each model's forecast before and after it."""
     say(f"Read as: {result.read_as.summary}")
+    for label, text in evidence(result.benchmarks, result.forecasts):
+        say(f"{label}: {text}")
     say()
     counted = "wrong or failing" if result.read_as.lower_is_better else "right"
     low, high = result.interval
@@ -26,16 +29,17 @@ def show(result: PilotResult) -> None:
         say(f"The forecasts allow for any score from {result.bounds[0]:.0f} to {result.bounds[1]:.0f} on this sample.")
     say()
     rows = [
-        [_name(after), *_figures(before), *_figures(after), f"{after.confidence:.2f}"]
+        [_name(after), after.basis, *_figures(before), *_figures(after), f"{after.confidence:.2f}"]
         for before, after in zip(result.before, result.forecasts, strict=True)
     ]
-    table(["model", "before", "80% interval", "after", "80% interval", "confidence"], rows, "<>>>>>")
+    table(["model", "basis", "before", "80% interval", "after", "80% interval", "confidence"], rows, "<<>>>>>")
     say()
     entry = result.entry
     state = "is open" if entry.measured is None else f"is settled at {entry.measured:.0f}"
     say(f"The ledger's forecast of {entry.score:.0f} ({entry.low:.0f} - {entry.high:.0f}) {state}.")
     if entry.rerun:
-        say("It is a rerun, and doesn't count in the ledger's figures: most of the answers were already stored.")
+        cause = "its score had been reported" if result.before[0].reports else "most of the answers were already stored"
+        say(f"It is a rerun, and doesn't count in the ledger's figures: {cause}.")
     say(f"New calls: {result.new_calls:,}." + (f" Wrote the graded answers to {result.path}." if result.path else ""))
     say("For a plan:")
     say(f"    {result.plan_line}")

@@ -72,9 +72,13 @@ def _show_cells(result: "PlanResult") -> None:
     for plan in result.experiments:
         (forecast,) = plan.forecasts
         name, advice, chance, *_, cost = wording.summary(plan)
-        rows.append([name, advice, chance, f"{forecast.score:.0f} [{forecast.low:.0f}, {forecast.high:.0f}]", cost])
-    output.table(["cell", "advice", "chance", "forecast", "cost still to come, at most"], rows, "<<>><")
+        figures = f"{forecast.score:.0f} [{forecast.low:.0f}, {forecast.high:.0f}]"
+        rows.append([name, advice, chance, figures, forecast.basis, cost])
+    output.table(["cell", "advice", "chance", "forecast", "basis", "cost still to come, at most"], rows, "<<>><<")
     output.say()
-    output.say(f"The chance is to {result.experiments[0].goal}. A cell that has run is judged by what it measured.")
-    if any(plan.advice == "pilot" for plan in result.experiments):
+    output.say(f"The chance is to {result.experiments[0].goal}. Stored replies, as from a race, count as evidence.")
+    bases = {plan.forecasts[0].basis for plan in result.experiments if plan.advice == "pilot"}
+    if "description" in bases:
         output.say("To pilot, use `precog judge run --race`: it drops a judge as soon as it falls behind.")
+    if "evidence" in bases:
+        output.say("Where the stored replies leave it open, `precog judge run` judges the other items.")

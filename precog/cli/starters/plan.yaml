@@ -9,6 +9,8 @@ experiments:
     goal: separate                    # or: unsaturated, pass 70, {separate: [A, B]}
     # known: {GPT-4o: 81.5}           # scores on this very task
     # pilot: {GPT-4o: 41/50}          # what `precog pilot` found
+    # like: MedQA                     # a known benchmark that it is a variant of; `benchmark:` if it is that one
+    # scored: {MMLU: 74, GSM8K: 91}   # these place a model of your own
     # overrides: {options: 10}        # corrections to what was read, or a change to try
     # value: 2                        # its worth beside the others; 1 by default
     # costs: {prompt_tokens: 250, completion_tokens: 10}   # for one item; or, in all, {money: 40, gpu_hours: 2}

@@ -14,7 +14,8 @@ from precog.core.parsing.score_scales import read_percentage
 from precog.core.storage import ledger
 from precog.core.storage.ledger import Entry
 from precog.core.tables.reading import read_table
-from precog.forecasting.results import Forecast
+from precog.forecasting.request import ForecastRequest
+from precog.forecasting.results import Forecast, ScoreEstimate
 
 # These are the kinds of entry that a user commits.
 PLAN = "plan"
@@ -34,6 +35,27 @@ class Measurement(BaseModel):
     items: int | None = Field(default=None, ge=1, le=10**12)
     place: str = ""
     """Where the user wrote it, for messages."""
+
+
+def subject_of(request: ForecastRequest) -> str:
+    """Return what an entry gives as its description: the request's own, or else the benchmarks that it names."""
+    evidence = request.evidence
+    return request.description or evidence.benchmark or f"A variant of {' and '.join(evidence.like)}"
+
+
+def named_evidence(request: ForecastRequest) -> dict[str, Any]:
+    """Return what a request says of known benchmarks, for an entry's details.
+
+    Ids hash the details, so a key that the request doesn't use is left out.
+    """
+    evidence = request.evidence
+    details = {
+        "benchmark": evidence.benchmark,
+        "like": list(evidence.like),
+        "scored": dict(evidence.scored),
+        "undescribed": not request.description,
+    }
+    return {key: value for key, value in details.items() if value}
 
 
 def entries_for(
@@ -57,7 +79,7 @@ def entries_for(
     entries = []
     for forecast in forecasts:
         digest = hashlib.sha256(json.dumps([question, forecast.model], sort_keys=True).encode()).hexdigest()
-        figures = forecast.model_dump(exclude={"resolved"})
+        figures = forecast.model_dump(include=set(ScoreEstimate.model_fields))
         entries.append(Entry(id=digest[:_ID_CHARACTERS], rerun=rerun, **question, **figures))
     return entries
 
@@ -126,7 +148,10 @@ def run_of(entry: Entry) -> str:
 
 
 def _design_of(entry: Entry) -> object:
-    return entry.description, entry.metric, entry.setup, entry.details.get("shots"), entry.details.get("overrides")
+    details = entry.details
+    # Variants of one benchmark that have no description are told apart by their names alone.
+    name = entry.name if details.get("undescribed") and details.get("like") else None
+    return entry.description, name, entry.metric, entry.setup, details.get("shots"), details.get("overrides")
 
 
 def read_measurements(path: str | Path) -> list[Measurement]:

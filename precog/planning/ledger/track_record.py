@@ -48,11 +48,11 @@ def join_corpus() -> ImportReport:
         else:
             found.results.append(
                 ImportedResult(
-                    task=entry.name if entry.kind == PLAN else f"judging {entry.name}",
+                    task=_task_of(entry),
                     model=entry.model,
                     metric=entry.metric,
                     score=entry.measured,
-                    description=entry.description,
+                    description=None if entry.details.get("undescribed") else entry.description,
                     shots=entry.details.get("shots") if entry.kind == PLAN else None,
                     setup=entry.setup,
                     date=entry.settled.date(),
@@ -67,6 +67,12 @@ def join_corpus() -> ImportReport:
             " settle a plan, or run a sweep or a stream"
         )
     return store_results(found, _ORIGIN, replacing=True)
+
+
+def _task_of(entry: Entry) -> str:
+    if entry.kind != PLAN:
+        return f"judging {entry.name}"
+    return str(entry.details.get("benchmark", entry.name))
 
 
 def _why_left_out(entry: Entry) -> str | None:

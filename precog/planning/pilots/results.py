@@ -3,7 +3,7 @@
 from pydantic import BaseModel
 
 from precog.core.storage.ledger import Entry
-from precog.forecasting.results import Forecast, ReadAs
+from precog.forecasting.results import Forecast, ReadAs, RelatedBenchmark
 
 
 class PilotResult(BaseModel):
@@ -35,6 +35,8 @@ class PilotResult(BaseModel):
     forecasts: list[Forecast]
     """The forecasts after the pilot."""
     read_as: ReadAs
+    benchmarks: list[RelatedBenchmark] = []
+    """The known benchmarks that the forecasts draw on after the pilot."""
     entry: Entry
     plan_line: str
     new_calls: int

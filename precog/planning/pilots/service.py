@@ -17,7 +17,7 @@ from precog.judging.students.answer_rows import about_set_aside
 from precog.judging.students.answers import ask_student
 from precog.judging.students.grading import GRADE_COLUMNS, UNDECIDED, Grade, Grader
 from precog.judging.students.question_checks import SHOWN_TO_STUDENTS
-from precog.planning.ledger.commitments import PILOT, commit_forecasts
+from precog.planning.ledger.commitments import PILOT, commit_forecasts, subject_of
 from precog.planning.pilots.counts import PilotCounts
 from precog.planning.pilots.results import PilotEstimate, PilotResult
 from precog.planning.pilots.setup import PilotSetup, PilotSpec, set_up
@@ -53,8 +53,8 @@ def run_pilot(spec: PilotSpec, caller: Caller, output: Path | None = None) -> Pi
     before = setup.before.forecasts()
     facts = setup.before.reading.facts
     asked = {"metric": question.metric or facts.metric, "setup": question.setup, "details": setup.details}
-    rerun = _is_mostly_answered(setup, spec)
-    (entry,) = commit_forecasts(setup.name, question.description, before[:1], kind=PILOT, rerun=rerun, **asked)
+    rerun = _is_mostly_answered(setup, spec) or bool(before[0].reports)
+    (entry,) = commit_forecasts(setup.name, subject_of(question), before[:1], kind=PILOT, rerun=rerun, **asked)
 
     grades = setup.grader.grades(setup.sample, spec.student)
     _check_engines(caller, "the same command goes on from here")
@@ -73,6 +73,7 @@ def run_pilot(spec: PilotSpec, caller: Caller, output: Path | None = None) -> Pi
     if counts.settles:
         entry = ledger.settle(entry.id, counts.score, counts.scored)
     graders = Counter(grade.graded_by for grade in grades if grade.graded_by and not grade.unscored)
+    after = spec.session(setup.before.names, counts.evidence)
     return PilotResult(
         model=spec.model,
         engine=spec.student.label,
@@ -88,8 +89,9 @@ def run_pilot(spec: PilotSpec, caller: Caller, output: Path | None = None) -> Pi
         bounds=counts.bounds,
         unscored=dict(counts.unscored.most_common()),
         before=before,
-        forecasts=spec.session(setup.before.names, counts.evidence).forecasts(),
+        forecasts=after.forecasts(),
         read_as=read_as(setup.before.reading),
+        benchmarks=after.related_benchmarks(),
         entry=entry,
         plan_line=_plan_line(spec.model, counts),
         new_calls=caller.allowance.used,

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from precog.core.errors import InputError
-from precog.core.io.descriptions import check_description
 from precog.engines.calls.caller import Caller
 from precog.engines.spec import EngineSpec
 from precog.forecasting.arguments import Pilot, check_shots
@@ -19,6 +18,7 @@ from precog.judging.students.answers import USUAL_TOKENS, AnswerSettings
 from precog.judging.students.grading import THINKING_TOKENS, Grader
 from precog.judging.students.question_checks import SHOWN_TO_STUDENTS, about_unshown, check_options_are_shown
 from precog.judging.students.samples import QuestionSample, draw_sample
+from precog.planning.ledger.commitments import named_evidence
 
 _COUNTED_METRICS = (None, "accuracy", "exact match", "pass rate", "success rate", "harm rate")
 
@@ -110,6 +110,7 @@ def set_up(spec: PilotSpec, caller: Caller, output: Path | None = None) -> Pilot
         "overrides": dict(spec.question.overrides),
         "known": dict(spec.question.evidence.known),
         "lower_is_better": facts.lower_is_better,
+        **named_evidence(spec.question),
     }
     warnings = [*sample.warnings, *_about_grading(spec, sample, grader, before.reading), *_about_run(before.reading)]
     warnings += about_unshown(sample.whole, [*SHOWN_TO_STUDENTS, "question_2"])  # the sample warns of second turns
@@ -117,7 +118,7 @@ def set_up(spec: PilotSpec, caller: Caller, output: Path | None = None) -> Pilot
 
 
 def _check(spec: PilotSpec) -> None:
-    check_description(spec.question.description)
+    spec.question.evidence.checked_description(spec.question.description)
     check_shots(spec.question.shots)
     if (spec.criteria or spec.judge_tokens) and not spec.judge:
         flag = "--criteria" if spec.criteria else "--judge-tokens"
@@ -133,7 +134,8 @@ def _models(spec: PilotSpec) -> list[str]:
     if spec.others:
         return list(dict.fromkeys([spec.model, *spec.others]))
     (own,) = spec.session([spec.model]).forecasts()
-    return [spec.model, *(name for name in spec.session([]).names if name not in (own.model, own.resolved))]
+    usual = ForecastSession.open().about(replace(spec.question, evidence=replace(spec.question.evidence, scored={})))
+    return [spec.model, *(name for name in usual.names if name not in (own.model, own.resolved))]
 
 
 def _about_grading(spec: PilotSpec, sample: QuestionSample, grader: Grader, reading: Reading) -> list[str]:

@@ -13,18 +13,20 @@ from pydantic import (
     model_validator,
 )
 
-from precog.core.errors import shown
-from precog.core.io.descriptions import check_description
+from precog.core.errors import InputError, shown
 from precog.core.io.yaml_files import Section, as_list
 from precog.core.parsing.numbers import check_plain_count
 from precog.core.parsing.score_scales import check_percentages, fractions_among, given_score
-from precog.forecasting.arguments import read_pilot
+from precog.forecasting.arguments import read_like, read_pilot
 from precog.forecasting.request import Evidence, ForecastRequest
 
 MOST_EXPERIMENTS = 200
 MOST_MODELS = 50
 USUAL_ITEMS = 1000
 DOLLARS = "USD"
+MOST_BENCHMARKS = 40
+NEW_PREFIX = "new_"
+"""An override whose key starts so changes the task after its known scores and pilots were measured."""
 GOAL_FIELDS = {"separate": "models", "pass": "score", "unsaturated": "score"}
 """For each kind of goal, the field that its value fills in the short form, as in `{pass: 70}`."""
 Name = Annotated[str, Field(min_length=1, max_length=300)]
@@ -139,9 +141,9 @@ class Pilot(Section):
         return self
 
 
-def evidence_of(known: Mapping[str, float], pilots: Mapping[str, Pilot]) -> Evidence:
-    """Return the evidence that an experiment or the body of an HTTP request gives under these keys."""
-    return Evidence(known, {model: (pilot.right, pilot.items) for model, pilot in pilots.items()})
+def counts_of(pilots: Mapping[str, Pilot]) -> dict[str, tuple[int | tuple[int, int], int]]:
+    """Return the pilots of an experiment or of an HTTP request, as `Evidence` takes them."""
+    return {model: (pilot.right, pilot.items) for model, pilot in pilots.items()}
 
 
 class Price(Section):
@@ -191,14 +193,21 @@ class Experiment(Section):
     """One proposed evaluation: its description, its models, the evidence in hand, and its goal."""
 
     name: Name
-    description: str
+    description: str | None = None
+    """It may be left out if `benchmark` or `like` is given."""
     models: Annotated[list[Name], BeforeValidator(as_list)] = Field(min_length=1, max_length=MOST_MODELS)
     items: Count | None = Field(default=None, ge=1, le=10**9)
     metric: Name | None = None
     shots: int | None = Field(default=None, ge=0, le=10**6)
     setup: Name | None = None
     overrides: dict[str, str | int | float | bool] = Field(default_factory=dict)
-    """Corrections to what was read, such as `{options: 5}`."""
+    """Corrections to what was read, such as `{options: 5}`. A key such as `new_options` changes the task itself."""
+    benchmark: Name | None = None
+    """The known benchmark that the task is."""
+    like: Annotated[list[Name], BeforeValidator(as_list)] = Field(default_factory=list, max_length=MOST_BENCHMARKS)
+    """The known benchmarks that the task is a variant of."""
+    scored: dict[Name, Score] = Field(default_factory=dict, max_length=MOST_BENCHMARKS)
+    """Scores on known benchmarks, which place the one model that precog doesn't know."""
     known: dict[Name, Score] = Field(default_factory=dict, max_length=MOST_MODELS)
     pilot: dict[Name, Pilot] = Field(default_factory=dict, max_length=MOST_MODELS)
     goal: Goal | None = None
@@ -221,20 +230,34 @@ class Experiment(Section):
             return list(dict.fromkeys(self.goal.models))
         return self.models
 
+    @property
+    def changes(self) -> dict[str, object]:
+        """Return the overrides that change the task after its scores were measured, under their plain keys."""
+        changes = {key: value for key, value in self.overrides.items() if key.startswith(NEW_PREFIX)}
+        return {key.removeprefix(NEW_PREFIX): value for key, value in changes.items()}
+
     def request(self) -> ForecastRequest:
-        """Return what this experiment asks of a forecast."""
-        description = check_description(self.description)
-        evidence = evidence_of(self.known, self.pilot)
-        return ForecastRequest(description, self.models, self.metric, self.shots, self.setup, self.overrides, evidence)
+        """Return what this experiment asks of a forecast, before its `changes`."""
+        evidence = Evidence(self.known, counts_of(self.pilot), self.benchmark, read_like(self.like), self.scored)
+        description = evidence.checked_description(self.description)
+        corrections = {key: value for key, value in self.overrides.items() if not key.startswith(NEW_PREFIX)}
+        return ForecastRequest(description, self.models, self.metric, self.shots, self.setup, corrections, evidence)
+
+    def with_models(self, names: Sequence[str]) -> "Experiment":
+        """Return the experiment with the names that its `models` stand for, after checking its goal against them."""
+        if len(names) > MOST_MODELS:
+            raise InputError(f"its models come to {len(names):,}; keep them to {MOST_MODELS}")
+        experiment = self.model_copy(update={"models": list(names)})
+        if stranger := next((model for model in experiment.goal_models if model not in names), None):
+            raise InputError(f"its goal names {shown(stranger)}, which is not among its models; add it there")
+        if self.goal and self.goal.kind == "separate" and len(experiment.goal_models) < 2:
+            raise InputError("its goal is to separate models, which takes two; add one")
+        return experiment
 
     @model_validator(mode="after")
-    def _has_the_models_it_names(self) -> "Experiment":
+    def _has_distinct_models(self) -> "Experiment":
         if twice := _first_repeated(self.models):
             raise ValueError(f"the model {shown(twice)} is listed twice; remove one")
-        if stranger := next((model for model in self.goal_models if model not in self.models), None):
-            raise ValueError(f"its goal names {shown(stranger)}, which is not among its models; add it there")
-        if self.goal and self.goal.kind == "separate" and len(self.goal_models) < 2:
-            raise ValueError("its goal is to separate models, which takes two; add one")
         return self
 
 

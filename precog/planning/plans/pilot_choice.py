@@ -38,6 +38,8 @@ def best_pilot(session: ForecastSession, prospect: Prospect, costing: Costing) -
     Of the pilots that teach nearly as much as any, it takes the cheapest model, and then the fewest items.
     """
     unknown = [place for place, prediction in enumerate(session.predictions) if prediction.high > prediction.low]
+    forecasts = session.forecasts()
+    unknown = [place for place in unknown if not forecasts[place].cannot]
     sizes = [size for size in _SIZES if 2 * size <= prospect.experiment.planned_items]
     if not unknown or not sizes:
         return None

@@ -4,12 +4,10 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-from precog.forecasting.description.overrides import overridden
+from precog.forecasting.description.overrides import EXPERTISE
 from precog.forecasting.description.reading import Reading
-from precog.forecasting.evidence.outlook import draw_scores
 from precog.forecasting.hyperparameters import USUAL_OPTIONS
-from precog.forecasting.session import ForecastSession
-from precog.forecasting.variations import predict_variant
+from precog.planning.plans.designs import Design
 from precog.planning.plans.goals import Prospect
 from precog.planning.plans.power import count_of, items_to_separate_all
 from precog.planning.plans.results import Chances, Redesign
@@ -27,14 +25,17 @@ _JOINABLE = 4
 _MORE_OPTIONS = 10
 _MANY_OPTIONS = 8
 _MOST_OPTIONS = 100_000
-# A demand is rated from 0 to 5. It is moved by one step, unless it is within the margin of that end of the scale.
-_HIGHEST_DEMAND = 5
-_DEMAND_STEP = 1.5
-_DEMAND_MARGIN = 0.5
-_DEMAND_CHANGES = {
-    "expertise": ("more expert items", "less expert items"),
-    "steps": ("more steps an item", "fewer steps an item"),
+# These are the levels of the override `expertise` that items can be written for.
+_LEVELS_IN_WORDS = {
+    "everyday": "items that any adult could answer",
+    "school": "secondary-school items",
+    "undergraduate": "undergraduate-level items",
+    "graduate": "graduate-level items",
+    "research": "research-level items",
 }
+# A level is offered if it is this far from the task's own.
+_LEAST_LEVEL_STEP = 0.75
+_MOST_LEVEL_STEP = 2.25
 
 # More items are proposed if they suffice with these odds, and are either few or within this factor of the plan's.
 _WANTED_ODDS = 0.75
@@ -42,39 +43,41 @@ _FEW_ITEMS = 5000
 _MOST_GROWTH = 20
 
 
-def redesigns(session: ForecastSession, prospect: Prospect) -> list[Redesign]:
+def redesigns(design: Design, prospect: Prospect) -> list[Redesign]:
     """Return the few changes that raise the chance of meeting the goal most, best first. One may join several."""
     now = prospect.chances()
+    changes = dict(_setup_changes(prospect.reading))
+    if prospect.kind != "pass":  # making the task easier is no way to pass a score
+        changes |= _task_changes(prospect.reading)
 
-    def tried(change: str, overrides: dict[str, str]) -> Redesign:
-        variant = overridden(session.reading, overrides)
-        belief = replace(session.belief, predictions=predict_variant(session, variant))
-        chances = replace(prospect, reading=variant, scores=draw_scores(belief, variant)).chances()
-        forecasts = session.forecasts(belief.predictions)
-        return Redesign(change=change, overrides=overrides, forecasts=forecasts, **chances.model_dump())
+    def tried(words: str, change: dict[str, str]) -> Redesign:
+        changed = design.with_change(change)
+        overrides = {key: str(value) for key, value in changed.experiment.overrides.items()}
+        chances = changed.prospect().chances()
+        return Redesign(change=words, overrides=overrides, forecasts=changed.forecasts, **chances.model_dump())
 
     def improves(redesign: Redesign, before: Chances) -> bool:
         gains_enough = redesign.meets_goal >= before.meets_goal + _LEAST_GAIN
         return gains_enough and redesign.at_floor <= max(now.at_floor, _MOST_FLOOR)
 
-    changes = list(_setup_changes(session.reading))
-    if prospect.kind != "pass":  # making the task easier is no way to pass a score
-        changes += _task_changes(session.reading)
-    singles = [tried(change, overrides) for change, overrides in changes]
+    singles = [tried(words, change) for words, change in changes.items()]
     found = _best_first([single for single in singles if improves(single, now)])
 
     # Starting from the best change, add each of the next best that improves on the combination so far.
     combinations = found[:1]
+    joined = changes[found[0].change] if found else {}
     for other in found[1:_JOINABLE]:
         last = combinations[-1]
-        if len(combinations) < _MOST_JOINED and last.overrides.keys().isdisjoint(other.overrides):
-            both = tried(f"{last.change.replace(' and ', ', ')} and {other.change}", last.overrides | other.overrides)
+        change = changes[other.change]
+        if len(combinations) < _MOST_JOINED and joined.keys().isdisjoint(change):
+            both = tried(f"{last.change.replace(' and ', ', ')} and {other.change}", joined | change)
             if improves(both, last):
                 combinations.append(both)
+                joined = joined | change
     if len(combinations) > 1:
         found.insert(0, combinations[-1])
 
-    larger = _with_more_items(session, prospect)
+    larger = _with_more_items(design, prospect)
     if larger and improves(larger, now):
         found.append(larger)
     return _best_first(found)[:_MOST_SHOWN]
@@ -102,20 +105,19 @@ def _task_changes(reading: Reading) -> Iterator[tuple[str, dict[str, str]]]:
         options = reading.options or USUAL_OPTIONS
         more = _MORE_OPTIONS if options < _MANY_OPTIONS else min(2 * options, _MOST_OPTIONS)
         yield "free answers", {"options": "none"}
-        yield f"{more} options", {"options": str(more)}
+        yield "ten options" if more == _MORE_OPTIONS else f"{more} options", {"options": str(more)}
         if options > USUAL_OPTIONS:
-            yield f"{USUAL_OPTIONS} options", {"options": str(USUAL_OPTIONS)}
+            yield "four options", {"options": str(USUAL_OPTIONS)}
     elif reading.format == "short":
-        yield f"multiple choice with {USUAL_OPTIONS} options", {"options": str(USUAL_OPTIONS)}
-    for demand, (harder, easier) in _DEMAND_CHANGES.items():
-        level = reading.demand(demand)
-        if level < _HIGHEST_DEMAND - _DEMAND_MARGIN:
-            yield harder, {demand: f"{min(level + _DEMAND_STEP, _HIGHEST_DEMAND):.1f}"}
-        if level > _DEMAND_MARGIN:
-            yield easier, {demand: f"{max(level - _DEMAND_STEP, 0):.1f}"}
+        yield "multiple choice with four options", {"options": str(USUAL_OPTIONS)}
+    for level, words in _LEVELS_IN_WORDS.items():
+        if _LEAST_LEVEL_STEP <= abs(EXPERTISE.index(level) - reading.demand("expertise")) <= _MOST_LEVEL_STEP:
+            yield words, {"expertise": level}
+    if not reading.facts.filtered:
+        yield "only items that a current model gets wrong", {"filtered": "yes"}
 
 
-def _with_more_items(session: ForecastSession, prospect: Prospect) -> Redesign | None:
+def _with_more_items(design: Design, prospect: Prospect) -> Redesign | None:
     """Return the experiment with enough items to separate its models, if that is its goal and is within reach."""
     if prospect.kind != "separate":
         return None
@@ -127,5 +129,5 @@ def _with_more_items(session: ForecastSession, prospect: Prospect) -> Redesign |
     items = math.ceil(needed / step) * step
     chances = replace(prospect, experiment=experiment.model_copy(update={"items": items})).chances()
     return Redesign(
-        change=f"{items:,} items", overrides={}, items=items, forecasts=session.forecasts(), **chances.model_dump()
+        change=f"{items:,} items", overrides={}, items=items, forecasts=design.forecasts, **chances.model_dump()
     )

@@ -32,9 +32,12 @@ def _markdown(result: PlanResult) -> str:
     blocks = ["# Plan", _table(wording.HEADER, [*map(wording.summary, result.experiments)])]
     blocks += wording.spending(result)
     for plan in result.experiments:
-        rows = [[each.model, f"{each.score:.0f}", f"{each.low:.0f} - {each.high:.0f}"] for each in plan.forecasts]
+        rows = [
+            [each.model, each.basis, f"{each.score:.0f}", f"{each.low:.0f} - {each.high:.0f}"]
+            for each in plan.forecasts
+        ]
         blocks += [f"## {_escaped(plan.name)}", f"**{plan.advice.capitalize()}.** {_escaped(plan.reason)}"]
-        blocks.append(_table(["model", "forecast", "80% interval"], rows))
+        blocks.append(_table(["model", "basis", "forecast", "80% interval"], rows))
         blocks.append("\n".join(f"- {label}: {_escaped(text)}" for label, text in wording.details(plan)))
     if result.warnings:
         blocks += ["## Warnings", "\n".join(f"- {_escaped(warning)}" for warning in result.warnings)]

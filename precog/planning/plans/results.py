@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 from pydantic import BaseModel
 
-from precog.forecasting.results import Forecast, Precedent, ReadAs
+from precog.forecasting.results import Forecast, Precedent, ReadAs, RelatedBenchmark
 
 Advice = Literal["run", "pilot", "redesign", "skip"]
 
@@ -85,7 +85,7 @@ class Redesign(Chances):
     change: str
     """The change in words."""
     overrides: dict[str, str]
-    """The change as an experiment's `overrides`, or as values for `--set`."""
+    """The experiment's `overrides` with the change. Beside known scores or pilots, its keys start with `new_`."""
     items: int | None = None
     """The new number of items, if that is the change."""
     forecasts: list[Forecast]
@@ -121,6 +121,8 @@ class ExperimentPlan(Chances):
     """What the description was taken to say. It is `None` for a cell of a sweep."""
     precedents: list[Precedent] = []
     """Measured results on the most similar tasks."""
+    benchmarks: list[RelatedBenchmark] = []
+    """The known benchmarks that the forecasts draw on, with the weightiest first."""
     entries: list[str] = []
     """The ids of its forecasts in the ledger, if they were committed."""
 

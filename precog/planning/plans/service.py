@@ -12,15 +12,14 @@ from precog.core.storage import ledger
 from precog.core.storage.ledger import Entry
 from precog.forecasting.description.read_as import read_as
 from precog.forecasting.description.texts import Report, quietly
-from precog.forecasting.evidence.outlook import draw_scores
 from precog.forecasting.explanation import readability
 from precog.forecasting.session import ForecastSession
-from precog.planning.ledger.commitments import PLAN, entries_for, run_of
+from precog.planning.ledger.commitments import PLAN, entries_for, named_evidence, run_of, subject_of
 from precog.planning.plans.advice import LIKELY, decide
 from precog.planning.plans.budgets import spend
-from precog.planning.plans.config import Experiment, Plan
+from precog.planning.plans.config import Plan
 from precog.planning.plans.costs import Costing, PriceList
-from precog.planning.plans.goals import Prospect
+from precog.planning.plans.designs import Design
 from precog.planning.plans.pilot_choice import best_pilot
 from precog.planning.plans.power import items_needed
 from precog.planning.plans.redesigns import redesigns
@@ -90,13 +89,13 @@ def advise(proposed: Plan, *, commit: bool = False, progress: Report = quietly) 
     for number, experiment in enumerate(proposed.experiments, 1):
         opened.report(f"experiment {number} of {len(proposed.experiments)}")
         try:
-            session = opened.about(experiment.request())
+            design = Design.of(experiment, opened)
         except InputError as error:
             raise InputError(f"experiment {shown(experiment.name)}: {error}") from None
-        plans.append(assess(experiment, session, prices))
-        warnings += [f"{experiment.name}: {warning}" for warning in session.warnings]
+        plans.append(assess(design, prices))
+        warnings += [f"{experiment.name}: {warning}" for warning in design.session.warnings]
         if commit:
-            its_entries = _entries_of(experiment, session)
+            its_entries = _entries_of(design)
             plans[-1].entries = [entry.id for entry in its_entries]
             entries += its_entries
     warnings += _about_currency(proposed, plans)
@@ -122,15 +121,17 @@ def _about_currency(proposed: Plan, plans: Sequence[ExperimentPlan]) -> list[str
     ]
 
 
-def assess(experiment: Experiment, session: ForecastSession, prices: PriceList) -> ExperimentPlan:
-    """Return the chances, the cost and the advice for one experiment, whose request `session` answers."""
+def assess(design: Design, prices: PriceList) -> ExperimentPlan:
+    """Return the chances, the cost and the advice for one experiment."""
+    experiment = design.experiment
+    session = design.session
     reading = session.reading
-    prospect = Prospect(experiment, reading, draw_scores(session.belief, reading))
+    prospect = design.prospect()
     chances = prospect.chances()
     costing = Costing(experiment, reading, prices)
     pilot = best_pilot(session, prospect, costing)
     is_readable = not readability.why_unreadable(reading)
-    changes = redesigns(session, prospect) if is_readable and chances.meets_goal < LIKELY else []
+    changes = redesigns(design, prospect) if is_readable and chances.meets_goal < LIKELY else []
     advice, reason = decide(prospect.in_words(), chances, pilot, changes, is_readable or session.has_evidence)
     if prospect.kind == "separate":
         items = items_needed(experiment.goal_models, prospect.goal_scores, experiment.items, experiment.correlation)
@@ -140,7 +141,7 @@ def assess(experiment: Experiment, session: ForecastSession, prices: PriceList) 
         name=experiment.name,
         advice=advice,
         reason=reason,
-        forecasts=session.forecasts(),
+        forecasts=design.forecasts,
         goal=prospect.in_words(),
         **chances.model_dump(),
         items=items,
@@ -151,30 +152,36 @@ def assess(experiment: Experiment, session: ForecastSession, prices: PriceList) 
         chosen=advice in ("run", "pilot"),
         read_as=read_as(reading),
         precedents=session.precedents(),
+        benchmarks=session.related_benchmarks(),
     )
 
 
-def _entries_of(experiment: Experiment, session: ForecastSession) -> list[Entry]:
+def _entries_of(design: Design) -> list[Entry]:
     """Return the experiment's entries for the ledger. A known score is no forecast, and gets none."""
-    facts = session.reading.facts
+    experiment = design.experiment
+    request = design.session.request
+    facts = design.session.reading.facts
     details = experiment.model_dump(mode="json", include={"shots", "overrides", "known", "pilot"})
     entries = entries_for(
         experiment.name,
-        session.request.description,
-        [forecast for forecast in session.forecasts() if forecast.high > forecast.low],
+        subject_of(request),
+        [forecast for forecast in design.forecasts if forecast.high > forecast.low],
         metric=experiment.metric or facts.metric,
         setup=experiment.setup,
-        details=details | {"lower_is_better": facts.lower_is_better},
+        details=details | named_evidence(request) | {"lower_is_better": facts.lower_is_better},
     )
-    measured = _mostly_measured(experiment, session)
+    measured = _mostly_measured(design)
     for entry in entries:
         entry.rerun = entry.model in measured
     return entries
 
 
-def _mostly_measured(experiment: Experiment, session: ForecastSession) -> set[str]:
+def _mostly_measured(design: Design) -> set[str]:
     """Return the models whose forecast rests on a stored score of this very run, or on a pilot of most items."""
-    models = {forecast.model for forecast in session.forecasts() if forecast.basis == "measured"}
+    experiment = design.experiment
+    models = {forecast.model for forecast in design.forecasts if forecast.basis == "measured"}
+    if experiment.changes:
+        return models
     for name, pilot in experiment.pilot.items():
         if experiment.items and ledger.is_mostly_stored(pilot.items, experiment.items):
             models.add(name)

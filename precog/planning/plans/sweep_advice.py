@@ -10,15 +10,16 @@ from precog.core.storage.ledger import Entry
 from precog.engines.calls.caller import Caller
 from precog.forecasting.evidence.outlook import chance_of, is_at_floor, is_saturated
 from precog.forecasting.model.calibration import NORMAL
-from precog.forecasting.model.protocol import HIGH_LEVEL, quantile
+from precog.forecasting.model.protocol import HIGH_LEVEL, LEVELS, Prediction, quantile
 from precog.forecasting.regression.logits import to_logit, to_score
-from precog.forecasting.results import Forecast
+from precog.forecasting.results import Forecast, ScoreEstimate
 from precog.judging.cells.results import CellEstimate
 from precog.judging.sweep.build import build_sweep
 from precog.judging.sweep.estimates import estimate_cells
 from precog.planning.plans.advice import LIKELY, UNLIKELY, odds_of
 from precog.planning.plans.results import Advice, Cost, ExperimentPlan, PlanResult, best_first
 from precog.planning.sweeps.cell_ledger import CellLedger
+from precog.planning.sweeps.stored_results import StoredResult, stored_result
 
 _USUAL_ACCURACY = 80.0
 _GUESSING = 50.0
@@ -36,9 +37,10 @@ def plan_sweep(path: Path, accuracy: float | None, commit: bool) -> PlanResult:
             raise InputError(f"{path}: `precog judge run` commits each cell just before it runs; leave out --commit")
         estimates = estimate_cells(sweep.cells, caller)
         entries = [cell_ledger.forecast(cell) for cell in sweep.cells]
+        results = [stored_result(cell, caller) for cell in sweep.cells]
     plans = [
-        _assess(cell.label, estimate, entry, wanted)
-        for cell, estimate, entry in zip(sweep.cells, estimates, entries, strict=True)
+        _assess(cell.label, estimate, entry, stored, wanted)
+        for cell, estimate, entry, stored in zip(sweep.cells, estimates, entries, results, strict=True)
         if entry
     ]
     warnings = list(dict.fromkeys([*sweep.warnings, *cell_ledger.warnings]))
@@ -47,8 +49,17 @@ def plan_sweep(path: Path, accuracy: float | None, commit: bool) -> PlanResult:
     return PlanResult(experiments=best_first(plans), budget=[], warnings=warnings)
 
 
-def _assess(name: str, estimate: CellEstimate, entry: Entry, wanted: float) -> ExperimentPlan:
-    scores = _likely_scores(entry)[None, :]
+def _assess(
+    name: str, estimate: CellEstimate, entry: Entry, stored: StoredResult | None, wanted: float
+) -> ExperimentPlan:
+    scores = _likely_scores(entry)
+    forecast = Forecast(**entry.model_dump(include=set(ScoreEstimate.model_fields)))
+    is_whole = entry.measured is not None or (stored is not None and not stored.left)
+    if stored and entry.measured is None:
+        scores = stored.updated(scores)
+    if stored or is_whole:
+        prediction = Prediction(float(np.median(scores)), np.quantile(scores, LEVELS))
+        forecast = Forecast(model=entry.model, basis="measured" if is_whole else "evidence", **prediction.rounded())
     goal = f"reach an accuracy of {wanted:g}"
     chance = chance_of(scores >= wanted)
     reason = odds_of(chance, goal)
@@ -57,17 +68,20 @@ def _assess(name: str, estimate: CellEstimate, entry: Entry, wanted: float) -> E
         advice = "run"
     elif chance >= UNLIKELY:
         advice = "pilot"
+    if is_whole:
+        reason = f"It has run, and its accuracy was {forecast.score:.1f}"
+    elif stored:
+        reason += f", after an accuracy of {stored.accuracy:.1f} on {stored.judged:,} labelled items"
+    elif advice == "pilot":
         reason += "; `precog judge run --race` drops it early if it falls behind"
-    if entry.measured is not None:
-        reason = f"It has run, and its accuracy was {entry.measured:.1f}"
     return ExperimentPlan(
         name=name,
         advice=advice,
         reason=f"{reason}.",
-        forecasts=[Forecast(**entry.model_dump(include={"model", "score", "low", "high", "confidence"}))],
+        forecasts=[forecast],
         goal=goal,
-        saturated=chance_of(is_saturated(scores)),
-        at_floor=chance_of(is_at_floor(scores, _GUESSING)),
+        saturated=chance_of(is_saturated(scores[None, :])),
+        at_floor=chance_of(is_at_floor(scores[None, :], _GUESSING)),
         meets_goal=chance,
         items=None,
         pilot=None,

@@ -1,11 +1,19 @@
 """A plan's figures in words, alike in the terminal, in Markdown and in HTML."""
 
-from precog.forecasting.results import Forecast
+from collections.abc import Sequence
+
+from precog.forecasting.results import Forecast, RelatedBenchmark
 from precog.planning.plans.advice import percent
 from precog.planning.plans.results import Cost, ExperimentPlan, ItemsNeeded, PlanResult, Redesign
 
 HEADER = ("experiment", "advice", "meets goal", "saturated", "at floor", "cost")
 _UNITS = {"money": "in money", "gpu_hours": "machine hours", "tokens": "tokens"}
+_RELATIONS = {
+    "is": "it is {name}",
+    "looks like": "it looks like {name}, whose scores make up {weight:.0%} of the forecast",
+    "like": "it is built on {name}, and the forecast starts from its scores",
+}
+_NOTABLE_WEIGHT = 0.2
 _MILLION = 10**6
 _LEAST_AMOUNT = 0.01
 
@@ -19,6 +27,7 @@ def summary(plan: ExperimentPlan) -> list[str]:
 def details(plan: ExperimentPlan) -> list[tuple[str, str]]:
     """Return the lines that follow an experiment's forecasts, each as a label and a sentence."""
     lines = [("Read as", plan.read_as.summary)] if plan.read_as else []
+    lines += evidence(plan.benchmarks, plan.forecasts)
     if plan.items:
         lines.append(("Items", _items(plan.items)))
     if pilot := plan.pilot:
@@ -26,6 +35,18 @@ def details(plan: ExperimentPlan) -> list[tuple[str, str]]:
         lines.append(("Pilot", f"{pilot.items} items on {pilot.model} narrow it {narrowing}, for {_cost(pilot.cost)}"))
     lines.append(("Cost", f"{_cost(plan.cost)} ({plan.cost.basis})"))
     return lines + [("Change", _redesign(redesign)) for redesign in plan.redesigns]
+
+
+def evidence(benchmarks: Sequence[RelatedBenchmark], forecasts: Sequence[Forecast]) -> list[tuple[str, str]]:
+    """Return a label and a sentence for each benchmark that is drawn on, and each model that can't take the input."""
+    lines = []
+    for benchmark in benchmarks:
+        if benchmark.relation != "looks like" or benchmark.weight >= _NOTABLE_WEIGHT:
+            lines.append(("Benchmark", _RELATIONS[benchmark.relation].format(**benchmark.model_dump())))
+    for forecast in forecasts:
+        if forecast.cannot:
+            lines.append(("Input", f"{forecast.model} can't take it: {forecast.cannot}"))
+    return lines
 
 
 def spending(result: PlanResult) -> list[str]:

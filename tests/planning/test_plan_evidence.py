@@ -1,0 +1,114 @@
+"""Known benchmarks, a model's other scores, catalogue prices and stored replies, in plans."""
+
+import re
+
+import pytest
+from support.commands import LAW
+from support.server import number_in, sums, verdict
+
+import precog
+from precog.core.storage import ledger
+from precog.forecasting.session import ForecastSession
+
+EASY = "Grade-school science questions in English, multiple choice with four options. We report zero-shot accuracy."
+MODELS = ["Llama-3.1-8B-Instruct", "GPT-4o"]
+EVIDENCE = [
+    {"benchmark": "GSM8K", "models": MODELS},
+    {"like": "GSM8K", "models": MODELS},
+    {"description": LAW, "models": ["Acme-7B", "GPT-4o"], "scored": {"MMLU": 74, "GSM8K": 91}},
+]
+
+
+def advice_on(experiment, **keys):
+    return precog.plan({"experiments": [{"name": "trial", **experiment}], **keys}).experiments[0]
+
+
+@pytest.mark.parametrize("asked", EVIDENCE)
+def test_a_plan_and_the_api_agree_with_a_forecast(asked, serving):
+    forecast = precog.forecast(**asked)
+    advised = advice_on(asked)
+    assert advised.forecasts == forecast.forecasts
+    assert advised.benchmarks == forecast.benchmarks
+    api = serving()
+    assert api.post("/v1/forecasts", json=asked).json() == forecast.model_dump(mode="json")
+    row = {key: value for key, value in asked.items() if key != "models"} | {"model": asked["models"][0]}
+    for body in ({"rows": [row]}, {"rows": [{"description": row.pop("description", None), "id": 1}], **row}):
+        (answer,) = api.post("/v1/forecasts/batch", json=body).json()["forecasts"]
+        assert answer["score"] == pytest.approx(forecast.forecasts[0].score, abs=0.02)
+        assert answer["basis"] == forecast.forecasts[0].basis
+
+
+def test_reports_name_the_basis_and_the_ledger_names_the_benchmark(cli, write, tmp_path):
+    path = write("plan.yaml", [{"name": "sums", "benchmark": "GSM8K", "models": MODELS}])
+    reports = [tmp_path / "plan.md", tmp_path / "plan.html"]
+    shown = cli("plan", path, "--commit", *(f"--output={report}" for report in reports)).out
+    for text in (shown, *(report.read_text() for report in reports)):
+        assert "measured" in text
+        assert "it is GSM8K" in text
+    assert [(entry.description, entry.rerun) for entry in ledger.entries()] == [("GSM8K", True)] * 2
+    cli("ledger", "settle", "sums", "GPT-4o=93")
+    assert cli("ledger", "to-corpus", "--json").json["added"] == 1
+
+
+def test_an_experiment_needs_a_description_or_a_known_benchmark(cli, write):
+    cli("plan", write("plan.yaml", [{"name": "sums", "models": MODELS}])).failed(2, "'sums'", "description")
+    unknown = [{"name": "sums", "models": MODELS, "benchmark": "Qzx-Bench"}]
+    cli("plan", write("plan.yaml", unknown)).failed(2, "'sums'", "Qzx-Bench")
+
+
+@pytest.mark.parametrize(
+    "evidence",
+    [
+        {},
+        {"like": "ARC-Challenge"},
+        {"known": {"GPT-4o": 93}, "overrides": {"options": 3}},
+        {"pilot": {"GPT-4o": "47/50"}},
+    ],
+)
+def test_a_redesign_can_be_built_and_gives_what_was_shown(evidence):
+    easy = {"description": EASY, "models": ["GPT-4o", "GPT-5.5"], "goal": "unsaturated"} | evidence
+    before = advice_on(easy)
+    assert before.redesigns
+    for redesign in before.redesigns:
+        assert not re.search(r"steps|\d\.\d", str(redesign.overrides))
+        after = advice_on(easy | {"overrides": redesign.overrides})
+        assert after.forecasts == redesign.forecasts
+        assert after.meets_goal == redesign.meets_goal > before.meets_goal
+
+
+def test_costs_fall_back_on_the_catalogue_and_say_so(monkeypatch):
+    models = ForecastSession.open().catalogue.models
+    for name in MODELS:
+        for key, value in {"input_price": 2.0, "output_price": 10.0, "priced": "2026-01-15"}.items():
+            monkeypatch.setitem(models[name].__dict__, key, value)
+    counts = {"prompt_tokens": 1000, "completion_tokens": 100}
+    experiment = {"name": "law", "description": LAW, "models": MODELS, "items": 1000, "costs": counts}
+    listed = advice_on(experiment).cost
+    assert (listed.money, listed.currency) == (6, "USD")
+    assert "the catalogue's prices of 2026-01-15" in listed.basis
+
+    prices = {"gpt-4o": {"input_price": 1, "output_price": 0}}
+    mixed = precog.plan({"experiments": [experiment], "prices": prices})
+    assert mixed.experiments[0].cost.money == 4
+    assert any("US dollars" in warning for warning in mixed.warnings)
+    assert advice_on(experiment, prices=prices, currency="EUR").cost.money is None
+
+
+def test_a_race_is_evidence_for_a_sweeps_plan(cli, server, sweep):
+    errors = {"Qwen3-0.6B": 50, "Qwen3-32B": 3, "GPT-5.5": 2}  # each errs on one item in so many
+
+    def script(body):
+        is_wrong = number_in(body) % errors[body["model"]] == 0
+        return verdict((number_in(body) % 2 == 0) != is_wrong)
+
+    server.script = script
+    path = sweep(sums(300), judges=[{"engine": server.engine(name), "name": name} for name in errors])
+    cli("judge", "run", path, "--race")
+    calls = len(server.bodies)
+    assert calls < 450
+    winner, *losers = cli("plan", path, "--json").json["experiments"]
+    assert "Qwen3-0.6B" in winner["name"]
+    assert (winner["advice"], winner["forecasts"][0]["basis"]) == ("run", "evidence")
+    assert winner["forecasts"][0]["score"] > 85
+    assert [loser["advice"] for loser in losers] == ["skip", "skip"]
+    assert len(server.bodies) == calls
