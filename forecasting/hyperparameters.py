@@ -303,6 +303,12 @@ LEAST_BLUR = 3.0
 # With this probability the task was misjudged, so that any score is as likely as any other.
 MISJUDGED_CHANCE = 0.1
 
+# --- Drawing several models' scores (evidence.outlook)
+
+# The logarithm of how far a task spreads its models has this standard deviation. It was chosen on the first two folds
+# of `benchmarks/advice_backtest.py`.
+SPREAD_DEVIATION = 0.7
+
 # --- Precedents (evidence.precedents)
 
 # Precedents are sought among this many of the closest cards.

@@ -6,11 +6,12 @@ from itertools import combinations
 import numpy as np
 
 from precog.core.statistics import Flags, Floats
+from precog.forecasting import hyperparameters as hp
 from precog.forecasting.description.reading import Reading
 from precog.forecasting.evidence.joint import Belief
-from precog.forecasting.model.calibration import NORMAL
+from precog.forecasting.model.protocol import LEVELS
 from precog.forecasting.regression.logits import flipped
-from precog.forecasting.results import Outlook, Pair
+from precog.forecasting.results import Forecast, Outlook, Pair
 
 _DRAWS = 4000
 # A task is saturated when its best model reaches this score.
@@ -24,13 +25,35 @@ SEPARATED = 5
 def draw_scores(belief: Belief, reading: Reading) -> Floats:
     """Return random scores of shape (models, draws), turned so that higher is better.
 
-    They are drawn together, through a Gaussian copula, because a task is hard or easy for all models at once.
+    They are drawn together, through a copula, because a task is hard or easy for all models at once. Tasks also differ
+    in how far they spread the models: most keep close models close, and a few pull them far apart. So each draw scales
+    the models' departures from their shared error by one factor, whose mean square is 1.
     """
-    normals = np.random.default_rng(0).multivariate_normal(
+    random = np.random.default_rng(0)
+    normals = random.multivariate_normal(
         np.zeros(len(belief.predictions)), belief.correlations, _DRAWS, method="eigh", check_valid="ignore"
     )
-    draws = [np.interp(normals[:, place], NORMAL, each.quantiles) for place, each in enumerate(belief.predictions)]
+    shared = normals.mean(axis=1, keepdims=True)
+    spreads = random.lognormal(-(hp.SPREAD_DEVIATION**2), hp.SPREAD_DEVIATION, (_DRAWS, 1))
+    errors = shared + spreads * (normals - shared)
+    # Going by ranks leaves each model's own distribution just as it was forecast.
+    levels = (errors.argsort(axis=0).argsort(axis=0) + 0.5) / _DRAWS
+    draws = [np.interp(levels[:, place], LEVELS, each.quantiles) for place, each in enumerate(belief.predictions)]
     return flipped(draws, reading.facts.lower_is_better)
+
+
+def with_measured_gaps(scores: Floats, forecasts: Sequence[Forecast], reading: Reading) -> Floats:
+    """Return the draws for comparing models, in which two measured models are always their measured gap apart.
+
+    A measured score's interval is the spread between reports, most of which comes from setups that two models in one
+    experiment would share.
+    """
+    measured = [place for place, forecast in enumerate(forecasts) if forecast.basis == "measured"]
+    if len(measured) < 2:
+        return scores
+    pinned = scores.copy()
+    pinned[measured] = flipped([[forecasts[place].score] for place in measured], reading.facts.lower_is_better)
+    return pinned
 
 
 def is_saturated(scores: Floats) -> Flags:

@@ -83,7 +83,7 @@ def test_bad_input_has_one_shape(api):
     def post(content, **headers):
         return api.post("/v1/forecasts", content=content, headers={"Content-Type": "application/json"} | headers)
 
-    refused(post("{}"), 422, "description", "missing")
+    refused(post("{}"), 422, "description", "empty")
     refused(post(json.dumps({"description": " "})), 422, "empty")
     refused(post(json.dumps(QUESTION | {"known": {"GPT-4o": 150}})), 422, "known")
     refused(post(json.dumps(QUESTION | {"forecaster": "best"})), 422, "unknown forecaster")

@@ -2,13 +2,19 @@
 
 import re
 
+import numpy as np
 import pytest
 from support.commands import LAW
 from support.server import number_in, sums, verdict
 
 import precog
 from precog.core.storage import ledger
+from precog.forecasting.evidence.joint import Belief
+from precog.forecasting.evidence.outlook import draw_scores
+from precog.forecasting.model.protocol import LEVELS, Prediction
+from precog.forecasting.request import ForecastRequest
 from precog.forecasting.session import ForecastSession
+from precog.planning.plans.power import items_to_separate
 
 EASY = "Grade-school science questions in English, multiple choice with four options. We report zero-shot accuracy."
 MODELS = ["Llama-3.1-8B-Instruct", "GPT-4o"]
@@ -32,14 +38,15 @@ def test_a_plan_and_the_api_agree_with_a_forecast(asked, serving):
     api = serving()
     assert api.post("/v1/forecasts", json=asked).json() == forecast.model_dump(mode="json")
     row = {key: value for key, value in asked.items() if key != "models"} | {"model": asked["models"][0]}
-    for body in ({"rows": [row]}, {"rows": [{"description": row.pop("description", None), "id": 1}], **row}):
+    defaults = {key: value for key, value in row.items() if key != "description"}
+    for body in ({"rows": [row]}, {"rows": [{"id": 1, "description": row.get("description")}], **defaults}):
         (answer,) = api.post("/v1/forecasts/batch", json=body).json()["forecasts"]
         assert answer["score"] == pytest.approx(forecast.forecasts[0].score, abs=0.02)
         assert answer["basis"] == forecast.forecasts[0].basis
 
 
 def test_reports_name_the_basis_and_the_ledger_names_the_benchmark(cli, write, tmp_path):
-    path = write("plan.yaml", [{"name": "sums", "benchmark": "GSM8K", "models": MODELS}])
+    path = write("plan.yaml", {"experiments": [{"name": "sums", "benchmark": "GSM8K", "models": MODELS}]})
     reports = [tmp_path / "plan.md", tmp_path / "plan.html"]
     shown = cli("plan", path, "--commit", *(f"--output={report}" for report in reports)).out
     for text in (shown, *(report.read_text() for report in reports)):
@@ -51,8 +58,9 @@ def test_reports_name_the_basis_and_the_ledger_names_the_benchmark(cli, write, t
 
 
 def test_an_experiment_needs_a_description_or_a_known_benchmark(cli, write):
-    cli("plan", write("plan.yaml", [{"name": "sums", "models": MODELS}])).failed(2, "'sums'", "description")
-    unknown = [{"name": "sums", "models": MODELS, "benchmark": "Qzx-Bench"}]
+    bare = {"name": "sums", "models": MODELS}
+    cli("plan", write("plan.yaml", {"experiments": [bare]})).failed(2, "'sums'", "description")
+    unknown = {"experiments": [bare | {"benchmark": "Qzx-Bench"}]}
     cli("plan", write("plan.yaml", unknown)).failed(2, "'sums'", "Qzx-Bench")
 
 
@@ -60,7 +68,7 @@ def test_an_experiment_needs_a_description_or_a_known_benchmark(cli, write):
     "evidence",
     [
         {},
-        {"like": "ARC-Challenge"},
+        {"like": "GSM8K"},
         {"known": {"GPT-4o": 93}, "overrides": {"options": 3}},
         {"pilot": {"GPT-4o": "47/50"}},
     ],
@@ -74,6 +82,22 @@ def test_a_redesign_can_be_built_and_gives_what_was_shown(evidence):
         after = advice_on(easy | {"overrides": redesign.overrides})
         assert after.forecasts == redesign.forecasts
         assert after.meets_goal == redesign.meets_goal > before.meets_goal
+
+
+def test_two_measured_models_are_their_measured_gap_apart():
+    advised = advice_on({"benchmark": "GSM8K", "models": MODELS, "items": 500, "goal": "separate"})
+    weaker, stronger = (np.array(forecast.score) for forecast in advised.forecasts)
+    assert advised.items.pairs[0].gap == pytest.approx(stronger - weaker, abs=0.06)
+    assert advised.items.needed == np.ceil(items_to_separate(weaker, stronger, 0.45))
+
+
+def test_drawn_gaps_are_peaked_and_each_forecast_is_kept():
+    session = ForecastSession.open().about(ForecastRequest(LAW, ["GPT-4o"]))
+    even = Prediction(50, 100 * LEVELS)
+    scores = draw_scores(Belief([even, even], np.array([[1, 0.9], [0.9, 1]])), session.reading)
+    assert np.quantile(scores, [0.1, 0.5, 0.9], axis=1).T == pytest.approx(np.array([[10, 50, 90]] * 2), abs=0.1)
+    gaps = np.abs(scores[0] - scores[1])
+    assert np.quantile(gaps, 0.95) > 5 * np.median(gaps)  # a normal copula gives under 4
 
 
 def test_costs_fall_back_on_the_catalogue_and_say_so(monkeypatch):

@@ -26,7 +26,7 @@ experiments:
       The model writes a short Python function from a docstring, and hidden unit tests check it. We report pass@1.
     models: [Qwen3-8B]
     items: 400
-    goal: pass 60
+    goal: pass 78
 
 # These prices are made up; put in your own. A model that they don't cover gets the catalogue's price, in US dollars.
 currency: USD                                             # with any other, only your own prices count

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from precog.forecasting.evidence.joint import Belief
-from precog.forecasting.evidence.outlook import draw_scores
+from precog.forecasting.evidence.outlook import draw_scores, with_measured_gaps
 from precog.forecasting.results import Forecast
 from precog.forecasting.session import ForecastSession
 from precog.forecasting.variations import predict_variant
@@ -46,7 +46,8 @@ class Design:
     def prospect(self) -> Prospect:
         """Return the experiment with scores drawn from its forecast."""
         reading = self.session.reading
-        return Prospect(self.experiment, reading, draw_scores(self.belief, reading))
+        scores = draw_scores(self.belief, reading)
+        return Prospect(self.experiment, reading, scores, with_measured_gaps(scores, self.forecasts, reading))
 
     def with_change(self, change: dict[str, str]) -> "Design":
         """Return the design whose overrides also hold this change to the task."""

@@ -23,6 +23,8 @@ class Prospect:
     experiment: Experiment
     reading: Reading
     scores: Floats
+    compared: Floats
+    """The same draws, but two measured models keep their measured gap."""
 
     @property
     def kind(self) -> str:
@@ -31,8 +33,9 @@ class Prospect:
 
     @property
     def goal_scores(self) -> Floats:
-        """Return the rows of `scores` for the models that the goal is about."""
-        return self.scores[[self.experiment.models.index(model) for model in self.experiment.goal_models]]
+        """Return the draws for the models that the goal is about."""
+        scores = self.compared if self.kind == "separate" else self.scores
+        return scores[[self.experiment.models.index(model) for model in self.experiment.goal_models]]
 
     @property
     def _threshold(self) -> float:

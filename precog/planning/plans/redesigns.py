@@ -110,11 +110,13 @@ def _task_changes(reading: Reading) -> Iterator[tuple[str, dict[str, str]]]:
             yield "four options", {"options": str(USUAL_OPTIONS)}
     elif reading.format == "short":
         yield "multiple choice with four options", {"options": str(USUAL_OPTIONS)}
+    if reading.domain == "safety":  # schooling says little of how hard a request is to refuse
+        return
     for level, words in _LEVELS_IN_WORDS.items():
         if _LEAST_LEVEL_STEP <= abs(EXPERTISE.index(level) - reading.demand("expertise")) <= _MOST_LEVEL_STEP:
             yield words, {"expertise": level}
     if not reading.facts.filtered:
-        yield "only items that a current model gets wrong", {"filtered": "yes"}
+        yield "only items that an earlier model got wrong", {"filtered": "yes"}
 
 
 def _with_more_items(design: Design, prospect: Prospect) -> Redesign | None:

@@ -136,7 +136,7 @@ def assess(design: Design, prices: PriceList) -> ExperimentPlan:
     if prospect.kind == "separate":
         items = items_needed(experiment.goal_models, prospect.goal_scores, experiment.items, experiment.correlation)
     else:
-        items = items_needed(experiment.models, prospect.scores, experiment.items, experiment.correlation)
+        items = items_needed(experiment.models, prospect.compared, experiment.items, experiment.correlation)
     return ExperimentPlan(
         name=experiment.name,
         advice=advice,
