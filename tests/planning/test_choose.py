@@ -157,6 +157,12 @@ def test_a_date_hides_later_models(lab_fit, few_trees):
     assert "released before 2025-01-01" in result.warnings[0]
 
 
+def test_many_models_without_scores_get_one_warning(lab_fit):
+    prices = priced(dict.fromkeys(["GPT-4o", "GPT-5", "o3", "Qwen3-8B"], 1))
+    (warning,) = [line for line in choose(SORTING, reach=50, prices=prices).warnings if "no scores" in line]
+    assert "candidates have no scores in this fit" in warning
+
+
 def test_a_date_hides_later_prices():
     catalogue = Catalogue([Model(name="Acme", input_price=1, output_price=2, priced=date(2025, 3, 1))])
     assert catalogue_before(catalogue, date(2025, 3, 1)).models["Acme"].input_price is None

@@ -17,6 +17,7 @@ from precog.forecasting.description.texts import Report, quietly
 from precog.forecasting.evidence.inputs import why_cannot
 from precog.forecasting.evidence.joint import Belief
 from precog.forecasting.evidence.outlook import draw_scores
+from precog.forecasting.explanation.cautions import about_model
 from precog.forecasting.model.protocol import LEVELS, Prediction
 from precog.forecasting.regression.logits import flipped
 from precog.forecasting.request import Evidence, ForecastRequest
@@ -32,6 +33,7 @@ from precog.planning.plans.costs import Costing, PriceList
 # Costs are worked out for this many items and then scaled, so that rounding makes no two cheap models alike.
 _COSTED_ITEMS = 10**6
 _COST_DIGITS = 9
+_MOST_MODEL_WARNINGS = 3
 
 
 class _ComparedPrices(PriceList):
@@ -142,8 +144,20 @@ def choice_for(
         items=terms.items,
         read_as=read_as(session.reading),
         benchmarks=session.related_benchmarks(),
-        warnings=list(dict.fromkeys(left_out + session.warnings)),
+        warnings=list(dict.fromkeys(left_out + _warnings(session))),
     )
+
+
+def _warnings(session: ForecastSession) -> list[str]:
+    """Return the session's warnings, with one line in place of many for the catalogue's models that have no scores."""
+    abilities = session.fit.default.standing.abilities
+    matches = {name: session.catalogue.resolve(name) for name in session.names}
+    unscored = [name for name, match in matches.items() if match.known and not abilities.has_scores(match.model)]
+    if len(unscored) <= _MOST_MODEL_WARNINGS:
+        return session.warnings
+    replaced = {warning for name in unscored for warning in about_model(name, matches[name], session.fit)}
+    summary = f"{len(unscored):,} candidates have no scores in this fit, so their abilities come from their peers"
+    return [*(warning for warning in session.warnings if warning not in replaced), summary]
 
 
 def _candidates(session: ForecastSession, terms: ChoiceTerms, prices: PriceList) -> list[ModelCandidate]:
