@@ -9,6 +9,8 @@ experiments:
     goal: separate                    # or: unsaturated, pass 70, {separate: [A, B]}
     # known: {GPT-4o: 81.5}           # scores on this very task
     # pilot: {GPT-4o: 41/50}          # what `precog pilot` found
+    # like: MedQA                     # a known benchmark that it is a variant of; `benchmark:` if it is that one
+    # scored: {MMLU: 74, GSM8K: 91}   # these place a model of your own
     # overrides: {options: 10}        # corrections to what was read, or a change to try
     # value: 2                        # its worth beside the others; 1 by default
     # costs: {prompt_tokens: 250, completion_tokens: 10}   # for one item; or, in all, {money: 40, gpu_hours: 2}
@@ -24,7 +26,7 @@ experiments:
       The model writes a short Python function from a docstring, and hidden unit tests check it. We report pass@1.
     models: [Qwen3-8B]
     items: 400
-    goal: pass 60
+    goal: pass 78
 
 # These prices are made up; put in your own. A model that they don't cover gets the catalogue's price, in US dollars.
 currency: USD                                             # with any other, only your own prices count
