@@ -1,8 +1,8 @@
 """Forecast a model's score from a description of the evaluation.
 
-Start with `forecast`, which answers for one evaluation, or `plan`, which advises on several experiments. The functions
-that begin with `load_` return what precog knows as DataFrames. The names in `__all__` are the public interface. Every
-module under `precog` is private, and may change.
+Start with `forecast`, which answers for one evaluation, `choose`, which picks a model for it, or `plan`, which advises
+on several experiments. The functions that begin with `load_` return what precog knows as DataFrames. The names in
+`__all__` are the public interface. Every module under `precog` is private, and may change.
 """
 
 from importlib import import_module
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from precog.forecasting.results import Forecast, ForecastResult, Precedent
     from precog.forecasting.service import forecast
     from precog.notebooks import load_catalogue, load_corpus, load_ledger, load_scores
+    from precog.planning.choosing.results import ChoiceResult, ModelCandidate
+    from precog.planning.choosing.service import choose
     from precog.planning.plans.results import ExperimentPlan, PlanResult
     from precog.planning.plans.service import plan
 
@@ -23,13 +25,16 @@ if Path(__file__).with_name("forecasting").is_file():
     __path__.append(str(Path(__file__).parent.parent))
 
 __all__ = [
+    "ChoiceResult",
     "ExperimentPlan",
     "Forecast",
     "ForecastResult",
     "InputError",
+    "ModelCandidate",
     "PlanResult",
     "Precedent",
     "PrecogError",
+    "choose",
     "forecast",
     "load_catalogue",
     "load_corpus",
@@ -39,8 +44,10 @@ __all__ = [
 ]
 _HOMES = {
     "forecast": "forecasting.service",
+    "choose": "planning.choosing.service",
     "plan": "planning.plans.service",
     **dict.fromkeys(["Forecast", "ForecastResult", "Precedent"], "forecasting.results"),
+    **dict.fromkeys(["ChoiceResult", "ModelCandidate"], "planning.choosing.results"),
     **dict.fromkeys(["ExperimentPlan", "PlanResult"], "planning.plans.results"),
     **dict.fromkeys(["load_catalogue", "load_corpus", "load_ledger", "load_scores"], "notebooks"),
 }

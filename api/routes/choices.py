@@ -7,20 +7,9 @@ from fastapi import APIRouter, Request, Response
 from precog.api.bodies import body_of
 from precog.api.lanes import Lanes
 from precog.api.routes.choice_request import ChoiceBody
-from precog.api.routes.examples import EXAMPLES
 from precog.api.routes.schema import takes
 from precog.planning.choosing.results import ChoiceResult
 from precog.planning.choosing.service import choice_for
-
-EXAMPLES[ChoiceBody] = {
-    "after a pilot": {
-        "description": "Sort customers' emails into eight departments. We report zero-shot accuracy.",
-        "reach": 85,
-        "models": ["GPT-4o-mini", "GPT-4o"],
-        "pilot": {"GPT-4o-mini": "44/50"},
-        "prices": {"GPT-4o": {"input_price": 2, "output_price": 8}},
-    }
-}
 
 
 def choice_routes(lanes: Lanes) -> APIRouter:

@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from precog.api.routes.choice_request import ChoiceBody
 from precog.api.routes.requests import BatchBody, ForecastBody, PrecedentsBody, Settlement
 from precog.planning.plans.config import Plan
 
@@ -38,6 +39,15 @@ EXAMPLES: dict[type[BaseModel], dict[str, Any]] = {
                 {"name": "sums", "description": _SUMS, "models": "Qwen3-8B", "goal": "pass 70", "costs": 30},
             ],
         },
+    },
+    ChoiceBody: {
+        "after a pilot": {
+            "description": "Sort customers' emails into eight departments. We report zero-shot accuracy.",
+            "reach": 85,
+            "models": ["GPT-4o-mini", "GPT-4o"],
+            "pilot": {"GPT-4o-mini": "44/50"},
+            "prices": {"GPT-4o": {"input_price": 2, "output_price": 8}},
+        }
     },
     Settlement: {"a score": {"score": 61.5, "items": 500}},
 }

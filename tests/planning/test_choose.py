@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from support.commands import LAW
 
+from precog import choose
 from precog.core.records import Model
 from precog.corpus.models.catalogue import Catalogue
 from precog.engines.calls.speeds import Speed
@@ -14,7 +15,6 @@ from precog.forecasting.fitting import store as fit_store
 from precog.forecasting.request import ForecastRequest
 from precog.forecasting.session import ForecastSession
 from precog.planning.choosing.candidates import catalogue_before
-from precog.planning.choosing.service import choose
 
 SORTING = "Sort our parking tickets by the department that should handle them. We report accuracy."
 LAB_PRICES = {"Lab-Tiny": 1, "Lab-Small": 2, "Lab-Medium": 5, "Lab-Large": 20}
