@@ -6,21 +6,10 @@ from typing import Any
 
 from precog.core.errors import InputError
 from precog.core.tables.reading import Row
-from precog.forecasting.fitting.fit import Fit
-from precog.forecasting.model.protocol import Question
 from precog.forecasting.request import ForecastRequest
 from precog.forecasting.session import ForecastSession
 
 ROWS_AT_ONCE = 250
-
-
-def questions_for(requests: Sequence[ForecastRequest], fit: Fit) -> list[Question]:
-    """Return the question of each request, which names one model. Evaluations put these to several forecasters."""
-    readings = fit.read([request.description for request in requests]) if requests else []
-    return [
-        Question(request.applied_to(reading), fit.catalogue.resolve(request.names[0]))
-        for reading, request in zip(readings, requests, strict=True)
-    ]
 
 
 def forecast_rows(rows: Sequence[Row], session: ForecastSession, defaults: ForecastRequest) -> Iterator[dict[str, Any]]:

@@ -48,7 +48,7 @@ class Evidence:
     def checked_description(self, description: object, what: str = "description") -> str:
         """Return the checked description. It may be left out, and is then empty, if a benchmark is named."""
         is_blank = description is None or (isinstance(description, str) and not description.strip())
-        return "" if is_blank and (self.benchmark or self.like) else check_description(description or "", what)
+        return "" if is_blank and (self.benchmark or self.like) else check_description(description, what)
 
     def measured_scores(self, models: Sequence[str]) -> list[MeasuredScore]:
         """Check the known scores and the pilots, and return them in one list. `models` are those being forecast."""

@@ -81,24 +81,6 @@ def trial_of(variant: str, record: Record, corpus: Corpus, session: ForecastSess
     return Trial(variant, corpus.family_of(record), record.score, prediction, session.fit.mean_score, groups, column)
 
 
-def questions_about(
-    records: Sequence[Record],
-    corpus: Corpus,
-    training: Training,
-    embedder: Embedder,
-    report: Report,
-    retold: bool = False,
-) -> list[Question]:
-    """Return the question that each record answers. `retold` uses a paraphrase of its card, where there is one."""
-    tasks = [corpus.tasks[record.task] for record in records]
-    texts = [task.paraphrases[0] if retold and task.paraphrases else task.card or "" for task in tasks]
-    readings = training.reader.read(encode_cards(texts, embedder, report))
-    return [
-        Question(reading.run_as(row.metric, read_setup(row.setup, row.shots)), ModelMatch(corpus.models[row.model]))
-        for reading, row in zip(readings, records, strict=True)
-    ]
-
-
 def run_round(
     corpus: Corpus,
     held: Fold,

@@ -12,11 +12,12 @@ import numpy as np
 
 from precog.core.errors import InputError
 from precog.core.parsing.dates import earliest
+from precog.core.parsing.setups import read_setup
 from precog.core.records import Record
 from precog.corpus.corpus import Corpus
-from precog.forecasting.batch import questions_for
+from precog.corpus.models.catalogue import ModelMatch
+from precog.forecasting.description.texts import encode_cards
 from precog.forecasting.evaluation import own_rows, splits
-from precog.forecasting.evaluation.trials import as_scored, questions_about
 from precog.forecasting.explanation import readability
 from precog.forecasting.fitting import store as fit_store
 from precog.forecasting.fitting.fit import BASELINES
@@ -25,8 +26,9 @@ from precog.forecasting.llm.session import LlmSession
 from precog.forecasting.llm.sources import Library
 from precog.forecasting.model.default import DefaultForecaster
 from precog.forecasting.model.difficulty import Method
-from precog.forecasting.model.protocol import Prediction
+from precog.forecasting.model.protocol import Forecaster, Prediction, Question
 from precog.forecasting.model.training import Training
+from precog.forecasting.session import ForecastSession
 from precog.retrieval.embedders import get_embedder
 from precog.retrieval.index import Index
 from precog.retrieval.limits import Limits
@@ -94,6 +96,11 @@ def _release_dates(corpus: Corpus) -> dict[str, date | None]:
     return released
 
 
+def _baseline(name: str, forecaster: Forecaster, questions: list[Question]) -> list[Prediction]:
+    """Return a baseline's predictions. `mean` stays the same even for a text that can't be read."""
+    return forecaster.predict(questions) if name == "mean" else readability.answers(forecaster, questions)
+
+
 def from_corpus(
     session: LlmSession,
     split: str,
@@ -131,9 +138,13 @@ def from_corpus(
         training = Training.prepare(held.fitted_on, embedder, session.report)
         default = DefaultForecaster.fit(training, Method())[0]
         library = Library(held.fitted_on, default.standing.abilities, index, session.report)
-        questions = questions_about(records, corpus, training, embedder, session.report)
+        cards = encode_cards([corpus.tasks[record.task].card or "" for record in records], embedder, session.report)
+        questions = [
+            Question(reading.run_as(row.metric, read_setup(row.setup, row.shots)), ModelMatch(corpus.models[row.model]))
+            for reading, row in zip(training.reader.read(cards), records, strict=True)
+        ]
         defaults = readability.answers(default, questions)
-        others = {name: as_scored(name, BASELINES[name].fit(training), questions) for name in {"mean", *baselines}}
+        others = {name: _baseline(name, BASELINES[name].fit(training), questions) for name in {"mean", *baselines}}
         for place, record in enumerate(records):
             family = corpus.family_of(record)
             limits = _limits(released[family], names[family], papers[family])
@@ -164,9 +175,9 @@ def from_file(
     """Return the first `limit` rows of a user's file, and what else was read from it."""
     own = own_rows.read_own_rows(path, session.report, dated=True)
     own = replace(own, rows=own.rows[:limit])
-    questions = questions_for([row.request for row in own.rows], own.fit)
+    questions = [each.questions[0] for each in ForecastSession(own.fit).about_each([row.request for row in own.rows])]
     library = Library(own.fitted_on, own.fit.default.standing.abilities, Index(), session.report)
-    others = {name: as_scored(name, own.fit.forecaster(name), questions) for name in {"mean", *baselines}}
+    others = {name: _baseline(name, own.fit.forecaster(name), questions) for name in {"mean", *baselines}}
     defaults = readability.answers(own.fit.default, questions)
     rows = []
     for place, row in enumerate(own.rows):

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from precog.forecasting.arguments import Pilot
 
 
-def _option(flag: str, metavar: str, text: str) -> object:
+def option(flag: str, metavar: str, text: str) -> object:
     return typer.Option(flag, metavar=metavar, help=text, show_default=False)
 
 
@@ -23,45 +23,45 @@ def command(
         str | None, typer.Argument(metavar="FILE", help="A description in plain text, or - for standard input.")
     ] = None,
     models: Annotated[
-        list[str] | None, _option("--model", "NAME", "A model's name, or size=8B,date=2025-06,kind=base. Repeatable.")
+        list[str] | None, option("--model", "NAME", "A model's name, or size=8B,date=2025-06,kind=base. Repeatable.")
     ] = None,
-    metric: Annotated[str | None, _option("--metric", "NAME", "How answers are scored, such as F1 or pass@1.")] = None,
-    shots: Annotated[int | None, _option("--shots", "N", "The number of examples in the prompt.")] = None,
+    metric: Annotated[str | None, option("--metric", "NAME", "How answers are scored, such as F1 or pass@1.")] = None,
+    shots: Annotated[int | None, option("--shots", "N", "The number of examples in the prompt.")] = None,
     setup: Annotated[
-        str | None, _option("--setup", "TEXT", "How models are run, such as 'cot, tools' or 'thinking=high'.")
+        str | None, option("--setup", "TEXT", "How models are run, such as 'cot, tools' or 'thinking=high'.")
     ] = None,
     overrides: Annotated[
-        list[str] | None, _option("--set", "KEY=VALUE", "Correct what was read, as in options=5. Repeatable.")
+        list[str] | None, option("--set", "KEY=VALUE", "Correct what was read, as in options=5. Repeatable.")
     ] = None,
     vary: Annotated[
-        list[str] | None, _option("--vary", "KEY=A,B", "Compare values of any --set key, as in options=5,20.")
+        list[str] | None, option("--vary", "KEY=A,B", "Compare values of any --set key, as in options=5,20.")
     ] = None,
     known: Annotated[
-        list[str] | None, _option("--known", "MODEL=SCORE", "A score from 0 to 100 on this very task. Repeatable.")
+        list[str] | None, option("--known", "MODEL=SCORE", "A score from 0 to 100 on this very task. Repeatable.")
     ] = None,
     pilot: Annotated[
         list[str] | None,
-        _option("--pilot", "[MODEL=]K/N", "A trial run: K right of N items. K may be a range, as 17-20. Repeatable."),
+        option("--pilot", "[MODEL=]K/N", "A trial run: K right of N items. K may be a range, as 17-20. Repeatable."),
     ] = None,
     benchmark: Annotated[
-        str | None, _option("--benchmark", "NAME", "The known benchmark that the task is. FILE may then be left out.")
+        str | None, option("--benchmark", "NAME", "The known benchmark that the task is. FILE may then be left out.")
     ] = None,
     like: Annotated[
-        list[str] | None, _option("--like", "NAME", "A known benchmark that the task is a variant of. Repeatable.")
+        list[str] | None, option("--like", "NAME", "A known benchmark that the task is a variant of. Repeatable.")
     ] = None,
     scored: Annotated[
         list[str] | None,
-        _option(
+        option(
             "--scored", "BENCHMARK=SCORE", "A score of your own model, which places it among the others. Repeatable."
         ),
     ] = None,
     forecaster: Annotated[
-        str | None, _option("--forecaster", "NAME", "Choose default, mean, knn, xgboost, llm or blend.")
+        str | None, option("--forecaster", "NAME", "Choose default, mean, knn, xgboost, llm or blend.")
     ] = None,
-    as_of: Annotated[str | None, _option("--as-of", "DATE", "Use only results published before this date.")] = None,
+    as_of: Annotated[str | None, option("--as-of", "DATE", "Use only results published before this date.")] = None,
     explain: Annotated[bool, typer.Option("--explain", help="Say what raised and lowered each score.")] = False,
     batch: Annotated[
-        str | None, _option("--batch", "FILE", "Forecast each row of a table with id, description and model.")
+        str | None, option("--batch", "FILE", "Forecast each row of a table with id, description and model.")
     ] = None,
     dry_run: DryRun = False,
     as_json: output.Json = False,
@@ -98,7 +98,7 @@ def command(
             overrides=corrections,
             vary={key: [value.strip() for value in values.split(",")] for key, values in compared.items()},
             known=scores,
-            pilot=_pilots(pilot or []),
+            pilot=read_pilots(pilot or []),
             benchmark=benchmark,
             like=like,
             scored=own_scores,
@@ -117,7 +117,7 @@ def command(
         forecast_view.show(result, explain)
 
 
-def _pilots(arguments: list[str]) -> "dict[str, Pilot] | Pilot":
+def read_pilots(arguments: list[str]) -> "dict[str, Pilot] | Pilot":
     from precog.forecasting.arguments import read_pilot
 
     def counts(text: str) -> "Pilot":

@@ -6,60 +6,60 @@ from typing import Annotated
 import typer
 
 from precog.cli import output
-from precog.cli.forecasting.forecast import _option, _pilots
+from precog.cli.forecasting.forecast import option, read_pilots
 from precog.core.errors import InputError, shown
 
 
 def command(
-    reach: Annotated[str, _option("--reach", "SCORE", "The score to reach, or the most allowed if lower is better.")],
+    reach: Annotated[str, option("--reach", "SCORE", "The score to reach, or the most allowed if lower is better.")],
     file: Annotated[
         str | None, typer.Argument(metavar="FILE", help="A description in plain text, or - for standard input.")
     ] = None,
     chance: Annotated[float, typer.Option(metavar="P", help="The least chance of reaching it that is enough.")] = 0.8,
     models: Annotated[
-        list[str] | None, _option("--model", "NAME", "Choose among these: a name, a list or a pattern. Repeatable.")
+        list[str] | None, option("--model", "NAME", "Choose among these: a name, a list or a pattern. Repeatable.")
     ] = None,
     open_weights: Annotated[bool, typer.Option("--open-weights", help="Only models with open weights.")] = False,
-    max_size: Annotated[str | None, _option("--max-size", "SIZE", "Only models up to this size, such as 30B.")] = None,
-    makers: Annotated[list[str] | None, _option("--maker", "NAME", "Only this maker's models. Repeatable.")] = None,
+    max_size: Annotated[str | None, option("--max-size", "SIZE", "Only models up to this size, such as 30B.")] = None,
+    makers: Annotated[list[str] | None, option("--maker", "NAME", "Only this maker's models. Repeatable.")] = None,
     items: Annotated[int, typer.Option(metavar="N", help="The number of items that each cost is for.")] = 1000,
     prompt_tokens: Annotated[
-        int | None, _option("--prompt-tokens", "N", "The tokens of one item's prompts; guessed by default.")
+        int | None, option("--prompt-tokens", "N", "The tokens of one item's prompts; guessed by default.")
     ] = None,
     completion_tokens: Annotated[
-        int | None, _option("--completion-tokens", "N", "The tokens of one item's replies, thinking included.")
+        int | None, option("--completion-tokens", "N", "The tokens of one item's replies, thinking included.")
     ] = None,
     price: Annotated[
         list[str] | None,
-        _option("--price", "MODEL=IN/OUT", "Your prices for a million tokens, as in GPT-4o=2.5/10. Repeatable."),
+        option("--price", "MODEL=IN/OUT", "Your prices for a million tokens, as in GPT-4o=2.5/10. Repeatable."),
     ] = None,
-    price_file: Annotated[Path | None, _option("--prices", "FILE", "A YAML file of prices, as in a plan.")] = None,
-    metric: Annotated[str | None, _option("--metric", "NAME", "How answers are scored, such as F1 or pass@1.")] = None,
-    shots: Annotated[int | None, _option("--shots", "N", "The number of examples in the prompt.")] = None,
+    price_file: Annotated[Path | None, option("--prices", "FILE", "A YAML file of prices, as in a plan.")] = None,
+    metric: Annotated[str | None, option("--metric", "NAME", "How answers are scored, such as F1 or pass@1.")] = None,
+    shots: Annotated[int | None, option("--shots", "N", "The number of examples in the prompt.")] = None,
     setup: Annotated[
-        str | None, _option("--setup", "TEXT", "How models are run, such as 'cot, tools' or 'thinking=high'.")
+        str | None, option("--setup", "TEXT", "How models are run, such as 'cot, tools' or 'thinking=high'.")
     ] = None,
     overrides: Annotated[
-        list[str] | None, _option("--set", "KEY=VALUE", "Correct what was read, as in options=5. Repeatable.")
+        list[str] | None, option("--set", "KEY=VALUE", "Correct what was read, as in options=5. Repeatable.")
     ] = None,
     known: Annotated[
-        list[str] | None, _option("--known", "MODEL=SCORE", "A score from 0 to 100 on this very task. Repeatable.")
+        list[str] | None, option("--known", "MODEL=SCORE", "A score from 0 to 100 on this very task. Repeatable.")
     ] = None,
     pilot: Annotated[
         list[str] | None,
-        _option("--pilot", "MODEL=K/N", "A trial run: K right of N items. K may be a range, as 17-20. Repeatable."),
+        option("--pilot", "MODEL=K/N", "A trial run: K right of N items. K may be a range, as 17-20. Repeatable."),
     ] = None,
     benchmark: Annotated[
-        str | None, _option("--benchmark", "NAME", "The known benchmark that the task is. FILE may then be left out.")
+        str | None, option("--benchmark", "NAME", "The known benchmark that the task is. FILE may then be left out.")
     ] = None,
     like: Annotated[
-        list[str] | None, _option("--like", "NAME", "A known benchmark that the task is a variant of. Repeatable.")
+        list[str] | None, option("--like", "NAME", "A known benchmark that the task is a variant of. Repeatable.")
     ] = None,
     scored: Annotated[
-        list[str] | None, _option("--scored", "BENCHMARK=SCORE", "A score of your own --model. Repeatable.")
+        list[str] | None, option("--scored", "BENCHMARK=SCORE", "A score of your own --model. Repeatable.")
     ] = None,
     as_of: Annotated[
-        str | None, _option("--as-of", "DATE", "Use only results, models and prices from before this date.")
+        str | None, option("--as-of", "DATE", "Use only results, models and prices from before this date.")
     ] = None,
     show_all: Annotated[bool, typer.Option("--all", help="List every candidate, as --json does.")] = False,
     as_json: output.Json = False,
@@ -90,7 +90,7 @@ def command(
         setup=setup,
         overrides=output.pairs(overrides, "--set", "options=5"),
         known=output.pairs(known, "--known", "GPT-4o=61.5", last=True),
-        pilot=_pilots(pilot or []),
+        pilot=read_pilots(pilot or []),
         benchmark=benchmark,
         like=like,
         scored=output.pairs(scored, "--scored", "MMLU=74", last=True),

@@ -1,13 +1,21 @@
 """What a plan returns, alike in Python and as JSON. Scores run from 0 to 100, chances from 0 to 1."""
 
 from collections.abc import Iterable
-from typing import Literal, get_args
+from typing import TYPE_CHECKING, Literal, get_args
 
 from pydantic import BaseModel
 
-from precog.forecasting.results import Forecast, Precedent, ReadAs, RelatedBenchmark
+from precog.core.display.frames import FLAG, NUMBER, TEXT, frame
+from precog.core.display.intervals import plot_intervals
+from precog.core.display.shown import Block, ShownResult
+from precog.forecasting.results import FORECAST_COLUMNS, Forecast, Precedent, ReadAs, RelatedBenchmark, plotted
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
 
 Advice = Literal["run", "pilot", "redesign", "skip"]
+_COLUMNS = {"experiment": TEXT, **FORECAST_COLUMNS, "advice": TEXT, "meets_goal": NUMBER, "chosen": FLAG}
 
 
 class Cost(BaseModel):
@@ -138,7 +146,7 @@ class Spending(BaseModel):
     """What the chosen experiments cost together."""
 
 
-class PlanResult(BaseModel):
+class PlanResult(ShownResult, BaseModel):
     """All that a plan gives. `precog plan --json` prints the same fields."""
 
     experiments: list[ExperimentPlan]
@@ -147,6 +155,30 @@ class PlanResult(BaseModel):
     """The use of each limit of the budget. It is empty if the plan has no budget."""
     warnings: list[str]
     """Whatever had to be guessed, or makes a forecast less reliable."""
+
+    def to_frame(self) -> "pd.DataFrame":
+        """Return a DataFrame with a row for each experiment and model, which repeats the experiment's advice."""
+        rows = [
+            {**dict(plan), **dict(forecast), "experiment": plan.name}
+            for plan in self.experiments
+            for forecast in plan.forecasts
+        ]
+        return frame(rows, _COLUMNS)
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw every forecast and its 80% interval, on `ax` or else in a new figure, and return the axes."""
+        scores = []
+        for plan in self.experiments:
+            for forecast in plan.forecasts:
+                # The name of a sweep's cell already has its judge in it.
+                label = f"{plan.name}: {forecast.model}" if plan.read_as else plan.name
+                scores.append(plotted(forecast, label, plan.read_as))
+        return plot_intervals(scores, ax)
+
+    def _blocks(self) -> list[Block]:
+        from precog.planning.plans.wording import plan_blocks  # it imports this module
+
+        return plan_blocks(self)
 
 
 def best_first(plans: Iterable[ExperimentPlan]) -> list[ExperimentPlan]:

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
+from precog.core.display.shown import Block, ShownTable
 from precog.forecasting.results import Forecast, RelatedBenchmark
+from precog.forecasting.wording import forecast_table, interval, warning_lines
 from precog.planning.plans.advice import percent
 from precog.planning.plans.results import Cost, ExperimentPlan, ItemsNeeded, PlanResult, Redesign
 
@@ -52,6 +54,33 @@ def evidence(benchmarks: Sequence[RelatedBenchmark], forecasts: Sequence[Forecas
 def spending(result: PlanResult) -> list[str]:
     """Return a sentence about each limit of the budget."""
     return [f"Budget: {_amount(use.spent)} of {_amount(use.limit)} {_UNITS[use.unit]}." for use in result.budget]
+
+
+def plan_blocks(result: PlanResult) -> list[Block]:
+    """Return what a plan shows in Python. Its warnings are among it, since nothing else prints them there."""
+    is_sweep = any(plan.read_as is None for plan in result.experiments)
+    blocks = _cell_blocks(result) if is_sweep else _experiment_blocks(result)
+    return [*blocks, *warning_lines(result.warnings)]
+
+
+def _experiment_blocks(result: PlanResult) -> list[Block]:
+    overview = ShownTable(HEADER, [summary(plan) for plan in result.experiments], "<<>>><")
+    blocks: list[Block] = [overview, *spending(result)]
+    for plan in result.experiments:
+        blocks += ["", f"{plan.name}: {plan.advice}. {plan.reason}", forecast_table(plan.forecasts)]
+        blocks += [f"{label}: {text}" for label, text in details(plan)]
+    return blocks
+
+
+def _cell_blocks(result: PlanResult) -> list[Block]:
+    header = ["cell", "advice", "chance", "forecast", "80% interval", "basis", "cost still to come, at most"]
+    rows = []
+    for plan in result.experiments:
+        (forecast,) = plan.forecasts
+        figures = [percent(plan.meets_goal), f"{forecast.score:.0f}", interval(forecast)]
+        rows.append([plan.name, plan.advice, *figures, forecast.basis, _cost(plan.cost)])
+    goal = f"The chance is to {result.experiments[0].goal}. Stored replies, as from a race, count as evidence."
+    return [ShownTable(header, rows, "<<>>><<"), "", goal]
 
 
 def _items(items: ItemsNeeded) -> str:
