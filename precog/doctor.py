@@ -15,6 +15,7 @@ from precog.core.errors import PrecogError, first_line
 from precog.core.settings import home
 from precog.core.storage import store
 from precog.engines.calls import cache
+from precog.forecasting.fitting import archive
 from precog.forecasting.fitting import store as fit_store
 from precog.retrieval import index
 from precog.retrieval.embedders import is_embedder_cached
@@ -114,11 +115,15 @@ def _database(path: Path, newest_version: int, tables: dict[str, str]) -> _Findi
 
 
 def _fit() -> _Finding:
+    is_own = fit_store.own_path().exists()
     try:
-        origin = fit_store.current().origin
+        # Unlike `fit_store.current`, this changes nothing.
+        origin = fit_store.load(fit_store.own_path() if is_own else fit_store.shipped_path()).origin
+    except archive.OlderFormat:
+        return "fit", "ok", "yours, from an earlier precog; the next forecast makes it again from your imports"
     except PrecogError as error:
         return "fit", "broken", str(error)
-    detail = "yours" if fit_store.own_path().exists() else "the shipped one"
+    detail = "yours" if is_own else "the shipped one"
     scope = "own" if origin.scope == "own" else "all"
     with suppress(PrecogError, sqlite3.Error):  # A damaged store has a finding of its own.
         # Reading the imports would upgrade a store of an earlier release, and a checkup changes nothing.

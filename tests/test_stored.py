@@ -11,6 +11,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from support import lab
 from support.commands import LAW, ROOT
 from support.server import sums
 
@@ -79,8 +80,24 @@ def test_an_audit(cli, restore):
 
 
 def test_a_fit(restore):
-    restore("fit-2")
+    restore("fit-3")
     assert precog.forecast(LAW, ["Lab-Large"]).forecasts[0].score == pytest.approx(49.06, abs=0.1)
+    assert precog.forecast(benchmark="menus 0", models=["Lab-Large"]).forecasts[0].basis == "measured"
+
+
+def test_fit_2_is_made_again_from_the_stored_imports(cli, home, law, restore, write, few_trees):
+    restore("fit-2")
+    cli("forecast", law).failed(1, "imports that are gone", "precog fit --reset")
+    cli("corpus", "import", write("lab.jsonl", lab.results()))
+    assert "earlier precog" in cli("doctor").out
+    assert (home / "forecaster.npz").read_bytes() == (SAMPLES / "fit-2" / "forecaster.npz").read_bytes()
+
+    first, second = (cli("forecast", law, "--model", "Lab-Large", "--model", "Lab-Tiny", "--json") for _ in range(2))
+    assert "being made again" in first.err
+    assert "being made again" not in second.err
+    assert first.json == second.json
+    large, tiny = first.json["forecasts"]
+    assert large["score"] > tiny["score"] + 15
 
 
 @pytest.mark.parametrize("sample", ["store-3-settled", "store-3-audit", "store-3-open"])

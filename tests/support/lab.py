@@ -15,7 +15,7 @@ KINDS = {
 }
 
 
-def results(seed=0, subjects=SUBJECTS):
+def results(seed=0, subjects=SUBJECTS, abilities=ABILITIES):
     """Return a row for each subject, kind of task and model, whose logit is easiness plus ability plus noise."""
     random = np.random.default_rng(seed)
     rows = []
@@ -30,6 +30,6 @@ def results(seed=0, subjects=SUBJECTS):
                     "score": round(100 / (1 + np.exp(-(level + ability + random.normal(0, 0.2)))), 2),
                     "date": f"{2024 + month // 12}-{month % 12 + 1:02}-15",
                 }
-                for model, ability in ABILITIES.items()
+                for model, ability in abilities.items()
             ]
     return rows

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from precog.forecasting.evaluation.metrics import Figures
     from precog.forecasting.evaluation.service import Evaluation
 
-_LAYOUTS = {"mae": ".1f", "mae_ratio": ".3f", "pearson": ".2f", "coverage": ".0%", "confident_quarter": ".2f"}
+_LAYOUTS = {"mae": ".1f", "median_error": ".1f", "mae_ratio": ".3f", "pearson": ".2f", "coverage": ".0%", "confident_quarter": ".2f"}
 
 
 def command(
@@ -36,7 +36,8 @@ def command(
         typer.Option(
             "--split",
             metavar="NAME",
-            help="Hold results out in this way: folds, date, source, judge-line, judge-set, or own for your imports."
+            help="Hold results out in this way: folds, date, source, judge-line, judge-set, benchmark, benchpress,"
+            " model, retold, variant, or own for your imports."
             " Repeat it for several; folds and date are the default.",
         ),
     ] = None,
@@ -56,7 +57,7 @@ def command(
     dry_run: DryRun = False,
     as_json: output.Json = False,
 ) -> None:
-    """Score the forecasters on families that they were not fitted on, or on the rows of FILE."""
+    """Score the forecasters on results that they were not fitted on, or on the rows of FILE."""
     from precog.forecasting.evaluation.plot import check_plot_path, save_plot
     from precog.forecasting.evaluation.service import try_on_corpus, try_on_file
 
@@ -122,13 +123,13 @@ def _show(title: str, results: "list[Figures]", label: str = "forecaster") -> No
         [getattr(figures, label), figures.split, f"{figures.n:,}", *(_cell(figures, name) for name in _LAYOUTS)]
         for figures in results
     ]
-    output.table([title, "split", "n", "MAE", "ratio", "Pearson", "coverage", "confident"], rows, "<<>>>>>>")
+    output.table([title, "split", "n", "MAE", "median", "ratio", "Pearson", "coverage", "confident"], rows, "<<>>>>>>>")
     output.say()
 
 
 def _cell(figures: "Figures", name: str) -> str | None:
     value = getattr(figures, name)
-    ends = figures.intervals[name]
+    ends = figures.intervals.get(name)
     layout = _LAYOUTS[name]
     bracket = f" [{ends[0]:{layout}}, {ends[1]:{layout}}]" if ends else ""
     return None if value is None else f"{value:{layout}}{bracket}"
