@@ -37,7 +37,7 @@ def forecast_rows(rows: Sequence[Row], session: ForecastSession, defaults: Forec
 
 def _forecasts(requests: Sequence[ForecastRequest], session: ForecastSession) -> list[dict[str, Any]]:
     answered = session.about_each(requests)
-    results = [row.forecasts()[0].model_dump() | {"warnings": row.warnings} for row in answered]
+    results = [row.forecasts()[0].model_dump(mode="json") | {"warnings": row.warnings} for row in answered]
     if session.llm and answered:
         names = [row.names[0] for row in answered]
         questions = [row.questions[0] for row in answered]

@@ -5,8 +5,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
 from pydantic import BaseModel
 
+from precog.core.statistics import Floats, cluster_interval
 from precog.corpus.corpus import Corpus, shipped_corpus
 from precog.forecasting.description.texts import Report
 from precog.forecasting.evaluation.splits import Fold
@@ -71,3 +73,20 @@ def without_imports(corpus: Corpus, rounds: Sequence[Fold], report: Report) -> l
         trial_of(SHIPPED_ALONE, record, corpus, session, session.predictions[0])
         for record, session in zip(records, sessions, strict=True)
     ]
+
+
+def gain_in(trials: Sequence[Trial]) -> Gain | None:
+    """Return how much the default forecaster gains over `without_imports`, or `None` if either was not tried."""
+    before = [trial for trial in trials if trial.variant == SHIPPED_ALONE]
+    after = [trial for trial in trials if trial.variant == "default"]
+    if not before or not after:
+        return None
+    gains = _errors(before) - _errors(after)
+    families = [trial.family for trial in after]
+    enough = len(set(families)) >= _FEWEST_FAMILIES
+    interval = cluster_interval(lambda rows: float(gains[rows].mean()), families) if enough else None
+    return Gain(points=float(gains.mean()), interval=interval, families=len(set(families)))
+
+
+def _errors(trials: Sequence[Trial]) -> Floats:
+    return np.array([abs(trial.prediction.score - trial.measured) for trial in trials])

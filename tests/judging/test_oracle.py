@@ -77,7 +77,8 @@ QUANTITIES = [
     ("3年", "答案是3年。", True),
     ("2 days before", "2 days after", None),
     ("6 feet 2 inches", "6'2\"", True),
-    ("1990s", "1990", False),
+    ("1990s", "1990", None),
+    ("1990s", "The 1990s.", True),
     ("44 BC", "44 BCE", None),
     ("10 km", "The answer is 6.2 miles.", None),
 ]

@@ -47,8 +47,8 @@ class Maths:
         formulas = _formulas_in(latex)
         # A unit may follow a formula, but no words may come before it.
         is_formula = len(formulas) == 1 and latex.startswith(formulas[0]) and _FORMULA.search(formulas[0])
-        is_timestamp = re.search(r"\d:\d\d", latex)
-        return cls(formulas[0]) if has_operands and is_formula and not is_timestamp else None
+        is_a_time = re.search(r"\d:\d\d|^\d{3}0'?s$", latex)  # a timestamp or a decade
+        return cls(formulas[0]) if has_operands and is_formula and not is_a_time else None
 
     def compare(self, statement: Statement, context: Context) -> Finding:
         text = _as_latex(statement.text)
