@@ -95,7 +95,8 @@ def test_drawn_gaps_are_peaked_and_each_forecast_is_kept():
     session = ForecastSession.open().about(ForecastRequest(LAW, ["GPT-4o"]))
     even = Prediction(50, 100 * LEVELS)
     scores = draw_scores(Belief([even, even], np.array([[1, 0.9], [0.9, 1]])), session.reading)
-    assert pytest.approx(np.array([[10, 50, 90]] * 2), abs=0.1) == np.quantile(scores, [0.1, 0.5, 0.9], axis=1).T
+    for own in scores:
+        assert np.quantile(own, [0.1, 0.5, 0.9]) == pytest.approx([10, 50, 90], abs=0.1)
     gaps = np.abs(scores[0] - scores[1])
     assert np.quantile(gaps, 0.95) > 5 * np.median(gaps)  # a normal copula gives under 4
 

@@ -248,6 +248,11 @@ class Experiment(Section):
         if len(names) > MOST_MODELS:
             raise InputError(f"its models come to {len(names):,}; keep them to {MOST_MODELS}")
         experiment = self.model_copy(update={"models": list(names)})
+        if self.goal and self.goal.models:
+            # A pattern gives the catalogue's spelling, which the goal may not have used.
+            spellings = {name.casefold(): name for name in names}
+            wanted = [model if model in names else spellings.get(model.casefold(), model) for model in self.goal.models]
+            experiment.goal = self.goal.model_copy(update={"models": wanted})
         if stranger := next((model for model in experiment.goal_models if model not in names), None):
             raise InputError(f"its goal names {shown(stranger)}, which is not among its models; add it there")
         if self.goal and self.goal.kind == "separate" and len(experiment.goal_models) < 2:

@@ -112,7 +112,8 @@ class Costing:
         """Return the cost of the whole experiment. Models with a known score aren't run again."""
         experiment = self.experiment
         stated = experiment.costs
-        to_run = [name for name in experiment.models if name not in experiment.known or experiment.changes]
+        known = set() if experiment.changes else {name.casefold() for name in experiment.known}
+        to_run = [name for name in experiment.models if name.casefold() not in known]
         cost = self.of_run(to_run, experiment.planned_items)
         if stated.money is not None or stated.gpu_hours is not None:
             return Cost(
