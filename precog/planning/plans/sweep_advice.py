@@ -59,7 +59,8 @@ def _assess(
         scores = stored.updated(scores)
     if stored or is_whole:
         prediction = Prediction(float(np.median(scores)), np.quantile(scores, LEVELS))
-        forecast = Forecast(model=entry.model, basis="measured" if is_whole else "evidence", **prediction.rounded())
+        basis = "measured" if is_whole else "evidence"
+        forecast = forecast.model_copy(update={"basis": basis, **prediction.rounded()})
     goal = f"reach an accuracy of {wanted:g}"
     chance = chance_of(scores >= wanted)
     reason = odds_of(chance, goal)
