@@ -137,3 +137,10 @@ def test_a_race_is_evidence_for_a_sweeps_plan(cli, server, sweep):
     assert winner["forecasts"][0]["score"] > 85
     assert [loser["advice"] for loser in losers] == ["skip", "skip"]
     assert len(server.bodies) == calls
+
+
+def test_models_may_be_a_word_or_a_pattern():
+    asked = {"description": LAW, "models": ["frontier", "llama-3.2-1b*"]}
+    advised = advice_on(asked | {"goal": "separate"})
+    assert len(advised.forecasts) > 2
+    assert advised.forecasts == precog.forecast(**asked).forecasts
