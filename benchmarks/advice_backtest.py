@@ -67,6 +67,8 @@ def backtest(split: str, fits: Path | None) -> tuple[dict[str, list], dict[str, 
     advised = defaultdict(list)
     for number, held in enumerate(splits.rounds(corpus, split)):
         fit = fit_for(held, fits and fits / f"{split}-{number}.npz")
+        if ForecastSession(fit).fitted_families & {corpus.family_of(record) for record in held.scored}:
+            raise SystemExit(f"{fits}: these fits have seen held-out families, as the corpus has changed; delete them")
         prices = PriceList({}, fit.catalogue)
         for records in experiments(corpus, held, random):
             first = records[0]

@@ -141,6 +141,7 @@ def test_a_race_is_evidence_for_a_sweeps_plan(cli, server, sweep):
 
 def test_models_may_be_a_word_or_a_pattern():
     asked = {"description": LAW, "models": ["frontier", "llama-3.2-1b*"]}
-    advised = advice_on(asked | {"goal": "separate"})
+    advised = advice_on(asked | {"goal": {"pass": 10, "models": "llama-3.2-1b-instruct"}})
+    assert "Llama-3.2-1B-Instruct" in advised.goal
     assert len(advised.forecasts) > 2
     assert advised.forecasts == precog.forecast(**asked).forecasts

@@ -21,12 +21,13 @@ experiments:
     models: [GPT-4o, GPT-5.5]
     goal: unsaturated
 
-  - name: functions
+  - name: spreadsheets
     description: >
-      The model writes a short Python function from a docstring, and hidden unit tests check it. We report pass@1.
+      The model writes a spreadsheet formula from an accountant's request, and we run it on hidden sheets. We report
+      pass@1.
     models: [Qwen3-8B]
     items: 400
-    goal: pass 78
+    goal: pass 50
 
 # These prices are made up; put in your own. A model that they don't cover gets the catalogue's price, in US dollars.
 currency: USD                                             # with any other, only your own prices count

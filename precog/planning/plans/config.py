@@ -247,12 +247,13 @@ class Experiment(Section):
         """Return the experiment with the names that its `models` stand for, after checking its goal against them."""
         if len(names) > MOST_MODELS:
             raise InputError(f"its models come to {len(names):,}; keep them to {MOST_MODELS}")
-        experiment = self.model_copy(update={"models": list(names)})
-        if self.goal and self.goal.models:
+        goal = self.goal
+        if goal and goal.models:
             # A pattern gives the catalogue's spelling, which the goal may not have used.
             spellings = {name.casefold(): name for name in names}
-            wanted = [model if model in names else spellings.get(model.casefold(), model) for model in self.goal.models]
-            experiment.goal = self.goal.model_copy(update={"models": wanted})
+            wanted = [model if model in names else spellings.get(model.casefold(), model) for model in goal.models]
+            goal = goal.model_copy(update={"models": wanted})
+        experiment = self.model_copy(update={"models": list(names), "goal": goal})
         if stranger := next((model for model in experiment.goal_models if model not in names), None):
             raise InputError(f"its goal names {shown(stranger)}, which is not among its models; add it there")
         if self.goal and self.goal.kind == "separate" and len(experiment.goal_models) < 2:
