@@ -27,7 +27,7 @@ experiments:
       pass@1.
     models: [Qwen3-8B]
     items: 400
-    goal: pass 50
+    goal: pass 65
 
 # These prices are made up; put in your own. A model that they don't cover gets the catalogue's price, in US dollars.
 currency: USD                                             # with any other, only your own prices count
