@@ -95,7 +95,8 @@ def test_drawn_gaps_are_peaked_and_each_forecast_is_kept():
     session = ForecastSession.open().about(ForecastRequest(LAW, ["GPT-4o"]))
     even = Prediction(50, 100 * LEVELS)
     scores = draw_scores(Belief([even, even], np.array([[1, 0.9], [0.9, 1]])), session.reading)
-    assert pytest.approx(np.array([[10, 50, 90]] * 2), abs=0.1) == np.quantile(scores, [0.1, 0.5, 0.9], axis=1).T
+    for own in scores:
+        assert np.quantile(own, [0.1, 0.5, 0.9]) == pytest.approx([10, 50, 90], abs=0.1)
     gaps = np.abs(scores[0] - scores[1])
     assert np.quantile(gaps, 0.95) > 5 * np.median(gaps)  # a normal copula gives under 4
 
@@ -136,3 +137,11 @@ def test_a_race_is_evidence_for_a_sweeps_plan(cli, server, sweep):
     assert winner["forecasts"][0]["score"] > 85
     assert [loser["advice"] for loser in losers] == ["skip", "skip"]
     assert len(server.bodies) == calls
+
+
+def test_models_may_be_a_word_or_a_pattern():
+    asked = {"description": LAW, "models": ["frontier", "llama-3.2-1b*"]}
+    advised = advice_on(asked | {"goal": {"pass": 10, "models": "llama-3.2-1b-instruct"}})
+    assert "Llama-3.2-1B-Instruct" in advised.goal
+    assert len(advised.forecasts) > 2
+    assert advised.forecasts == precog.forecast(**asked).forecasts
