@@ -109,7 +109,7 @@ class KnownBenchmarks:
             # Where no record says, the shots and the reasoning may be any, but there were no tools.
             usual = usual.over(Setup(asked.shots, asked.chain_of_thought, tools=False))
             agrees = [asked.over(stated.over(usual)) == stated.over(usual) for stated in measured]
-        return rows[np.array(agrees)]
+        return np.compress(agrees, rows)
 
 
 def _family_samples(corpus: Corpus, table: RecordTable, factors: ModelFactors) -> list[FamilySample]:

@@ -74,7 +74,7 @@ class RecordTable:
 
     def text(self, column: str, row: int) -> str:
         """Return the text of one cell."""
-        return self.strings[self.cells[_COLUMNS.index(column), row]]
+        return self.strings[int(self.cells[_COLUMNS.index(column), row])]
 
     def rows_with(self, column: str, text: str) -> Ints:
         """Return the rows that have `text` in a column."""

@@ -84,7 +84,7 @@ class VariantModel:
     def _refitted(self, inputs: Floats, errors: Floats, weights: Floats) -> "VariantModel":
         """Minimise the absolute error, by reweighted ridge regression towards the present weights."""
         penalty = hp.VARIANT_PRIOR_RECORDS * np.eye(len(self.weights))
-        fitted = self.weights
+        fitted: np.ndarray = self.weights
         for _ in range(hp.VARIANT_ROUNDS):
             weighted = inputs.T * weights / np.maximum(np.abs(errors - inputs @ fitted), hp.VARIANT_LEAST_ERROR)
             fitted = np.linalg.solve(weighted @ inputs + penalty, weighted @ errors + penalty @ self.weights)

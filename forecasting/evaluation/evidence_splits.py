@@ -64,9 +64,10 @@ def _widely_run(corpus: Corpus) -> list[Record]:
 
 def _anonymous_name(model: Model) -> str:
     """Return a name that gives only what the owner of a new model knows: its size, its date and its kind."""
-    size = model.size_b and f"size={model.size_b:g}B"
-    released = model.released and f"date={model.released:%Y-%m}"
-    return ",".join(filter(None, [size, released, model.kind and f"kind={model.kind}"])) or "a new model"
+    size = f"size={model.size_b:g}B" if model.size_b else ""
+    released = f"date={model.released:%Y-%m}" if model.released else ""
+    kind = f"kind={model.kind}" if model.kind else ""
+    return ",".join(filter(None, [size, released, kind])) or "a new model"
 
 
 class _Splitter:
@@ -149,10 +150,12 @@ class _Splitter:
         """Hold out all of some families but their parents. Ask for each variant by its card, and name its parent."""
         corpus = self._corpus
         parent_of = parents(corpus)
-        names = {task.benchmark: task.name for task in corpus.tasks.values()}
 
         def is_variant(record: Record) -> bool:
             return corpus.tasks[record.task].benchmark != parent_of[corpus.family_of(record)]
+
+        def without_variants_of(held: set[str]) -> Corpus:
+            return corpus.where(lambda record: corpus.family_of(record) not in held or not is_variant(record))
 
         records = list(filter(is_variant, corpus.described))
         families = positions_by_group([corpus.family_of(record) for record in records])
@@ -160,14 +163,12 @@ class _Splitter:
         for fold in range(min(_VARIANT_FOLDS, len(families))):
             drawn = [self._random.permutation(families[place]) for place in order[fold::_VARIANT_FOLDS]]
             scored = [records[row] for rows in drawn for row in rows[: hp.RECORDS_A_FAMILY]]
-            held = set(map(corpus.family_of, scored))
-            rest = corpus.where(
-                lambda record, held=held: corpus.family_of(record) not in held or not is_variant(record)
-            )  # type: ignore[misc]
+            rest = without_variants_of(set(map(corpus.family_of, scored)))
             if not rest.can_be_fitted:
                 return
-            requests = [
-                request_for(r, corpus.tasks[r.task].card or "", Evidence(like=[names[parent_of[corpus.family_of(r)]]]))
-                for r in scored
-            ]
-            yield from self._trials(self._fit(rest), scored, requests, compare=True)
+            fit = self._fit(rest)
+            requests = []
+            for record in scored:
+                parent = fit.known.table.directory.name_of(parent_of[corpus.family_of(record)])
+                requests.append(request_for(record, corpus.tasks[record.task].card or "", Evidence(like=[parent])))
+            yield from self._trials(fit, scored, requests, compare=True)
