@@ -437,8 +437,12 @@ VARIANT_SPREAD = 0.8
 VARIANT_LEVEL_SHARE = 0.6
 # This many of the closest cards may be the task that a text describes.
 LOOKALIKE_CARDS = 12
-# These are the weights of the features in `lookalikes.candidates`. `benchmarks/lookalike_weights.py` fits them.
-LOOKALIKE_WEIGHTS = (-3.54, 14.81, 12.43, 7.84, -18.74, -4.52, -2.77, -1.42)
+# These weigh the features in `lookalikes.candidates`: first for the card's own task, and then for a variant of it.
+# `benchmarks/lookalike_weights.py` fits them.
+LOOKALIKE_WEIGHTS = (
+    (-4.39, 15.96, 13.52, 5.34, -20.23, -4.61, -5.06, -0.8, -0.76, 0.17, 0.28),
+    (-6.26, 14.2, 10.63, 3.85, -16.21, -3.45, -0.29, -0.36, -0.48, 0.82, 0.02),
+)
 # A benchmark that is less likely than this to be the described one is ignored.
 LEAST_LOOKALIKE = 0.05
 # From this probability on, the output says that the text looks like the benchmark, and that is its basis.

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from precog.core.errors import InputError
+from precog.forecasting import grounds
 from precog.forecasting.arguments import Pilot, check_shots, read_known, read_like, read_scored
 from precog.forecasting.description.overrides import check_key
 from precog.forecasting.description.read_as import read_as
@@ -126,18 +127,18 @@ def result_of(session: ForecastSession, vary: Mapping[str, Sequence[object]], ex
     if session.llm:
         own_forecasts = session.llm.own_forecasts(session.names, session.questions)
         llm = LlmResult(engine=session.llm.engine, weight=session.llm.weight, forecasts=own_forecasts)
-    precedents = session.precedents()
+    precedents = grounds.precedents(session)
     return ForecastResult(
         forecasts=session.forecasts(),
         precedents=precedents,
-        benchmarks=session.related_benchmarks(),
-        departure=session.departure(precedents[0]) if session.forecaster not in BASELINES else None,
+        benchmarks=grounds.related_benchmarks(session),
+        departure=grounds.departure(session, precedents[0]) if session.forecaster not in BASELINES else None,
         worth_running=session.worth_running(),
         warnings=list(dict.fromkeys(warnings + session.llm_warnings())),
         read_as=read_as(session.reading),
         outlook=outlook(session.names, session.belief, session.reading, _half_width_after_pilot(session)),
         variations=variations,
-        explanations=session.explanations() if explain and session.forecaster != "llm" else [],
+        explanations=grounds.explanations(session) if explain and session.forecaster != "llm" else [],
         forecaster=session.forecaster,
         llm=llm,
     )

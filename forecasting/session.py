@@ -28,15 +28,13 @@ from precog.forecasting.evidence.inputs import why_cannot, without_input
 from precog.forecasting.evidence.joint import Belief, Observation
 from precog.forecasting.evidence.posterior import Observed, Posterior, Update, is_same_run
 from precog.forecasting.explanation import cautions, readability
-from precog.forecasting.explanation.departures import departure, precedents_on
-from precog.forecasting.explanation.explain import explain
 from precog.forecasting.fitting import store as fit_store
 from precog.forecasting.fitting.fit import WITH_LLM, Fit, check_forecaster
 from precog.forecasting.model.protocol import Prediction, Question
 from precog.forecasting.model_lists import expanded
 from precog.forecasting.regression.logits import LogitScale
 from precog.forecasting.request import ForecastRequest
-from precog.forecasting.results import Basis, Explanation, Forecast, Precedent, RelatedBenchmark
+from precog.forecasting.results import Basis, Forecast, Precedent
 
 if TYPE_CHECKING:
     from precog.forecasting.llm.forecaster import LlmForecaster
@@ -51,8 +49,6 @@ _QUESTIONS_AT_ONCE = 1000
 _KEPT_PLACED_FITS = 8
 # The other forecasters are meant to stand on their own, so they use a known benchmark only where one is named.
 _RECOGNISING = ("default", "blend")
-# A benchmark's records are shown as precedents if it has this share of the forecast.
-_NOTABLE_WEIGHT = 0.2
 # This is read in place of the card of a benchmark that has none.
 _NO_CARD = "A language model answers the questions of a benchmark, and we report its score."
 
@@ -181,6 +177,26 @@ class ForecastSession:
     def _take(self, request: ForecastRequest, named: Named, reading: Reading) -> None:
         """Turn the request's models into questions, and its evidence into anchors and observations."""
         self.request = request
+        self.names = check_models(expanded(request.names, self.fit)) or _usual_models(self.fit)
+        measured = request.evidence.measured_scores(self.names)
+        every_name = self.names + [score.model for score in measured]
+        self._matches = {name: self.catalogue.resolve(name) for name in every_name}
+        _check_distinct([self._matches[score.model] for score in measured if score.items is None])
+        self._placed = None
+        if request.evidence.scored:
+            self._place(request.evidence.scored)
+            named = self._named_in(request)  # the given scores are now among the benchmarks' records
+        self._read(named, reading)
+        self.questions = [Question(self.reading, self._matches[name]) for name in self.names]
+        self.observations = []
+        for given in measured:
+            self._check_is_a_model(given.model)
+            question = Question(self.reading, self._matches[given.model])
+            self.observations.append(Observation(question, given.score, given.items, given.most))
+
+    def _read(self, named: Named, reading: Reading) -> None:
+        """Correct the reading by the request, and find the benchmarks that it resembles unless some are named."""
+        request = self.request
         known = self.fit.known
         if named.anchors:
             # How the models are run is the user's to say, and not the card's.
@@ -193,21 +209,6 @@ class ForecastSession:
         self.anchors = named.anchors
         if not self.anchors and self.forecaster in _RECOGNISING and not readability.why_unreadable(reading):
             self.anchors = resembled_benchmarks(self._unchanged, request.metric, known, self.fit.precedents)
-
-        self.names = check_models(expanded(request.names, self.fit)) or _usual_models(self.fit)
-        measured = request.evidence.measured_scores(self.names)
-        every_name = self.names + [score.model for score in measured]
-        self._matches = {name: self.catalogue.resolve(name) for name in every_name}
-        _check_distinct([self._matches[score.model] for score in measured if score.items is None])
-        self._placed = None
-        if request.evidence.scored:
-            self._place(request.evidence.scored)
-        self.questions = [Question(self.reading, self._matches[name]) for name in self.names]
-        self.observations = []
-        for given in measured:
-            self._check_is_a_model(given.model)
-            question = Question(self.reading, self._matches[given.model])
-            self.observations.append(Observation(question, given.score, given.items, given.most))
 
     def _place(self, scored: Mapping[str, float]) -> None:
         """Swap the fit for one that knows the model whose benchmark scores were given."""
@@ -321,19 +322,16 @@ class ForecastSession:
             return self.belief.predictions
         return list(map(without_input, self.priors, self.questions))
 
-    def _weighed_anchors(self) -> list[tuple[Hypothesis, float]]:
+    def weighed_anchors(self) -> list[tuple[Hypothesis, float]]:
         """Return what each anchor says, with its share of the forecast, largest first."""
         if not self.anchors:
             return []
         weighed = zip(self._posterior.hypotheses, self._update.weights.tolist(), strict=True)
         return sorted(weighed, key=lambda pair: -pair[1])
 
-    def related_benchmarks(self) -> list[RelatedBenchmark]:
-        """Return the known benchmarks that the forecast draws on."""
-        return [
-            RelatedBenchmark(name=each.anchor.target.name, relation=each.anchor.relation, weight=round(weight, 3))
-            for each, weight in self._weighed_anchors()
-        ]
+    def share_of_anchors(self, *, variants: bool) -> float:
+        """Return the probability that the task is a known benchmark or, with `variants`, that it is built on one."""
+        return sum(weight for each, weight in self.weighed_anchors() if each.anchor.is_variant == variants)
 
     def _basis(self, place: int) -> tuple[Basis, list[Precedent]]:
         """Return the strongest evidence behind one model's forecast, with its reports if it was measured."""
@@ -341,15 +339,16 @@ class ForecastSession:
         own = [observation for observation in self.observations if is_same_run(observation.question, run)]
         if any(observation.items is None for observation in own):
             return "measured", []
-        for hypothesis, weight in self._weighed_anchors()[:1]:
+        for hypothesis, weight in self.weighed_anchors()[:1]:
             rows = hypothesis.reports[place].tolist()
             if rows and weight >= hp.SURE_LOOKALIKE and not own:
                 return "measured", [self.fit.known.table.precedent(row, 1) for row in rows]
-            if hypothesis.anchor.relation != "like" and weight >= hp.LIKELY_LOOKALIKE:
-                return "benchmark", []
+        if self.share_of_anchors(variants=False) >= hp.LIKELY_LOOKALIKE:
+            return "benchmark", []
         if self.observations:
             return "evidence", []
-        return "like" if any(anchor.relation == "like" for anchor in self.anchors) else "description", []
+        related = self.share_of_anchors(variants=False) + self.share_of_anchors(variants=True)
+        return "like" if related >= hp.LIKELY_LOOKALIKE else "description", []
 
     def forecasts(self, predictions: Sequence[Prediction] | None = None) -> list[Forecast]:
         """Return each model's forecast, from the session's own predictions unless others are given."""
@@ -368,37 +367,6 @@ class ForecastSession:
             )
         return forecasts
 
-    def precedents(self, count: int = 3) -> list[Precedent]:
-        """Return the results that moved the forecast most: those of its benchmarks, or else of the closest tasks."""
-        targets = [each.anchor.target for each, weight in self._weighed_anchors() if weight >= _NOTABLE_WEIGHT]
-        found = [precedent for target in targets for precedent in precedents_on(target, self.questions, self.fit)]
-        if any(anchor.relation != "looks like" for anchor in self.anchors):
-            return found[: max(count, len(targets))]
-        models = [question.match.model for question in self.questions]
-        abilities = self.fit.default.standing.abilities
-        closest = self.fit.precedents.closest(self.fit.known.table, self.reading, models, abilities, count)
-        shown = {precedent.family for precedent in found}
-        return [*found, *(precedent for precedent in closest if precedent.family not in shown)][:count]
-
-    def departure(self, precedent: Precedent) -> str | None:
-        """Say why the forecasts differ from what the same models would score on a precedent's task, if they do."""
-        known = self.fit.known
-        rows = np.intersect1d(
-            known.table.rows_with("name", precedent.name), known.table.rows_with("source", precedent.source)
-        )
-        benchmark = known.table.text("benchmark", rows[0])
-        targets = [anchor.target for anchor in self.anchors if anchor.target.benchmark == benchmark]
-        target = targets[0] if targets else known.target(precedent.name, benchmark, frozenset(), precedent.metric)
-        cause = "of your own scores on this task" if self.observations else None
-        is_that_benchmark = any(
-            each.anchor.relation != "like" and weight >= hp.SURE_LOOKALIKE for each, weight in self._weighed_anchors()
-        )
-        able = [place for place, question in enumerate(self.questions) if not why_cannot(question)]
-        if not able or (is_that_benchmark and not cause and not self.request.overrides):
-            return None
-        questions = [self.questions[place] for place in able]
-        return departure(target, questions, [self.predictions[place] for place in able], self.fit, cause)
-
     def worth_running(self) -> list[str]:
         """Return the benchmarks that would say the most about a model that was placed from its scores."""
         return worth_running(self.fit.known, self._placed) if self._placed else []
@@ -406,21 +374,6 @@ class ForecastSession:
     def families_like(self, variant: Reading, key: str) -> int:
         """Return how many similar benchmark families were measured with about the variant's value of `key`."""
         return self.fit.precedents.families_like(self.fit.known.table, variant, key)
-
-    def explanations(self) -> list[Explanation]:
-        """Return what raised and lowered each model's forecast."""
-        if self.observations:
-            last_step = "your own scores on this task"
-        elif self.anchors:
-            last_step = f"the scores on {self.anchors[0].target.name}"
-        elif readability.why_unreadable(self.reading):
-            last_step = "the description could not be read"
-        else:
-            last_step = "the language model's forecast"
-        return [
-            explain(name, question, self.fit.default, prediction.score, why_cannot(question) or last_step)
-            for name, question, prediction in zip(self.names, self.questions, self.predictions, strict=True)
-        ]
 
     @property
     def warnings(self) -> list[str]:

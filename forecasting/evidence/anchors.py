@@ -22,6 +22,8 @@ class Anchor:
     target: Target
     relation: Literal["is", "looks like", "like"]
     chance: float
+    is_variant: bool
+    """Whether the task is taken to be built on the benchmark, and not to be the benchmark itself."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +43,7 @@ def hypothesis_of(
     models = [question.match.model for question in questions]
     setups = [question.setup for question in questions]
     on_benchmark = known.predict(anchor.target, models, setups)
-    if anchor.relation != "like":
+    if not anchor.is_variant:
         reports = [known.reports(anchor.target, model, setup) for model, setup in zip(models, setups, strict=True)]
         scores = Gaussian(on_benchmark.means, hp.PROCESS_SPREAD**2 * on_benchmark.covariance)
         return Hypothesis(anchor, scores, reports)

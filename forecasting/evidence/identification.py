@@ -36,7 +36,7 @@ def named_benchmarks(
             same = []
     matches = list({match.benchmark: match for match in same or parents}.values())
     targets = [known.target(match.name, match.benchmark, match.tasks, metric) for match in matches]
-    anchors = [Anchor(target, "is" if same else "like", 1 / len(targets)) for target in targets]
+    anchors = [Anchor(target, "is" if same else "like", 1 / len(targets), not same) for target in targets]
     return Named(anchors, same[0].setup if same else Setup())
 
 
@@ -52,9 +52,8 @@ def resembled_benchmarks(
     """Return the benchmarks that the text may describe without naming them."""
     table = known.table
     anchors = []
-    for row, chance in lookalikes(reading, precedents, table).items():
-        benchmark = table.text("benchmark", row)
+    for benchmark, is_variant, chance in lookalikes(reading, precedents, table):
         target = known.target(table.directory.name_of(benchmark), benchmark, frozenset(), metric)
         if known.is_lower_better(target) == reading.facts.lower_is_better:
-            anchors.append(Anchor(target, "looks like", chance))
+            anchors.append(Anchor(target, "looks like", chance, is_variant))
     return anchors

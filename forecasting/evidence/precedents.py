@@ -28,17 +28,19 @@ class Precedents:
     card_texts: list[str]
     card_languages: list[str]
     card_options: NDArray[np.int32]
+    card_ratings: NDArray[np.float32]
     own_lower_is_better: list[str]
     """A hash of each imported description on which lower is better."""
 
     @classmethod
     def fit(cls, training: Training) -> "Precedents":
-        """Note each card's text, language and options, and the direction of those that the user imported."""
+        """Note each card's text, language, options and ratings, and the direction of those that the user imported."""
         own = np.unique(training.card_of[[record.source.startswith(IMPORTED) for record in training.records]]).tolist()
         return cls(
             [task.card or "" for task in training.cards],
             [language_of(reading) for reading in training.readings],
             np.array([reading.options or 0 for reading in training.readings], dtype=np.int32),
+            np.array([reading.ratings for reading in training.readings], dtype=np.float32),
             [_hash(training.readings[card]) for card in own if training.cards[card].lower_is_better],
         )
 

@@ -35,7 +35,7 @@ def card_of(name):
 
 def test_a_measured_score_is_the_median_of_its_reports(cli):
     (forecast,) = cli("forecast", "--benchmark", "gpqa-diamond", "--model", "o3", "--json").json["forecasts"]
-    listed = {row["score"] for row in cli("scores", "GPQA Diamond", "--model", "o3", "--json").lines}
+    listed = {round(row["score"], 2) for row in cli("scores", "GPQA Diamond", "--model", "o3", "--json").lines}
     reported = [report["score"] for report in forecast["reports"]]
     assert forecast["basis"] == "measured"
     assert set(reported) <= listed

@@ -21,7 +21,8 @@ def run(
     as_json: bool,
 ) -> int:
     """Print a forecast for each row of the table at `path`. Return the exit status, which is 1 if any row failed."""
-    rows = read_table(path, ["description"] if defaults.models else ["description", "model"])
+    task = [] if defaults.evidence.benchmark or defaults.evidence.like else [("description", "benchmark", "like")]
+    rows = read_table(path, task if task and defaults.models else [*task, "model"])
     session = ForecastSession.open(forecaster, as_of=as_of, llm=llm, report=output.progress)
     results = forecast_rows(rows, session, defaults)
     if llm and llm.is_dry_run:
@@ -40,7 +41,7 @@ def run(
         else:
             lines.append(_line(result, session.forecaster))
     if not as_json:
-        output.table(["id", "model", "forecast", "80% interval", "confidence", ""], lines, "<<>>><")
+        output.table(["id", "model", "basis", "forecast", "80% interval", "confidence", ""], lines, "<<<>>><")
     output.warn(session.llm_warnings() + warnings)
     if errors:
         output.progress(f"error: {len(errors):,} of {len(rows):,} rows could not be read; the first: {errors[0]}")
@@ -49,10 +50,11 @@ def run(
 
 def _line(result: dict[str, Any], forecaster: str) -> list[object]:
     if "error" in result:
-        return [result["id"], None, None, None, None, result["error"]]
-    note = "see the warnings" if result["warnings"] else ""
+        return [result["id"], None, None, None, None, None, result["error"]]
+    note = result["cannot"] or ("see the warnings" if result["warnings"] else "")
     own = result.get("llm")
     if own and forecaster != "llm" and not own["fallback"]:
         note = f"the language model: {own['score']:.0f} ({own['low']:.0f} - {own['high']:.0f})   {note}"
     interval = f"{result['low']:.0f} - {result['high']:.0f}"
-    return [result["id"], result["model"], f"{result['score']:.0f}", interval, f"{result['confidence']:.2f}", note]
+    figures = [f"{result['score']:.0f}", interval, f"{result['confidence']:.2f}"]
+    return [result["id"], result["model"], result["basis"], *figures, note]

@@ -14,7 +14,14 @@ if TYPE_CHECKING:
     from precog.forecasting.evaluation.metrics import Figures
     from precog.forecasting.evaluation.service import Evaluation
 
-_LAYOUTS = {"mae": ".1f", "median_error": ".1f", "mae_ratio": ".3f", "pearson": ".2f", "coverage": ".0%", "confident_quarter": ".2f"}
+_LAYOUTS = {
+    "mae": ".1f",
+    "median_error": ".1f",
+    "mae_ratio": ".3f",
+    "pearson": ".2f",
+    "coverage": ".0%",
+    "confident_quarter": ".2f",
+}
 
 
 def command(

@@ -11,6 +11,7 @@ import numpy as np
 
 from precog.core.io.yaml_files import validated
 from precog.core.records import Model
+from precog.forecasting import grounds
 from precog.forecasting.arguments import Pilot, check_limit, check_shots, read_known, read_like, read_scored
 from precog.forecasting.description.read_as import read_as
 from precog.forecasting.description.texts import Report, quietly
@@ -142,7 +143,7 @@ def choice_for(
         chance=terms.chance,
         items=terms.items,
         read_as=read_as(session.reading),
-        benchmarks=session.related_benchmarks(),
+        benchmarks=grounds.related_benchmarks(session),
         warnings=list(dict.fromkeys(left_out + _warnings(session))),
     )
 

@@ -10,6 +10,7 @@ from precog.core.io import files
 from precog.core.io.yaml_files import read_yaml, validated
 from precog.core.storage import ledger
 from precog.core.storage.ledger import Entry
+from precog.forecasting import grounds
 from precog.forecasting.description.read_as import read_as
 from precog.forecasting.description.texts import Report, quietly
 from precog.forecasting.explanation import readability
@@ -151,8 +152,8 @@ def assess(design: Design, prices: PriceList) -> ExperimentPlan:
         worth=round(experiment.value * chances.meets_goal, 4),
         chosen=advice in ("run", "pilot"),
         read_as=read_as(reading),
-        precedents=session.precedents(),
-        benchmarks=session.related_benchmarks(),
+        precedents=grounds.precedents(session),
+        benchmarks=grounds.related_benchmarks(session),
     )
 
 
