@@ -136,7 +136,7 @@ def result_of(session: ForecastSession, vary: Mapping[str, Sequence[object]], ex
         worth_running=session.worth_running(),
         warnings=list(dict.fromkeys(warnings + session.llm_warnings())),
         read_as=read_as(session.reading),
-        outlook=outlook(session.names, session.belief, session.reading, _half_width_after_pilot(session)),
+        outlook=outlook(session.forecasts(), session.belief, session.reading, _half_width_after_pilot(session)),
         variations=variations,
         explanations=grounds.explanations(session) if explain and session.forecaster != "llm" else [],
         forecaster=session.forecaster,

@@ -73,21 +73,22 @@ def chance_of(outcomes: np.ndarray) -> float:
     return round(float(np.mean(outcomes)), 3)
 
 
-def outlook(names: Sequence[str], belief: Belief, reading: Reading, pilot_half_width: float | None) -> Outlook:
+def outlook(forecasts: Sequence[Forecast], belief: Belief, reading: Reading, pilot_half_width: float | None) -> Outlook:
     """Return the chances that the task is saturated, that all are near chance, and that each pair is separated."""
     scores = draw_scores(belief, reading)
+    compared = with_measured_gaps(scores, forecasts, reading)
     return Outlook(
         saturated=chance_of(is_saturated(scores)),
         near_chance=chance_of(is_at_floor(scores, reading.chance)),
         pairs=[
             Pair(
-                first=names[one],
-                second=names[other],
-                separated=chance_of(np.abs(scores[one] - scores[other]) >= SEPARATED),
+                first=forecasts[one].model,
+                second=forecasts[other].model,
+                separated=chance_of(np.abs(compared[one] - compared[other]) >= SEPARATED),
                 # A tie counts as half.
-                first_better=chance_of((1 + np.sign(scores[one] - scores[other])) / 2),
+                first_better=chance_of((1 + np.sign(compared[one] - compared[other])) / 2),
             )
-            for one, other in combinations(range(len(names) if len(names) <= _MOST_PAIRED else 0), 2)
+            for one, other in combinations(range(len(forecasts) if len(forecasts) <= _MOST_PAIRED else 0), 2)
         ],
         pilot_half_width=pilot_half_width,
     )
