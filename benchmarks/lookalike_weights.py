@@ -31,7 +31,7 @@ NEW_VARIANTS = 0.4
 SHORT_SENTENCES = 2
 OWN_CARD_WEIGHT = 0.3
 # Of the texts that name no benchmark, these shares are taken to describe a known one, a variant of one, or neither.
-SHARES = {"known": 0.25, "variant": 0.1, "new": 0.65}
+SHARES = {"known": 0.4, "variant": 0.1, "new": 0.5}
 RIDGE = 0.01
 
 
@@ -60,10 +60,10 @@ def main() -> None:
     examples = []
     for task in asked:
         kind = "known" if task.card in places else "new" if task.family in new else "variant"
-        weight = table.fame[places[task.card]] ** 0.5 if kind == "known" else 1.0
+        weight = table.fame[places[task.card]] if kind == "known" else 1.0
         whole = task.paraphrases[0]
         short = " ".join(re.split(r"(?<=[.?!]) ", whole)[:SHORT_SENTENCES])
-        texts = [(whole, weight), (short, weight), (task.card, OWN_CARD_WEIGHT * weight)]
+        texts = [(whole, weight), (short, weight), (task.card, OWN_CARD_WEIGHT * weight if kind == "known" else weight)]
         examples += [(task, kind, *text) for text in texts]
     totals = Counter()
     for _, kind, _, weight in examples:

@@ -440,9 +440,19 @@ LOOKALIKE_CARDS = 12
 # These weigh the features in `lookalikes.candidates`: first for the card's own task, and then for a variant of it.
 # `benchmarks/lookalike_weights.py` fits them.
 LOOKALIKE_WEIGHTS = (
-    (-4.39, 15.96, 13.52, 5.34, -20.23, -4.61, -5.06, -0.8, -0.76, 0.17, 0.28),
-    (-6.26, 14.2, 10.63, 3.85, -16.21, -3.45, -0.29, -0.36, -0.48, 0.82, 0.02),
+    (2.22, 14.2, 12.27, 6.71, -16.18, -5.34, -5.25, -2.47, 0.66, 2.01, -0.44, -3.55, -0.67, 1.36),
+    (-2.38, 13.85, 9.76, 1.95, -8.6, -3.6, -0.28, -0.96, 0.07, -5.36, -7.03, 3.5, -0.6, 0.15),
 )
+# A card's crowding is its mean similarity to this many of the closest cards of other families.
+CROWDING_CARDS = 3
+# No benchmark counts as more famous than this many times the mean, and a user's own counts as this famous.
+MOST_FAME = 7.5
+IMPORTED_FAME = 3.0
+# The odds are multiplied by this and by the fame. On the tuning half, that keeps new families from getting worse.
+LOOKALIKE_PRIOR_ODDS = 0.55
+# A retelling's `expertise` is within this of its card's 97% of the time. Each level beyond costs this many logits.
+EXPERTISE_SLACK = 1.25
+EXPERTISE_PENALTY = 2.5
 # A benchmark that is less likely than this to be the described one is ignored.
 LEAST_LOOKALIKE = 0.05
 # From this probability on, the output says that the text looks like the benchmark, and that is its basis.

@@ -11,6 +11,7 @@ from precog.core.parsing.setups import Setup, read_setup
 from precog.core.records import IMPORTED, Record, Task
 from precog.core.statistics import Flags, Floats, Ints
 from precog.corpus.benchmarks.directory import BenchmarkDirectory, ListedTask
+from precog.forecasting import hyperparameters as hp
 from precog.forecasting.regression.logits import LogitScale
 from precog.forecasting.results import Precedent
 
@@ -110,9 +111,10 @@ class RecordTable:
 
     @cached_property
     def fame(self) -> Floats:
-        """Return how widely each card's benchmark is reported: its sources times the root of its models.
+        """Return how widely each card's benchmark is reported, relative to the mean over the cards.
 
-        A user's own task counts as much as the most famous, because that user is as likely to ask about it.
+        It is the number of sources times the root of the number of models. A user's own task counts as fairly famous,
+        because that user is likely to ask about it.
         """
         benchmarks = self.codes("benchmark")
         size = len(self.strings)
@@ -121,10 +123,12 @@ class RecordTable:
         )
         of_rows = (sources * np.sqrt(models))[benchmarks]
         is_imported = np.array([text.startswith(IMPORTED) for text in self.strings])[self.codes("source")]
-        of_rows[is_imported] = of_rows.max()
         of_cards = np.zeros(self.cards.max() + 1)
         np.maximum.at(of_cards, self.cards[self.cards != NO_CARD], of_rows[self.cards != NO_CARD])
-        return of_cards
+        fame = np.minimum(of_cards / of_cards.mean(), hp.MOST_FAME)
+        imported = self.cards[is_imported & (self.cards != NO_CARD)]
+        fame[imported] = np.maximum(fame[imported], hp.IMPORTED_FAME)
+        return fame
 
     @cached_property
     def directory(self) -> BenchmarkDirectory:

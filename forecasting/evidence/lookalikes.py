@@ -4,6 +4,7 @@ A conditional logit gives each of the closest cards two probabilities: that it i
 that the task is a variant of it. The rest is left to a task that is unrelated to the corpus's.
 """
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from precog.forecasting.description.reading import Reading
 from precog.forecasting.evidence.precedents import Precedents, language_of
 
 SIMILARITY_FEATURES = range(1, 4)
+_MOST_SHARED_NUMBERS = 2
 
 
 class Lookalike(NamedTuple):
@@ -34,7 +36,8 @@ def candidates(reading: Reading, precedents: Precedents, table: RecordTable) -> 
     cards = np.argsort(-(close + hp.SAME_LANGUAGE_BONUS * same_language))[: hp.LOOKALIKE_CARDS]
     stated_options = reading.facts.options if reading.options else None
     options = precedents.card_options[cards]
-    rating_gaps = np.abs(precedents.card_ratings[cards] - reading.ratings)
+    numbers = _numbers_in(reading.text.description)
+    shared_numbers = [len(numbers & _numbers_in(precedents.card_texts[card])) for card in cards]
     features = [
         np.ones(len(cards)),
         *reading.similarities[:, cards],
@@ -42,12 +45,22 @@ def candidates(reading: Reading, precedents: Precedents, table: RecordTable) -> 
         ~same_language[cards],
         (options > 0) & (options != stated_options) if stated_options else np.zeros(len(cards)),
         np.full(len(cards), np.log(len(reading.text.description.split()))),
-        rating_gaps[:, scales.DEMAND_PART].max(axis=1),
-        rating_gaps[:, scales.OVERALL],
-        # People ask about famous benchmarks most.
-        np.log(table.fame[cards] / table.fame.mean()),
+        np.log(table.fame[cards]),
+        *precedents.card_crowding[cards].T,
+        _demand_gaps("context", reading, precedents)[cards],
+        np.minimum(shared_numbers, _MOST_SHARED_NUMBERS),
     ]
     return cards, np.column_stack(features)
+
+
+def _numbers_in(text: str) -> set[str]:
+    """Return the numbers of two digits or more, such as a count of items, which tell similar tasks apart."""
+    return {number.replace(",", "") for number in re.findall(r"\d[\d,]*\d", text)}
+
+
+def _demand_gaps(name: str, reading: Reading, precedents: Precedents) -> Floats:
+    place = scales.DEMANDS.index(name)
+    return np.asarray(np.abs(precedents.card_demands[:, place] - reading.ratings[place]))
 
 
 def benchmark_row(card: int, table: RecordTable) -> int:
@@ -60,7 +73,11 @@ def benchmark_row(card: int, table: RecordTable) -> int:
 def lookalikes(reading: Reading, precedents: Precedents, table: RecordTable) -> list[Lookalike]:
     """Return what the text may describe, likeliest first."""
     cards, features = candidates(reading, precedents, table)
-    odds = np.exp(features @ np.transpose(hp.LOOKALIKE_WEIGHTS))
+    # A wrong match costs more than a right one gains where a benchmark has few scores, so fame counts once more.
+    priors = hp.LOOKALIKE_PRIOR_ODDS * table.fame[cards]
+    other_level = np.maximum(_demand_gaps("expertise", reading, precedents)[cards] - hp.EXPERTISE_SLACK, 0)
+    priors *= np.exp(-hp.EXPERTISE_PENALTY * other_level)
+    odds = priors[:, None] * np.exp(features @ np.transpose(hp.LOOKALIKE_WEIGHTS))
     chances = odds / (1 + odds.sum())
     benchmarks = np.array([table.text("benchmark", benchmark_row(card, table)) for card in cards])
     found = []

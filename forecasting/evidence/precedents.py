@@ -13,7 +13,7 @@ from precog.core.records import IMPORTED, Model
 from precog.core.statistics import Flags, Floats, Ints
 from precog.forecasting import hyperparameters as hp
 from precog.forecasting.benchmarks.records import RecordTable
-from precog.forecasting.description import languages
+from precog.forecasting.description import languages, scales
 from precog.forecasting.description.card_index import closeness
 from precog.forecasting.description.reading import Reading
 from precog.forecasting.model.abilities import GENERAL, Abilities
@@ -28,19 +28,22 @@ class Precedents:
     card_texts: list[str]
     card_languages: list[str]
     card_options: NDArray[np.int32]
-    card_ratings: NDArray[np.float32]
+    card_demands: NDArray[np.float32]
+    card_crowding: NDArray[np.float32]
+    """For each card and kind of similarity, how similar the closest cards of other families are."""
     own_lower_is_better: list[str]
     """A hash of each imported description on which lower is better."""
 
     @classmethod
     def fit(cls, training: Training) -> "Precedents":
-        """Note each card's text, language, options and ratings, and the direction of those that the user imported."""
+        """Note each card's text, language, options and demands, and the direction of those that the user imported."""
         own = np.unique(training.card_of[[record.source.startswith(IMPORTED) for record in training.records]]).tolist()
         return cls(
             [task.card or "" for task in training.cards],
             [language_of(reading) for reading in training.readings],
             np.array([reading.options or 0 for reading in training.readings], dtype=np.int32),
-            np.array([reading.ratings for reading in training.readings], dtype=np.float32),
+            np.array([reading.ratings[scales.DEMAND_PART] for reading in training.readings], dtype=np.float32),
+            _crowding(training),
             [_hash(training.readings[card]) for card in own if training.cards[card].lower_is_better],
         )
 
@@ -101,6 +104,15 @@ class Precedents:
             least, most = hp.LIKE_SHOTS_RANGE
             rows = rows[(least <= ratios) & (ratios <= most)]
         return len(set(table.texts("family", rows)))
+
+
+def _crowding(training: Training) -> NDArray[np.float32]:
+    families = np.array([task.family for task in training.cards])
+    crowding = []
+    for family, reading in zip(families, training.readings, strict=True):
+        of_others = np.where(families == family, 0, reading.similarities)
+        crowding.append(np.sort(of_others)[:, -hp.CROWDING_CARDS :].mean(axis=1))
+    return np.array(crowding, dtype=np.float32)
 
 
 def _have_metric(table: RecordTable, rows: Ints, reading: Reading) -> Flags:
