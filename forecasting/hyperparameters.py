@@ -452,7 +452,7 @@ IMPORTED_FAME = 3.0
 LOOKALIKE_PRIOR_ODDS = 0.55
 # A retelling's `expertise` is within this of its card's 97% of the time. Each level beyond costs this many logits.
 EXPERTISE_SLACK = 1.25
-EXPERTISE_PENALTY = 2.5
+EXPERTISE_PENALTY = 4.0
 # A benchmark that is less likely than this to be the described one is ignored.
 LEAST_LOOKALIKE = 0.05
 # From this probability on, the output says that the text looks like the benchmark, and that is its basis.

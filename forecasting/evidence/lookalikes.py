@@ -72,6 +72,8 @@ def benchmark_row(card: int, table: RecordTable) -> int:
 
 def lookalikes(reading: Reading, precedents: Precedents, table: RecordTable) -> list[Lookalike]:
     """Return what the text may describe, likeliest first."""
+    if (card := precedents.card_in_the_words_of(reading)) is not None:
+        return [Lookalike(table.text("benchmark", benchmark_row(card, table)), False, 1.0)]
     cards, features = candidates(reading, precedents, table)
     # A wrong match costs more than a right one gains where a benchmark has few scores, so fame counts once more.
     priors = hp.LOOKALIKE_PRIOR_ODDS * table.fame[cards]
@@ -82,9 +84,9 @@ def lookalikes(reading: Reading, precedents: Precedents, table: RecordTable) -> 
     benchmarks = np.array([table.text("benchmark", benchmark_row(card, table)) for card in cards])
     found = []
     for benchmark in dict.fromkeys(benchmarks.tolist()):
-        for is_variant, chance in zip((False, True), chances[benchmarks == benchmark].sum(axis=0), strict=True):
-            # Taking the least chance off every one keeps a forecast from jumping where a benchmark is dropped.
-            kept = (chance - hp.LEAST_LOOKALIKE) / (1 - hp.LEAST_LOOKALIKE)
-            if kept > 0:
-                found.append(Lookalike(benchmark, is_variant, float(kept)))
+        same, variant = chances[benchmarks == benchmark].sum(axis=0).tolist()
+        # Taking the least chance off every one keeps a forecast from jumping where a benchmark is dropped.
+        kept = (1 - hp.LEAST_LOOKALIKE / max(same + variant, hp.LEAST_LOOKALIKE)) / (1 - hp.LEAST_LOOKALIKE)
+        if kept > 0:
+            found += [Lookalike(benchmark, False, kept * same), Lookalike(benchmark, True, kept * variant)]
     return sorted(found, key=lambda lookalike: -lookalike.chance)

@@ -52,6 +52,14 @@ class Precedents:
         return reading.turned(True) if _hash(reading) in self.own_lower_is_better else reading
 
     @cached_property
+    def _cards_by_words(self) -> dict[str, int]:
+        return {_words(text): card for card, text in enumerate(self.card_texts)}
+
+    def card_in_the_words_of(self, reading: Reading) -> int | None:
+        """Return the card that has the very words of the reading's text, if there is one."""
+        return self._cards_by_words.get(_words(reading.text.description))
+
+    @cached_property
     def _card_rarities(self) -> Floats:
         return np.array([languages.rarity(tuple(names.split("+"))) for names in self.card_languages])
 
@@ -119,8 +127,12 @@ def _have_metric(table: RecordTable, rows: Ints, reading: Reading) -> Flags:
     return np.array([metric_kind(name) == reading.facts.metric for name in table.texts("metric", rows)], bool)
 
 
+def _words(text: str) -> str:
+    return " ".join(text.casefold().split())
+
+
 def _hash(reading: Reading) -> str:
-    return hashlib.sha256(" ".join(reading.text.description.casefold().split()).encode()).hexdigest()[:16]
+    return hashlib.sha256(_words(reading.text.description).encode()).hexdigest()[:16]
 
 
 def language_of(reading: Reading) -> str:
