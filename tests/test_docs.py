@@ -36,24 +36,25 @@ def test_commands_flags_and_links_exist(page):
 
 def test_the_readme_shows_real_output(cli, monkeypatch):
     monkeypatch.chdir(ROOT)
-    command, shown = re.search(
-        r"(?s)\n\$ (precog forecast [^\n]*)\n(.*?)```", (ROOT / "README.md").read_text()
-    ).groups()
-    printed = cli(*shlex.split(command)[1:]).out
-    assert all(line in printed.splitlines() for line in shown.splitlines() if line != "...")
+    examples = re.findall(r"(?s)\n\$ (precog forecast [^\n]*)\n(.*?)(?=\n\$ |```)", (ROOT / "README.md").read_text())
+    assert examples
+    for command, shown in examples:
+        printed = cli(*shlex.split(command)[1:]).out.splitlines()
+        assert [line for line in shown.splitlines() if line not in (*printed, "...", "")] == []
 
 
-@pytest.mark.parametrize("page", ["forecasting.md", "planning.md", "pilots.md", "readers.md", "cascades.md"])
+@pytest.mark.parametrize("page", ["forecasting.md", "evidence.md", "choosing.md", "notebooks.md", "planning.md", "pilots.md", "readers.md", "cascades.md"])
 def test_examples_that_need_no_model_run(cli, write, tmp_path, monkeypatch, page):
     text = (ROOT / "docs" / page).read_text()
     description = write("description.txt", (ROOT / "examples" / "korean-law.txt").read_text())
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     monkeypatch.chdir(tmp_path)
-    lines = re.findall(r"(?m)^(?:    )?precog ((?:forecast|init|plan|ledger) .*|pilot .*--dry-run.*)", text)
+    lines = re.findall(r"(?m)^(?:    )?precog ((?:forecast|scores|choose|init|plan|ledger) .*|pilot .*--dry-run.*)", text)
     programs = re.findall(r"(?s)```python\n(.*?)```", text)
     assert lines or programs
     for line in lines:
         outcome = cli(*shlex.split(line, comments=True))
         assert outcome.status == 0, (line, outcome.err)
+    names = {"text": description.read_text()}
     for program in programs:
-        exec(program, {"text": description.read_text()})
+        exec(program, names)
