@@ -20,7 +20,7 @@ from precog.forecasting.benchmarks.records import NO_CARD, RecordTable
 from precog.forecasting.benchmarks.variants import parents
 from precog.forecasting.description.texts import encode_cards, quietly
 from precog.forecasting.evaluation.evidence_splits import is_for_tuning
-from precog.forecasting.evidence.lookalikes import SIMILARITY_FEATURES, benchmark_row, candidates
+from precog.forecasting.evidence.lookalikes import FAME_FEATURE, SIMILARITY_FEATURES, benchmark_row, candidates
 from precog.forecasting.evidence.precedents import Precedents
 from precog.forecasting.model.training import Training
 from precog.retrieval.embedders import DEFAULT_EMBEDDER, get_embedder
@@ -84,8 +84,14 @@ def main() -> None:
     design = np.array(features)
     count = design.shape[-1]
 
+    def by_relation(coefficients: np.ndarray) -> np.ndarray:
+        # Famous benchmarks are built on as much as they are asked about, though the corpus's variants don't show it.
+        rows = coefficients.reshape(2, count).copy()
+        rows[1, FAME_FEATURE] = rows[0, FAME_FEATURE]
+        return rows
+
     def cost(coefficients: np.ndarray) -> float:
-        logits = (design @ coefficients.reshape(2, count).T).reshape(len(design), -1)
+        logits = (design @ by_relation(coefficients).T).reshape(len(design), -1)
         odds = np.exp(np.pad(logits, [(0, 0), (0, 1)]))
         likelihoods = np.sum(odds * is_right, axis=1) / odds.sum(axis=1)
         return float(-np.log(likelihoods) @ weights + RIDGE * coefficients @ coefficients)
@@ -93,7 +99,7 @@ def main() -> None:
     # A closer card must never be less likely.
     bounds = [(0, None) if place in SIMILARITY_FEATURES else (None, None) for place in range(count)] * 2
     found = minimize(cost, np.zeros(2 * count), method="L-BFGS-B", bounds=bounds, options={"maxfun": 10**5})
-    print(f"LOOKALIKE_WEIGHTS = {tuple(map(tuple, found.x.round(2).reshape(2, count).tolist()))}")
+    print(f"LOOKALIKE_WEIGHTS = {tuple(map(tuple, by_relation(found.x).round(2).tolist()))}")
     print(f"mean log loss {found.fun / weights.sum():.3f} on {len(weights):,} texts")
 
 

@@ -440,8 +440,8 @@ LOOKALIKE_CARDS = 12
 # These weigh the features in `lookalikes.candidates`: first for the card's own task, and then for a variant of it.
 # `benchmarks/lookalike_weights.py` fits them.
 LOOKALIKE_WEIGHTS = (
-    (2.22, 14.2, 12.27, 6.71, -16.18, -5.34, -5.25, -2.47, 0.66, 2.01, -0.44, -3.55, -0.67, 1.36),
-    (-2.38, 13.85, 9.76, 1.95, -8.6, -3.6, -0.28, -0.96, 0.07, -5.36, -7.03, 3.5, -0.6, 0.15),
+    (1.97, 14.16, 12.23, 6.56, -15.81, -5.26, -5.17, -2.49, 0.52, 1.63, -0.31, -3.22, -0.68, 1.36),
+    (-1.68, 13.75, 9.86, 2.3, -9.23, -3.91, -0.37, -0.82, 0.52, -4.18, -7.97, 2.71, -0.53, -0.08),
 )
 # A card's crowding is its mean similarity to this many of the closest cards of other families.
 CROWDING_CARDS = 3
@@ -453,6 +453,8 @@ LOOKALIKE_PRIOR_ODDS = 0.55
 # A retelling's `expertise` is within this of its card's 97% of the time. Each level beyond costs this many logits.
 EXPERTISE_SLACK = 1.25
 EXPERTISE_PENALTY = 4.0
+# Where a text tells of a change and its lookalike's card doesn't, this share of the chance goes to a variant.
+CHANGED_SHARE = 0.8
 # A benchmark that is less likely than this to be the described one is ignored.
 LEAST_LOOKALIKE = 0.05
 # From this probability on, the output says that the text looks like the benchmark, and that is its basis.

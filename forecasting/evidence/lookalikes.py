@@ -18,7 +18,14 @@ from precog.forecasting.description.reading import Reading
 from precog.forecasting.evidence.precedents import Precedents, language_of
 
 SIMILARITY_FEATURES = range(1, 4)
+FAME_FEATURE = 8
 _MOST_SHARED_NUMBERS = 2
+_TELLS_OF_A_CHANGE = re.compile(
+    r"\b(?:(?:translat|perturb|rephras|paraphras|reword|modifi|alter|corrupt|obfuscat|shuffl|replac|swapp|renam|insert"
+    r"|convert|adapt|add|remov)ed|rewritten|rewrote|we (?:translate|perturb|rewrite|modify|replace|swap|add|insert)"
+    r"|variant|harder|easier|distract(?:ing|or)s?|irrelevant|misleading|typos)\b",
+    re.IGNORECASE,
+)
 
 
 class Lookalike(NamedTuple):
@@ -81,6 +88,10 @@ def lookalikes(reading: Reading, precedents: Precedents, table: RecordTable) -> 
     priors *= np.exp(-hp.EXPERTISE_PENALTY * other_level)
     odds = priors[:, None] * np.exp(features @ np.transpose(hp.LOOKALIKE_WEIGHTS))
     chances = odds / (1 + odds.sum())
+    # A few words of change hardly lower a similarity, but they say that the task is not the card's own.
+    if _TELLS_OF_A_CHANGE.search(reading.text.description):
+        is_changed = [not _TELLS_OF_A_CHANGE.search(precedents.card_texts[card]) for card in cards]
+        chances += np.outer(hp.CHANGED_SHARE * chances[:, 0] * is_changed, [-1, 1])
     benchmarks = np.array([table.text("benchmark", benchmark_row(card, table)) for card in cards])
     found = []
     for benchmark in dict.fromkeys(benchmarks.tolist()):
