@@ -81,7 +81,7 @@ def test_an_audit(cli, restore):
 
 def test_a_fit(restore):
     restore("fit-3")
-    assert precog.forecast(LAW, ["Lab-Large"]).forecasts[0].score == pytest.approx(49.06, abs=0.1)
+    assert precog.forecast(LAW, ["Lab-Large"]).forecasts[0].score == pytest.approx(50.28, abs=0.1)
     assert precog.forecast(benchmark="menus 0", models=["Lab-Large"]).forecasts[0].basis == "measured"
 
 

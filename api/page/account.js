@@ -23,6 +23,9 @@ const FACTS = {
   year: "When the benchmark was made.",
 };
 
+const RELATIONS = { is: "This is", "looks like": "This looks like", like: "This is built on" };
+const NOTABLE_WEIGHT = 0.2;
+
 const spaced = (fact) => fact.replaceAll("_", " ");
 
 function precedent({ name, model, score, metric, shots, source, date, address }) {
@@ -30,6 +33,16 @@ function precedent({ name, model, score, metric, shots, source, date, address })
   const link = /^https?:\/\//i.test(address) && html("a", { href: address, target: "_blank", rel: "noreferrer" }, name);
   const facts = listed(model, metric, shots !== null && `${shots}-shot`, source, date?.slice(0, 4));
   return html("li", {}, html("div", {}, link || name, hint(facts)), html("b", {}, fixed(score, 1)));
+}
+
+/** The known benchmarks that weigh much in the forecasts, and the models that can't take the input. */
+function grounds({ benchmarks, forecasts }) {
+  const notable = benchmarks.filter(({ weight }) => weight >= NOTABLE_WEIGHT);
+  const unable = forecasts.filter(({ cannot }) => cannot);
+  return [
+    ...notable.map(({ name, relation }) => `${RELATIONS[relation]} ${name}, so the forecasts draw on its scores.`),
+    ...unable.map(({ cannot }) => `${cannot}.`),
+  ];
 }
 
 /** Returns the function that shows a plan in it, or hides it for none. */
@@ -68,7 +81,7 @@ export function startAccount(place, { changed, attempt, tryOut }) {
     root.hidden = !plan;
     if (!plan) return;
     fill(part(".advice .content"), advice(plan, (overrides) => tryOut(place, overrides)));
-    fill(part(".reading .content"), html("p", {}, capital(plan.read_as.summary)));
+    fill(part(".reading .content"), [plan.read_as.summary, ...grounds(plan)].map((line) => html("p", {}, capital(line))));
     fill(part(".precedents .content"), html("ul", { class: "rows" }, plan.precedents.map(precedent)));
     showCorrections();
   };
