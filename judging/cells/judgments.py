@@ -25,10 +25,11 @@ _FIRST_SENTENCE = re.compile(r"(?!1[.)] )[^\n.!]+(?:[.!](?!\d)|\n)")
 
 
 class Judgment(NamedTuple):
-    """What a judge made of one part of an item. The `value` is a score, or 1 to accept or to prefer A, or else 0."""
+    """What a judge made of one part of an item."""
 
     status: Status
     value: float | None = None
+    """It is a score, or 1 to accept or to prefer A, 0 to reject or to prefer B, and 0.5 for a tie."""
     probability: float | None = None
     """The probability that the value is 1. `None` means that it is unknown, and not that the judge is sure."""
     reason: str = ""

@@ -1,39 +1,17 @@
 """A new strategy takes one file, and one line in `STRATEGIES`."""
 
+import re
 import sys
 from collections import Counter
 
 import pytest
+from support.commands import ROOT
 from support.server import number_in, sums, truthful
 
 from precog.judging.strategies import registry
 
-TWICE = '''
-"""Ask each judge twice, and accept a response only if it accepts both times."""
-
-from precog.judging.cells.cell import Panelist
-from precog.judging.cells.strategy import Strategy
-
-
-class Twice(Strategy):
-    name = "twice"
-
-    def panels(self, scope):
-        for judge in scope.judges:
-            for budget in scope.budgets:
-                sampled = budget.at_temperature(0.7)
-                yield [Panelist(judge, sampled, repeat=0), Panelist(judge, sampled, repeat=1)]
-
-    def judge(self, panel, parts):
-        return [stricter(first, second) for first, second in panel.ask_everyone(parts)]
-
-
-def stricter(first, second):
-    for judgment in (first, second):
-        if judgment.value is None:  # the reply is missing or unreadable, and its status says which
-            return judgment
-    return first if first.value <= second.value else second
-'''
+PAGE = (ROOT / "docs" / "extending.md").read_text()
+TWICE = re.search(r'(?s)```python\n("""Ask each judge twice.*?)```', PAGE)[1]
 
 FUSSY = """
 from precog.judging.cells.strategy import ExtraFigures, Strategy
