@@ -21,7 +21,7 @@ from precog.forecasting.benchmarks.variants import parents
 from precog.forecasting.description.texts import encode_cards, quietly
 from precog.forecasting.evaluation.evidence_splits import is_for_tuning
 from precog.forecasting.evidence.lookalikes import FAME_FEATURE, SIMILARITY_FEATURES, benchmark_row, candidates
-from precog.forecasting.evidence.precedents import Precedents
+from precog.forecasting.evidence.precedents import Precedents, language_of
 from precog.forecasting.model.training import Training
 from precog.retrieval.embedders import DEFAULT_EMBEDDER, get_embedder
 
@@ -74,7 +74,7 @@ def main() -> None:
     features = []
     is_right = []
     for (task, kind, _, _), reading in zip(examples, readings, strict=True):
-        found, its_features = candidates(reading, precedents, table)
+        found, its_features = candidates(reading, language_of(reading), precedents, table)
         theirs = [tasks[benchmark_row(card, table)] for card in found]
         is_same = np.array([other.benchmark == task.benchmark or other.card == task.card for other in theirs])
         is_kin = np.array([kind == "variant" and other.family == task.family for other in theirs])

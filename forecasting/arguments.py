@@ -91,7 +91,7 @@ def read_like(given: object) -> list[str]:
 
 def read_scored(given: object) -> dict[str, float]:
     """Return scores by benchmark, from a mapping, or from a table's cell such as `MMLU=74, GSM8K=91`."""
-    scores = structured(given) or {}
+    scores = dict(given.items()) if hasattr(given, "items") else structured(given) or {}  # it may be a pandas Series
     if isinstance(scores, str):
         pairs = [pair.rpartition("=") for pair in re.split(r"[;\n]|,(?!\d+\s*(?:[,;]|$))", scores) if pair.strip()]
         scores = {name.strip(): score for name, _, score in pairs}

@@ -440,19 +440,23 @@ LOOKALIKE_CARDS = 12
 # These weigh the features in `lookalikes.candidates`: first for the card's own task, and then for a variant of it.
 # `benchmarks/lookalike_weights.py` fits them.
 LOOKALIKE_WEIGHTS = (
-    (1.97, 14.16, 12.23, 6.56, -15.81, -5.26, -5.17, -2.49, 0.52, 1.63, -0.31, -3.22, -0.68, 1.36),
-    (-1.68, 13.75, 9.86, 2.3, -9.23, -3.91, -0.37, -0.82, 0.52, -4.18, -7.97, 2.71, -0.53, -0.08),
+    (-7.54, 14.05, 12.19, 6.66, 0.55, -14.84, -5.16, 1.17, -0.0, -2.99, -0.51, 0.97, -0.46),
+    (-4.26, 13.88, 9.71, 2.52, 0.55, -9.76, -3.89, -3.6, -8.0, 2.48, -0.51, -0.29, -0.55),
 )
 # A card's crowding is its mean similarity to this many of the closest cards of other families.
 CROWDING_CARDS = 3
 # No benchmark counts as more famous than this many times the mean, and a user's own counts as this famous.
 MOST_FAME = 7.5
 IMPORTED_FAME = 3.0
-# The odds are multiplied by this and by the fame. On the tuning half, that keeps new families from getting worse.
-LOOKALIKE_PRIOR_ODDS = 0.55
+# The odds are multiplied by this and by the fame. It trades errors on known tasks against those on new ones.
+LOOKALIKE_PRIOR_ODDS = 0.8
 # A retelling's `expertise` is within this of its card's 97% of the time. Each level beyond costs this many logits.
 EXPERTISE_SLACK = 1.25
 EXPERTISE_PENALTY = 4.0
+# The chance fades to nothing as the similarity in meaning falls from the second of these to the first.
+LOOKALIKE_MEANINGS = (0.5, 0.65)
+# It is multiplied by this for each name, such as a programming language, that the card lacks.
+NEW_NAME_SHARE = 0.5
 # Where a text tells of a change and its lookalike's card doesn't, this share of the chance goes to a variant.
 CHANGED_SHARE = 0.8
 # A benchmark that is less likely than this to be the described one is ignored.

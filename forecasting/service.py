@@ -93,7 +93,9 @@ def forecast(
         InputError: An argument is at fault. The message says how to mend it.
         PrecogError: The embedder or the fit could not be loaded, or the engine stopped answering.
     """
-    evidence = Evidence(read_known(known or {}), pilot or {}, benchmark, read_like(like), read_scored(scored))
+    evidence = Evidence(
+        read_known({} if known is None else known), pilot or {}, benchmark, read_like(like), read_scored(scored)
+    )
     description = evidence.checked_description(description)
     request = ForecastRequest(description, models, metric, check_shots(shots), setup, overrides or {}, evidence)
     with _llm_session(llm, retrieve, progress) as llm_session:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from precog.core.errors import InputError, shown
+from precog.core.parsing.setups import Setup
 from precog.core.records import Model
 from precog.core.statistics import positions_by_group
 from precog.corpus.models.catalogue import Catalogue, ModelMatch
@@ -18,15 +19,17 @@ from precog.corpus.stated_scores import stated_scores
 from precog.forecasting import hyperparameters as hp
 from precog.forecasting.arguments import check_limit, check_models
 from precog.forecasting.benchmarks.placement import GivenScore, worth_running
-from precog.forecasting.description.facts import read_facts
+from precog.forecasting.description.facts import Facts, read_facts
 from precog.forecasting.description.overrides import check_key
 from precog.forecasting.description.reading import Reading
 from precog.forecasting.description.texts import Report, quietly
 from precog.forecasting.evidence.anchors import Anchor, Hypothesis, changed, hypothesis_of
-from precog.forecasting.evidence.identification import Named, card_of, named_benchmarks, resembled_benchmarks
+from precog.forecasting.evidence.identification import Named, named_benchmarks, resembled_benchmarks
 from precog.forecasting.evidence.inputs import why_cannot, without_input
 from precog.forecasting.evidence.joint import Belief, Observation
+from precog.forecasting.evidence.lookalikes import tells_of_a_change
 from precog.forecasting.evidence.posterior import Observed, Posterior, Update, is_same_run
+from precog.forecasting.evidence.precedents import with_usual_options
 from precog.forecasting.explanation import cautions, readability
 from precog.forecasting.fitting import store as fit_store
 from precog.forecasting.fitting.fit import WITH_LLM, Fit, check_forecaster
@@ -49,6 +52,8 @@ _QUESTIONS_AT_ONCE = 1000
 _KEPT_PLACED_FITS = 8
 # The other forecasters are meant to stand on their own, so they use a known benchmark only where one is named.
 _RECOGNISING = ("default", "blend")
+# A shorter text, such as "Like MMLU, but in Welsh", is read together with the card of the benchmark that is named.
+_FEWEST_WORDS_ALONE = 20
 # This is read in place of the card of a benchmark that has none.
 _NO_CARD = "A language model answers the questions of a benchmark, and we report its score."
 
@@ -168,11 +173,16 @@ class ForecastSession:
         return named_benchmarks(self.fit.known, evidence.benchmark, evidence.like, text, request.metric)
 
     def _text_to_read(self, request: ForecastRequest, anchors: list[Anchor]) -> str:
-        """A benchmark's card says more than a text that only asks about that benchmark."""
-        only_asks = anchors and anchors[0].relation == "is" and not request.evidence.benchmark
-        if request.description and not only_asks:
-            return request.description
-        return card_of(anchors[0].target, self.fit.known, self.fit.precedents) or request.description or _NO_CARD
+        """Return the description, or a named benchmark's card where the description says too little to stand alone."""
+        description = request.description
+        if not anchors:
+            return description
+        card = None if anchors[0].card is None else self.fit.precedents.card_texts[anchors[0].card]
+        if anchors[0].relation == "is" and not request.evidence.benchmark:  # the text only asks about the benchmark
+            return card or description
+        if len(description.split()) < _FEWEST_WORDS_ALONE:
+            return f"{card or _NO_CARD} {description}".strip()
+        return description
 
     def _take(self, request: ForecastRequest, named: Named, reading: Reading) -> None:
         """Turn the request's models into questions, and its evidence into anchors and observations."""
@@ -199,10 +209,8 @@ class ForecastSession:
         request = self.request
         known = self.fit.known
         if named.anchors:
-            # How the models are run is the user's to say, and not the card's.
-            setup = named.setup.over(read_facts(request.description).setup)
-            reading = replace(reading, facts=replace(reading.facts, setup=setup))
-            if named.anchors[0].relation == "is" or not request.description:
+            reading = _as_stated(with_usual_options(reading), read_facts(request.description), named.setup)
+            if named.anchors[0].relation == "is" or len(request.description.split()) < _FEWEST_WORDS_ALONE:
                 reading = reading.turned(known.is_lower_better(named.anchors[0].target))
         self._unchanged = replace(request, overrides={}).applied_to(reading)
         self.reading = request.applied_to(reading)
@@ -268,20 +276,23 @@ class ForecastSession:
         fit = self.fit
         questions = self._all_questions
         described = self.priors + self._observed_priors
-        scale = LogitScale(self.reading.facts.lower_is_better)
-        logits = scale.logits([prediction.score for prediction in described])
-        # Overrides change the task, so its benchmarks' scores move by as much as the description's forecast does.
-        unchanged = questions
-        before = logits
-        if self.anchors and self.request.overrides:
-            unchanged = [Question(self._unchanged, question.match) for question in questions]
-            before = LogitScale(self._unchanged.facts.lower_is_better).logits(
-                [p.score for p in self.predict(unchanged)]
-            )
-        hypotheses = [
-            changed(hypothesis_of(anchor, unchanged, before, fit.known, fit.variants), logits - before)
-            for anchor in self.anchors
-        ]
+        logits = LogitScale(self.reading.facts.lower_is_better).logits([prediction.score for prediction in described])
+        # Where the task differs from a benchmark in a stated fact or an override, the benchmark's scores move by as
+        # much as the description's own forecast does.
+        by_facts = {self.reading.facts: logits} if not self.request.overrides else {}
+        hypotheses = []
+        for anchor in self.anchors:
+            reading = self._unchanged
+            if anchor.card is not None:
+                # The model of variants has its own, fitted effect of a language.
+                reading = fit.precedents.with_facts_of(anchor.card, reading, language_too=not anchor.is_variant)
+            unchanged = [Question(reading, question.match) for question in questions]
+            if reading.facts not in by_facts:
+                scores = [prediction.score for prediction in self.predict(unchanged)]
+                by_facts[reading.facts] = LogitScale(reading.facts.lower_is_better).logits(scores)
+            before = by_facts[reading.facts]
+            hypothesis = hypothesis_of(anchor, unchanged, before, fit.known, fit.variants)
+            hypotheses.append(changed(hypothesis, logits - before))
         return Posterior(fit.joint, fit.default.standing, fit.known, questions, described, hypotheses)
 
     def _given(self, further: Observed = ()) -> Update:
@@ -384,8 +395,11 @@ class ForecastSession:
         warnings = [] if is_named else cautions.about_text(self.reading, self.forecaster)
         warnings += cautions.about_run(overrides.get("metric", self.request.metric), self.request.setup)
         warnings += self._about_stated_scores()
+        if self.request.evidence.benchmark and tells_of_a_change(self.request.description):
+            warnings.append("the text tells of a change to the benchmark; for a variant, use --like, not --benchmark")
         for name, match in self._matches.items():
             if match.model is self._placed:
+                warnings += cautions.about_placed(name, match)
                 continue
             if name not in self._model_warnings:
                 self._model_warnings[name] = cautions.about_model(name, match, self.fit)
@@ -413,6 +427,18 @@ def check_choice(forecaster: str | None, llm: "LlmSession | None") -> str:
     if llm and name not in ("default", *WITH_LLM):
         raise InputError(f"the forecaster {name} uses no language model; leave out --llm or {name}")
     return name
+
+
+def _as_stated(reading: Reading, stated: Facts, named: Setup) -> Reading:
+    """Return a reading that may be of a card, with what the user's own text states. The setup is always the user's."""
+    facts = replace(
+        reading.facts,
+        options=stated.options or reading.facts.options,
+        languages=stated.languages or reading.facts.languages,
+        context_tokens=stated.context_tokens or reading.facts.context_tokens,
+        setup=named.over(stated.setup),
+    )
+    return replace(reading, facts=facts)
 
 
 def _check_distinct(known: Sequence[ModelMatch]) -> None:

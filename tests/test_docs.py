@@ -43,13 +43,27 @@ def test_the_readme_shows_real_output(cli, monkeypatch):
         assert [line for line in shown.splitlines() if line not in (*printed, "...", "")] == []
 
 
-@pytest.mark.parametrize("page", ["forecasting.md", "evidence.md", "choosing.md", "notebooks.md", "planning.md", "pilots.md", "readers.md", "cascades.md"])
+@pytest.mark.parametrize(
+    "page",
+    [
+        "forecasting.md",
+        "evidence.md",
+        "choosing.md",
+        "notebooks.md",
+        "planning.md",
+        "pilots.md",
+        "readers.md",
+        "cascades.md",
+    ],
+)
 def test_examples_that_need_no_model_run(cli, write, tmp_path, monkeypatch, page):
     text = (ROOT / "docs" / page).read_text()
     description = write("description.txt", (ROOT / "examples" / "korean-law.txt").read_text())
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     monkeypatch.chdir(tmp_path)
-    lines = re.findall(r"(?m)^(?:    )?precog ((?:forecast|scores|choose|init|plan|ledger) .*|pilot .*--dry-run.*)", text)
+    lines = re.findall(
+        r"(?m)^(?:    )?precog ((?:forecast|scores|choose|init|plan|ledger) .*|pilot .*--dry-run.*)", text
+    )
     programs = re.findall(r"(?s)```python\n(.*?)```", text)
     assert lines or programs
     for line in lines:

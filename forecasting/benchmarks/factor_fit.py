@@ -19,6 +19,7 @@ from precog.corpus.corpus import Corpus
 from precog.forecasting import hyperparameters as hp
 from precog.forecasting.benchmarks.factors import ModelFactors, stated_features
 from precog.forecasting.model.abilities import Abilities
+from precog.forecasting.model.columns import columns_of
 from precog.forecasting.model.model_facts import model_facts, release_year
 from precog.forecasting.regression.gaussian_process import label_codes, same
 from precog.forecasting.regression.logits import LogitScale
@@ -48,7 +49,7 @@ class _Factorisation:
         self.run = label_codes(runs)
         self.model_of_run = np.array([places[name] for name, _ in distinct_runs])
         self.stated = np.array([stated_features(corpus.models[name], setup) for name, setup in distinct_runs])
-        self.column = label_codes((record.task, record.metric) for record in records)
+        self.column = label_codes(columns_of(corpus))
         scale = LogitScale([corpus.tasks[record.task].lower_is_better for record in records])
         self.logits = scale.logits([record.score for record in records])
         self._weigh(label_codes(map(corpus.family_of, records)))

@@ -24,6 +24,8 @@ class Anchor:
     chance: float
     is_variant: bool
     """Whether the task is taken to be built on the benchmark, and not to be the benchmark itself."""
+    card: int | None
+    """The place of the benchmark's card, if it has one."""
 
 
 @dataclass(frozen=True, eq=False)

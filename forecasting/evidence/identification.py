@@ -1,7 +1,7 @@
 """Which known benchmarks a request is about: those that it names, and those that its description looks like."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from precog.core.parsing.setups import Setup
 from precog.forecasting.benchmarks.known import KnownBenchmarks, Target
@@ -36,14 +36,15 @@ def named_benchmarks(
             same = []
     matches = list({match.benchmark: match for match in same or parents}.values())
     targets = [known.target(match.name, match.benchmark, match.tasks, metric) for match in matches]
-    anchors = [Anchor(target, "is" if same else "like", 1 / len(targets), not same) for target in targets]
+    relation: Literal["is", "like"] = "is" if same else "like"
+    anchors = [Anchor(target, relation, 1 / len(targets), not same, _card_of(target, known)) for target in targets]
     return Named(anchors, same[0].setup if same else Setup())
 
 
-def card_of(target: Target, known: KnownBenchmarks, precedents: Precedents) -> str | None:
+def _card_of(target: Target, known: KnownBenchmarks) -> int | None:
     """Return the card that most of the target's records have, or `None` if they have none."""
     cards = [card for card in known.table.cards[target.rows].tolist() if card != NO_CARD]
-    return precedents.card_texts[max(sorted(set(cards)), key=cards.count)] if cards else None
+    return max(sorted(set(cards)), key=cards.count) if cards else None
 
 
 def resembled_benchmarks(
@@ -52,8 +53,8 @@ def resembled_benchmarks(
     """Return the benchmarks that the text may describe without naming them."""
     table = known.table
     anchors = []
-    for benchmark, is_variant, chance in lookalikes(reading, precedents, table):
+    for benchmark, card, is_variant, chance in lookalikes(reading, precedents, table):
         target = known.target(table.directory.name_of(benchmark), benchmark, frozenset(), metric)
         if known.is_lower_better(target) == reading.facts.lower_is_better:
-            anchors.append(Anchor(target, "looks like", chance, is_variant))
+            anchors.append(Anchor(target, "looks like", chance, is_variant, card))
     return anchors

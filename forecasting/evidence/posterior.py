@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from precog.core.statistics import Floats
+from precog.core.statistics import Floats, Ints
 from precog.forecasting import hyperparameters as hp
 from precog.forecasting.benchmarks.known import KnownBenchmarks
 from precog.forecasting.benchmarks.process import Gaussian
@@ -24,7 +24,7 @@ from precog.forecasting.model.calibration import interval_variance
 from precog.forecasting.model.default import AbilityModel
 from precog.forecasting.model.protocol import HIGH_LEVEL, LEVELS, LOW_LEVEL, Prediction, Question, quantile
 from precog.forecasting.regression.gaussian_process import condition
-from precog.forecasting.regression.logits import LogitScale
+from precog.forecasting.regression.logits import LogitScale, flipped
 
 # The quantiles of Student's t with four degrees of freedom have a closed form.
 _ROOTS = np.sqrt(4 * LEVELS * (1 - LEVELS))
@@ -131,15 +131,18 @@ class Posterior:
             if full_runs := [each.score for each in own if each.items is None]:
                 predictions.append(Prediction(full_runs[0], np.full(len(LEVELS), full_runs[0])))
             elif len(hypothesis.reports[place]) and not own:
-                predictions.append(self._measured(self.known.table.scores[hypothesis.reports[place]].astype(float)))
+                predictions.append(self._measured(hypothesis.reports[place]))
             else:
                 quantiles = np.sort(self._scale.scores(mean + deviation * _STUDENT))
                 prediction = Prediction(float(self._scale.scores(mean)), quantiles)
                 predictions.append(prediction if own else without_input(prediction, self.questions[place]))
         return Belief(predictions, correlations_of(covariance))
 
-    def _measured(self, scores: Floats) -> Prediction:
+    def _measured(self, rows: Ints) -> Prediction:
         """Return the median of a run's reports. A new report may differ by their spread, or by the usual noise."""
+        table = self.known.table
+        # An error rate may be asked for where accuracies were reported.
+        scores = flipped(table.scores[rows], table.lower_is_better[rows] != self._scale.lower_is_better).astype(float)
         scale = LogitScale(False)
         median = float(np.median(scores))
         centre = scale.logits(median)

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -28,6 +28,8 @@ class Precedents:
     card_texts: list[str]
     card_languages: list[str]
     card_options: NDArray[np.int32]
+    card_contexts: NDArray[np.int64]
+    """The length of each card's input in tokens, or 0 if it doesn't say."""
     card_demands: NDArray[np.float32]
     card_crowding: NDArray[np.float32]
     """For each card and kind of similarity, how similar the closest cards of other families are."""
@@ -36,12 +38,13 @@ class Precedents:
 
     @classmethod
     def fit(cls, training: Training) -> "Precedents":
-        """Note each card's text, language, options and demands, and the direction of those that the user imported."""
+        """Note each card's text, facts and demands, and the direction of those that the user imported."""
         own = np.unique(training.card_of[[record.source.startswith(IMPORTED) for record in training.records]]).tolist()
         return cls(
             [task.card or "" for task in training.cards],
             [language_of(reading) for reading in training.readings],
-            np.array([reading.options or 0 for reading in training.readings], dtype=np.int32),
+            np.array([reading.options or 0 for reading in map(with_usual_options, training.readings)], dtype=np.int32),
+            np.array([reading.facts.context_tokens or 0 for reading in training.readings], dtype=np.int64),
             np.array([reading.ratings[scales.DEMAND_PART] for reading in training.readings], dtype=np.float32),
             _crowding(training),
             [_hash(training.readings[card]) for card in own if training.cards[card].lower_is_better],
@@ -58,6 +61,17 @@ class Precedents:
     def card_in_the_words_of(self, reading: Reading) -> int | None:
         """Return the card that has the very words of the reading's text, if there is one."""
         return self._cards_by_words.get(_words(reading.text.description))
+
+    def with_facts_of(self, card: int, reading: Reading, language_too: bool) -> Reading:
+        """Return the reading with the card's options and context length, in place of those that it states."""
+        facts = reading.facts
+        if facts.options and reading.options and self.card_options[card]:
+            facts = replace(facts, options=int(self.card_options[card]))
+        if facts.context_tokens:
+            facts = replace(facts, context_tokens=int(self.card_contexts[card]) or None)
+        if language_too and facts.languages and language_of(reading) != self.card_languages[card]:
+            facts = replace(facts, languages=tuple(self.card_languages[card].split("+")))
+        return reading if facts == reading.facts else replace(reading, facts=facts)
 
     @cached_property
     def _card_rarities(self) -> Floats:
@@ -133,6 +147,13 @@ def _words(text: str) -> str:
 
 def _hash(reading: Reading) -> str:
     return hashlib.sha256(_words(reading.text.description).encode()).hexdigest()[:16]
+
+
+def with_usual_options(reading: Reading) -> Reading:
+    """Return the reading of a card, with the usual number of options if it is of a choice and gives no number."""
+    if reading.options or reading.format != "choice":
+        return reading
+    return replace(reading, facts=replace(reading.facts, multiple_choice=True))
 
 
 def language_of(reading: Reading) -> str:

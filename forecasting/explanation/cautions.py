@@ -58,6 +58,13 @@ def about_run(metric: str | None, setup: str | None) -> list[str]:
     return warnings
 
 
+def about_placed(name: str, match: ModelMatch) -> list[str]:
+    """Return a warning if the model that was placed by its scores was taken for a published one."""
+    if not match.known:
+        return []
+    return [f"the model {shown(name)} was taken for {match.model.name}; if yours is another, give it a name of its own"]
+
+
 def about_model(name: str, match: ModelMatch, fit: Fit) -> list[str]:
     """Return a warning if the model called `name` is misspelled, ambiguous, or has no scores in the fit."""
     model = match.model

@@ -65,11 +65,13 @@ def current(report: Report = quietly) -> Fit:
         return load(own_path())
     except archive.OlderFormat as older:
         origin = Origin(**older.content["origin"])
-    if not corpus_for(origin.scope).can_be_fitted:
+    try:
+        corpus_for(origin.scope)
+    except InputError:
         raise PrecogError(
             f"{own_path()}: was made by an earlier precog, from imports that are gone;"
             " import them again, or run `precog fit --reset`"
-        )
+        ) from None
     report("your fit was made by an earlier precog, so it is being made again; this is done once")
     refit(origin.scope, origin.embedder, own_path(), report)
     return load(own_path())

@@ -24,6 +24,7 @@ from precog.core.statistics import Floats, Ints
 from precog.corpus.corpus import Corpus
 from precog.forecasting import hyperparameters as hp
 from precog.forecasting.model.abilities import GENERAL, SKILL_PART, TRAITS, Abilities, circumstances
+from precog.forecasting.model.columns import columns_of
 from precog.forecasting.model.model_facts import model_facts, release_year, setup_facts
 from precog.forecasting.regression.gaussian_process import label_codes, same
 from precog.forecasting.regression.logits import LogitScale
@@ -50,8 +51,8 @@ class _Scores:
         records = corpus.records
         self.models = [corpus.models[name] for name in dict.fromkeys(record.model for record in records)]
         self.model = label_codes(record.model for record in records)
+        self.column = label_codes(columns_of(corpus))
         columns = [(record.task, record.metric) for record in records]
-        self.column = label_codes(columns)
         self.column_places: dict[Hashable, int] = dict(zip(columns, self.column.tolist(), strict=True))
         self.by_model = _indicators(self.model)
         self.by_column = _indicators(self.column).T.tocsr()

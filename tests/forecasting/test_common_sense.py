@@ -123,7 +123,7 @@ def test_multiple_choice_stays_near_or_above_chance(options):
     shots=st.none() | st.integers(0, 10**9),
 )
 def test_any_input_gives_a_forecast_from_0_to_100(text, model, metric, setup, shots):
-    (forecast,) = precog.forecast(text, [model], metric=metric, setup=setup, shots=shots, explain=True).forecasts
+    forecast = precog.forecast(text, [model], metric=metric, setup=setup, shots=shots, explain=True).forecasts[0]
     assert 0 <= forecast.low <= forecast.score <= forecast.high <= 100
     assert 0 <= forecast.confidence <= 1
 

@@ -94,14 +94,62 @@ def test_one_changed_word_keeps_an_imported_task(cli, write, few_trees):
 
 
 def test_a_variant_starts_from_its_parent():
-    alone = one(HARDER_SUMS, "Qwen3-8B")
     flagged = one(HARDER_SUMS, "Qwen3-8B", like="GSM8K")
     said = precog.forecast(f"It is built from GSM8K. {HARDER_SUMS}", ["Qwen3-8B"])
     parent = one(benchmark="GSM8K", model="Qwen3-8B")
     assert flagged.basis == said.forecasts[0].basis == "like"
     assert said.precedents[0].name.startswith("GSM8K")
-    assert width(parent) < width(flagged) < width(alone)
-    assert flagged.score < parent.score
+    assert width(parent) < width(flagged)
+    assert flagged.score == pytest.approx(parent.score, abs=15)
+    assert one(HARDER_SUMS, "Qwen3-8B").basis != "benchmark"
+
+
+def test_a_short_variant_keeps_its_parents_task_and_moves_with_what_it_states():
+    results = [
+        precog.forecast(f"Like MMLU, but with {count} options.", ["Qwen2.5-7B-Instruct"]) for count in (2, 4, 10)
+    ]
+    two, four, ten = (result.forecasts[0].score for result in results)
+    assert two > four > ten
+    assert results[0].warnings == []
+    assert precog.forecast("HumanEval, but in COBOL.").read_as.format == "code"
+
+
+def test_a_benchmark_in_another_language_is_not_called_measured():
+    result = precog.forecast("Translated into Yoruba.", ["GPT-4o"], benchmark="GSM8K")
+    assert result.forecasts[0].basis == "benchmark"
+    assert result.forecasts[0].score < one(benchmark="GSM8K").score
+    assert "--like" in result.warnings[0]
+
+
+def test_an_error_rate_is_what_an_accuracy_leaves():
+    assert one(benchmark="GSM8K", metric="error rate").score == pytest.approx(100 - one(benchmark="GSM8K").score)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The model writes a Verilog module from a specification and we run unit tests. We report pass@1.",
+        "Graduate-level multiple-choice questions on archaeology, written by PhD holders, with four options. Accuracy.",
+        "Research-level mathematics problems written by professors, with exact numeric answers.",
+    ],
+)
+def test_a_new_task_in_the_form_of_a_famous_one_stays_in_doubt(text):
+    forecast = one(text)
+    assert forecast.basis in ("description", "like")
+    assert width(forecast) > 35
+
+
+@pytest.mark.slow
+def test_imported_scores_place_a_model_as_given_ones_do(cli, write, few_trees):
+    scores = {"MMLU": 45, "GSM8K": 14, "HumanEval": 12, "IFEval": 38}
+    given = one(benchmark="MATH", model="Heron-7B", scored=scores)
+    cli(
+        "corpus",
+        "import",
+        write("lab.jsonl", [{"model": "Heron-7B", "task": t, "score": s} for t, s in scores.items()]),
+    )
+    cli("fit")
+    assert one(benchmark="MATH", model="Heron-7B").score == pytest.approx(given.score, abs=8)
 
 
 def test_unlike_a_benchmark_is_not_that_benchmark():

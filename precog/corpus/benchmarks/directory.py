@@ -88,7 +88,7 @@ class BenchmarkDirectory:
                     return replace(match, setup=setup)
                 raise InputError(f"{shown(name)} names several benchmarks; choose from {self._choices(tasks)}")
         close = " or ".join(map(repr, self._suggestions(name)))
-        hint = f"did you mean {close}?" if close else "check its name, or import its scores with `precog corpus import`"
+        hint = f"did you mean {close}?" if close else "check its name, or import its scores and run `precog fit`"
         raise InputError(f"unknown benchmark {shown(name)}; {hint}")
 
     def find(self, name: str) -> BenchmarkMatch | None:

@@ -116,7 +116,9 @@ def choose(
         "prices": read_prices(Path(prices)) if isinstance(prices, str | PathLike) else prices or {},
     }
     terms = validated(ChoiceTerms, given, "the choice")
-    evidence = Evidence(read_known(known or {}), pilot or {}, benchmark, read_like(like), read_scored(scored))
+    evidence = Evidence(
+        read_known({} if known is None else known), pilot or {}, benchmark, read_like(like), read_scored(scored)
+    )
     description = evidence.checked_description(description)
     request = ForecastRequest(description, models, metric, check_shots(shots), setup, overrides or {}, evidence)
     return choice_for(request, terms, None if as_of is None else check_limit(as_of), progress)
