@@ -356,6 +356,8 @@ FACTORS = 8
 FACTOR_ROUNDS = 25
 # A maker, a line and a model itself each add this share of a factor's variance, beyond what the facts explain.
 FACTOR_KIN_VARIANCE = 0.04
+# A model that has only imported scores has this much more variance of its own.
+OWN_MODEL_KIN_VARIANCE = 0.3
 # At the start, the factors are random numbers of this size, with this much of the models' skills added.
 STARTING_FACTOR_SIZE = 0.05
 STARTING_SKILL_SIZE = 0.3
@@ -440,8 +442,8 @@ LOOKALIKE_CARDS = 12
 # These weigh the features in `lookalikes.candidates`: first for the card's own task, and then for a variant of it.
 # `benchmarks/lookalike_weights.py` fits them.
 LOOKALIKE_WEIGHTS = (
-    (-7.54, 14.05, 12.19, 6.66, 0.55, -14.84, -5.16, 1.17, -0.0, -2.99, -0.51, 0.97, -0.46),
-    (-4.26, 13.88, 9.71, 2.52, 0.55, -9.76, -3.89, -3.6, -8.0, 2.48, -0.51, -0.29, -0.55),
+    (-7.54, 14.05, 12.17, 6.66, 0.55, -14.81, -5.16, 1.18, -0.01, -2.97, -0.51, 0.97, -0.49),
+    (-4.27, 13.88, 9.7, 2.52, 0.55, -9.72, -3.89, -3.59, -8.01, 2.49, -0.51, -0.3, -0.55),
 )
 # A card's crowding is its mean similarity to this many of the closest cards of other families.
 CROWDING_CARDS = 3
@@ -455,12 +457,14 @@ EXPERTISE_SLACK = 1.25
 EXPERTISE_PENALTY = 4.0
 # The chance fades to nothing as the similarity in meaning falls from the second of these to the first.
 LOOKALIKE_MEANINGS = (0.5, 0.65)
-# It is multiplied by this for each name, such as a programming language, that the card lacks.
-NEW_NAME_SHARE = 0.5
+# Both rise by this where the text has a name, such as a programming language's, that the card lacks.
+NEW_NAME_MEANING = 0.14
+# A related task's forecast, and its quantiles, stay above these shares of the score for guessing.
+RELATED_FLOOR_SHARES = (0.9, 0.7)
 # Where a text tells of a change and its lookalike's card doesn't, this share of the chance goes to a variant.
 CHANGED_SHARE = 0.8
 # A benchmark that is less likely than this to be the described one is ignored.
-LEAST_LOOKALIKE = 0.05
+LEAST_LOOKALIKE = 0.15
 # From this probability on, the output says that the text looks like the benchmark, and that is its basis.
 LIKELY_LOOKALIKE = 0.5
 # From this probability on, a model's measured score on the benchmark is its basis.

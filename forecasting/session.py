@@ -52,6 +52,8 @@ _QUESTIONS_AT_ONCE = 1000
 _KEPT_PLACED_FITS = 8
 # The other forecasters are meant to stand on their own, so they use a known benchmark only where one is named.
 _RECOGNISING = ("default", "blend")
+# To override one of these is the same as to edit the description.
+_AS_IF_STATED = ("options", "language", "context", "shots")
 # A shorter text, such as "Like MMLU, but in Welsh", is read together with the card of the benchmark that is named.
 _FEWEST_WORDS_ALONE = 20
 # This is read in place of the card of a benchmark that has none.
@@ -96,7 +98,7 @@ class ForecastSession:
     _observed_priors: list[Prediction] = field(init=False)
     _matches: dict[str, ModelMatch] = field(init=False)
     _unchanged: Reading = field(init=False)
-    """The reading without the request's overrides."""
+    """The reading with only those overrides that a description could as well have stated."""
     _placed: Model | None = field(init=False)
 
     @classmethod
@@ -212,7 +214,8 @@ class ForecastSession:
             reading = _as_stated(with_usual_options(reading), read_facts(request.description), named.setup)
             if named.anchors[0].relation == "is" or len(request.description.split()) < _FEWEST_WORDS_ALONE:
                 reading = reading.turned(known.is_lower_better(named.anchors[0].target))
-        self._unchanged = replace(request, overrides={}).applied_to(reading)
+        stated = {key: value for key, value in request.overrides.items() if check_key(key) in _AS_IF_STATED}
+        self._unchanged = replace(request, overrides=stated).applied_to(reading)
         self.reading = request.applied_to(reading)
         self.anchors = named.anchors
         if not self.anchors and self.forecaster in _RECOGNISING and not readability.why_unreadable(reading):
@@ -279,7 +282,8 @@ class ForecastSession:
         logits = LogitScale(self.reading.facts.lower_is_better).logits([prediction.score for prediction in described])
         # Where the task differs from a benchmark in a stated fact or an override, the benchmark's scores move by as
         # much as the description's own forecast does.
-        by_facts = {self.reading.facts: logits} if not self.request.overrides else {}
+        is_as_stated = all(check_key(key) in _AS_IF_STATED for key in self.request.overrides)
+        by_facts = {self.reading.facts: logits} if is_as_stated else {}
         hypotheses = []
         for anchor in self.anchors:
             reading = self._unchanged

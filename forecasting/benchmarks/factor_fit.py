@@ -14,6 +14,7 @@ import numpy as np
 from scipy import sparse
 
 from precog.core.parsing.setups import read_setup
+from precog.core.records import IMPORTED
 from precog.core.statistics import Floats, Ints
 from precog.corpus.corpus import Corpus
 from precog.forecasting import hyperparameters as hp
@@ -59,6 +60,10 @@ class _Factorisation:
         kinship = hp.FACT_DEVIATION**2 * self.facts @ self.facts.T + hp.FACTOR_KIN_VARIANCE * np.eye(len(self.models))
         kinship += hp.FACTOR_KIN_VARIANCE * same(model.maker for model in self.models)
         kinship += hp.FACTOR_KIN_VARIANCE * same(model.line for model in self.models)
+        # Published models were chosen for being good. A lab's own may be far from its peers, and is believed.
+        self.is_imported = np.array([record.source.startswith(IMPORTED) for record in records])
+        is_own_model = np.bincount(self.model_of_run[self.run], ~self.is_imported) == 0
+        kinship += hp.OWN_MODEL_KIN_VARIANCE * np.diag(is_own_model)
         self.model_precision = np.linalg.inv(kinship)
 
         # The abilities are a good start. The other factors need only differ from zero to be able to grow.
@@ -153,6 +158,7 @@ class _Factorisation:
         self.noise = totals / (counts + hp.NOISE_PRIOR_RECORDS)
         relative = (squares + (doubts / counts)[self.column]) / self.noise[self.column]
         self.trust = (hp.DEGREES_OF_FREEDOM + 1) / (hp.DEGREES_OF_FREEDOM + relative)
+        self.trust[self.is_imported] = 1
 
 
 def fit_factors(corpus: Corpus, abilities: Abilities) -> tuple[ModelFactors, ColumnLoadings]:

@@ -16,13 +16,12 @@ from precog.corpus.corpus import Corpus
 from precog.forecasting import hyperparameters as hp
 from precog.forecasting.benchmarks.variants import parents
 from precog.forecasting.description.texts import Report, quietly
-from precog.forecasting.evaluation.trials import Trial, answered, request_for, trial_of
+from precog.forecasting.evaluation.trials import DESCRIPTION_ALONE, Trial, answered, request_for, trial_of
 from precog.forecasting.fitting.fit import Fit, Origin
 from precog.forecasting.model.training import Training
 from precog.forecasting.request import Evidence, ForecastRequest
 from precog.retrieval.embedders import Embedder
 
-DESCRIPTION_ALONE = "from the description alone"
 # These collect the benchmarks that many people run. A corpus without them is scored on all of its sources.
 _LEADERBOARDS = frozenset({"llm-stats", "benchpress", "epoch", "helm", "opencompass", "swallow"})
 _FEWEST_MODELS = 10

@@ -26,6 +26,8 @@ from precog.retrieval.embedders import Embedder, get_embedder
 
 # The name of each ablation starts with this.
 WITHOUT = "without "
+# This is the default forecaster's prior, before the scores of any benchmark that is named or resembled.
+DESCRIPTION_ALONE = "from the description alone"
 
 
 @dataclass(frozen=True)
@@ -121,6 +123,7 @@ def run_round(
             yield trial_of(variant, record, corpus, session, prediction)
 
     questions = [session.questions[0] for session in sessions]
+    yield from from_text_alone(DESCRIPTION_ALONE, fit.default, questions)
     yield from from_text_alone("as an unknown model", fit.default, [_anonymous(question) for question in questions])
 
     informed = []
@@ -132,7 +135,6 @@ def run_round(
     yield from trials("given one other model", informed, others)
 
     if ablate:
-        yield from from_text_alone(WITHOUT + "lookalikes", fit.default, questions)
         for part in fields(Method):
             report(f"refitting without {part.name}")
             ablated, _, _ = DefaultForecaster.fit(training, Method(**{part.name: False}))

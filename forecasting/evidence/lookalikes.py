@@ -47,7 +47,9 @@ def candidates(reading: Reading, language: str, precedents: Precedents, table: R
     same_language = np.array(precedents.card_languages) == language
     close = closeness(reading.similarities)
     cards = np.argsort(-(close + hp.SAME_LANGUAGE_BONUS * same_language))[: hp.LOOKALIKE_CARDS]
-    texts = [precedents.card_texts[card] for card in cards]
+    # A benchmark may have several cards, and each tells only some of its facts.
+    benchmarks = _benchmarks_of(cards, table)
+    texts = [" ".join(precedents.card_texts[card] for card in cards[benchmarks == name]) for name in benchmarks]
     numbers = _numbers_in(reading.text.masked)
     names = _names_in(reading)
     context = scales.DEMANDS.index("context")
@@ -83,6 +85,10 @@ def benchmark_row(card: int, table: RecordTable) -> int:
     return int(rows[np.argmax(np.bincount(benchmarks)[benchmarks])])
 
 
+def _benchmarks_of(cards: Ints, table: RecordTable) -> np.ndarray:
+    return np.array([table.text("benchmark", benchmark_row(card, table)) for card in cards])
+
+
 def lookalikes(reading: Reading, precedents: Precedents, table: RecordTable) -> list[Lookalike]:
     """Return what the text may describe, likeliest first."""
     if (card := precedents.card_in_the_words_of(reading)) is not None:
@@ -100,7 +106,7 @@ def lookalikes(reading: Reading, precedents: Precedents, table: RecordTable) -> 
 
 def _in_language(reading: Reading, language: str, precedents: Precedents, table: RecordTable) -> list[Lookalike]:
     cards, chances = _chances(reading, language, precedents, table)
-    benchmarks = np.array([table.text("benchmark", benchmark_row(card, table)) for card in cards])
+    benchmarks = _benchmarks_of(cards, table)
     found = []
     for benchmark in dict.fromkeys(benchmarks.tolist()):
         own = benchmarks == benchmark
@@ -127,7 +133,8 @@ def _chances(reading: Reading, language: str, precedents: Precedents, table: Rec
     # People model new tasks on famous ones, which the corpus seldom shows. Such a text has the famous task's form, but
     # another subject or other names, and only a number that the two share outweighs that.
     shared_numbers, new_names = features[:, -2:].T
-    kept = np.interp(reading.similarities[MEANING, cards], hp.LOOKALIKE_MEANINGS, (0, 1)) * hp.NEW_NAME_SHARE**new_names
+    needed = np.minimum(new_names, 1) * hp.NEW_NAME_MEANING
+    kept = np.interp(reading.similarities[MEANING, cards] - needed, hp.LOOKALIKE_MEANINGS, (0, 1))
     chances *= np.where(shared_numbers, 1, kept)[:, None]
     # A few words of change hardly lower a similarity, but they say that the task is not the card's own.
     if tells_of_a_change(reading.text.description):

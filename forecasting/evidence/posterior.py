@@ -133,8 +133,11 @@ class Posterior:
             elif len(hypothesis.reports[place]) and not own:
                 predictions.append(self._measured(hypothesis.reports[place]))
             else:
-                quantiles = np.sort(self._scale.scores(mean + deviation * _STUDENT))
-                prediction = Prediction(float(self._scale.scores(mean)), quantiles)
+                # A benchmark may have scores far below guessing, but those are of its own harness.
+                guessing = 0 if observed or hypothesis.anchor.relation == "is" else self.questions[0].reading.chance
+                least_score, least_quantile = guessing * np.array(hp.RELATED_FLOOR_SHARES)
+                quantiles = np.maximum(np.sort(self._scale.scores(mean + deviation * _STUDENT)), least_quantile)
+                prediction = Prediction(float(max(self._scale.scores(mean), least_score)), quantiles)
                 predictions.append(prediction if own else without_input(prediction, self.questions[place]))
         return Belief(predictions, correlations_of(covariance))
 

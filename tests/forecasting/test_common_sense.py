@@ -71,8 +71,10 @@ def test_a_smaller_model_of_a_line_is_lower(text):
     names = [name for ladder in ladders for name in ladder]
     forecasts = dict(zip(names, scores(text, names), strict=True))
     assert len(ladders) > 50
+    # A known benchmark's scores may show that a larger model is a little worse. A description alone never does.
+    slack = 2 if precog.forecast(text).benchmarks else 0
     for ladder in ladders:
-        assert all(forecasts[small] <= forecasts[large] for small, large in pairwise(ladder)), ladder
+        assert all(forecasts[small] <= forecasts[large] + slack for small, large in pairwise(ladder)), ladder
 
 
 PARAPHRASES = [
