@@ -11,31 +11,28 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from precog.core.errors import InputError, shown
-from precog.core.parsing.setups import Setup
 from precog.core.records import Model
 from precog.core.statistics import positions_by_group
 from precog.corpus.models.catalogue import Catalogue, ModelMatch
 from precog.corpus.stated_scores import stated_scores
 from precog.forecasting import hyperparameters as hp
 from precog.forecasting.arguments import check_limit, check_models
+from precog.forecasting.asked_task import AskedTask, text_to_read
 from precog.forecasting.benchmarks.placement import GivenScore, worth_running
-from precog.forecasting.description.facts import Facts, read_facts
 from precog.forecasting.description.overrides import check_key
 from precog.forecasting.description.reading import Reading
 from precog.forecasting.description.texts import Report, quietly
-from precog.forecasting.evidence.anchors import Anchor, Hypothesis, changed, hypothesis_of
-from precog.forecasting.evidence.identification import Named, named_benchmarks, resembled_benchmarks
+from precog.forecasting.evidence.anchors import Anchor, Hypothesis
+from precog.forecasting.evidence.identification import Named, named_benchmarks
 from precog.forecasting.evidence.inputs import why_cannot, without_input
 from precog.forecasting.evidence.joint import Belief, Observation
 from precog.forecasting.evidence.lookalikes import tells_of_a_change
 from precog.forecasting.evidence.posterior import Observed, Posterior, Update, is_same_run
-from precog.forecasting.evidence.precedents import with_usual_options
 from precog.forecasting.explanation import cautions, readability
 from precog.forecasting.fitting import store as fit_store
 from precog.forecasting.fitting.fit import WITH_LLM, Fit, check_forecaster
 from precog.forecasting.model.protocol import Prediction, Question
 from precog.forecasting.model_lists import expanded
-from precog.forecasting.regression.logits import LogitScale
 from precog.forecasting.request import ForecastRequest
 from precog.forecasting.results import Basis, Forecast, Precedent
 
@@ -52,12 +49,6 @@ _QUESTIONS_AT_ONCE = 1000
 _KEPT_PLACED_FITS = 8
 # The other forecasters are meant to stand on their own, so they use a known benchmark only where one is named.
 _RECOGNISING = ("default", "blend")
-# To override one of these is the same as to edit the description.
-_AS_IF_STATED = ("options", "language", "context", "shots")
-# A shorter text, such as "Like MMLU, but in Welsh", is read together with the card of the benchmark that is named.
-_FEWEST_WORDS_ALONE = 20
-# This is read in place of the card of a benchmark that has none.
-_NO_CARD = "A language model answers the questions of a benchmark, and we report its score."
 
 
 @dataclass(eq=False)
@@ -97,8 +88,7 @@ class ForecastSession:
     """The predictions from the description alone, one for each of `names`."""
     _observed_priors: list[Prediction] = field(init=False)
     _matches: dict[str, ModelMatch] = field(init=False)
-    _unchanged: Reading = field(init=False)
-    """The reading with only those overrides that a description could as well have stated."""
+    _task: AskedTask = field(init=False)
     _placed: Model | None = field(init=False)
 
     @classmethod
@@ -140,7 +130,7 @@ class ForecastSession:
         if not requests:
             return []
         named = [self._named_in(request) for request in requests]
-        texts = [self._text_to_read(request, its.anchors) for request, its in zip(requests, named, strict=True)]
+        texts = [text_to_read(request, its, self.fit) for request, its in zip(requests, named, strict=True)]
         sessions = [replace(self) for _ in requests]
         for session, request, its, reading in zip(
             sessions, requests, named, (read or self.fit.read)(texts), strict=True
@@ -174,18 +164,6 @@ class ForecastSession:
         text = request.description if self.forecaster in _RECOGNISING else ""
         return named_benchmarks(self.fit.known, evidence.benchmark, evidence.like, text, request.metric)
 
-    def _text_to_read(self, request: ForecastRequest, anchors: list[Anchor]) -> str:
-        """Return the description, or a named benchmark's card where the description says too little to stand alone."""
-        description = request.description
-        if not anchors:
-            return description
-        card = None if anchors[0].card is None else self.fit.precedents.card_texts[anchors[0].card]
-        if anchors[0].relation == "is" and not request.evidence.benchmark:  # the text only asks about the benchmark
-            return card or description
-        if len(description.split()) < _FEWEST_WORDS_ALONE:
-            return f"{card or _NO_CARD} {description}".strip()
-        return description
-
     def _take(self, request: ForecastRequest, named: Named, reading: Reading) -> None:
         """Turn the request's models into questions, and its evidence into anchors and observations."""
         self.request = request
@@ -198,28 +176,15 @@ class ForecastSession:
         if request.evidence.scored:
             self._place(request.evidence.scored)
             named = self._named_in(request)  # the given scores are now among the benchmarks' records
-        self._read(named, reading)
+        self._task = AskedTask.of(request, named, reading, self.fit, recognise=self.forecaster in _RECOGNISING)
+        self.reading = self._task.reading
+        self.anchors = self._task.anchors
         self.questions = [Question(self.reading, self._matches[name]) for name in self.names]
         self.observations = []
         for given in measured:
             self._check_is_a_model(given.model)
             question = Question(self.reading, self._matches[given.model])
             self.observations.append(Observation(question, given.score, given.items, given.most))
-
-    def _read(self, named: Named, reading: Reading) -> None:
-        """Correct the reading by the request, and find the benchmarks that it resembles unless some are named."""
-        request = self.request
-        known = self.fit.known
-        if named.anchors:
-            reading = _as_stated(with_usual_options(reading), read_facts(request.description), named.setup)
-            if named.anchors[0].relation == "is" or len(request.description.split()) < _FEWEST_WORDS_ALONE:
-                reading = reading.turned(known.is_lower_better(named.anchors[0].target))
-        stated = {key: value for key, value in request.overrides.items() if check_key(key) in _AS_IF_STATED}
-        self._unchanged = replace(request, overrides=stated).applied_to(reading)
-        self.reading = request.applied_to(reading)
-        self.anchors = named.anchors
-        if not self.anchors and self.forecaster in _RECOGNISING and not readability.why_unreadable(reading):
-            self.anchors = resembled_benchmarks(self._unchanged, request.metric, known, self.fit.precedents)
 
     def _place(self, scored: Mapping[str, float]) -> None:
         """Swap the fit for one that knows the model whose benchmark scores were given."""
@@ -279,24 +244,7 @@ class ForecastSession:
         fit = self.fit
         questions = self._all_questions
         described = self.priors + self._observed_priors
-        logits = LogitScale(self.reading.facts.lower_is_better).logits([prediction.score for prediction in described])
-        # Where the task differs from a benchmark in a stated fact or an override, the benchmark's scores move by as
-        # much as the description's own forecast does.
-        is_as_stated = all(check_key(key) in _AS_IF_STATED for key in self.request.overrides)
-        by_facts = {self.reading.facts: logits} if is_as_stated else {}
-        hypotheses = []
-        for anchor in self.anchors:
-            reading = self._unchanged
-            if anchor.card is not None:
-                # The model of variants has its own, fitted effect of a language.
-                reading = fit.precedents.with_facts_of(anchor.card, reading, language_too=not anchor.is_variant)
-            unchanged = [Question(reading, question.match) for question in questions]
-            if reading.facts not in by_facts:
-                scores = [prediction.score for prediction in self.predict(unchanged)]
-                by_facts[reading.facts] = LogitScale(reading.facts.lower_is_better).logits(scores)
-            before = by_facts[reading.facts]
-            hypothesis = hypothesis_of(anchor, unchanged, before, fit.known, fit.variants)
-            hypotheses.append(changed(hypothesis, logits - before))
+        hypotheses = self._task.hypotheses(questions, described, fit, self.predict)
         return Posterior(fit.joint, fit.default.standing, fit.known, questions, described, hypotheses)
 
     def _given(self, further: Observed = ()) -> Update:
@@ -431,18 +379,6 @@ def check_choice(forecaster: str | None, llm: "LlmSession | None") -> str:
     if llm and name not in ("default", *WITH_LLM):
         raise InputError(f"the forecaster {name} uses no language model; leave out --llm or {name}")
     return name
-
-
-def _as_stated(reading: Reading, stated: Facts, named: Setup) -> Reading:
-    """Return a reading that may be of a card, with what the user's own text states. The setup is always the user's."""
-    facts = replace(
-        reading.facts,
-        options=stated.options or reading.facts.options,
-        languages=stated.languages or reading.facts.languages,
-        context_tokens=stated.context_tokens or reading.facts.context_tokens,
-        setup=named.over(stated.setup),
-    )
-    return replace(reading, facts=facts)
 
 
 def _check_distinct(known: Sequence[ModelMatch]) -> None:

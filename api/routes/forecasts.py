@@ -18,7 +18,7 @@ from precog.api.routes.schema import takes
 from precog.core.errors import InputError
 from precog.core.tables.reading import rows_of
 from precog.corpus.models.search import models_called
-from precog.forecasting import batch
+from precog.forecasting import batch, grounds
 from precog.forecasting.fitting import store as fit_store
 from precog.forecasting.fitting.fit import WITH_LLM
 from precog.forecasting.results import ForecastResult
@@ -104,7 +104,8 @@ def _batch(asked: BatchBody, llm: "LlmSession | None") -> BatchResult:
 
 
 def _precedents(asked: PrecedentsBody) -> PrecedentList:
-    return PrecedentList(precedents=ForecastSession.open().about(asked.request()).precedents(asked.count))
+    session = ForecastSession.open().about(asked.request())
+    return PrecedentList(precedents=grounds.precedents(session, asked.count))
 
 
 def _models(query: str, limit: int) -> Models:

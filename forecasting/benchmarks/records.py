@@ -125,7 +125,7 @@ class RecordTable:
         is_imported = np.array([text.startswith(IMPORTED) for text in self.strings])[self.codes("source")]
         of_cards = np.zeros(self.cards.max() + 1)
         np.maximum.at(of_cards, self.cards[self.cards != NO_CARD], of_rows[self.cards != NO_CARD])
-        fame = np.minimum(of_cards / of_cards.mean(), hp.MOST_FAME)
+        fame: Floats = np.minimum(of_cards / of_cards.mean(), hp.MOST_FAME)
         imported = self.cards[is_imported & (self.cards != NO_CARD)]
         fame[imported] = np.maximum(fame[imported], hp.IMPORTED_FAME)
         return fame

@@ -143,7 +143,11 @@ def test_after_a_fit_the_forecast_is_the_blend(cli, write, with_llm, server):
     assert all(row_in(body)["date"] > "2024-04" for body in server.bodies)
 
     server.script = lambda body: forecast_lines(15, 14, 16)
-    asking = ("forecast", write("new.txt", "Count the late payments in a customer's history; we use exact match."), "--json")
+    asking = (
+        "forecast",
+        write("new.txt", "Count the late payments in an account; we use exact match."),
+        "--json",
+    )
     result = with_llm(*asking).json
     assert result["forecaster"] == "blend"
     assert all(f["score"] < 25 for f in result["forecasts"])

@@ -11,6 +11,7 @@ from precog.core.storage import ledger
 from precog.core.tables.writing import check_table_path, write_table
 from precog.engines.calls.caller import Caller
 from precog.engines.calls.usage import Usage
+from precog.forecasting import grounds
 from precog.forecasting.description.read_as import read_as
 from precog.judging.rows.unshown import unshown_columns
 from precog.judging.students.answer_rows import about_set_aside
@@ -91,7 +92,7 @@ def run_pilot(spec: PilotSpec, caller: Caller, output: Path | None = None) -> Pi
         before=before,
         forecasts=after.forecasts(),
         read_as=read_as(setup.before.reading),
-        benchmarks=after.related_benchmarks(),
+        benchmarks=grounds.related_benchmarks(after),
         entry=entry,
         plan_line=_plan_line(spec.model, counts),
         new_calls=caller.allowance.used,
