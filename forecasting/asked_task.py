@@ -1,7 +1,10 @@
 """The task that a request is about: how it reads, and what each related benchmark says of its scores."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
 
 from precog.core.parsing.setups import Setup
 from precog.core.statistics import Floats
@@ -60,32 +63,33 @@ class AskedTask:
             anchors = resembled_benchmarks(stated, request.metric, fit.known, fit.precedents)
         return cls(stated if overrides == request.overrides else request.applied_to(reading), stated, anchors)
 
-    def hypotheses(
-        self,
-        questions: Sequence[Question],
-        described: Sequence[Prediction],
-        fit: Fit,
-        predict: Callable[[Sequence[Question]], list[Prediction]],
-    ) -> list[Hypothesis]:
+    def hypotheses(self, questions: Sequence[Question], described: Sequence[Prediction], fit: Fit) -> list[Hypothesis]:
         """Return what each anchor says of the questions, whose predictions from the description are `described`.
 
         Where the task differs from a benchmark in a stated fact or an override, the benchmark's scores move by as much
-        as the description's own forecast does.
+        as the default forecaster's would. That costs no call of a language model.
         """
+
+        def asked_of(reading: Reading) -> list[Question]:
+            return [Question(reading, question.match) for question in questions]
+
+        @cache
+        def default_logits(reading: Reading) -> Floats:
+            return _logits(readability.answers(fit.default, asked_of(reading)), reading)
+
         logits = _logits(described, self.reading)
-        logits_by_facts = {self.reading.facts: logits} if self.reading is self.stated else {}
+        readings = {self.stated.facts: self.stated}
         hypotheses = []
         for anchor in self.anchors:
             reading = self.stated
             if anchor.card is not None:
                 # The model of variants has its own, fitted effect of a language.
                 reading = fit.precedents.with_facts_of(anchor.card, reading, language_too=not anchor.is_variant)
-            unchanged = [Question(reading, question.match) for question in questions]
-            if reading.facts not in logits_by_facts:
-                logits_by_facts[reading.facts] = _logits(predict(unchanged), reading)
-            before = logits_by_facts[reading.facts]
-            hypothesis = hypothesis_of(anchor, unchanged, before, fit.known, fit.variants)
-            hypotheses.append(changed(hypothesis, logits - before))
+            reading = readings.setdefault(reading.facts, reading)
+            is_same = reading is self.reading
+            shifts = np.zeros(len(questions)) if is_same else default_logits(self.reading) - default_logits(reading)
+            hypothesis = hypothesis_of(anchor, asked_of(reading), logits - shifts, fit.known, fit.variants)
+            hypotheses.append(changed(hypothesis, shifts))
         return hypotheses
 
 

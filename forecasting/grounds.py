@@ -42,8 +42,11 @@ def precedents(session: ForecastSession, count: int = 3) -> list[Precedent]:
     models = [question.match.model for question in session.questions]
     abilities = session.fit.default.standing.abilities
     closest = session.fit.precedents.closest(session.fit.known.table, session.reading, models, abilities, count)
-    shown = {precedent.family for precedent in found}
-    return [*found, *(precedent for precedent in closest if precedent.family not in shown)][:count]
+    # The task may be none of its lookalikes, so each precedent is of another family.
+    by_family: dict[str, Precedent] = {}
+    for precedent in found + closest:
+        by_family.setdefault(precedent.family, precedent)
+    return list(by_family.values())[:count]
 
 
 def departure(session: ForecastSession, precedent: Precedent) -> str | None:

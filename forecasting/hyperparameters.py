@@ -451,7 +451,7 @@ CROWDING_CARDS = 3
 MOST_FAME = 7.5
 IMPORTED_FAME = 3.0
 # The odds are multiplied by this and by the fame. It trades errors on known tasks against those on new ones.
-LOOKALIKE_PRIOR_ODDS = 0.8
+LOOKALIKE_PRIOR_ODDS = 0.5
 # A retelling's `expertise` is within this of its card's 97% of the time. Each level beyond costs this many logits.
 EXPERTISE_SLACK = 1.25
 EXPERTISE_PENALTY = 4.0
@@ -465,6 +465,8 @@ RELATED_FLOOR_SHARES = (0.9, 0.7)
 CHANGED_SHARE = 0.8
 # A benchmark that is less likely than this to be the described one is ignored.
 LEAST_LOOKALIKE = 0.15
+# A hypothesis is dropped once known scores leave it this share of the likeliest one's probability.
+RULED_OUT_SHARE = 0.05
 # From this probability on, the output says that the text looks like the benchmark, and that is its basis.
 LIKELY_LOOKALIKE = 0.5
 # From this probability on, a model's measured score on the benchmark is its basis.
@@ -473,13 +475,17 @@ SURE_LOOKALIKE = 0.9
 # --- Inputs that a model can't take (evidence.inputs)
 
 # A word such as `charts` or `spoken` also occurs in tasks of plain text. It is believed from this `perception` upwards,
-LEAST_PERCEPTION = 1.5
+LEAST_PERCEPTION = 2.0
 # and from this one a task is taken to need more than text even without such a word.
 CERTAIN_PERCEPTION = 2.5
 # A length that may be a whole data set's or an answer's is still taken for an item's from this `context` upwards.
 LEAST_CONTEXT_DEMAND = 3.0
 # "128k" may mean 128,000 or 131,072, so a window this much of the length is enough.
 ENOUGH_OF_A_LENGTH = 0.95
+# A cut input is worth its share to this power. In the corpus, short windows cost much less than their share.
+CUT_INPUT_POWER = 0.4
+# Where this share of a benchmark's scores is from models that lack its input too, those scores already allow for it.
+COMMON_LACK_SHARE = 0.25
 # The rest are set by judgment. The corpus's text-only models on image tasks were mostly given the images as text.
 # Without the input, a model keeps about this share of its lead over guessing, from what the question gives away.
 BLIND_SHARE = 0.1

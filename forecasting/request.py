@@ -90,7 +90,7 @@ class ForecastRequest:
             )
             return replace(
                 self,
-                description=evidence.checked_description(row.get("description"), "description"),
+                description=evidence.checked_description(row.get("description") or ""),
                 evidence=evidence,
                 models=check_models(row.text("model") or self.models or row.required("model")),
                 metric=row.text("metric") or self.metric,

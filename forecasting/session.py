@@ -30,7 +30,7 @@ from precog.forecasting.evidence.lookalikes import tells_of_a_change
 from precog.forecasting.evidence.posterior import Observed, Posterior, Update, is_same_run
 from precog.forecasting.explanation import cautions, readability
 from precog.forecasting.fitting import store as fit_store
-from precog.forecasting.fitting.fit import WITH_LLM, Fit, check_forecaster
+from precog.forecasting.fitting.fit import BASELINES, WITH_LLM, Fit, check_forecaster
 from precog.forecasting.model.protocol import Prediction, Question
 from precog.forecasting.model_lists import expanded
 from precog.forecasting.request import ForecastRequest
@@ -47,7 +47,7 @@ _USUAL_RANKS = (0.2, 0.7, 1)
 # This bounds the memory of a batch whose rows each name many models.
 _QUESTIONS_AT_ONCE = 1000
 _KEPT_PLACED_FITS = 8
-# The other forecasters are meant to stand on their own, so they use a known benchmark only where one is named.
+# The other forecasters are meant to stand on their own, so they use no benchmark that a text mentions.
 _RECOGNISING = ("default", "blend")
 
 
@@ -82,8 +82,6 @@ class ForecastSession:
     """One for each of `names`."""
     observations: list[Observation] = field(init=False)
     """The request's known scores and pilots."""
-    anchors: list[Anchor] = field(init=False)
-    """The known benchmarks that the task is, looks like or is built on."""
     priors: list[Prediction] = field(init=False)
     """The predictions from the description alone, one for each of `names`."""
     _observed_priors: list[Prediction] = field(init=False)
@@ -145,6 +143,7 @@ class ForecastSession:
             for session in group:
                 session.priors = list(islice(predictions, len(session.questions)))
                 session._observed_priors = list(islice(predictions, len(session.observations)))
+                session._leave_to_the_language_model()
         return sessions
 
     def check(self, request: ForecastRequest) -> None:
@@ -176,15 +175,26 @@ class ForecastSession:
         if request.evidence.scored:
             self._place(request.evidence.scored)
             named = self._named_in(request)  # the given scores are now among the benchmarks' records
-        self._task = AskedTask.of(request, named, reading, self.fit, recognise=self.forecaster in _RECOGNISING)
+        self._task = AskedTask.of(request, named, reading, self.fit, recognise=self.forecaster not in BASELINES)
         self.reading = self._task.reading
-        self.anchors = self._task.anchors
         self.questions = [Question(self.reading, self._matches[name]) for name in self.names]
         self.observations = []
         for given in measured:
             self._check_is_a_model(given.model)
             question = Question(self.reading, self._matches[given.model])
             self.observations.append(Observation(question, given.score, given.items, given.most))
+
+    def _leave_to_the_language_model(self) -> None:
+        """Drop the lookalikes where `llm` forecasts on its own. They stay if it fell back to the default."""
+        if not self.llm or self.forecaster != "llm":
+            return
+        if not all(own.fallback for own in self.llm.own_forecasts(self.names, self.questions)):
+            self._task = replace(self._task, anchors=[each for each in self.anchors if each.relation != "looks like"])
+
+    @property
+    def anchors(self) -> list[Anchor]:
+        """Return the known benchmarks that the task is, looks like or is built on."""
+        return self._task.anchors
 
     def _place(self, scored: Mapping[str, float]) -> None:
         """Swap the fit for one that knows the model whose benchmark scores were given."""
@@ -244,7 +254,7 @@ class ForecastSession:
         fit = self.fit
         questions = self._all_questions
         described = self.priors + self._observed_priors
-        hypotheses = self._task.hypotheses(questions, described, fit, self.predict)
+        hypotheses = self._task.hypotheses(questions, described, fit)
         return Posterior(fit.joint, fit.default.standing, fit.known, questions, described, hypotheses)
 
     def _given(self, further: Observed = ()) -> Update:

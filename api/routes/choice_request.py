@@ -42,6 +42,6 @@ class ChoiceBody(ChoiceTerms):
         """Return what this body asks of a forecast."""
         pilots = {model: (pilot.right, pilot.items) for model, pilot in (self.pilot or {}).items()}
         evidence = Evidence(self.known or {}, pilots, self.benchmark, read_like(self.like), self.scored or {})
-        description = evidence.checked_description(self.description)
+        description = evidence.checked_description(self.description or "")
         overrides = self.overrides or {}
         return ForecastRequest(description, self.models, self.metric, self.shots, self.setup, overrides, evidence)

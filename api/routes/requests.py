@@ -74,7 +74,7 @@ class ForecastBody(_Forecasting):
 
     def request(self) -> ForecastRequest:
         """Return what this body asks of a forecast."""
-        return self._request(self._evidence().checked_description(self.description), self.models)
+        return self._request(self._evidence().checked_description(self.description or ""), self.models)
 
     def _evidence(self) -> Evidence:
         return replace(super()._evidence(), known=self.known or {}, pilots=counts_of(self.pilot or {}))
@@ -107,7 +107,7 @@ class PrecedentsBody(_RunSettings):
 
     def request(self) -> ForecastRequest:
         """Return the forecast whose precedents are wanted."""
-        return self._request(self._evidence().checked_description(self.description), self.models)
+        return self._request(self._evidence().checked_description(self.description or ""), self.models)
 
 
 class Settlement(_Body):

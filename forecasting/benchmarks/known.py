@@ -74,6 +74,10 @@ class KnownBenchmarks:
         """Return the benchmark's records under `metric`. If `tasks` names some of its tasks, only those count."""
         return Target(name, benchmark, rows_asked(self.table, benchmark, tasks, metric))
 
+    def models_on(self, target: Target) -> list[Model]:
+        """Return the models that have a score on the target."""
+        return [self._models[name] for name in dict.fromkeys(self.table.texts("model", target.rows))]
+
     def is_lower_better(self, target: Target) -> bool:
         """Say whether the benchmark counts errors or harms."""
         return bool(self.table.lower_is_better[target.rows[0]])

@@ -2,10 +2,12 @@
 
 import math
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
 from precog.core.records import Model
+from precog.corpus.models.catalogue import ModelMatch
 from precog.forecasting import hyperparameters as hp
 from precog.forecasting.description.reading import Reading
 from precog.forecasting.model.calibration import NORMAL
@@ -17,7 +19,9 @@ from precog.forecasting.regression.logits import flipped
 _ENOUGH_FOR = {"text": {"image", "video", "audio"}, "image": {"image"}, "video": {"video", "image"}, "audio": {"audio"}}
 _NEEDED = {"text": "sight or hearing", "image": "images", "video": "video or its frames", "audio": "audio"}
 _HANDED_OVER = re.compile(
-    r"\b(?:given|shown|shows|sees|receives|watches|hears|listens to|input is) (?:an?|one|two|several|each|the) "
+    r"\btranscribes? (?:\w+ ){0,2}(?:audio|speech|recordings)\b|\bquestions? about (?:\w+ ){0,2}(?:images|photos)\b"
+    r"|\b(?:given|shown|shows|sees|receives|watches|hears|listens to|(?:input|item|question|problem) (?:is|has))"
+    r" (?:an?|one|two|several|each|the) "
     r"(?:(?!docker|container)\w+ )?(?:image|photo(?:graph)?|picture|screenshot|video|recording|audio clip)s?\b"
     r"(?!'s| (?:caption|description|transcript|title|game|comment))",
     re.IGNORECASE,
@@ -53,14 +57,20 @@ def why_cannot(question: Question) -> str | None:
     return None
 
 
+def is_commonly_lacked(reading: Reading, models: Sequence[Model]) -> bool:
+    """Say whether many of the models that were measured on a task can't take its whole input either."""
+    lacking = sum(why_cannot(Question(reading, ModelMatch(model))) is not None for model in models)
+    return lacking >= hp.COMMON_LACK_SHARE * len(models)
+
+
 def without_input(prediction: Prediction, question: Question) -> Prediction:
     """Return the forecast for a model that lacks the task's input, from the forecast that it would have with it.
 
-    The model is near guessing on the share of the input that it doesn't get. Where lower is better, an error rate
-    rises, but a rate of harm stays as it is, since missing an input is no reason to do more harm.
+    The model is near guessing on the part of the task whose input it doesn't get. Where lower is better, an error
+    rate rises, but a rate of harm stays as it is, since missing an input is no reason to do more harm.
     """
     model, reading = question.match.model, question.reading
-    received = 0.0 if _lacks_modality(model, reading) else _share_that_fits(model, reading)
+    received = 0.0 if _lacks_modality(model, reading) else _share_that_fits(model, reading) ** hp.CUT_INPUT_POWER
     turned = reading.facts.lower_is_better
     if received == 1 or (turned and not _COUNTS_ERRORS.search(reading.text.description)):
         return prediction

@@ -142,7 +142,7 @@ class Joint:
         means = prior.centres[asked] + gains @ (surprises - drifts[seen]) + gains.sum(axis=1) * drifts[asked]
         if len(observations) == 1:
             believed_surprise = surprises[0] * covariance[-1, -1] / (covariance[-1, -1] + noise[0])
-            means = _in_forecast_order(means, prior.centres, believed_surprise)
+            means = in_forecast_order(means, prior.centres, believed_surprise)
         means = _below_ceiling(np.maximum(means, prior.lowest_mean), logits, prior.floor)
         errors = self._errors_left(
             prior.errors[asked], np.diag(covariance)[asked], np.diag(posterior), gains**2 @ noise
@@ -262,7 +262,7 @@ def _pairs(training: Training, parts: Parts, held_out: Floats) -> tuple[Floats, 
     return distances, gaps, differences, weights
 
 
-def _in_forecast_order(means: Floats, centres: Floats, surprise: float) -> Floats:
+def in_forecast_order(means: Floats, centres: Floats, surprise: float) -> Floats:
     """Keep each model on its side of the one that was observed, which is last: one score can't reorder the models."""
     gaps: Floats = centres[:-1] - centres[-1]
     bounds: Floats = centres[-1] + surprise + hp.KEPT_GAP_SHARE * gaps

@@ -17,8 +17,8 @@ from precog.forecasting.benchmarks.known import KnownBenchmarks
 from precog.forecasting.benchmarks.process import Gaussian
 from precog.forecasting.evidence import count_ranges
 from precog.forecasting.evidence.anchors import Hypothesis
-from precog.forecasting.evidence.inputs import without_input
-from precog.forecasting.evidence.joint import Belief, Joint, Observation, correlations_of
+from precog.forecasting.evidence.inputs import is_commonly_lacked, why_cannot, without_input
+from precog.forecasting.evidence.joint import Belief, Joint, Observation, correlations_of, in_forecast_order
 from precog.forecasting.evidence.mixtures import mixture
 from precog.forecasting.model.calibration import interval_variance
 from precog.forecasting.model.default import AbilityModel
@@ -88,6 +88,8 @@ class Posterior:
             priors += [self._described_gaussian()] if rest > _JITTER else []
             log_likelihoods = np.array([self._log_likelihood(prior, observed) for prior in priors])
             shares = shares * np.exp(log_likelihoods - log_likelihoods.max())
+            # A part that the scores have all but ruled out would still tug at the median.
+            shares = np.maximum(shares - hp.RULED_OUT_SHARE * shares.max(), 0)
         shares = shares / shares.sum()
         return Update(mixture(beliefs, shares, smooth=True), shares[: len(self.hypotheses)])
 
@@ -121,8 +123,11 @@ class Posterior:
                 1, (hp.DEGREES_OF_FREEDOM + surprise) / (hp.DEGREES_OF_FREEDOM + len(observed))
             )
             noise = np.array([observation.as_logit(0)[1] for _, observation in observed])
+            believed = errors[-1] * covariance[-1, -1] / (covariance[-1, -1] + noise[-1])
             gains, covariance = condition(covariance, noise + _JITTER)
             means = means + gains @ errors
+            if len(observed) == 1 and hypothesis.anchor.relation != "is":
+                means = in_forecast_order(means, hypothesis.scores.means[places], believed)
         deviations = np.sqrt(np.maximum(np.diag(covariance), 0))
 
         predictions = []
@@ -138,8 +143,17 @@ class Posterior:
                 least_score, least_quantile = guessing * np.array(hp.RELATED_FLOOR_SHARES)
                 quantiles = np.maximum(np.sort(self._scale.scores(mean + deviation * _STUDENT)), least_quantile)
                 prediction = Prediction(float(max(self._scale.scores(mean), least_score)), quantiles)
-                predictions.append(prediction if own else without_input(prediction, self.questions[place]))
+                predictions.append(prediction if own else self._with_inputs(prediction, place, hypothesis))
         return Belief(predictions, correlations_of(covariance))
+
+    def _with_inputs(self, prediction: Prediction, place: int, hypothesis: Hypothesis) -> Prediction:
+        """Lower the prediction of a model that can't take the input, unless the benchmark's scores allow for that."""
+        question = self.questions[place]
+        if not why_cannot(question):
+            return prediction
+        if is_commonly_lacked(question.reading, self.known.models_on(hypothesis.anchor.target)):
+            return prediction
+        return without_input(prediction, question)
 
     def _measured(self, rows: Ints) -> Prediction:
         """Return the median of a run's reports. A new report may differ by their spread, or by the usual noise."""

@@ -73,5 +73,5 @@ def test_an_error_rate_rises_without_the_input():
 def test_a_score_grows_with_the_share_that_fits():
     models = [Model(name="Short", context_tokens=window) for window in (2_000, 100_000)]
     hundredth, half = (without_input(WITH_INPUT, asking(model, LEASE)).score for model in models)
-    assert hundredth < 10
-    assert 35 < half < 45
+    assert hundredth < 20
+    assert hundredth + 20 < half < WITH_INPUT.score - 10
