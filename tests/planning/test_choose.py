@@ -170,18 +170,19 @@ def test_a_date_hides_later_prices():
 
 
 def test_the_advised_pilot_gives_a_pick_about_as_often_as_it_says(lab_fit):
+    new_task = "Route each customer's email to one of our teams. We report accuracy."
     asked = {"models": list(LAB_PRICES), "prices": priced(LAB_PRICES)}
-    reach = by_name(choose(SORTING, reach=50, **asked))["Lab-Large"].score
-    before = choose(SORTING, reach=reach, **asked)
+    reach = by_name(choose(new_task, reach=50, **asked))["Lab-Large"].score
+    before = choose(new_task, reach=reach, **asked)
     pilot = before.pilot
     assert before.pick is None
     assert pilot.cost == pytest.approx(by_name(before)[pilot.model].cost * pilot.items / 1000, abs=1e-6)
 
-    (belief,) = ForecastSession.open().about(ForecastRequest(SORTING, pilot.model)).predictions
+    (belief,) = ForecastSession.open().about(ForecastRequest(new_task, pilot.model)).predictions
     drawn = np.random.default_rng(0).binomial(pilot.items, np.repeat(belief.quantiles, 20) / 100)
     typical_counts = np.sort(drawn)[len(drawn) // 40 :: len(drawn) // 20]
     after = [
-        choose(SORTING, reach=reach, pilot={pilot.model: (right, pilot.items)}, **asked) for right in typical_counts
+        choose(new_task, reach=reach, pilot={pilot.model: (right, pilot.items)}, **asked) for right in typical_counts
     ]
     assert pilot.leaves_pick == pytest.approx(np.mean([result.pick is not None for result in after]), abs=0.2)
     assert after[0].pick is None
