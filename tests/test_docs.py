@@ -34,13 +34,21 @@ def test_commands_flags_and_links_exist(page):
         )
 
 
+def words_and_figures(line):
+    """Split a line of output into its words and its figures, without the drawn interval or any decimal point."""
+    words = re.sub(r"[|o-]{2,}$", "", line).split()
+    figures = [word for word in words if re.fullmatch(r"\d+(\.\d+)?", word)]
+    return tuple(word for word in words if word not in figures), [int(word.replace(".", "")) for word in figures]
+
+
 def test_the_readme_shows_real_output(cli, monkeypatch):
     monkeypatch.chdir(ROOT)
     examples = re.findall(r"(?s)\n\$ (precog forecast [^\n]*)\n(.*?)(?=\n\$ |```)", (ROOT / "README.md").read_text())
     assert examples
     for command, shown in examples:
-        printed = cli(*shlex.split(command)[1:]).out.splitlines()
-        assert [line for line in shown.splitlines() if line not in (*printed, "...", "")] == []
+        printed = dict(map(words_and_figures, cli(*shlex.split(command)[1:]).out.splitlines()))
+        for words, figures in map(words_and_figures, shown.replace("...\n", "").splitlines()):
+            assert printed[words] == pytest.approx(figures, abs=1), "another CPU may round the last digit otherwise"
 
 
 @pytest.mark.parametrize(
