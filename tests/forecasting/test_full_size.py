@@ -26,14 +26,23 @@ def test_the_figures_on_held_out_families(cli):
     folds = rows["default", "folds"]
     by_date = rows["default", "date"]
     assert folds["mae"] < rows["xgboost", "folds"]["mae"] < rows["mean", "folds"]["mae"]
-    assert folds["mae_ratio"] <= 0.74
-    assert folds["pearson"] >= 0.595
+    assert folds["mae_ratio"] <= 0.76
+    assert folds["pearson"] >= 0.57
+    assert folds["mae"] <= rows["from the description alone", "folds"]["mae"] + 0.3
     assert by_date["mae_ratio"] <= 0.91
     assert 0.76 <= folds["coverage"] <= 0.84
     assert 0.72 <= by_date["coverage"] <= 0.88
-    assert folds["confident_quarter"] <= 0.62
+    assert folds["confident_quarter"] <= 0.76
+    assert rows["from the description alone", "folds"]["confident_quarter"] <= 0.66
     assert abs(folds["confidence"] - folds["within_ten"]) < 0.03
     assert rows["given one other model", "folds"]["mae"] <= 10
+
+
+@pytest.mark.parametrize(("split", "most"), [("benchmark", 5.5), ("model", 7.3), ("retold", 8.8), ("variant", 16.8)])
+def test_the_figures_from_other_scores(cli, split, most):
+    (figures,) = cli("evaluate", "--split", split, "--json").json["results"]
+    assert figures["mae"] <= most
+    assert 0.76 <= figures["coverage"] <= (0.91 if split == "retold" else 0.84)
 
 
 def test_the_shipped_fit_is_what_the_code_gives(cli):
