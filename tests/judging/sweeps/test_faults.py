@@ -117,6 +117,8 @@ def test_nothing_is_lost_or_doubled(place, home, tmp_path, writer):
     for fault in (signal.SIGKILL, signal.SIGKILL, signal.SIGINT, 500, 50_000):
         for folder in (home, tmp_path / "out"):
             shutil.rmtree(folder, ignore_errors=True)
+        for page in tmp_path.glob("*.html"):  # the earlier home has no record of writing it
+            page.unlink()
         shutil.copytree(tmp_path / "before", home)
         is_signal = isinstance(fault, signal.Signals)
         with started(*command, preexec_fn=None if is_signal else lambda size=fault: small_disk(size)) as process:
