@@ -91,7 +91,7 @@ def test_bring_your_results():
     # The lab's twenty tasks are variants of four.
     assert re.search(r"the error by [\d.]+ points, but 4 families are too few", guide.run("evaluate"))
     guide.run("fit")
-    tiny, large = (int(score) for score in re.findall(r"Lab-\w+ +(\d+) +\d+ - ", guide.run("forecast")))
+    tiny, large = (int(score) for score in re.findall(r"Lab-\w+ +\w+ +(\d+) +\d+ - ", guide.run("forecast")))
     assert tiny + 20 < large
     assert not guide.steps
 
