@@ -10,9 +10,6 @@ from precog.forecasting.explanation.explain import explain
 from precog.forecasting.results import Explanation, Precedent, RelatedBenchmark
 from precog.forecasting.session import ForecastSession
 
-# A benchmark's records are shown as precedents if it has this share of the forecast.
-_NOTABLE_WEIGHT = 0.2
-
 
 def _weighed_benchmarks(session: ForecastSession) -> list[tuple[Anchor, float]]:
     """Return an anchor for each benchmark, with the share of the forecast that all of its anchors have."""
@@ -33,7 +30,7 @@ def related_benchmarks(session: ForecastSession) -> list[RelatedBenchmark]:
 
 def precedents(session: ForecastSession, count: int = 3) -> list[Precedent]:
     """Return the results that moved the forecast most: those of its benchmarks, or else of the closest tasks."""
-    targets = [anchor.target for anchor, weight in _weighed_benchmarks(session) if weight >= _NOTABLE_WEIGHT]
+    targets = [anchor.target for anchor, weight in _weighed_benchmarks(session) if weight >= hp.NOTABLE_WEIGHT]
     found = []
     for target in targets:
         found += departures.precedents_on(target, session.questions, session.fit)
@@ -64,7 +61,8 @@ def departure(session: ForecastSession, precedent: Precedent) -> str | None:
     if not able or (is_that_benchmark and not cause and not session.request.overrides):
         return None
     questions = [session.questions[place] for place in able]
-    return departures.departure(target, questions, [session.predictions[place] for place in able], session.fit, cause)
+    predictions = session.predictions
+    return departures.departure(target, questions, [predictions[place] for place in able], session.fit, cause)
 
 
 def explanations(session: ForecastSession) -> list[Explanation]:

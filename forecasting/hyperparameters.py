@@ -467,7 +467,9 @@ CHANGED_SHARE = 0.8
 LEAST_LOOKALIKE = 0.15
 # A hypothesis is dropped once known scores leave it this share of the likeliest one's probability.
 RULED_OUT_SHARE = 0.05
-# From this probability on, the output says that the text looks like the benchmark, and that is its basis.
+# From this share of a forecast on, the output names a benchmark and shows its records as precedents.
+NOTABLE_WEIGHT = 0.2
+# From this probability on, the benchmark is the forecast's basis.
 LIKELY_LOOKALIKE = 0.5
 # From this probability on, a model's measured score on the benchmark is its basis.
 SURE_LOOKALIKE = 0.9

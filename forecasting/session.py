@@ -74,8 +74,6 @@ class ForecastSession:
     _placed_fits: dict[object, Fit] = field(default_factory=dict)
 
     request: ForecastRequest = field(init=False)
-    reading: Reading = field(init=False)
-    """What the description was taken to say, with the request's corrections."""
     names: list[str] = field(init=False)
     """The models to forecast, as the user wrote them."""
     questions: list[Question] = field(init=False)
@@ -176,7 +174,6 @@ class ForecastSession:
             self._place(request.evidence.scored)
             named = self._named_in(request)  # the given scores are now among the benchmarks' records
         self._task = AskedTask.of(request, named, reading, self.fit, recognise=self.forecaster not in BASELINES)
-        self.reading = self._task.reading
         self.questions = [Question(self.reading, self._matches[name]) for name in self.names]
         self.observations = []
         for given in measured:
@@ -190,6 +187,11 @@ class ForecastSession:
             return
         if not all(own.fallback for own in self.llm.own_forecasts(self.names, self.questions)):
             self._task = replace(self._task, anchors=[each for each in self.anchors if each.relation != "looks like"])
+
+    @property
+    def reading(self) -> Reading:
+        """Return what the description was taken to say, with the request's corrections."""
+        return self._task.reading
 
     @property
     def anchors(self) -> list[Anchor]:
@@ -325,11 +327,12 @@ class ForecastSession:
 
     def forecasts(self, predictions: Sequence[Prediction] | None = None) -> list[Forecast]:
         """Return each model's forecast, from the session's own predictions unless others are given."""
+        own = self.predictions
         forecasts = []
-        for place, (name, prediction) in enumerate(zip(self.names, predictions or self.predictions, strict=True)):
+        for place, (name, prediction) in enumerate(zip(self.names, predictions or own, strict=True)):
             match = self._matches[name]
             basis, reports = self._basis(place)
-            if predictions and basis == "measured" and prediction.score != self.predictions[place].score:
+            if predictions and basis == "measured" and prediction.score != own[place].score:
                 basis = "benchmark" if reports else "evidence"  # it is a changed task that is forecast
                 reports = []
             resolved = match.model.name if match.known else None

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from precog.core.display.shown import Block, ShownTable
+from precog.forecasting import hyperparameters as hp
 
 if TYPE_CHECKING:
     from precog.forecasting.results import Forecast, ForecastResult, LlmResult, Precedent, ScoreEstimate, Variation
 
-_NOTABLE_WEIGHT = 0.2
 _RELATIONS = {
     "is": "Benchmark: {name}",
     "looks like": "This looks like {name}, whose scores make up {weight:.0%} of the forecast.",
@@ -40,7 +40,7 @@ def opening(result: "ForecastResult") -> list[str]:
     """Return how the task was read, and the known benchmarks that weigh much in its forecast."""
     lines = [f"Read as: {result.read_as.summary}"]
     for benchmark in result.benchmarks:
-        if benchmark.weight >= _NOTABLE_WEIGHT:
+        if benchmark.weight >= hp.NOTABLE_WEIGHT:
             lines.append(_RELATIONS[benchmark.relation].format(name=benchmark.name, weight=benchmark.weight))
     return lines
 

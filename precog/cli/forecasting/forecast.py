@@ -5,16 +5,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from precog.cli import output
-from precog.cli.forecasting import llm_options
+from precog.cli.forecasting import flags, llm_options
+from precog.cli.forecasting.flags import option
 from precog.cli.options import DryRun
 from precog.core.errors import InputError, shown
 
 if TYPE_CHECKING:
     from precog.forecasting.arguments import Pilot
-
-
-def option(flag: str, metavar: str, text: str) -> object:
-    return typer.Option(flag, metavar=metavar, help=text, show_default=False)
 
 
 def command(
@@ -25,30 +22,20 @@ def command(
     models: Annotated[
         list[str] | None, option("--model", "NAME", "A model's name, or size=8B,date=2025-06,kind=base. Repeatable.")
     ] = None,
-    metric: Annotated[str | None, option("--metric", "NAME", "How answers are scored, such as F1 or pass@1.")] = None,
-    shots: Annotated[int | None, option("--shots", "N", "The number of examples in the prompt.")] = None,
-    setup: Annotated[
-        str | None, option("--setup", "TEXT", "How models are run, such as 'cot, tools' or 'thinking=high'.")
-    ] = None,
-    overrides: Annotated[
-        list[str] | None, option("--set", "KEY=VALUE", "Correct what was read, as in options=5. Repeatable.")
-    ] = None,
+    metric: flags.Metric = None,
+    shots: flags.Shots = None,
+    setup: flags.Setup = None,
+    overrides: flags.Overrides = None,
     vary: Annotated[
         list[str] | None, option("--vary", "KEY=A,B", "Compare values of any --set key, as in options=5,20.")
     ] = None,
-    known: Annotated[
-        list[str] | None, option("--known", "MODEL=SCORE", "A score from 0 to 100 on this very task. Repeatable.")
-    ] = None,
+    known: flags.Known = None,
     pilot: Annotated[
         list[str] | None,
         option("--pilot", "[MODEL=]K/N", "A trial run: K right of N items. K may be a range, as 17-20. Repeatable."),
     ] = None,
-    benchmark: Annotated[
-        str | None, option("--benchmark", "NAME", "The known benchmark that the task is. FILE may then be left out.")
-    ] = None,
-    like: Annotated[
-        list[str] | None, option("--like", "NAME", "A known benchmark that the task is a variant of. Repeatable.")
-    ] = None,
+    benchmark: flags.Benchmark = None,
+    like: flags.Like = None,
     scored: Annotated[
         list[str] | None,
         option(

@@ -6,7 +6,9 @@ from typing import Annotated
 import typer
 
 from precog.cli import output
-from precog.cli.forecasting.forecast import option, read_pilots
+from precog.cli.forecasting import flags
+from precog.cli.forecasting.flags import option
+from precog.cli.forecasting.forecast import read_pilots
 from precog.core.errors import InputError, shown
 
 
@@ -34,27 +36,17 @@ def command(
         option("--price", "MODEL=IN/OUT", "Your prices for a million tokens, as in GPT-4o=2.5/10. Repeatable."),
     ] = None,
     price_file: Annotated[Path | None, option("--prices", "FILE", "A YAML file of prices, as in a plan.")] = None,
-    metric: Annotated[str | None, option("--metric", "NAME", "How answers are scored, such as F1 or pass@1.")] = None,
-    shots: Annotated[int | None, option("--shots", "N", "The number of examples in the prompt.")] = None,
-    setup: Annotated[
-        str | None, option("--setup", "TEXT", "How models are run, such as 'cot, tools' or 'thinking=high'.")
-    ] = None,
-    overrides: Annotated[
-        list[str] | None, option("--set", "KEY=VALUE", "Correct what was read, as in options=5. Repeatable.")
-    ] = None,
-    known: Annotated[
-        list[str] | None, option("--known", "MODEL=SCORE", "A score from 0 to 100 on this very task. Repeatable.")
-    ] = None,
+    metric: flags.Metric = None,
+    shots: flags.Shots = None,
+    setup: flags.Setup = None,
+    overrides: flags.Overrides = None,
+    known: flags.Known = None,
     pilot: Annotated[
         list[str] | None,
         option("--pilot", "MODEL=K/N", "A trial run: K right of N items. K may be a range, as 17-20. Repeatable."),
     ] = None,
-    benchmark: Annotated[
-        str | None, option("--benchmark", "NAME", "The known benchmark that the task is. FILE may then be left out.")
-    ] = None,
-    like: Annotated[
-        list[str] | None, option("--like", "NAME", "A known benchmark that the task is a variant of. Repeatable.")
-    ] = None,
+    benchmark: flags.Benchmark = None,
+    like: flags.Like = None,
     scored: Annotated[
         list[str] | None, option("--scored", "BENCHMARK=SCORE", "A score of your own --model. Repeatable.")
     ] = None,

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from precog.core.display.shown import Block, ShownTable
+from precog.forecasting import hyperparameters as hp
 from precog.forecasting.wording import interval, model_name
 from precog.planning.choosing.picking import can_be_picked, chance_in_words, frontier
 
@@ -16,7 +17,6 @@ _HEADER = ("model", "basis", "forecast", "80% interval", "chance", "cost", "toke
 _MOST_ROWS = 12
 _RUNNERS_UP = 3
 _UNPRICED_ROWS = 2
-_NOTABLE_WEIGHT = 0.2
 _SUREST_SHOWN = 0.95
 # Below this, two decimals would hide the differences between costs.
 _SMALL_AMOUNT = 0.1
@@ -26,7 +26,7 @@ def choice_blocks(result: "ChoiceResult", show_all: bool = False) -> list[Block]
     """Return the sentences and the table that show a choice. The table is kept short, unless `show_all` is set."""
     shown = result.candidates if show_all else worth_showing(result)
     blocks: list[Block] = [f"Read as: {result.read_as.summary}"]
-    if benchmarks := [benchmark.name for benchmark in result.benchmarks if benchmark.weight >= _NOTABLE_WEIGHT]:
+    if benchmarks := [benchmark.name for benchmark in result.benchmarks if benchmark.weight >= hp.NOTABLE_WEIGHT]:
         blocks.append(f"The forecasts draw on the scores of {', '.join(benchmarks)}.")
     blocks += ["", ShownTable(_HEADER, [_row(candidate, result) for candidate in shown], "<<>>>>><")]
     if len(shown) < len(result.candidates):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from precog.core.display.shown import Block, ShownTable
+from precog.forecasting import hyperparameters as hp
 from precog.forecasting.results import Forecast, RelatedBenchmark
 from precog.forecasting.wording import forecast_table, interval, warning_lines
 from precog.planning.plans.advice import percent
@@ -15,7 +16,6 @@ _RELATIONS = {
     "looks like": "it looks like {name}, whose scores make up {weight:.0%} of the forecast",
     "like": "it is built on {name}, and the forecast starts from its scores",
 }
-_NOTABLE_WEIGHT = 0.2
 _MILLION = 10**6
 _LEAST_AMOUNT = 0.01
 
@@ -43,7 +43,7 @@ def evidence(benchmarks: Sequence[RelatedBenchmark], forecasts: Sequence[Forecas
     """Return a label and a sentence for each benchmark that is drawn on, and each model that can't take the input."""
     lines = []
     for benchmark in benchmarks:
-        if benchmark.relation != "looks like" or benchmark.weight >= _NOTABLE_WEIGHT:
+        if benchmark.relation != "looks like" or benchmark.weight >= hp.NOTABLE_WEIGHT:
             lines.append(("Benchmark", _RELATIONS[benchmark.relation].format(**benchmark.model_dump())))
     for forecast in forecasts:
         if forecast.cannot:
