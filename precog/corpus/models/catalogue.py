@@ -85,8 +85,9 @@ class Catalogue:
         if name.strip().casefold() not in self._by_spelling:
             name = without_host(name)
         bare, effort = split_effort(name)
-        for look_up in (self._as_written, self._as_printed):
-            for spelling in dict.fromkeys([name, bare]):
+        # The whole name goes first, since `Qwen3-Next-80B-Thinking` is a build of its own.
+        for spelling in dict.fromkeys([name, bare]):
+            for look_up in (self._as_written, self._as_printed):
                 if model := look_up(spelling):
                     # In `Mistral-Medium` and `Phi-4-reasoning` the last word is part of the name.
                     return ModelMatch(model, effort="" if effort in model.name.casefold() else effort)
@@ -131,8 +132,13 @@ class Catalogue:
         if model := self._by_spelling.get(name.strip().casefold()):
             return model
         parsed = parse_name(name)
+        if model := self._by_tuning(parsed, "/" in name):
+            return model
+        # A code may mark a model of its own, as in the clipped `Qwen3-235B-Thinking-2507`.
+        if parsed != parsed.without_build_codes() and (model := self._completed(parsed)):
+            return model
         # The code goes first, so that `o1-preview-0912` is o1-preview and not o1.
-        for words in (parsed, parsed.without_build_codes(), parsed.without_release_tags()):
+        for words in (parsed.without_build_codes(), parsed.without_release_tags()):
             if model := self._by_tuning(words, "/" in name):
                 return model
         return None

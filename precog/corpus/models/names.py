@@ -30,6 +30,8 @@ _TRAINING_STEP = re.compile(r"(?<![a-z])(checkpoint|ckpt|epoch|iter|(global_)?st
 _SNAPSHOT = re.compile(r"(?<![\d.])(20[2-3]\d-?[01]\d-?[0-3]\d|[01]\d-20[2-3]\d|[01]\d-[0-3]\d)(?![\d.b])")
 _QUANTISATION = re.compile(r"\b(fp(8|16|32)|bf16|nvfp4|int[48]|[48]-?bit|q[2-8](-k)?(-[0sml])?)\b")
 _DASHED_VERSION = re.compile(r"(?<![\d.])(\d)[-p](\d)(?![\d.a-z])")
+# Video-LLaVA and LLaVA-Video are different models, which a bag of words can't tell apart.
+_VIDEO_LLAVA = re.compile(r"video[ -]llava")
 _TOKEN = re.compile(
     r"""\d+x\d+b\b | \b[ae]\d+(?:\.\d+)?b\b | \d+(?:\.\d+)?[bmkt]\b  # sizes: 8x7b, a3b, 1.5b
     | \d+(?:\.\d+)?[ov]\b | \bo\d\b                                  # versions with a letter: 4o, o3
@@ -42,6 +44,7 @@ _PACKAGING = {"hf", "awq", "gptq", "gguf", "mlx", "tput", "meta", "v", "l", "c4a
 _TUNING: dict[str, Tuning] = {
     "instruct": "tuned",
     "inst": "tuned",
+    "ins": "tuned",
     "instruction": "tuned",
     "it": "tuned",
     "chat": "tuned",
@@ -58,6 +61,9 @@ _EFFORT = re.compile(
     r"[-#@: (]+((no|non)[- ]?(think|thinking|reasoning)|none|minimal|low|medium|high|xhigh"
     r"|thinking(-\d+k)?|think|reasoning)\)?$"
 )
+# These lines call their highest effort `max`. Elsewhere the word names a model, as in `Qwen3-Max`.
+_MAX_EFFORT = re.compile(r"[-#@: (]+max\)?$")
+_HAS_MAX_EFFORT = re.compile(r"opus|sonnet|deepseek")
 
 
 @dataclass(frozen=True)
@@ -127,6 +133,7 @@ def parse_name(name: str) -> ModelName:
     text = "".join(letter for letter in text if not unicodedata.combining(letter))
     text = _ENGINE.sub("", text).rstrip("/").rsplit("/", 1)[-1].replace("_", "-")
     text = _HOSTED.sub("", text).replace("gpt-35-", "gpt-3.5-")
+    text = _VIDEO_LLAVA.sub("videollava", text)
     text = _QUANTISATION.sub(" ", _SNAPSHOT.sub(" ", text))
     words = [
         _ABBREVIATIONS.get(word) or re.sub(r"\.0(?=b?$)", "", word)
@@ -169,5 +176,9 @@ def checkpoint_of(name: str) -> str | None:
 
 def split_effort(name: str) -> tuple[str, str]:
     """Split a trailing reasoning setting from a name: `o3-high` gives `o3` and `high`."""
-    found = _EFFORT.search(name.strip().lower())
-    return (name.strip()[: found.start()], found[1]) if found else (name, "")
+    text = name.strip().lower()
+    if found := _EFFORT.search(text):
+        return name.strip()[: found.start()], found[1]
+    if _HAS_MAX_EFFORT.search(text) and (found := _MAX_EFFORT.search(text)):
+        return name.strip()[: found.start()], "xhigh"
+    return name, ""

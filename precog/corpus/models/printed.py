@@ -18,6 +18,7 @@ _BRANDS = (
     (re.compile(r"^chatgpt(?=[\s-]*\d)", re.IGNORECASE), "gpt"),
     (re.compile(r"^(?=(opus|sonnet|haiku)[\s-]*\d)", re.IGNORECASE), "claude "),
     (re.compile(r"^(?=r1[\s-]distill)", re.IGNORECASE), "deepseek "),
+    (re.compile(r"^llava[\s-]*next", re.IGNORECASE), "llava-1.6"),
 )
 _BRACKETS = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]")
 _HARNESS = (
