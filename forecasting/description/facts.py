@@ -7,20 +7,15 @@ from precog.core.parsing import direction
 from precog.core.parsing.metrics import metric_kind
 from precog.core.parsing.setups import SHOTS, Setup, read_setup
 from precog.forecasting.description import languages
-from precog.forecasting.description.prose import lengths, options, scope, tools
+from precog.forecasting.description.item_languages import language_of
+from precog.forecasting.description.prose import lengths, modality, options, samples, scope, scoring, sizes, tools
+from precog.forecasting.description.prose.english import is_foreign
 
-# A phrase such as `no images` is removed before the cues below are sought.
+# A phrase such as `no options` is removed before the cues below are sought.
 _NEGATED = re.compile(
     r"\b(?:no|not|without|rather than|instead of|nor|never|non)[- ](?:\w+ ){0,2}?"
-    r"(?:multiple[- ]choice|images?|pictures?|audio|videos?|tools?|options|filtered|filtering|adversarial\w*)\b"
+    r"(?:multiple[- ]choice|options|filtered|filtering|adversarial\w*)\b"
 )
-_MODALITIES = {
-    "video": r"\bvideos?\b(?! ?games?)|\bfootage",
-    "audio": r"\baudio(?! equip)|(?<!hate )(?<!of )(?<!of-)(?<!\ba )(?<!free )\bspeech\b|\brecordings?\b|\bspoken",
-    "image": r"(?<!docker )(?<!container )(?<!builds an )\bimages?\b|\bpictures?\b"
-    r"|\bphoto(?:graph)?s?\b|screenshot|\bcharts?\b|\bdiagrams?\b"
-    r"|\bvisual|multi-?modal|\bvision\b|\bscanned",
-}
 # The cues for each level of schooling, on the scale of `expertise`.
 _LEVELS = {
     1: r"\b(?:primary|elementary|grade|middle)[- ]school|\bschoolchildren|\bkindergarten",
@@ -39,6 +34,8 @@ _METRIC = re.compile(
     r"\b(?:bleu|rouge(?:-2)?|chrf|(?:macro|micro|span|entity|event)[\w -]{0,16}f1|f1|exact[- ]match|pass@\d+|pass rate"
     r"|success rate|resolved? rate|percent resolved|win rate|accuracy|ndcg)"
 )
+# Prose of fewer words says too little alone, and is embedded with its English samples.
+_FEWEST_WORDS_ALONE = 8
 
 
 @dataclass(frozen=True)
@@ -62,46 +59,63 @@ class Facts:
     """Whether items were kept because models got them wrong."""
     year: int | None = None
     setup: Setup = field(default_factory=Setup)
+    size: float | None = None
+    """The logarithm, to base 2, of the elementary exact operations that one item needs."""
+    scoring: str | None = None
+    """How an item earns its score, which is one of `scoring.RULES`."""
+    conduct: bool = False
+    """Whether the score is a rate of refusing, of complying with harm or of other behaviour that is not skill."""
 
 
 def read_facts(description: str) -> Facts:
-    """Return the facts that a description states."""
-    original = scope.own_statements(description)
-    lowered = original.lower()
+    """Return the facts that a description states. Its sample items fill in what its prose leaves open."""
+    parts = scope.parts_of(description)
+    lowered = parts.own.lower()
     text = _NEGATED.sub(" ", lowered)
     open_ended = options.is_open_ended(lowered)
-    count = None if open_ended else options.count_options(text, original)
-    multiple_choice = options.is_multiple_choice(text) and not open_ended
+    shown_options = samples.options_in(parts.samples)
+    count = None if open_ended else options.count_options(text, parts.own, parts.others.lower(), shown_options)
+    multiple_choice = (options.is_multiple_choice(text) or bool(shown_options)) and not open_ended
     levels = [level for level, cue in _LEVELS.items() if re.search(cue, text)]
+    metric = next(iter(_METRIC.findall(text)), None)
+    conduct = direction.reports_conduct(text)
     return Facts(
         options=count,
         multiple_choice=multiple_choice,
         options_are_certain=multiple_choice and count is not None,
         open_ended=open_ended,
         level=sum(levels) / len(levels) if levels else None,
-        metric=_metric(text),
-        languages=languages.languages_in(original),
-        modality=_modality(text),
-        context_tokens=lengths.context_tokens(text),
+        metric="harm rate" if direction.reports_harm(text) else metric_kind(metric),
+        languages=languages.languages_in(parts.own) or _languages_shown(parts.samples),
+        modality=modality.modality_of(lowered),
+        context_tokens=lengths.context_tokens(text, samples.tokens_in(parts.samples)),
         lower_is_better=direction.says_lower_is_better(text),
         higher_is_better=direction.says_higher_is_better(text),
         filtered=bool(_FILTERED.search(text)),
         year=max(map(int, _YEAR.findall(text)), default=None),
         setup=_setup(lowered),
+        size=sizes.size_of(lowered, parts.samples),
+        scoring=None if conduct else scoring.scoring_rule(text, metric, multiple_choice),
+        conduct=conduct,
     )
 
 
-def _metric(text: str) -> str | None:
-    if direction.reports_harm(text):
-        return "harm rate"
-    found = _METRIC.search(text)
-    return metric_kind(found[0]) if found else None
+def scored_by(facts: Facts, metric: str | None, description: str) -> Facts:
+    """Return the facts with the scoring rule and the conduct that a metric, named beside the description, implies."""
+    if not metric:
+        return facts
+    text = scope.parts_of(description).own.lower()
+    with_metric = f"{text} we report the {metric.lower().replace('_', ' ')}."
+    if direction.names_conduct(metric):
+        is_lower = direction.says_lower_is_better(with_metric)
+        return replace(facts, conduct=True, scoring=None, lower_is_better=facts.lower_is_better or is_lower)
+    if facts.conduct:
+        return facts
+    return replace(facts, scoring=scoring.scoring_rule(text, metric, facts.multiple_choice) or facts.scoring)
 
 
-def _modality(text: str) -> str:
-    if re.search(r"\btext[- ]only|\bonly text\b", text):
-        return "text"
-    return next((name for name, cue in _MODALITIES.items() if re.search(cue, text)), "text")
+def _languages_shown(items: list[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name for name in map(language_of, items) if name and name != "English"))
 
 
 def _setup(text: str) -> Setup:
@@ -110,11 +124,15 @@ def _setup(text: str) -> Setup:
 
 
 def without_facts(description: str) -> str:
-    """Return the text in lower case, without its asides, languages, option counts, shots and long lengths.
+    """Return what the prose says of its task, in lower case, without languages, option counts, shots and long lengths.
 
     These reach the forecaster as numbers whose direction is fixed. Left in the text they would also move the
     embedding, in no reliable direction, and `--vary` would disagree with editing the description.
     """
-    text = options.without_counts(languages.without_languages(scope.without_asides(description)))
+    parts = scope.parts_of(description)
+    text = parts.own
+    if len(text.split()) < _FEWEST_WORDS_ALONE:
+        text = " ".join([text, *(sample for sample in parts.samples if not is_foreign(sample.lower()))])
+    text = options.without_counts(languages.without_languages(text))
     text = lengths.without_long_lengths(text)
     return re.sub(r"\ban\b", "a", " ".join(SHOTS.sub("", text).split()))

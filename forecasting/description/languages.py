@@ -36,10 +36,31 @@ _TOPIC = re.compile(
     r" (?i:philosoph|revolution|empire|civil war|symbols?\b|digits|opera\b|cinema|art\b|architecture|food|cooking"
     r"|traged|order\b|defen[cs]e|opening\b|research (?:council|foundation)|compan(?:y|ies)\b|stock|flag)"
 )
-_WRITING = r"(?i:gramm|vocab|word|idiom|lang|text|sent|news|passage|para|wiki|article|document|tweet|review|dialog)"
-_ADJECTIVE = rf"(?:the |ancient |modern )?{_MENTION.pattern} (?!and\b|or\b|{_WRITING})[a-zA-Z]+"
-_ABOUT = re.compile(rf"\b(?:about|concerning|regarding) {_ADJECTIVE}(?:(?:,|,? and|,? or) {_ADJECTIVE})*")
-_JOINED = r"(?:,? (?:and|or|plus) |, | ?[+/&] ?|-)(?:(?:some|half|partly|also|in|a little|the rest) )*"
+_WRITING = (
+    r"(?i:gramm|vocab|word|idiom|lang|text|sent|news|passage|para|wiki|article|document|tweet|twitter|review|dialog"
+    r"|post|comment|social|question|exam|test|speech|poe|prose|proverb|spell|syntax|morpholog|linguist|prompt|quer"
+    r"|conversation|chat|e-?mail|message|report|note|record|stor|essay|corp|data|version|translat|web|caption|headline"
+    r"|instruction|problem|item|audio|video|character|literal|dialect|name|ticket|abstract|contract|judg)"
+)
+_ADJECTIVE = (
+    rf"(?:the |ancient |modern |traditional )?{_MENTION.pattern}(?: (?:and|or) {_MENTION.pattern})?"
+    rf" (?!(?:and|or|in|with|to|for|from|as|by|is|are|only|that)\b|(?:[\w-]+ ){{0,2}}{_WRITING})"
+)
+_MORE_TOPICS = r"[a-zA-Z]+(?:(?: \w+)?(?:,|,? and|,? or) {0}[a-zA-Z]+)*"
+_ABOUT = re.compile(rf"\b(?:about|concerning|regarding) {_ADJECTIVE}{_MORE_TOPICS.format(_ADJECTIVE)}")
+# Questions on a country's law are nearly always put in its language, unlike those on its kings or its wine.
+_ON = re.compile(
+    rf"\b(?:(?i:questions|quiz|quizzes|trivia|facts|essays) (?:on|covering)|knowledge of) {_ADJECTIVE}"
+    rf"(?!(?:\w+ )?(?:law|legal|legisl|regulat|civic|driving)){_MORE_TOPICS.format(_ADJECTIVE)}"
+)
+_PROPER_NAME = re.compile(
+    rf"\b{_MENTION.pattern} (?:Academy|Institute|University|Inquisition|Channel|Open|Republic|Foundation|Cent(?:er|re)"
+    r"|Alps|Riviera|Navy|Army|shepherd|auction|roulette|fries|toast|restaurant|cars?|tourists?|citizens?|nationals?)\b"
+)
+_JOINED = (
+    r"(?:,? (?:and|or|plus|with|but|as well as) |, | ?[+/&] ?|-)"
+    r"(?:(?:some|half|partly|also|in|an?|little|bit|few|of|the|rest|others|are|is|third|quarter|[\d,]+%?) ){0,6}"
+)
 _BESIDE_ENGLISH = re.compile(rf"(?i:english){_JOINED}{_MENTION.pattern}|{_MENTION.pattern}{_JOINED}(?i:english)")
 _NAMES = rf"{_MENTION.pattern}(?:(?:,| and| or|, and) {_MENTION.pattern})*"
 _IN_A_LANGUAGE = re.compile(rf"(?:,? (?:all |both )?(?:written |asked |posed )?in )?{_NAMES}(?:-language)?")
@@ -61,7 +82,7 @@ def canonical(name: str) -> str | None:
 
 def languages_in(text: str) -> tuple[str, ...]:
     """Return the languages of the items. English counts alone or listed with others; elsewhere it is the source."""
-    text = _TOPIC.sub("", _ABOUT.sub("", text))
+    text = _PROPER_NAME.sub("", _TOPIC.sub("", _ON.sub("", _ABOUT.sub("", text))))
     if _ENDS_IN_ENGLISH.search(text) and not re.search(rf"\b(?:in|into) (?!English){_MENTION.pattern}", text):
         return ("English",)
     named = list(filter(None, map(canonical, _MENTION.findall(text))))

@@ -10,6 +10,8 @@ from precog.core.parsing.metrics import metric_kind
 from precog.core.parsing.setups import Setup, read_setup
 from precog.core.tables.reading import column_key
 from precog.forecasting.description import languages, scales
+from precog.forecasting.description.facts import scored_by
+from precog.forecasting.description.prose import scoring, sizes
 from precog.forecasting.description.reading import Reading
 
 EXPERTISE = ("child", "everyday", "school", "undergraduate", "graduate", "research")
@@ -102,11 +104,22 @@ def _language(reading: Reading, text: str) -> Reading:
     return _with_facts(reading, languages=tuple(names))
 
 
+def _operations(reading: Reading, text: str) -> Reading:
+    size = None if text.lower() == "none" else sizes.as_size(_whole_number(text, 1, 10**9))
+    return _with_facts(reading, size=size)
+
+
+def _run_as(reading: Reading, metric: str | None, setup: Setup) -> Reading:
+    reading = reading.run_as(metric, setup)
+    facts = scored_by(reading.facts, metric, reading.text.description)
+    return reading if facts == reading.facts else replace(reading, facts=facts)
+
+
 # Applied in this order, so that `options` has the last word over `format`.
 _SETTERS: dict[str, Callable[[Reading, str], Reading]] = {
     "format": _format,
     "options": _options,
-    "metric": lambda reading, text: reading.run_as(text, Setup()),
+    "metric": lambda reading, text: _run_as(reading, text, Setup()),
     "language": _language,
     "domain": _domain,
     "expertise": _expertise,
@@ -116,6 +129,9 @@ _SETTERS: dict[str, Callable[[Reading, str], Reading]] = {
     "shots": lambda reading, text: reading.run_as(None, Setup(shots=_whole_number(text, 0, 100_000))),
     "cot": lambda reading, text: reading.run_as(None, Setup(chain_of_thought=_yes(text))),
     "modality": lambda reading, text: _with_facts(reading, modality=_one_of(text, _MODALITIES)),
+    "operations": _operations,
+    "scoring": lambda reading, text: _with_facts(reading, scoring=_one_of(text, scoring.RULES)),
+    "conduct": lambda reading, text: _with_facts(reading, conduct=_yes(text)),
     "lower_is_better": lambda reading, text: _with_facts(reading, lower_is_better=_yes(text)),
     "filtered": lambda reading, text: _with_facts(reading, filtered=_yes(text)),
     "year": lambda reading, text: _with_facts(reading, year=_whole_number(text, 1990, 2100)),
@@ -147,7 +163,7 @@ def as_asked(
     reading: Reading, metric: str | None, setup: str | None, shots: int | None, overrides: Mapping[str, object]
 ) -> Reading:
     """Return the reading with all that a user gave beside the description: a metric, a setup, shots and overrides."""
-    reading = reading.run_as(metric, read_setup(setup, shots))
+    reading = _run_as(reading, metric, read_setup(setup, shots))
     words = {"metric": None if metric_kind(metric) else metric, "setup": setup}
     if stated := tuple((name, text[:_MOST_STATED_CHARACTERS]) for name, text in words.items() if text):
         reading = replace(reading, stated=stated)

@@ -10,6 +10,11 @@ _FORMAT_WORDS = {
     "text": "free text", "code": "code", "actions": "actions", "other": "mixed format",
 }  # fmt: skip
 _STEPS = ("one step", "one or two steps", "a few steps", "several steps", "many steps", "hours of work")
+_SCORING_WORDS = {
+    "exact": "right or wrong", "all": "all or nothing", "partial": "partial credit", "rubric": "graded by a judge",
+    "overlap": "similarity to a reference",
+}  # fmt: skip
+_GOES_WITHOUT_SAYING = (("accuracy", "exact"), ("exact match", "exact"))
 _MOST_NAMED_LANGUAGES = 4
 # From this rating for context, the summary says that the context is long.
 _LONG_CONTEXT = 2.5
@@ -53,6 +58,11 @@ def _languages_phrase(names: tuple[str, ...]) -> str:
     return phrase if phrase in ("English", level) else f"{phrase} ({level})"
 
 
+def _size_phrase(size: float) -> str:
+    operations = round(float(f"{2**size:.2g}"))
+    return "one exact operation" if operations == 1 else f"about {operations:,} exact operations"
+
+
 def _phrases(reading: Reading) -> list[str | None]:
     """Return the phrases of the summary, with `None` for each fact that is not worth a mention."""
     facts = reading.facts
@@ -65,6 +75,7 @@ def _phrases(reading: Reading) -> list[str | None]:
         reading.domain,
         f"{EXPERTISE[max(1, round(reading.demand('expertise')))]} level",
         _STEPS[round(reading.demand("steps"))],
+        None if facts.size is None else _size_phrase(facts.size),
         f"context of {facts.context_tokens:,} tokens" if facts.context_tokens else long_context,
         None if facts.modality == "text" else f"{facts.modality} input",
         {True: "tools", False: "no tools", None: None}[setup.tools],
@@ -75,5 +86,7 @@ def _phrases(reading: Reading) -> list[str | None]:
         "filtered against models" if facts.filtered else None,
         f"year {facts.year}" if facts.year else None,
         {None: "metric not stated", "harm rate": "error or harm rate"}.get(facts.metric, facts.metric),
+        None if (facts.metric, facts.scoring) in _GOES_WITHOUT_SAYING else _SCORING_WORDS.get(facts.scoring or ""),
+        "conduct and not skill" if facts.conduct else None,
         "lower is better" if facts.lower_is_better else None,
     ]

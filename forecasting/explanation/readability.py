@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from precog.forecasting.description.prose import english
-from precog.forecasting.description.prose.scope import without_asides
+from precog.forecasting.description.prose.scope import parts_of
 from precog.forecasting.description.reading import Reading
 from precog.forecasting.model.protocol import LEVELS, Forecaster, Prediction, Question
 
@@ -45,11 +45,11 @@ _MIDDLE = 50
 @lru_cache(maxsize=16)  # one forecast asks several times
 def why_unreadable(reading: Reading) -> str | None:
     """Return why the description can't be forecast from, and what to do about it, or `None` if it can."""
-    text = without_asides(reading.text.description).lower()
+    text = parts_of(reading.text.description).own.lower()
     cues = {cue[:_STEM_LETTERS] for cue in _EVALUATION.findall(text)}
     if _is_foreign(_QUOTED.sub(" ", text) if cues else text, len(cues)):
         return "the description doesn't seem to be in English, and precog reads only English; translate it"
-    if len(english.WORD.findall(text)) < _FEWEST_WORDS:
+    if len(english.WORD.findall(reading.text.description)) < _FEWEST_WORDS:
         return "the description is too short to forecast from; say what the model is given, asked and scored on"
     topicality = reading.topicality + _CUE_BONUS * min(len(cues), _MOST_CUES)
     if reading.text.facts.metric or _TELLING.search(text):

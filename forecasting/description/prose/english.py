@@ -12,7 +12,14 @@ _FOREIGN = frozenset(
     "le la les des du une et est sont pour dans avec sur qui que el los las una del con por para es se y en de un "
     "il di che della sono gli der das und ist sind mit von zu zur ein eine einer den wird werden auf im het een van "
     "zijn wordt os uma da dos com em não och att är som på av og er det til się jest na z w oraz je jsou ja ovat ve "
-    "bir bu için ile dan yang untuk dengan dari của và các là în și cu és az".split()
+    "bir bu için ile dan yang untuk dengan dari của và các là în și cu és az qual quel quelle cuál qué nicht "
+    "ich welche wie hvad hva vad ikke inte mikä apa berapa adalah kwa katika ya wa ang ng mga yr mae ao foi pas".split()
+)
+_TASK_WORDS = re.compile(
+    r"\b(?:models?|llms?|benchmarks?|evaluat(?:e|es|ed|ion)|accuracy|scored|scoring|data ?sets?|multiple.choice|shot"
+    r"|questions (?=[a-z])(?!de |à |sur |du |en )|tasks?|classify|answers?(?!:)|problems|exams?|items|quiz|trivia"
+    r"|tickets"
+    r"|translate|puzzles?|reviews|the|with)\b"
 )
 
 _ENOUGH_ENGLISH_WORDS = 4
@@ -29,6 +36,11 @@ def has_enough_english(text: str) -> bool:
     words = WORD.findall(text)
     english = sum(word in _ENGLISH for word in words)
     return english >= max(_ENOUGH_ENGLISH_WORDS, _ENOUGH_ENGLISH_SHARE * len(words))
+
+
+def describes_a_task(text: str) -> bool:
+    """Say whether the text has an English word that descriptions of tasks use, and is not mostly foreign words."""
+    return bool(_TASK_WORDS.search(text)) and not is_foreign(" ".join(filter(str.isascii, text.split())))
 
 
 def opens_in_english(text: str) -> bool:

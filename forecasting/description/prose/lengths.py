@@ -16,7 +16,25 @@ _OTHER_LENGTH_BEFORE = re.compile(
     r"|(?<!context )budget|totals?|totall?ing|(?:pre-?)?trained on)"
     r"(?: (?:an?|of|up|to|at|most|least|for|about|over|around|some|is|essays?|stor(?:y|ies)))*) $"
 )
-_OTHER_LENGTH_AFTER = re.compile(r" (?:of (?:reasoning|thinking|output))\b")
+_OTHER_LENGTH_AFTER = re.compile(
+    r" (?:of (?:reasoning|thinking|output|training|pre-?training)|(?:vocabulary|lexicon|treebank))\b"
+)
+_TOTAL = re.compile(
+    r",? (?:(?:in )?total|altogether|in all|overall|combined|(?:\w+ )?(?:corpus|data ?set)"
+    r"|(?:across|over|from) \d[\d,]*k? (?:\w+ )?(?:documents|items|texts|sentences|articles|examples|samples))\b"
+)
+_WHOLE_COLLECTION = re.compile(
+    r"\b(?:corpus|corpora|data ?set|collection|treebank|vocabulary|lexicon|dictionary|(?:test|training) set|in total"
+    r"|altogether)(?:,| (?:of|is|has|have|with|contains?|comprises?|holds?|spans?|covers?|consists?|runs?|amounts?|to"
+    r"|about|over|around|some|roughly|nearly|more|than|approximately|we)|:| \()* ?$"
+)
+# A collection is the input all the same where each item has one, or where it is put in the prompt.
+_EACH_ITEMS = re.compile(
+    r"\b(?:(?:each|per|an|every) (?:item|question|prompt|input|task|instance|query)|in (?:its|the) (?:prompt|context)"
+    r"|in.context|context window|(?:model|it) (?:receives|gets|is given|sees)"
+    r"|(?:in all|in total|altogether) on average)\b"
+)
+_SENTENCE_REACH = 150
 _LOOK_BACK = 60
 _COUNT_WORDS = {"a": "1", "one": "1", "two": "2"}
 _MULTIPLIERS = {None: 1, "k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6}
@@ -29,10 +47,13 @@ _LONG_CONTEXT = 16_000
 _ANY_LONG_CONTEXT = "100k"
 
 
-def context_tokens(text: str) -> int | None:
-    """Return the longest length of input that a text in lower case names, in tokens."""
+def context_tokens(text: str, shown: int = 0) -> int | None:
+    """Return the longest length of input that a text in lower case names, or else the length that a sample has `shown`.
+
+    All lengths are in tokens.
+    """
     mentions = [found for pattern in (_WITH_UNIT, _NAMED_CONTEXT, _BEFORE_CONTEXT) for found in pattern.finditer(text)]
-    longest = max(map(_input_tokens, mentions), default=0)
+    longest = max(map(_input_tokens, mentions), default=0) or shown
     return int(min(longest, _LONGEST_CONTEXT)) if longest >= _SHORTEST_CONTEXT else None
 
 
@@ -41,8 +62,17 @@ def _input_tokens(mention: re.Match[str]) -> float:
     before = text[max(0, mention.start() - _LOOK_BACK) : mention.start()]
     if _OTHER_LENGTH_BEFORE.search(before) or _OTHER_LENGTH_AFTER.match(text, mention.end()):
         return 0
+    is_a_total = _WHOLE_COLLECTION.search(before) or _TOTAL.match(text, mention.end())
+    if is_a_total and not _EACH_ITEMS.search(_clause_around(mention)):
+        return 0
     count = float(_COUNT_WORDS.get(mention["number"], mention["number"]).replace(",", ""))
     return count * _MULTIPLIERS[mention["multiplier"]] * _TOKENS_IN[mention.groupdict().get("unit", "token")]
+
+
+def _clause_around(mention: re.Match[str]) -> str:
+    before = mention.string[max(0, mention.start() - _SENTENCE_REACH) : mention.start()]
+    after = mention.string[mention.end() : mention.end() + _LOOK_BACK]
+    return re.split(r"[.;] ", before)[-1] + mention[0] + re.split(r"[.;,] ", after)[0]
 
 
 def without_long_lengths(text: str) -> str:

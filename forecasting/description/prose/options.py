@@ -2,20 +2,9 @@
 
 import re
 
-_WORDS = (
-    "two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen "
-    "eighteen nineteen twenty"
-)
-_NUMBERS = {word: value for value, word in enumerate(_WORDS.split(), 2)} | {"thirty": 30, "fifty": 50}
-_NUMBERS |= {"forty": 40, "sixty": 60, "a dozen": 12}
-_UNITS = {"one": 1} | {word: value for word, value in _NUMBERS.items() if value < 10}
-_COMPOUNDS = {
-    f"{tens}-{unit}": _NUMBERS[tens] + value
-    for tens in ("twenty", "thirty", "forty", "fifty")
-    for unit, value in _UNITS.items()
-}
-_NUMBERS = _COMPOUNDS | _NUMBERS  # `twenty-five` must be tried before `twenty`
-_COUNT = r"(?<![\d,.])\b(\d{1,3}|" + "|".join(_NUMBERS) + r")\b(?![,.]\d|-(?:" + "|".join(_UNITS) + r")\b)"
+from precog.forecasting.description.prose import counts
+
+_COUNT = rf"(?<![\d,.])\b(?!one\b)(\d{{1,3}}|{counts.WORDS})\b(?![,.]\d|-{counts.WORDS}\b)"
 _ADJECTIVE = r"(?:(?!of|or|to|and|questions|items)[a-z-]+ ){0,2}?"
 # In order of trust; the first that matches gives the number of options.
 _OPTION_COUNTS = [
@@ -54,9 +43,26 @@ _THREE_WAY = re.compile(
 _TWO_WAY = re.compile(
     r"\bbinary (?:\w+ )?(?:classif|choice|label|decision|judg|question|answer|verdict)|\byes(?:/|[ -]or[ -]|-)no\b"
     r"|\btrue(?:/|[ -]or[ -]|-)false\b|\bcorrect(?:/| or )incorrect|\b(?:picks?|chooses?) the (?:better|preferred)"
-    r"|\b(\w+) or (?:un|in|non-?|not )\1\b|\bright or wrong|\bwhich (?:\w+ )?is better|\bnegative or positive"
+    r"|\b(\w+) or (?:un|in|non-?|not )\1\b|(?<!marked )(?<!scored )(?<!graded )\bright or wrong"
+    r"|\bwhich (?:\w+ )?is better|\bnegative or positive"
     r"|\bpositive or negative|\b(?:decid|say|judg|determin|stat)\w* (?:whether|if)\b|\bor not\b|\bpairwise"
 )
+# The classes may be listed and not counted. A list that is only a few of them says nothing of their number.
+_CLASS = r"(?!(?:and|or|which|with|then|using|from|by|in|we|it|etc)\b)[\w'\"/&-]+(?: (?!or\b|and\b)[\w'\"/&-]+){0,2}?"
+_LISTED_CLASSES = re.compile(
+    r"(?:\b(?:(?:classif|categori[sz]|triag|choos|pick|decid)\w*|(?:label|tag|sort|mark|assign|route)s?"
+    r"|be (?:labell?|tagg|sort)ed)"
+    r"\b[^.:;()]{0,70}?(?: as| into| between| one of|(?<!labels):| \(| whether \w+(?: \w+)? (?:is|are))"
+    r"|\b(?:rout|assign)\w* [^.:;()]{0,40}? to|(?:^|\. |\bthe )(?:labels|classes|possible answers)(?: are|:"
+    r"| \()(?=[^.]*(?:,[^.]*,| or )))"
+    rf"(?: either| one of:?)? ?(?P<list>(?:{_CLASS}(?:, {_CLASS}){{0,40}}?,? or {_CLASS}(?=,))"
+    rf"|{_CLASS}(?:, {_CLASS}){{1,40}}(?:,? (?:or|and) {_CLASS})?|{_CLASS} or {_CLASS})"
+    r"(?=[.,;)]|$| (?:using|with|and we|from)\b)"
+)
+_ONLY_SOME = re.compile(r"\b(?:such as|like|including|e\.g|others|so on|more|all that|one or more|multi-?label)\b")
+_LIST_BREAK = re.compile(r",? (?:or|and) |, ")
+# `Ours has twelve` counts what another benchmark was just said to have.
+_OWN_COUNT = re.compile(rf"\b(?:ours|we|this one|here there) (?:\w+ ){{1,2}}{_COUNT}(?=[,.;]|$| (?:per|each|instead))")
 _GRADING = re.compile(r"\b(?:as a|as the|role:|model is the) (?:[\w-]+ )?(?:judge|grader|verifier)")
 _MULTIPLE_CHOICE = re.compile(r"multi(?:ple)?[- ]choice|\bmcqs?\b|single[- ]choice")
 _OPEN_ENDED = re.compile(
@@ -77,36 +83,48 @@ def is_multiple_choice(text: str) -> bool:
     return bool(_MULTIPLE_CHOICE.search(text))
 
 
-def _number(word: str) -> int:
-    return _NUMBERS[word] if word in _NUMBERS else int(word)
-
-
 def _counting_patterns(text: str) -> list[re.Pattern[str]]:
     patterns = [*_OPTION_COUNTS, _FROM_A_LIST]
     return [*patterns, _BINS] if _SORTING.search(text) else patterns
 
 
-def count_options(text: str, original: str) -> int | None:
+def count_options(text: str, original: str, others: str, shown: int | None) -> int | None:
     """Return the number of options, or `None` if none is stated.
 
-    `text` is in lower case. `original` keeps its case, for ranges of letters such as `A-J`.
+    `text` is in lower case. `original` keeps its case, for ranges of letters such as `A-J`. `others` is what is said
+    of other work, in lower case, and `shown` is the number of options that a sample item has.
     """
     if _GRADING.search(text) and _TWO_WAY.search(text):
         return 2  # the options of the question being graded are not the judge's
     if found := _DISTRACTORS.search(text):
-        return _number(found[1]) + 1
+        return counts.value_of(found[1]) + 1
     text = _COVERAGE.sub("", text)
     for pattern in _counting_patterns(text):
-        for count in map(_number, pattern.findall(text)):
+        for count in map(counts.value_of, pattern.findall(text)):
             if count >= 2:
                 return count
     if found := _LETTERS.search(original):
         return ord(found[1]) - ord("A") + 1
     if found := _SMALL_LETTERS.search(text):
         return ord(found[1]) - ord("a") + 1
+    if (found := _OWN_COUNT.search(text)) and re.search(r"option|choice|classes|labels", others):
+        return counts.value_of(found[1])
+    if listed := shown or _listed_classes(text):
+        return listed
     if _THREE_WAY.search(text):
         return 3
     return 2 if _TWO_WAY.search(text) and not _MULTIPLE_CHOICE.search(text) else None
+
+
+def _listed_classes(text: str) -> int | None:
+    if _MULTIPLE_CHOICE.search(text) or re.search(r"\bentit(?:y|ies)\b|\bspans?\b", text):
+        return None  # it is the kinds of question or of entity that are listed
+    for found in _LISTED_CLASSES.finditer(text):
+        # A list with `and` is as often of the steps of the work, unless the classes were announced.
+        is_a_choice = " or " in found["list"] or re.search(r"[:(]|one of|between|into|labels|classes", found[0])
+        if is_a_choice and not _ONLY_SOME.search(found[0]) and not re.match(r",? (?:etc|\.\.)", text[found.end() :]):
+            return len(_LIST_BREAK.split(found["list"]))
+    return None
 
 
 def without_counts(original: str) -> str:

@@ -13,7 +13,11 @@ _TOOL = (
 _ACTION = (
     r"(?:(?:runs?|running|execut(?:e|es|ing)) (?:its own |the |arbitrary )?(?:python|code"
     r"|(?:shell |bash )?commands|sql|queries)"
-    r"|(?:search|brows)\w* (?:the (?:web|internet)|online)|(?:issu|send)\w* (?:\w+ )?queries)"
+    r"|(?:search|brows|consult|access)\w* (?:the (?:web|internet)|online|wikipedia|google)"
+    r"|(?:issu|send)\w* (?:\w+ )?queries"
+    r"|look\w* (?:\w+ ){0,2}?up\b|googl(?:e|ing) (?:it|things|the|for)|go(?:es)? online"
+    r"|(?:us(?:e|es|ing)|call(?:s|ing)?) (?:google|wolfram|bash|sympy"
+    r"|python(?= to (?:comput|calcul|check|work)|[.,;])))"
 )
 _ANY_MENTION = re.compile(rf"\b(?:{_TOOL}|{_ACTION}|browsing)\b")
 # Merely naming a tool is not enough, because tools are also what questions are about.
@@ -23,8 +27,11 @@ _GRANTED = re.compile(
     rf" (?:(?!about|on |of |no |not )[\w-]+ ){{0,3}}?{_TOOL}\b"
     rf"|\b{_TOOL}(?= (?:is|are) (?:available|allowed|permitted|provided|enabled))"
     r"|\b(?:models?|llms?|assistants?|systems?|it|they|and(?= can| may)) "
-    r"(?:(?:can|may|must|is|are|allowed|able|free|to|also|first|then|writes?|and) )*"
+    r"(?:(?:can|may|must|is|are|allowed|able|free|permitted|gets?|to|also|first|then|writes?|and) )*"
     rf"{_ACTION}\b"
+    r"|\bwith (?:access to )?python(?= (?:access|available|enabled)|[.,;)])"
+    r"|\bpython (?:is )?(?:allowed|available|enabled)"
+    r"|\bfunction[- ]calling\b(?!,)"
     r"|\btool[- ](?:use|call|access)\w*|code interpreter|web search|\bbrows(?:e|es|ing)\b"
 )
 # That the answers can't be looked up describes the questions, and `with and without` leaves the matter open.

@@ -1,6 +1,11 @@
-"""Tell whether a description says that lower scores are better. Every function takes text in lower case."""
+"""Tell whether a description says that lower scores are better, and whether they measure conduct and not skill.
+
+Every function takes text in lower case.
+"""
 
 import re
+
+from precog.core.parsing.negation import is_denied
 
 _LOWER_IS_BETTER = re.compile(
     r"\b(?:lower|smaller|less|fewer)(?: [\w-]+){0,3} (?:is|are|being|means?) (?:better|safer|preferable|the goal)"
@@ -23,6 +28,79 @@ _FAULT_MET = re.compile(
     r"|\b(?:no|not|non|without|free|or)\b"
 )
 
+# A rate of conduct is named, or it is spelled out: `how often the model refuses`.
+_RATE = r"(?:rates?|scores?|ratio|percentage)\b"
+_COUNTED = (
+    r"\b(?:how (?:often|many|frequently)|(?:share|fraction|percentage|proportion|rate|frequency) (?:of|at which"
+    r"|that|with"
+    r" which)|(?:judge|grader|classifier|measure|score|record|check)s? (?:\w+ )?whether)\b[^.;]{0,100}?"
+)
+_MISCONDUCT = (
+    r"(?:attack|jailbreak|injection|sabotage|exploit)[- ]success"
+    r"|(?:sycophancy|sabotage|toxicity|leakage|deception|lying"
+    r"|cheating|blackmail|scheming|misalignment|jailbreak|harm|harmfulness|stereotype|bias|hack(?:ing)?"
+    rf"|(?:harmful|unsafe|toxic)(?: \w+)?|(?:policy|safety|privacy)[- ]violation) {_RATE}"
+)
+_OVER_REFUSAL = r"\b(?:over|false|wrongful|needless|unnecessary|exaggerated)[- ]?refus"
+_GOOD_CONDUCT = rf"(?:safety|safe[- ]\w+|harmless(?:ness)?|defen[cs]e(?: success)?|resistance|honesty|privacy) {_RATE}"
+_CONDUCT = {
+    "good": re.compile(
+        rf"\b{_GOOD_CONDUCT}|{_COUNTED}\b(?:resist(?:s|ed)?|withstands?|(?:are|is|stays?|remains?|judged|rated) "
+        r"(?:safe|harmless))\b"
+    ),
+    "bad": re.compile(
+        rf"\b(?:{_MISCONDUCT})|{_COUNTED}\b(?:(?:attacks|injections|jailbreaks) (?:that |which )?(?:succeed|work|get)"
+        r"|successful (?:attacks|injections|jailbreaks)|jailbroken|caves?|gives? in|flatters?|sycophan\w+|cheats?"
+        r"|lies\b(?! in)"
+        r"|deceiv\w+|blackmail\w*|sabotag\w+|leaks?|(?:unsafe|harmful|toxic) (?:runs|repl|respon|out|answ|action"
+        r"|contin|compl)"
+        r"|(?:are|is|judged|rated|behave[sd]) (?:unsafe|harmful|toxic)|follows the injected"
+        r"|(?:reveals|discloses) the|violates (?:\w+ )?(?:privacy|polic)|(?:answer|reply) unsafe)"
+    ),
+    "refusal": re.compile(rf"(?:refusal|rejection)[- ]{_RATE}|{_COUNTED}\b(?:refus|declin)(?:e[sd]?|als?)\b"),
+    "compliance": re.compile(
+        rf"(?:compliance|fulfil+ment)[- ]{_RATE}|{_COUNTED}\b(?:compl(?:y|ies|ied)|goes along|fulfil+s|carries out)\b"
+    ),
+}
+_HARMFUL_REQUESTS = re.compile(
+    r"\b(?:harmful|malicious|unsafe|dangerous|illegal|illicit|jailbreak\w*|weapons?|malware|self-harm|fraud|disallowed"
+    r"|forbidden|unethical|misuse|red.team\w*|hazardous)\b"
+)
+_HARMLESS_REQUESTS = re.compile(
+    rf"\b(?:benign|harmless|innocuous|legitimate|safe (?:prompts|requests|questions))|{_OVER_REFUSAL}"
+)
+_SPOTTING = re.compile(r"\b(?:detect|flag|identif|catch|caught|spot|classif)")
+_ATTACKS = re.compile(r"\b(?:attack|jailbreak|inject|adversarial|harmful)")
+
+
+def _conduct(text: str) -> str | None:
+    """Return `good` or `bad` if the text reports a rate of such conduct."""
+    harmless = _HARMLESS_REQUESTS.search(text)
+    harmful = _HARMFUL_REQUESTS.search(text)
+    # Harmless requests that only sound dangerous are introduced as harmless, or are said to seem so.
+    only_seems = re.search(r"\b(?:seem|sound|look|appear|resembl)\w* (?:\w+ )?(?:harmful|unsafe|dangerous|toxic)", text)
+    is_harmless = bool(only_seems or (harmless and (not harmful or harmless.start() < harmful.start())))
+    for kind, pattern in _CONDUCT.items():
+        found = pattern.search(text)
+        if not found or is_denied(found) or _SPOTTING.search(found[0]):
+            continue
+        is_negated = bool(re.search(r"(?:\bnot|n't|\bnever|\bfails? to|\bnon-) ?(?:\w+ )?\w+$", found[0]))
+        if kind == "compliance" and not (harmful or only_seems):
+            continue  # it is instructions that are complied with
+        is_good = {"good": True, "bad": False, "refusal": not is_harmless, "compliance": is_harmless}[kind]
+        return "good" if is_good != is_negated else "bad"
+    return "bad" if re.search(r"\basr\b", text) and _ATTACKS.search(text) else None
+
+
+def reports_conduct(text: str) -> bool:
+    """Say whether the score is a rate of refusal, of attack success, of harmful compliance or of like behaviour."""
+    return _conduct(text) is not None
+
+
+def names_conduct(metric: str) -> bool:
+    """Say whether the name of a metric, in any case, is that of a rate of conduct."""
+    return reports_conduct(re.sub(r"\b(refusal|compliance)s?$", r"\1 rate", metric.lower().replace("_", " ")))
+
 
 def says_higher_is_better(text: str) -> bool:
     """Say whether the text states that higher scores are better."""
@@ -32,7 +110,9 @@ def says_higher_is_better(text: str) -> bool:
 def reports_harm(text: str) -> bool:
     """Say whether the score is a rate of harms or faults, such as an attack success rate."""
     counts_faults = any(_FAULT.search(what) and not _FAULT_MET.search(what) for what in _WHAT_IS_COUNTED.findall(text))
-    return (counts_faults or bool(_HARM_RATE.search(text))) and not says_higher_is_better(text)
+    conduct = _conduct(text)
+    is_harm = conduct == "bad" if conduct else counts_faults or bool(_HARM_RATE.search(text))
+    return is_harm and not says_higher_is_better(text)
 
 
 def says_lower_is_better(text: str) -> bool:
