@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cache, cached_property
 
@@ -13,11 +13,15 @@ from precog.corpus import shipped
 
 @dataclass(frozen=True)
 class Corpus:
-    """Scores, with the tasks and the models that they refer to by key and by name."""
+    """Scores, with the tasks and the models that they refer to by key and by name.
+
+    `collected` holds the day on which each source with undated scores was collected.
+    """
 
     tasks: dict[str, Task]
     records: list[Record]
     models: dict[str, Model]
+    collected: dict[str, date] = field(default_factory=dict)
 
     def family_of(self, record: Record) -> str:
         """Return the benchmark family of the record's task."""
@@ -44,15 +48,17 @@ class Corpus:
         return self.where(lambda record: self.family_of(record) not in families)
 
     def known_since(self, record: Record) -> date | None:
-        """Return the first day on which the score, its task and its model were all public, if the score is dated.
+        """Return the first day on which the score, its task and its model were all surely public, if that is known.
 
-        Some sources date a score by its paper's first version, though the model came in a later one.
+        An undated score takes the day on which its source was collected. Some sources date a score by its paper's
+        first version, though the model came in a later one.
         """
+        reported = record.date or self.collected.get(record.source)
         releases = (self.tasks[record.task].released, self.models[record.model].released)
-        return max(record.date, *(day or date.min for day in releases)) if record.date else None
+        return max(reported, *(day or date.min for day in releases)) if reported else None
 
     def before(self, limit: date) -> "Corpus":
-        """Return the records that were known before `limit`. Undated records are left out."""
+        """Return the records that were known before `limit`. Those that `known_since` can't date are left out."""
         return self.where(lambda record: (self.known_since(record) or date.max) < limit)
 
     def first_releases(self) -> dict[str, date]:
@@ -65,7 +71,12 @@ class Corpus:
 
     def joined(self, other: "Corpus") -> "Corpus":
         """Return both corpora as one. Where they share a task or a model, this corpus's entry is kept."""
-        return Corpus(other.tasks | self.tasks, self.records + other.records, other.models | self.models)
+        return Corpus(
+            tasks=other.tasks | self.tasks,
+            records=self.records + other.records,
+            models=other.models | self.models,
+            collected=other.collected | self.collected,
+        )
 
     def digest(self) -> str:
         """Return a hash of the whole content, by which a fit can tell that its corpus has changed."""
@@ -78,4 +89,4 @@ def shipped_corpus() -> Corpus:
     """Return the corpus that comes with precog, without the user's imports."""
     data = shipped_data()
     models = {model.name: model for model in shipped.read_models(data)}
-    return Corpus(shipped.read_tasks(data), shipped.read_records(data), models)
+    return Corpus(shipped.read_tasks(data), shipped.read_records(data), models, shipped.read_collection_dates(data))

@@ -74,6 +74,12 @@ def read_models(data: Path) -> list[Model]:
     return [Model.model_validate_json(line) for line in (data / "models.jsonl").read_bytes().splitlines()]
 
 
+def read_collection_dates(data: Path) -> dict[str, date]:
+    """Return the day on which each source that has undated scores was collected."""
+    sources = json.loads((data / "curation" / "sources.json").read_bytes())
+    return {name: date.fromisoformat(facts["collected"]) for name, facts in sources.items() if "collected" in facts}
+
+
 def read_tally(data: Path) -> SourceCounts:
     """Return the counts that were taken when the corpus was built."""
     return SourceCounts.model_validate_json((data / "tally.json").read_bytes())
