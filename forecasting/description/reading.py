@@ -13,6 +13,7 @@ from precog.forecasting import hyperparameters as hp
 from precog.forecasting.description import scales
 from precog.forecasting.description.card_index import MEANING, CardIndex, closeness, text_kernel
 from precog.forecasting.description.facts import Facts
+from precog.forecasting.description.given_ratings import GivenRatings
 from precog.forecasting.description.texts import Text
 from precog.forecasting.regression.gaussian_process import label_codes, same, solve
 from precog.retrieval.embedders import Vectors, unit
@@ -39,13 +40,20 @@ class Reading:
     """What the user added to each demand."""
     stated: tuple[tuple[str, str], ...] = ()
     """The overrides, the metric and the setup in the user's own words, for a language model."""
+    given: GivenRatings | None = None
+    """The ratings that the user or a language model gave, if any."""
+
+    @property
+    def best_ratings(self) -> Floats:
+        """Return the given ratings, with the estimates on the scales that were not given."""
+        return self.ratings if self.given is None else self.given.over(self.ratings)
 
     @property
     def format(self) -> str:
         """Return the format of the answers, which is one of `scales.FORMATS`. Stated facts outrank the ratings."""
         if self.facts.multiple_choice and self.is_closed:
             return "choice"
-        shares = self.ratings[scales.FORMAT_PART].copy()
+        shares = self.best_ratings[scales.FORMAT_PART].copy()
         closed = shares[: len(scales.CLOSED_FORMATS)]  # a view; the closed formats come first
         if self.facts.open_ended:
             closed -= 1
@@ -54,7 +62,7 @@ class Reading:
     @property
     def domain(self) -> str:
         """Return the likeliest of `scales.DOMAINS`."""
-        return scales.DOMAINS[int(np.argmax(self.ratings[scales.DOMAIN_PART]))]
+        return scales.DOMAINS[int(np.argmax(self.best_ratings[scales.DOMAIN_PART]))]
 
     @property
     def topicality(self) -> float:
@@ -65,7 +73,7 @@ class Reading:
     def demand(self, name: str) -> float:
         """Return the task's rating on one of `scales.DEMANDS`, from 0 to 5, with the user's change."""
         place = scales.DEMANDS.index(name)
-        return float(np.clip(self.ratings[place] + self.demand_changes[place], 0, scales.HIGHEST_DEMAND))
+        return float(np.clip(self.best_ratings[place] + self.demand_changes[place], 0, scales.HIGHEST_DEMAND))
 
     @property
     def is_closed(self) -> bool:
