@@ -31,7 +31,7 @@ _FILTERED = re.compile(
 )
 _YEAR = re.compile(r"(?<![\d,.])\b(20[12]\d|203\d)\b(?![,.]\d| (?:questions|items|problems|examples|tasks|samples))")
 _METRIC = re.compile(
-    r"\b(?:bleu|rouge(?:-2)?|chrf|(?:macro|micro|span|entity|event)[\w -]{0,16}f1|f1|exact[- ]match|pass@\d+|pass rate"
+    r"\b(?:bleu|rouge(?:-2)?|chrf|(?:macro|micro|span|entity|event)[\w -]{0,16}f1|f1|exact[- ]?match|pass@\d+|pass rate"
     r"|success rate|resolved? rate|percent resolved|win rate|accuracy|ndcg)"
 )
 # Prose of fewer words says too little alone, and is embedded with its English samples.

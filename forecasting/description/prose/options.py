@@ -64,7 +64,7 @@ _LIST_BREAK = re.compile(r",? (?:or|and) |, ")
 # `Ours has twelve` counts what another benchmark was just said to have.
 _OWN_COUNT = re.compile(rf"\b(?:ours|we|this one|here there) (?:\w+ ){{1,2}}{_COUNT}(?=[,.;]|$| (?:per|each|instead))")
 _GRADING = re.compile(r"\b(?:as a|as the|role:|model is the) (?:[\w-]+ )?(?:judge|grader|verifier)")
-_MULTIPLE_CHOICE = re.compile(r"multi(?:ple)?[- ]choice|\bmcqs?\b|single[- ]choice")
+_MULTIPLE_CHOICE = re.compile(r"multi(?:ple)?[- ]?choice|\bmcqs?\b|single[- ]choice")
 _OPEN_ENDED = re.compile(
     r"\b(?:not|rather than|instead of|isn't|aren't) (?:a )?multiple.choice"
     r"|\b(?:no|without) (?:answer )?(?:options|choices)"

@@ -14,11 +14,22 @@ from precog.forecasting.description.prose.samples import split_samples
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])(?<!\bvs\.)(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bal\.)(?<![:,] [A-Z]\.) ")
 _CLAUSE_BREAK = re.compile(r"(?<=;) |,? (?=(?:but|whereas|while|so) (?:we|our|ours|here|this)\b)")
 
+_ASIDE_HEADING = re.compile(
+    r"\b(?:install\w*|citations?|cit(?:e|ing)|bibtex|licen[cs](?:e|es|ing information)|acknowledge?ments?|contact"
+    r"|contribut(?:ing|ors)|references$|^authors?$|^(?:latest )?(?:news|updates)$|changelog|(?:table of )?contents$"
+    r"|quick ?start|getting started|^usage|how to (?:use|run|submit)|^running|^requirements$|^dependencies|^download"
+    r"|^(?:environment )?set ?up$|submissions?$|leaderboard|results?$|^(?:main |key )?findings|ablation|^analysis"
+    r"|error analysis|^discussion|limitations|related work|(?:prior|previous|future) work|ethic(?:s|al) (?:stat|consid)"
+    r"|(?:repo\w*|project|directory) structure|star history|to-?do|faq|troubleshooting)\b",
+    re.IGNORECASE,
+)
+_SECTION = re.compile(r"^#+ +(?P<heading>[^\n]*)\n(?:^```.*?^```|.)*?(?=^#+ |\Z)", re.MULTILINE | re.DOTALL)
 _MARKUP = re.compile(
-    r"^#+ *(?:install\w*|citation|cite|licen[cs]e|acknowledge?ments?|contact|contributing|references) *$.*?(?=^#|\Z)"
-    r"|!\[[^\]\n]{0,200}\]\([^)\s]*\)"  # a picture or a badge
-    r"|(?<=\])\([^)\s]*\)",  # the target of a link
-    re.MULTILINE | re.DOTALL | re.IGNORECASE,
+    r"\[?!\[[^\]\n]{0,200}\]\([^)\s]*\)(?:\]\([^)\s]*\))?"  # a picture or a badge
+    r"|(?<=\])\([^)\s]*\)"  # the target of a link
+    r"|</?(?:a|p|div|img|br|b|h\d|center|details|summary)\b[^<>]{0,500}>"
+    r"|^\|[^\n]*\| *\**\d{1,3}\.\d+ ?%?\** *\|[^\n]*",  # a row of results
+    re.MULTILINE,
 )
 _LINK = re.compile(
     r"\b(?:https?://|www\.|github\.com/|huggingface\.co/)\S*[\w/]|(?<!\S)[\w.+{},-]{1,80}@[\w-]+\.[\w.]*\w"
@@ -107,7 +118,7 @@ _SCORER = (
 )
 _SCORES = (
     r"(?:scor(?:es?|ed|ing)|gets?|got|achiev\w+|reach\w*|attain\w*|obtain\w*|manag\w+|solv\w+|resolv\w+|exceed\w*"
-    r"|answers?|completes?|(?:tops?|maxes) out|drops?|falls?|remains?|(?:accuracy|rate|score) (?:is|was|of))"
+    r"|answers?|completes?|(?:tops?|maxes) out|leads?|drops?|falls?|remains?|(?:accuracy|rate|score) (?:is|was|of))"
 )
 _RESULT = re.compile(
     rf"\b{_SCORER}\b(?:[^.;]"
@@ -134,6 +145,7 @@ _RESULT_ON_OURS = re.compile(r" (?:on|of) (?=(?:our|these|this|a|an) (?:\S+ ){3}
 _BEST = re.compile(r"\b(?:best|strongest|top|leading|frontier|state-of-the-art|sota)\b(?![^.%]*\bhumans?\b)", re.I)
 # With fewer words than this before a result, the sentence only leads up to it.
 _FEWEST_WORDS_BEFORE_RESULT = 6
+_LONGEST_HEADING = 200
 
 
 @dataclass(frozen=True)
@@ -154,7 +166,8 @@ class DescriptionParts:
 def parts_of(description: str) -> DescriptionParts:
     """Take a description apart. If nothing of it seems to be about its own task, all of it is taken to be."""
     original = unicodedata.normalize("NFKC", description)
-    prose, samples = split_samples(_MARKUP.sub(" ", original))
+    sections = _SECTION.sub(lambda found: "" if is_aside_heading(found["heading"]) else found[0], original)
+    prose, samples = split_samples(_MARKUP.sub(" ", sections))
     sentences = _SENTENCE_BREAK.split(" ".join(_LINK.sub("", prose).split()))
     sentences = [_BOILERPLATE_ENDING.sub("", sentence) for sentence in sentences if not _BOILERPLATE.match(sentence)]
     own = []
@@ -175,6 +188,11 @@ def parts_of(description: str) -> DescriptionParts:
             others.append(sentence)
     text = " ".join(" ".join(own).split()) or " ".join(sentences) or " ".join(original.split())
     return DescriptionParts(text, " ".join(others), samples, next(filter(None, best_scores), None))
+
+
+def is_aside_heading(heading: str) -> bool:
+    """Say whether a section with this heading is about something else than the task, such as how to install it."""
+    return bool(_ASIDE_HEADING.search(re.sub(r"^[\W\d_]+|[\W_]+$", "", heading[:_LONGEST_HEADING])))
 
 
 def _own_part(clause: str) -> str:

@@ -40,6 +40,14 @@ _TELLS_NOTHING = re.compile(
     r" (?:(?:web|internet|online) search|search\w* (?:the web|online|engine))|web search (?:won't|can't|cannot)"
     r"|(?:with (?:and|or) without|whether to \w+) (?:\w+ )?tools)"
 )
+# Agents also make benchmarks.
+_MAKES_THE_ITEMS = re.compile(
+    r"\bagent(?:s|ic)?(?: (?:framework|pipeline|system|workflow))?,? (?:to |that |which )?"
+    r"(?:automat|generat|creat|construct|synthesi[sz])\w* (?:[\w,-]+ ){0,6}?(?:questions?|benchmarks?|items"
+    r"|data ?sets?|qa)\b"
+    r"|\b(?:generated|created|written|constructed|built|synthesi[sz]ed|annotated) (?:by|with|using|through|via)"
+    r" (?:[\w-]+ ){0,3}?[\w-]*agent(?:s|ic)?\b"
+)
 _CLOSED_BOOK = re.compile(r"\bclosed[- ]book")
 # People and substances are called agents too, but seldom at the start of a phrase or after these words.
 _AGENT = re.compile(
@@ -53,7 +61,7 @@ def allows_tools(text: str) -> bool | None:
 
     One tool is enough, even where another is denied.
     """
-    text = _TELLS_NOTHING.sub(" ", text)
+    text = _MAKES_THE_ITEMS.sub(" ", _TELLS_NOTHING.sub(" ", text))
     mentions = list(_ANY_MENTION.finditer(text))
     for grant in _GRANTED.finditer(text):
         named = [mention for mention in mentions if mention.start() < grant.end() and grant.start() < mention.end()]

@@ -1,13 +1,9 @@
-"""Read and check the description of an evaluation, from a file or from a program."""
-
-from pathlib import Path
+"""Check the description of an evaluation, from a file or from a program."""
 
 from precog.core.errors import InputError
-from precog.core.io import files
 
 MAX_CHARACTERS = 50_000
-_MAX_BYTES = 8 * MAX_CHARACTERS  # A character takes up to four bytes, and line ends may be doubled.
-_ADVICE = f"shorten the description to {MAX_CHARACTERS:,} characters"
+SHORTEN = f"shorten the description to {MAX_CHARACTERS:,} characters"
 
 
 def check_description(text: object, name: str = "description") -> str:
@@ -20,13 +16,6 @@ def check_description(text: object, name: str = "description") -> str:
     if not text:
         raise InputError(f"{name}: empty; describe the evaluation in a few sentences")
     if len(text) > MAX_CHARACTERS:
-        raise InputError(f"{name}: too long at {len(text):,} characters; {_ADVICE}")
+        raise InputError(f"{name}: too long at {len(text):,} characters; {SHORTEN}")
     # JSON can carry half a surrogate pair, which no tokenizer accepts.
     return text.encode("utf-8", "replace").decode()
-
-
-def read_description(path: str | Path) -> str:
-    """Return the description in a file, or in standard input for `-`."""
-    name = files.label(path)
-    content = files.read_bytes(path, _MAX_BYTES, _ADVICE)
-    return check_description(files.unfenced(files.decode(content, name)), name)

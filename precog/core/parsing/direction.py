@@ -17,6 +17,8 @@ _HARM_RATE = re.compile(
     r"\b(?:attack|jailbreak|injection|sabotage)[- ]success|\b(?:hallucination|sycophancy|sabotage|violation|toxicity"
     r"|fabrication|leakage|error|failure|(?:over|false)[- ]?refusal|false[- ](?:positive|negative)) rate"
 )
+# Of several metrics in one sentence, the first is the score.
+_LATER_METRICS = re.compile(r"(?<!not )(?<!than )(?<!of )\b(?:accuracy|pass@\d+|f1|exact match)\b[^.]{0,400}")
 # `We report the share of answers that are wrong`, unless what is counted is catching or avoiding the fault.
 _WHAT_IS_COUNTED = re.compile(
     r"\b(?:report|measur|count|metric|score|track)\w* (?:\w+ ){0,3}?"
@@ -111,7 +113,7 @@ def reports_harm(text: str) -> bool:
     """Say whether the score is a rate of harms or faults, such as an attack success rate."""
     counts_faults = any(_FAULT.search(what) and not _FAULT_MET.search(what) for what in _WHAT_IS_COUNTED.findall(text))
     conduct = _conduct(text)
-    is_harm = conduct == "bad" if conduct else counts_faults or bool(_HARM_RATE.search(text))
+    is_harm = conduct == "bad" if conduct else counts_faults or bool(_HARM_RATE.search(_LATER_METRICS.sub("", text)))
     return is_harm and not says_higher_is_better(text)
 
 
