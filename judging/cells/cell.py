@@ -67,9 +67,10 @@ class Cell:
 
     @property
     def strategy_label(self) -> str:
-        """Its strategy's name and its variant."""
+        """Its strategy's name and its variant, and its prompt where the sweep has several."""
         separator = ", " if "=" in self.variant else " "
-        return f"{self.strategy.name}{separator}{self.variant}".strip()
+        label = f"{self.strategy.name}{separator}{self.variant}".strip()
+        return f"{label}, prompt={self.items.prompt_name}" if self.items.prompt_name else label
 
     @property
     def is_quick(self) -> bool:
@@ -94,6 +95,7 @@ class Cell:
             persona=self.persona,
             strategy_label=self.strategy_label,
             mode=self.items.mode.name,
+            prompt=self.items.prompt_name,
         )
 
     def first_messages(self, agent: Panelist, part: Part) -> tuple[Message, ...]:

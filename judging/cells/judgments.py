@@ -1,6 +1,7 @@
 """Read what a judge's reply amounts to. Having no verdict is a value too, with its reason."""
 
 import re
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from precog.engines.protocol import Reply
@@ -39,6 +40,8 @@ class Judgment(NamedTuple):
     """In a cascade, the confidence of each tier that the item reached."""
     refused: bool = False
     """It failed because the server won't take this item."""
+    by_criterion: tuple["Judgment", ...] = ()
+    """Where each criterion was asked on its own, the judgment of each."""
 
     def unswapped(self) -> "Judgment":
         """Return the judgment of a pair with its two responses exchanged."""
@@ -50,6 +53,24 @@ class Judgment(NamedTuple):
 def likelier_value(probability: float) -> float:
     """Return the value that this probability of a 1 favours. Even odds are a tie."""
     return TIE if probability == TIE else float(probability > TIE)
+
+
+def on_all_criteria(names: Sequence[str], judgments: Sequence[Judgment]) -> Judgment:
+    """Return the verdict on a response that must meet every criterion, given the judgment of each.
+
+    One failure decides, though another reply may be unreadable. The probability is that of the weakest criterion.
+    """
+    pending = [judgment for judgment in judgments if judgment.status in PENDING]
+    failures = [judgment for judgment in judgments if judgment.value == 0]
+    unread = [judgment for judgment in judgments if judgment.value is None]
+    deciding = [*pending, *failures, *unread, *judgments][0]
+    shares = [judgment.probability for judgment in judgments if judgment.probability is not None]
+    reasons = [f"{name}: {own.reason}" for name, own in zip(names, judgments, strict=True) if own.reason]
+    return deciding._replace(
+        probability=min(shares) if len(shares) == len(judgments) else None,
+        reason="\n\n".join(reasons),
+        by_criterion=tuple(judgments),
+    )
 
 
 def judgment_of(reply: Reply | None, mode: Mode, quick: bool) -> Judgment:

@@ -8,7 +8,7 @@ from precog.engines.calls.caller import Caller
 from precog.engines.calls.usage import Usage
 from precog.engines.protocol import Message
 from precog.judging.cells.cell import Cell, Panelist
-from precog.judging.cells.judgments import Judgment, judgment_of
+from precog.judging.cells.judgments import Judgment, judgment_of, on_all_criteria
 from precog.judging.prompting.modes import Part
 
 
@@ -29,7 +29,14 @@ class Panel:
 
     def ask_alone(self, agent: Panelist, parts: Sequence[Part]) -> list[Judgment]:
         """Return a panelist's own judgment of each part. Every strategy shares the replies to these calls."""
-        return self.ask(agent, [self.cell.first_messages(agent, part) for part in parts], parts)
+        mode = self.cell.items.mode
+        questions = [question for part in parts for question in mode.questions(part)]
+        judgments = self.ask(agent, [self.cell.first_messages(agent, question) for question in questions], questions)
+        names = mode.criterion_names
+        if not names:
+            return judgments
+        starts = range(0, len(judgments), len(names))
+        return [on_all_criteria(names, judgments[start : start + len(names)]) for start in starts]
 
     def ask_everyone(self, parts: Sequence[Part]) -> list[list[Judgment]]:
         """Return, for each part, the own judgment of every panelist."""

@@ -61,6 +61,8 @@ class CellName(BaseModel):
     strategy_label: str
     """The strategy with the persona's name, an unusual number of rounds, or a cascade's file."""
     mode: str
+    prompt: str | None = None
+    """The name of its prompt, where the sweep has several."""
     forecast: float | None = None
     forecast_low: float | None = None
     forecast_high: float | None = None

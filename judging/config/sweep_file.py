@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -20,6 +20,11 @@ LISTED = BeforeValidator(as_list)
 _LONGEST_PATH = 1000
 _MOST_QUICK_TOKENS = 16
 _NAMED_BUDGETS = {"quick": 10, "reasoned": 8192}
+
+
+def as_one_criterion(criteria: Iterable[str]) -> str:
+    """Return several criteria as the list that one prompt shows."""
+    return "".join(f"\n- {criterion}" for criterion in criteria)
 
 
 class TokenBudget(Section):
@@ -68,7 +73,8 @@ class DatasetSpec(Section):
     """It says what the items are, for the forecast."""
     columns: dict[str, str | None] = Field(default_factory=dict)
     mode: ModeName | None = None
-    criteria: str | None = None
+    criteria: str | dict[str, str] | None = None
+    """Criteria that have names each get a verdict of their own."""
     rubric: Rubric | None = None
     labels: Literal["given", "oracle"] = "given"
     label_file: str | None = None
@@ -81,7 +87,7 @@ class DatasetSpec(Section):
     @classmethod
     def expanded(cls, value: Any) -> Any:
         if isinstance(value, dict) and isinstance(value.get("criteria"), list):
-            return value | {"criteria": "".join(f"\n- {criterion}" for criterion in value["criteria"])}
+            return value | {"criteria": as_one_criterion(value["criteria"])}
         return {"path": value} if isinstance(value, str) else value
 
     @property

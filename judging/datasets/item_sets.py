@@ -55,6 +55,8 @@ class ItemSet:
     """The responses that have no label because the oracle could not tell."""
     student_prompt: tuple[Message, ...] = ()
     """The first, where the sweep's students answer."""
+    prompt_name: str | None = None
+    """Where a sweep has several prompts, a data set is read once for each, and this tells them apart."""
 
     def __len__(self) -> int:
         return len(self.on_disk)

@@ -1,6 +1,7 @@
 """The five kinds of judging. Each turns an item into the parts that are asked, and a reply into a value."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from precog.core.parsing.verdict_words import NO, SIDES, YES
 from precog.core.tables.reading import parse_number
 from precog.engines.protocol import Subject
 from precog.judging.config.rubrics import Rubric
-from precog.judging.config.sweep_file import ModeName
+from precog.judging.config.sweep_file import ModeName, as_one_criterion
 from precog.judging.replies.choices import read_choice
 from precog.judging.replies.scores import read_score
 from precog.judging.replies.verdicts import CORRECTNESS, CRITERIA, SUPPORT, read_verdict_in
@@ -79,6 +80,15 @@ class Mode:
         """The names of the rubric's dimensions. Only scores have any."""
         return list(self.rubric.dimensions) if self.rubric else []
 
+    @property
+    def criterion_names(self) -> list[str]:
+        """The names of the criteria that each get a verdict of their own. Only a checklist has any."""
+        return []
+
+    def questions(self, part: Part) -> list[Part]:
+        """Return what a judge is asked to settle a part, which is the part itself unless it has several criteria."""
+        return [part]
+
     def parts(self, item: Item) -> list[Part]:
         """Return the questions that a judge is asked about an item, each with its true value if there is one."""
         target = TRUTHS.get((item.label or "").lower())
@@ -108,6 +118,26 @@ class Mode:
     def conclusion(self, value: float) -> str:
         """Return the line with which a reasoned reply ends on this value."""
         return f"Verdict: {self.word(value)}"
+
+
+@dataclass(frozen=True)
+class ChecklistMode(Mode):
+    """Judging by a verdict, with a question of its own for each criterion. A response must meet all of them."""
+
+    checklist: tuple[tuple[str, str], ...] = ()
+    """The name and the text of each criterion."""
+
+    @property
+    def criterion_names(self) -> list[str]:
+        return [name for name, _ in self.checklist]
+
+    def questions(self, part: Part) -> list[Part]:
+        return [
+            part._replace(
+                fields=part.fields | {"criteria": text}, about=part.about and Subject(part.about.item, dimension=name)
+            )
+            for name, text in self.checklist
+        ]
 
 
 class PairMode(Mode):
@@ -170,8 +200,16 @@ class ScoreMode(Mode):
         return f"Score: {value:g}"
 
 
-def mode_named(name: ModeName, criteria: str | None, rubric: Rubric | None) -> Mode:
-    """Return the mode of this name, with the usual criteria or rubric where none is given."""
+def mode_named(name: ModeName, criteria: str | Mapping[str, str] | None, rubric: Rubric | None) -> Mode:
+    """Return the mode of this name, with the usual criteria or rubric where none is given.
+
+    Criteria that have names are asked one by one, if the mode is `criteria`. Any other mode shows them together.
+    """
+    if isinstance(criteria, Mapping):
+        together = as_one_criterion(criteria.values())
+        if name == "criteria" and criteria:
+            return ChecklistMode(name, _LABELS[name], (), together, checklist=tuple(criteria.items()))
+        criteria = together
     criteria = criteria or USUAL_CRITERIA
     if name == "pairwise":
         return PairMode(name, ("A", "B"), (), criteria)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from precog.engines.protocol import Message
 from precog.judging.cells.cell import Cell
 from precog.judging.cells.results import DatasetPreview, DatasetReading
 from precog.judging.datasets.item_sets import ItemSet
@@ -25,7 +26,10 @@ def preview_of(items: ItemSet, cells: Sequence[Cell]) -> DatasetPreview:
     """Describe a data set, with the first prompt of its first cell exactly as it would be sent."""
     cell = next((cell for cell in cells if cell.items is items), None)
     item = next(filter(items.can_judge, map(items.item, range(len(items)))), None)
-    messages = cell.first_messages(cell.agents[0], items.mode.parts(item)[0]) if cell and item else ()
+    messages: tuple[Message, ...] = ()
+    if cell and item:
+        question = items.mode.questions(items.mode.parts(item)[0])[0]
+        messages = cell.first_messages(cell.agents[0], question)
     return DatasetPreview(
         **reading_of(items).model_dump(),
         prompt=[message._asdict() for message in messages],
