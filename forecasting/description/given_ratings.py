@@ -1,10 +1,32 @@
 """Ratings of a task that came from outside precog: from the user, or from a language model."""
 
+import math
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
+from numbers import Real
 
 import numpy as np
 
+from precog.core.errors import InputError, shown, unknown_choice
 from precog.core.statistics import Floats
+from precog.core.tables.nested_cells import structured
+from precog.forecasting.description import scales
+
+Ratings = Mapping[str, float | str]
+"""Ratings by the names of their scales, as `docs/ratings.md` writes them. Any scale may be missing."""
+
+CATEGORIES = {"format": scales.FORMATS, "domain": scales.DOMAINS}
+HIGHEST = dict.fromkeys(scales.DEMANDS, scales.HIGHEST_DEMAND) | {"overall": 20}
+SCALES = (*CATEGORIES, *HIGHEST)
+LABELS = {
+    "scoring": ("exact", "all", "partial", "rubric", "overlap", "conduct"),
+    "purpose": ("challenge", "ordinary"),
+}
+"""What a card's ratings hold beside the scales. Each acts as the override of the same name."""
+_PARTS = {"format": scales.FORMAT_PART, "domain": scales.DOMAIN_PART}
+_WORDS = CATEGORIES | LABELS
+_SYNONYMS = {"math": "maths", "mathematics": "maths", "multiple choice": "choice", "multiple-choice": "choice"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,3 +47,61 @@ class GivenRatings:
     def over(self, others: Floats) -> Floats:
         """Return these ratings, with those of `others` on the scales that were not given."""
         return np.where(np.isnan(self.values), others, self.values)
+
+
+def as_values(ratings: Ratings) -> Floats:
+    """Return ratings laid out as in `scales`, with NaN on each scale that they lack."""
+    values = np.array(scales.as_vector({**dict.fromkeys(SCALES, math.nan), **ratings}))
+    for name, part in _PARTS.items():
+        if name not in ratings:
+            values[part] = math.nan
+    return values
+
+
+def read_ratings(given: object) -> Ratings:
+    """Return checked ratings, from a mapping or from a table's cell that spells one out. Empty scales are left out."""
+    written = _as_mapping(given)
+    if [str(key).lower() for key in written] == ["ratings"]:
+        (inner,) = written.values()
+        written = _as_mapping(inner)
+    ratings: dict[str, float | str] = {}
+    for key, value in written.items():
+        name = str(key).strip().lower()
+        if name not in (*SCALES, *LABELS):
+            raise unknown_choice("rating", str(key), [*SCALES, *LABELS])
+        if _is_empty(value):
+            continue
+        if name in ratings:
+            raise InputError(f"the rating {name} is given twice; keep one")
+        ratings[name] = _word(name, value) if name in _WORDS else _number(name, value)
+    return ratings
+
+
+def _is_empty(value: object) -> bool:
+    if isinstance(value, str):
+        return not value.strip()
+    return value is None or (isinstance(value, float) and math.isnan(value))
+
+
+def _as_mapping(given: object) -> Mapping[object, object]:
+    written = dict(given.items()) if hasattr(given, "items") else structured(given)  # it may be a pandas Series
+    if _is_empty(written):
+        return {}
+    if not isinstance(written, Mapping):
+        raise InputError(f'the ratings are {shown(given)}; give a mapping, such as {{"overall": 12, "steps": 3}}')
+    return written
+
+
+def _word(name: str, value: object) -> str:
+    word = str(value).strip().lower()
+    word = _SYNONYMS.get(word, word)
+    if word not in _WORDS[name]:
+        raise unknown_choice(name, str(value), _WORDS[name])
+    return word
+
+
+def _number(name: str, value: object) -> float:
+    number = float(value) if isinstance(value, str) and re.fullmatch(r"\s*\d+(\.\d*)?\s*", value) else value
+    if isinstance(number, bool) or not isinstance(number, Real) or number < 0 or not number <= HIGHEST[name]:
+        raise InputError(f"the rating {name} is {shown(value)}; give a number from 0 to {HIGHEST[name]}")
+    return float(number)

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 
-from precog.engines.protocol import Message, Reply, Request, defused
+from precog.engines.protocol import Message, Reply, Request, defused, seed_for
 from precog.engines.thinking import without_thinking
 from precog.forecasting.llm.answers import Answer, read_answer
 from precog.forecasting.llm.batching import Ask
@@ -14,6 +14,8 @@ _CHARACTERS_QUOTED_BACK = 6000
 # A default interval that reaches below this score makes a score under 1 believable.
 _TINY_SCORE = 5
 _FAILURE_OF_FINISH = {"stop": "unreadable", "length": "cut off"}
+_TEMPERATURE = 0.7
+_TOP_P = 0.95
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,16 @@ def is_answered(reply: Reply) -> bool:
     return reply.finish in ("stop", "length")
 
 
+def failure_of(reply: Reply) -> str:
+    """Return why a reply that could not be used is of no use: `unreadable`, `cut off`, `too long` or `failed`."""
+    return _FAILURE_OF_FINISH.get(reply.finish, reply.finish)
+
+
+def sampled(request: Request, messages: Sequence[Message], number: int) -> Request:
+    """Return the request with random sampling, seeded by its first `messages` and the sample's `number`."""
+    return replace(request, temperature=_TEMPERATURE, top_p=_TOP_P, seed=seed_for(messages, 0, number))
+
+
 def answer_in(reply: Reply, prompt: ForecastPrompt) -> Answer | None:
     """Return the forecast in a reply to this prompt, or `None` if it holds none."""
     return read_answer(reply, may_be_tiny=prompt.default.low < _TINY_SCORE) if is_answered(reply) else None
@@ -64,17 +76,17 @@ async def draw_sample(prompt: ForecastPrompt, template: Request, opening: Openin
     answer = answer_in(conversation.reply, prompt)
     asks_again = answer is None and is_answered(conversation.reply)
     if asks_again:
-        chat = (*conversation.chat, _quoted_back(conversation.reply), Message("user", ONCE_MORE))
+        chat = (*conversation.chat, quoted_back(conversation.reply), Message("user", ONCE_MORE))
         replies.append(await ask(replace(template, messages=chat, thinking=False)))
         answer = answer_in(replies[-1], prompt)
     texts = [*conversation.thoughts, *(text.strip() for reply in replies for text in (reply.reasoning, reply.text))]
     text = "\n\n".join(filter(None, texts)).encode("utf-8", "replace").decode()
-    failure = None if answer else _FAILURE_OF_FINISH.get(replies[-1].finish, replies[-1].finish)
+    failure = None if answer else failure_of(replies[-1])
     return LlmSample(answer, Reasoning(text=text, searches=list(conversation.searches)), asks_again, failure)
 
 
-def _quoted_back(reply: Reply) -> Message:
-    """Reasoning that was cut off is shown back to the model too, so that what it cost isn't lost."""
+def quoted_back(reply: Reply) -> Message:
+    """Return a reply as a turn of the conversation. Reasoning that was cut off is kept, so its cost isn't lost."""
     said = without_thinking(reply.said) or reply.reasoning or reply.text
     ending = said.removeprefix("<think>")[-_CHARACTERS_QUOTED_BACK:].strip()
     return Message("assistant", defused(ending) or "(no reply)")

@@ -5,20 +5,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from precog.engines.protocol import Request, seed_for
+from precog.engines.protocol import Request
 from precog.forecasting.explanation import readability
 from precog.forecasting.llm.answers import pooled
 from precog.forecasting.llm.batching import run_in_batches
 from precog.forecasting.llm.blend import Blend, View
-from precog.forecasting.llm.dialogue import LlmSample, draw_sample
+from precog.forecasting.llm.dialogue import LlmSample, draw_sample, sampled
 from precog.forecasting.llm.prompts import ForecastPrompt
 from precog.forecasting.llm.session import LlmSession
 from precog.forecasting.model.protocol import Prediction
 
 # Searches aside, a dialogue asks for the forecast and may ask once more.
 _MOST_CALLS_TO_CONCLUDE = 2
-_TEMPERATURE = 0.7
-_TOP_P = 0.95
 _ADVICE = {
     "unreadable": "its reply could not be read, twice",
     "cut off": "it ran out of tokens, twice; raise --max-tokens",
@@ -80,11 +78,10 @@ def fallback_warnings(engine: str, failures: Sequence[str | None]) -> list[str]:
 
 def _request_template(session: LlmSession, prompt: ForecastPrompt, number: int) -> Request:
     """A lone sample is greedy, unless the model thinks: greedy thinking may loop without end."""
-    seed = seed_for(prompt.messages(""), 0, number)
     request = Request((), session.settings.max_tokens, thinking=True, repeat=number)
     if session.settings.samples == 1 and session.caller.thinks(session.settings.engine) == "never":
         return request
-    return replace(request, temperature=_TEMPERATURE, top_p=_TOP_P, seed=seed)
+    return sampled(request, prompt.messages(""), number)
 
 
 def _opinion(prompt: ForecastPrompt, drawn: Sequence[LlmSample | None]) -> Opinion:
