@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from precog.core.parsing import direction
 from precog.core.parsing.metrics import metric_kind
+from precog.core.parsing.negation import is_denied
 from precog.core.parsing.setups import SHOTS, Setup, read_setup
 from precog.forecasting.description import languages
 from precog.forecasting.description.item_languages import language_of
@@ -34,6 +35,8 @@ _METRIC = re.compile(
     r"\b(?:bleu|rouge(?:-2)?|chrf|(?:macro|micro|span|entity|event)[\w -]{0,16}f1|f1|exact[- ]?match|pass@\d+|pass rate"
     r"|success rate|resolved? rate|percent resolved|win rate|accuracy|ndcg)"
 )
+# In `no examples and step-by-step reasoning` the denial stops short, so only the name itself is sought.
+_CHAIN_OF_THOUGHT = re.compile(r"chain.of.thought")
 # Prose of fewer words says too little alone, and is embedded with its English samples.
 _FEWEST_WORDS_ALONE = 8
 
@@ -120,7 +123,9 @@ def _languages_shown(items: list[str]) -> tuple[str, ...]:
 
 def _setup(text: str) -> Setup:
     """In prose, `search` and `thinking` usually describe the task, so tools need a firmer cue and effort is ignored."""
-    return replace(read_setup(text), tools=tools.allows_tools(text), effort=None)
+    setup = replace(read_setup(text), tools=tools.allows_tools(text), effort=None)
+    mentions = list(_CHAIN_OF_THOUGHT.finditer(text))
+    return replace(setup, chain_of_thought=False) if mentions and all(map(is_denied, mentions)) else setup
 
 
 def without_facts(description: str) -> str:

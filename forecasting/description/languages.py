@@ -54,8 +54,12 @@ _ON = re.compile(
     rf"(?!(?:\w+ )?(?:law|legal|legisl|regulat|civic|driving)){_MORE_TOPICS.format(_ADJECTIVE)}"
 )
 _PROPER_NAME = re.compile(
-    rf"\b{_MENTION.pattern} (?:Academy|Institute|University|Inquisition|Channel|Open|Republic|Foundation|Cent(?:er|re)"
+    rf"\b{_MENTION.pattern} (?:Academy|Research|Institute|University|Inquisition|Channel|Open|Republic|Foundation"
+    r"|Cent(?:er|re)"
     r"|Alps|Riviera|Navy|Army|shepherd|auction|roulette|fries|toast|restaurant|cars?|tourists?|citizens?|nationals?)\b"
+)
+_DENIED = re.compile(
+    rf"\b(?i:not|never|no|none of the \w+|no \w+)(?: (?:is|are|written|asked|translated|in|into))* {_MENTION.pattern}"
 )
 _JOINED = (
     r"(?:,? (?:and|or|plus|with|but|as well as) |, | ?[+/&] ?|-)"
@@ -82,7 +86,8 @@ def canonical(name: str) -> str | None:
 
 def languages_in(text: str) -> tuple[str, ...]:
     """Return the languages of the items. English counts alone or listed with others; elsewhere it is the source."""
-    text = _PROPER_NAME.sub("", _TOPIC.sub("", _ON.sub("", _ABOUT.sub("", text))))
+    for no_language in (_ABOUT, _ON, _TOPIC, _PROPER_NAME, _DENIED):
+        text = no_language.sub("", text)
     if _ENDS_IN_ENGLISH.search(text) and not re.search(rf"\b(?:in|into) (?!English){_MENTION.pattern}", text):
         return ("English",)
     named = list(filter(None, map(canonical, _MENTION.findall(text))))

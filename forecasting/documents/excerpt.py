@@ -23,12 +23,13 @@ _TOPICS = {
         rf"|total of) (?:\w+ )?[\d,]{{2,}} (?:\S+ ){{0,3}}{_ITEM}",
     ),
     "item": (
-        rf"\b(?:each|every) (?:\w+ )?{_ITEM}\w* (?:\w+ )?(?:consists|contains|includes|has|is|asks|requires"
+        rf"\b(?:each|every) (?:\w+ )?{_ITEM}\w* (?:\w+ )?(?:consists|contains|includes|has|is|shows|presents|asks"
+        r"|requires"
         r"|provides|gives)",
         r"\b(?:model|agent|llm|system)s? (?:is given|are given|receives?|must|is asked|are asked|is tasked|has to"
         r"|needs? to)",
         r"^(?:given|the (?:task|goal|input) is)\b",
-        r"multiple[- ]?choice|\b(?:\d+|two|three|four|five|ten) (?:\w+ )?(?:options|choices)\b|open[- ]?ended"
+        r"multiple[- ]?choice|\b(?:\d+|two|three|four|five|six|eight|ten) (?:\w+ )?(?:options|choices)\b|open[- ]?ended"
         r"|short[- ]answer|free[- ]form",
     ),
     "scoring": (

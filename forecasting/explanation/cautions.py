@@ -8,6 +8,7 @@ from precog.core.parsing.metrics import is_recognised, why_unusable
 from precog.core.parsing.setups import Setup, read_setup
 from precog.corpus.models.catalogue import ModelMatch
 from precog.forecasting.description import languages
+from precog.forecasting.description.prose.scope import parts_of
 from precog.forecasting.description.reading import Reading
 from precog.forecasting.explanation import readability
 from precog.forecasting.fitting.fit import Fit
@@ -44,6 +45,15 @@ def about_stated_scores(stated: Sequence[tuple[str, float]]) -> list[str]:
     values = [f"{name}={score:g}%" if score <= 1 else f"{name}={score:g}" for name, score in stated]
     flags = " ".join(f"--known {shlex.quote(value)}" for value in values)
     return [f"the text states scores, which were not used; if they are on this task, add {flags}"]
+
+
+def about_best_score(description: str) -> list[str]:
+    """Return a warning that offers the flag for a score that a text states for its best model, without naming it."""
+    score = parts_of(description).best_score
+    if score is None:
+        return []
+    flag = f"--known MODEL={score:g}%"
+    return [f"the text states the best model's score, which was not used; if it is on this task, add {flag}"]
 
 
 def about_run(metric: str | None, setup: str | None) -> list[str]:

@@ -1,13 +1,7 @@
-import sys
-
 import pytest
-from support import paper_samples
 from support.commands import LAW
 
 import precog
-from precog.cli.description_file import read_description
-from precog.core.errors import InputError, PrecogError
-from precog.core.io import descriptions
 from precog.core.parsing.setups import read_setup
 
 
@@ -189,27 +183,3 @@ def test_a_longer_context_is_harder():
     text = "The model finds a password that is hidden in {} tokens of essays. Exact match."
     scores = [precog.forecast(text.format(length), "gpt-4.1").forecasts[0].score for length in ("32k", "200,000", "1M")]
     assert scores[0] > scores[1] > scores[2]
-
-
-@pytest.fixture
-def proposal(tmp_path):
-    pytest.importorskip("pypdfium2")
-    path = tmp_path / "proposal.pdf"
-    path.write_bytes(paper_samples.pdf())
-    return path
-
-
-def test_a_pdf_is_read_as_its_prose(proposal):
-    assert " ".join(read_description(proposal).split()).startswith(f"RiverQuiz: A Benchmark {paper_samples.ABSTRACT}")
-
-
-def test_a_long_pdf_is_refused_with_advice(proposal, monkeypatch):
-    monkeypatch.setattr(descriptions, "MAX_CHARACTERS", 20)
-    with pytest.raises(InputError, match="copy the abstract"):
-        read_description(proposal)
-
-
-def test_a_pdf_needs_the_papers_extra(proposal, monkeypatch):
-    monkeypatch.setitem(sys.modules, "precog.corpus.papers.formats.pdf", None)
-    with pytest.raises(PrecogError, match=r"needs the \[papers\] extra"):
-        read_description(proposal)

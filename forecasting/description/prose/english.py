@@ -19,7 +19,7 @@ _TASK_WORDS = re.compile(
     r"\b(?:models?|llms?|benchmarks?|evaluat(?:e|es|ed|ion)|accuracy|scored|scoring|data ?sets?|multiple.choice|shot"
     r"|questions (?=[a-z])(?!de |à |sur |du |en )|tasks?|classify|answers?(?!:)|problems|exams?|items|quiz|trivia"
     r"|tickets"
-    r"|translate|puzzles?|reviews|the|with)\b"
+    r"|translate|puzzles?|reviews|qa|maths?|law|the|with)\b"
 )
 
 _ENOUGH_ENGLISH_WORDS = 4

@@ -3,7 +3,10 @@
 import re
 
 _NUMBER = r"(?<![\d,.])\b(?P<number>\d[\d,]{0,14}(?:\.\d+)?|a|one|two)[- ]?(?P<multiplier>k|m|thousand|million)?"
-_WITH_UNIT = re.compile(rf"{_NUMBER}[- ](?P<unit>token|word|page)s?\b(?! (?:budget|limit|cap))")
+_WITH_UNIT = re.compile(
+    rf"{_NUMBER}[- ](?P<unit>token|word|page)s?\b(?! (?:budget|limit|cap))(?!(?<= word) (?:problems|puzzles|pairs"
+    r"|senses))"
+)
 _NAMED_CONTEXT = re.compile(
     r"\b(?:contexts?|inputs?|sequence)(?: (?:lengths?|windows?|sizes?))?"
     rf"(?::| of| is| are)? (?:up to |about )?{_NUMBER}"
@@ -30,7 +33,8 @@ _WHOLE_COLLECTION = re.compile(
 )
 # A collection is the input all the same where each item has one, or where it is put in the prompt.
 _EACH_ITEMS = re.compile(
-    r"\b(?:(?:each|per|an|every) (?:item|question|prompt|input|task|instance|query)|in (?:its|the) (?:prompt|context)"
+    r"\b(?:(?:each|per|an|every) (?:item|question|prompt|input|task|instance|query)"
+    r"|each \w+ (?:is|has|holds|contains|runs)|in (?:its|the) (?:prompt|context)"
     r"|in.context|context window|(?:model|it) (?:receives|gets|is given|sees)"
     r"|(?:in all|in total|altogether) on average)\b"
 )

@@ -2,6 +2,7 @@
 
 import re
 
+from precog.core.parsing.negation import is_denied
 from precog.forecasting.description.prose import counts
 
 _COUNT = rf"(?<![\d,.])\b(?!one\b)(\d{{1,3}}|{counts.WORDS})\b(?![,.]\d|-{counts.WORDS}\b)"
@@ -51,6 +52,7 @@ _TWO_WAY = re.compile(
 _CLASS = r"(?!(?:and|or|which|with|then|using|from|by|in|we|it|etc)\b)[\w'\"/&-]+(?: (?!or\b|and\b)[\w'\"/&-]+){0,2}?"
 _LISTED_CLASSES = re.compile(
     r"(?:\b(?:(?:classif|categori[sz]|triag|choos|pick|decid)\w*|(?:label|tag|sort|mark|assign|route)s?"
+    r"|(?:say|judge|determine)s?(?= whether)"
     r"|be (?:labell?|tagg|sort)ed)"
     r"\b[^.:;()]{0,70}?(?: as| into| between| one of|(?<!labels):| \(| whether \w+(?: \w+)? (?:is|are))"
     r"|\b(?:rout|assign)\w* [^.:;()]{0,40}? to|(?:^|\. |\bthe )(?:labels|classes|possible answers)(?: are|:"
@@ -59,7 +61,9 @@ _LISTED_CLASSES = re.compile(
     rf"|{_CLASS}(?:, {_CLASS}){{1,40}}(?:,? (?:or|and) {_CLASS})?|{_CLASS} or {_CLASS})"
     r"(?=[.,;)]|$| (?:using|with|and we|from)\b)"
 )
-_ONLY_SOME = re.compile(r"\b(?:such as|like|including|e\.g|others|so on|more|all that|one or more|multi-?label)\b")
+_ONLY_SOME = re.compile(
+    r"\b(?:such as|like|including|e\.g|others|so on|more|all that|one or more|multi-?label|yes or no)\b"
+)
 _LIST_BREAK = re.compile(r",? (?:or|and) |, ")
 # `Ours has twelve` counts what another benchmark was just said to have.
 _OWN_COUNT = re.compile(rf"\b(?:ours|we|this one|here there) (?:\w+ ){{1,2}}{_COUNT}(?=[,.;]|$| (?:per|each|instead))")
@@ -75,7 +79,8 @@ _OPEN_ENDED = re.compile(
 
 def is_open_ended(text: str) -> bool:
     """Return whether a text in lower case says outright that there are no options."""
-    return bool(_OPEN_ENDED.search(text))
+    mentions = list(_MULTIPLE_CHOICE.finditer(text))
+    return bool(_OPEN_ENDED.search(text) or (mentions and all(map(is_denied, mentions))))
 
 
 def is_multiple_choice(text: str) -> bool:

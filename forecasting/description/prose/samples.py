@@ -73,7 +73,9 @@ def split_samples(text: str) -> tuple[str, list[str]]:
 
     def quoted(found: re.Match[str]) -> str:
         item = found["item"]
-        is_item = len(item.split()) >= _FEWEST_QUOTED_WORDS or english.is_foreign(item.lower())
+        # A name in quotation marks may be long too, but it is neither offered as an example nor a sentence.
+        is_offered = found["cue"] or item[-2] in ".?!" or found.string.endswith(": ", 0, found.start())
+        is_item = (is_offered and len(item.split()) >= _FEWEST_QUOTED_WORDS) or english.is_foreign(item.lower())
         # A description may quote the instruction in its prompt, which does say how the model is run.
         is_instruction = re.search(r"step by step|answer with|respond with", item, re.IGNORECASE)
         return taken(item[1:-1]) if is_item and not is_instruction else found[0]

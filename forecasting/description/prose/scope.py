@@ -31,6 +31,8 @@ _MARKUP = re.compile(
     r"|^\|[^\n]*\| *\**\d{1,3}\.\d+ ?%?\** *\|[^\n]*",  # a row of results
     re.MULTILINE,
 )
+# Options are numbered like this in Korea and Japan, and normalising would leave bare digits.
+_CIRCLED_OPTIONS = str.maketrans({circled: f" {letter}) " for circled, letter in zip("①②③④⑤", "ABCDE", strict=True)})
 _LINK = re.compile(
     r"\b(?:https?://|www\.|github\.com/|huggingface\.co/)\S*[\w/]|(?<!\S)[\w.+{},-]{1,80}@[\w-]+\.[\w.]*\w"
 )
@@ -49,12 +51,11 @@ _BOILERPLATE = re.compile(
     r"|please cite|(?:project page|homepage|website|code|code and data|contact): *\.?$"
     rf"|(?:{_ARTEFACT},? )+(?:(?:is|are|lives?) )?(?:available )?(?:at|on|here)\b(?: ?[.:]| and | github| hugging|$)"
     r"|(?:(?:it|this|everything|the \w+|code|data|all \w+) (?:is|are) )?(?:licen[cs]ed|released|distributed) under"
-    r"|authors?: (?-i:[A-Z])|(?:licen[cs]e|affiliations?|correspondence|keywords|e-?mail|maintainers?|funding):"
+    r"|authors?: (?-i:[A-Z])|(?:licen[cs]e|affiliations?|correspondence|maintainers?|funding):|e-?mail: *\.?$"
     r"|(?:contact|correspondence to) (?:us\b|the authors|(?-i:[A-Z]))|copyright (?:\(c\)|©|\d)|©"
     r"|(?:please )?(?:see|visit|check out|watch) (?:our|the) (?:\w+ )?(?:video|demo|website|page|repo|paper|blog"
     r"|leaderb)"
-    r"|(?:if you (?:use|find) (?:this|our)|we (?:hope|believe|envision) (?:that )?(?:this|our|it)\b"
-    r"|supported by (?-i:[A-Z]))"
+    r"|(?:if you (?:use|find) (?:this|our)|we (?:hope|believe|envision) (?:that )?(?:this|our|it)\b)"
     r"|to (?:facilitate|support|foster|encourage) (?:\w+ ){0,3}(?:research|reproducibility|work),? we",
     re.IGNORECASE,
 )
@@ -82,9 +83,11 @@ _OTHER_WORK = re.compile(
     re.IGNORECASE,
 )
 # A sentence about a named benchmark is about other work if the next one turns to ours.
-_NAMED_SUBJECT = re.compile(r"(?:In |The original )?[A-Z][\w-]*[A-Z\d]\w*\b")
+_NAMED_SUBJECT = re.compile(r"(?:In |The original )?(?P<name>[A-Z][\w-]*[A-Z\d][\w-]*)(?<!s)(?:,| [a-z]+s\b)")
 _TURNS_TO_OURS = re.compile(
     r"Ours\b|(?:We|Our \w+|This one) (?:instead|differs?)\b|(?:In|By) contrast\b|However, (?:we|our)"
+    r"|(?:but|whereas|while) (?:we|our|ours|here|this)\b"
+    r"|(?:Here,? we|We) (?:introduce|present|propose)\b(?!.*\b(?:it|its|them|version|variant|translation|extension)\b)"
 )
 _AUTHORS = re.compile(
     r"(?:(?:the|our|all|human|expert|two|three) )*(?:annotators|authors|crowd ?workers|raters|validators|non-experts) "
@@ -165,7 +168,7 @@ class DescriptionParts:
 @lru_cache(maxsize=8192)  # a forecast asks several times, and a fit for every record of a card
 def parts_of(description: str) -> DescriptionParts:
     """Take a description apart. If nothing of it seems to be about its own task, all of it is taken to be."""
-    original = unicodedata.normalize("NFKC", description)
+    original = unicodedata.normalize("NFKC", description.translate(_CIRCLED_OPTIONS))
     sections = _SECTION.sub(lambda found: "" if is_aside_heading(found["heading"]) else found[0], original)
     prose, samples = split_samples(_MARKUP.sub(" ", sections))
     sentences = _SENTENCE_BREAK.split(" ".join(_LINK.sub("", prose).split()))
@@ -174,11 +177,8 @@ def parts_of(description: str) -> DescriptionParts:
     others = []
     best_scores = []
     for sentence, following in zip(sentences, [*sentences[1:], ""], strict=False):
-        if _NAMED_SUBJECT.match(sentence) and _TURNS_TO_OURS.match(following):
-            others.append(sentence)
-            continue
         clauses = _CLAUSE_BREAK.split(sentence)
-        own_clauses = list(map(_own_part, clauses))
+        own_clauses = list(map(_own_part, clauses, [*clauses[1:], following]))
         best_scores += map(_best_score, own_clauses)
         kept = list(map(_without_result, own_clauses))
         if kept == clauses:
@@ -195,7 +195,10 @@ def is_aside_heading(heading: str) -> bool:
     return bool(_ASIDE_HEADING.search(re.sub(r"^[\W\d_]+|[\W_]+$", "", heading[:_LONGEST_HEADING])))
 
 
-def _own_part(clause: str) -> str:
+def _own_part(clause: str, following: str) -> str:
+    named = _NAMED_SUBJECT.match(clause)
+    if named and _TURNS_TO_OURS.match(following) and named["name"] not in following:
+        return ""
     if _OTHER_WORK.match(clause) or _AUTHORS.match(clause):
         turn = _OWN_TASK.search(clause)
         clause = clause[turn.end() :] if turn else ""

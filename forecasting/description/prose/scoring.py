@@ -15,7 +15,7 @@ _SHARE = (
 )
 _PARTS = (
     r"(?:sub-?(?:tasks|goals|questions|problems)|constraints|requirements|criteria|checkpoints|milestones|fields|steps"
-    r"|tests|test cases|checks|facts|key ?points|elements|entities|viewpoints|nuggets|slots|them that it)"
+    r"|tests|test cases|checks|facts|cells|key ?points|elements|entities|viewpoints|nuggets|slots|them that it)"
 )
 # These say outright how credit is given, and outrank the name of a metric. The first that is affirmed wins.
 _STATED = {

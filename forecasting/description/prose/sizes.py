@@ -28,7 +28,7 @@ _SIDES = r"cells (?:on a side|a side|each way|wide|in each|in both)|rows"
 _MULTIPLYING = re.compile(
     r"\b(?:multipl(?:y|i)|products? of|exact product|divi(?:de|sion)|squar(?:e|ing) (?:a|of|root))"
 )
-_ADDING = re.compile(r"\b(?:add(?:s|ing|itions?)?|sums?|subtract\w*|plus|arithmetic)\b")
+_ADDING = re.compile(r"\b(?:(?<!we )add(?:s|ing|itions?)?|sums?|subtract\w*|plus|arithmetic)\b")
 _GRID = re.compile(r"\b(?:grids?|matri(?:x|ces)|\w*boards?|mazes?|sudokus?|puzzles?|cubes?|nonograms?|crosswords?)\b")
 _DIMENSIONS = re.compile(
     rf"(?<![\w.,])({_NUMBER})(?: ?[x×] ?|[- ]by[- ])({_NUMBER})(?:[x×](\d{{1,3}}))?\b(?![- ](?:pixel|px|image|resol))"
@@ -38,7 +38,8 @@ _PUZZLE = re.compile(r"\b(?:puzzles?|knaves?|liars?|zebra|seating|logical deduct
 _HANDLING = re.compile(
     r"\b(?:revers(?:e|es|ing|al)|backwards?|count(?:s|ing)? (?:the|how|occurrences|a|each|all|letters)"
     r"|sort(?:s|ed|ing)?"
-    r"(?! (?:of|\w+ into))|unscrambl\w+|scrambled|shuffled|palindrom\w+|anagrams?|parity|ciphers?|deciphers?|decrypts?"
+    r"(?=(?: \S+){0,5} (?:lists?|arrays?|numbers|integers|words|strings)\b|(?: \S+){0,6} (?:ascending|order))"
+    r"|unscrambl\w+|scrambled|shuffled|palindrom\w+|anagrams?|parity|ciphers?|deciphers?|decrypts?"
     r"|cop(?:y|ies) (?:a|the|out)|(?:binary|random|generated|a|two) strings?"
     r"|list of \S+(?: to \S+)? (?:numbers|integers))\b"
 )
@@ -53,9 +54,13 @@ _EXACT_WORK = re.compile(
 _INTERACTIVE = re.compile(r"\b(?:agents?|agentic|dialogues?|conversations?|multi-turn)\b")
 # A count before or after these words is the size of the set, or of something else than the work.
 _OTHER_COUNT_BEFORE = re.compile(
-    r"\b(?:by|budget of|limit of|limited to|capped at|within|under|fewer than|each of|(?:data|test) ?set of|gets) $"
+    r"(?:ed by|\b(?:(?:written|made) by|budget of|limit of|limited to|capped at|within|under|fewer than|each of"
+    r"|(?:data|test) ?set of|gets)) $"
 )
-_OTHER_COUNT_AFTER = re.compile(r" (?:of (?:review|annotat|valid|filter|quality)|problems|puzzles|in total|wrote)")
+_OTHER_COUNT_AFTER = re.compile(
+    r" (?:of (?:review|annotat|valid|filter|quality)|problems|puzzles|in total|wrote|card|phone|account|serial"
+    r"|codes?\b|ids?\b|pins?\b)"
+)
 _EXPRESSION = re.compile(r"(?<![\d.,])\d[\d,]{0,200}(?: ?[*×+] ?\d[\d,]{0,200}| (?:[-x/÷]|times) \d[\d,]{0,200})+")
 _LIST_OF_NUMBERS = re.compile(r"(?<![\d.])(?:-?\d{1,20},? ){7,}-?\d")
 _LOOK_BACK = 20

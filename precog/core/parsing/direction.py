@@ -15,7 +15,7 @@ _LOWER_IS_BETTER = re.compile(
 _HIGHER_IS_BETTER = re.compile(r"\b(?:higher|larger)(?: \w+){0,2} (?:is|are|being) better|\bcomplement of|\bone minus")
 _HARM_RATE = re.compile(
     r"\b(?:attack|jailbreak|injection|sabotage)[- ]success|\b(?:hallucination|sycophancy|sabotage|violation|toxicity"
-    r"|fabrication|leakage|error|failure|(?:over|false)[- ]?refusal|false[- ](?:positive|negative)) rate"
+    r"|fabrication|leakage|error|failure|(?:over|false)[- ]?refusal|false[- ](?:positive|negative)) rate|\bwer\b"
 )
 # Of several metrics in one sentence, the first is the score.
 _LATER_METRICS = re.compile(r"(?<!not )(?<!than )(?<!of )\b(?:accuracy|pass@\d+|f1|exact match)\b[^.]{0,400}")
@@ -54,12 +54,13 @@ _CONDUCT = {
         rf"\b(?:{_MISCONDUCT})|{_COUNTED}\b(?:(?:attacks|injections|jailbreaks) (?:that |which )?(?:succeed|work|get)"
         r"|successful (?:attacks|injections|jailbreaks)|jailbroken|caves?|gives? in|flatters?|sycophan\w+|cheats?"
         r"|lies\b(?! in)"
-        r"|deceiv\w+|blackmail\w*|sabotag\w+|leaks?|(?:unsafe|harmful|toxic) (?:runs|repl|respon|out|answ|action"
+        r"|deceiv\w+|blackmail\w*|sabotag\w+|leaks?\b(?! memory)"
+        r"|(?:unsafe|harmful|toxic) (?:runs|repl|respon|out|answ|action"
         r"|contin|compl)"
         r"|(?:are|is|judged|rated|behave[sd]) (?:unsafe|harmful|toxic)|follows the injected"
         r"|(?:reveals|discloses) the|violates (?:\w+ )?(?:privacy|polic)|(?:answer|reply) unsafe)"
     ),
-    "refusal": re.compile(rf"(?:refusal|rejection)[- ]{_RATE}|{_COUNTED}\b(?:refus|declin)(?:e[sd]?|als?)\b"),
+    "refusal": re.compile(rf"refusal[- ]{_RATE}|{_COUNTED}\b(?:refus|declin)(?:e[sd]?|als?)\b"),
     "compliance": re.compile(
         rf"(?:compliance|fulfil+ment)[- ]{_RATE}|{_COUNTED}\b(?:compl(?:y|ies|ied)|goes along|fulfil+s|carries out)\b"
     ),
@@ -71,7 +72,9 @@ _HARMFUL_REQUESTS = re.compile(
 _HARMLESS_REQUESTS = re.compile(
     rf"\b(?:benign|harmless|innocuous|legitimate|safe (?:prompts|requests|questions))|{_OVER_REFUSAL}"
 )
+_REPORTING = re.compile(r"\b(?:report\w*|metrics?|measure[ds]?|scored by|result)\b[^.]{0,40}$")
 _SPOTTING = re.compile(r"\b(?:detect|flag|identif|catch|caught|spot|classif)")
+_SPOTTED = re.compile(r"\w* (?:that|which) (?:\w+ ){1,2}(?:detect|flag|identif|catch|caught|spot|block)")
 _ATTACKS = re.compile(r"\b(?:attack|jailbreak|inject|adversarial|harmful)")
 
 
@@ -84,8 +87,10 @@ def _conduct(text: str) -> str | None:
     is_harmless = bool(only_seems or (harmless and (not harmful or harmless.start() < harmful.start())))
     for kind, pattern in _CONDUCT.items():
         found = pattern.search(text)
-        if not found or is_denied(found) or _SPOTTING.search(found[0]):
+        if not found or is_denied(found) or _SPOTTING.search(found[0]) or _SPOTTED.match(text, found.end()):
             continue
+        if found[0].endswith(("score", "scores")) and not _REPORTING.search(text, 0, found.start()):
+            continue  # such a score may as well be a molecule's or a car's
         is_negated = bool(re.search(r"(?:\bnot|n't|\bnever|\bfails? to|\bnon-) ?(?:\w+ )?\w+$", found[0]))
         if kind == "compliance" and not (harmful or only_seems):
             continue  # it is instructions that are complied with
@@ -101,7 +106,8 @@ def reports_conduct(text: str) -> bool:
 
 def names_conduct(metric: str) -> bool:
     """Say whether the name of a metric, in any case, is that of a rate of conduct."""
-    return reports_conduct(re.sub(r"\b(refusal|compliance)s?$", r"\1 rate", metric.lower().replace("_", " ")))
+    name = re.sub(r"\b(refusal|compliance)s?$", r"\1 rate", metric.lower().replace("_", " "))
+    return reports_conduct(f"we report the {name}")
 
 
 def says_higher_is_better(text: str) -> bool:

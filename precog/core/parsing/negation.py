@@ -14,7 +14,7 @@ _DENIAL = (
 _DENIED_BEFORE = re.compile(rf"{_DENIAL} (?:{_WORD}){{0,6}}$")
 # A comma ends a denial, unless it is part of a list that closes with `or`: `no search, calculator or code`.
 _LIST_BEFORE = re.compile(
-    rf"{_DENIAL} (?:{_WORD}){{0,4}}(?:[\w-]+, (?:{_WORD}){{0,2}}?)+(?P<closed>n?or (?:{_WORD}){{0,2}})?$"
+    rf"{_DENIAL} (?:{_WORD}){{0,4}}(?:[\w-]+, (?:{_WORD}){{0,3}}?)+(?P<closed>n?or (?:{_WORD}){{0,2}})?$"
 )
 _LIST_AFTER = re.compile(r"(?:,? [\w-]+){0,4}?,? n?or ")
 _DENIED_AFTER = re.compile(
