@@ -50,8 +50,10 @@ _NO_DESCRIPTION = re.compile(
 _CROSS_REFERENCE = re.compile(r" ?\([^()§]{0,40}§[^()]{0,200}\)| ?§[^§\s]{1,80}§")
 _SENTENCES_A_TOPIC = 2
 _LONGEST_SENTENCE = 400
-# A document with no more prose than this is used whole, and a longer one without an abstract opens with half as much.
-_SHORT_DOCUMENT = 2500
+# With no more characters than this, a paper's body is used whole. Without an abstract, more is needed to tell the task.
+_SHORT_BODY = 2500
+_SHORT_DOCUMENT = 8000
+_LEAD_CHARACTERS = 1200
 _MOST_NAMED_HEADINGS = 5
 _LONGEST_HEADING = 40
 
@@ -73,7 +75,7 @@ def excerpt_of(paper: Paper) -> Excerpt:
     body = [passage for passage in body if not any(map(scope.is_aside_heading, passage.section.split(" / ")))]
     # Without an abstract, what a PDF has before its first heading is the opening of the text, and not its authors.
     opening = paper.abstract or paper.authors
-    if sum(len(passage.text) for passage in body) <= _SHORT_DOCUMENT:
+    if sum(len(passage.text) for passage in body) <= (_SHORT_BODY if paper.abstract else _SHORT_DOCUMENT):
         chosen = body
         amount = "the text"
     else:
@@ -91,8 +93,8 @@ def excerpt_of(paper: Paper) -> Excerpt:
 def _lead(body: list[Passage]) -> list[Passage]:
     """Return the first paragraphs, which stand in for an abstract."""
     starts = accumulate((len(passage.text) for passage in body), initial=0)
-    lead = [passage for passage, start in zip(body, starts, strict=False) if start < _SHORT_DOCUMENT / 2]
-    return [passage._replace(text=passage.text[:_SHORT_DOCUMENT]) for passage in lead]
+    lead = [passage for passage, start in zip(body, starts, strict=False) if start < _LEAD_CHARACTERS]
+    return [passage._replace(text=passage.text[:_SHORT_BODY]) for passage in lead]
 
 
 def _telling_sentences(body: list[Passage], opening: str) -> list[Passage]:
@@ -116,7 +118,7 @@ def _telling_sentences(body: list[Passage], opening: str) -> list[Passage]:
 
 
 def _first_sample(body: list[Passage]) -> list[Passage]:
-    fenced = [passage for passage in body if passage.text.startswith("```") and len(passage.text) <= _SHORT_DOCUMENT]
+    fenced = [passage for passage in body if passage.text.startswith("```") and len(passage.text) <= _SHORT_BODY]
     return [passage for passage in fenced if _EXAMPLE_HEADING.search(passage.section)][:1]
 
 

@@ -15,6 +15,7 @@ _PAPER_SUFFIXES = (".tex", ".gz", ".tgz", ".tar", ".html", ".htm", ".pdf")
 # A paper on standard input, or one that was saved without a suffix, is told by its first bytes.
 _PAPER_START = re.compile(rb"%PDF-|\x1f\x8b|\s*(?:%[^\n]*\n\s*)*\\documentclass|\s*<(?i:!doctype html|html)")
 _HEADING = re.compile(r"^(?:#{1,6} |={3,}\s*$)", re.MULTILINE)
+_FENCED = re.compile(r"^```.*?^```", re.MULTILINE | re.DOTALL)
 _MOST_BYTES = 100 << 20
 _MOST_TEXT_BYTES = 1 << 20
 
@@ -34,7 +35,7 @@ def read_description(path: str | Path, report: Callable[[str], None]) -> str:
     if len(content) > _MOST_TEXT_BYTES:
         raise InputError(f"{name}: larger than {_MOST_TEXT_BYTES:,} bytes; {descriptions.SHORTEN}")
     text = files.unfenced(files.decode(content, name))
-    if not _HEADING.search(text):
+    if not _HEADING.search(_FENCED.sub("", text)):
         return descriptions.check_description(text, name)
     from precog.forecasting.documents.markdown import read_markdown
 
