@@ -175,7 +175,7 @@ def parts_of(description: str) -> DescriptionParts:
     sentences = [_BOILERPLATE_ENDING.sub("", sentence) for sentence in sentences if not _BOILERPLATE.match(sentence)]
     own = []
     others = []
-    best_scores = []
+    best_scores: list[float | None] = []
     for sentence, following in zip(sentences, [*sentences[1:], ""], strict=False):
         clauses = _CLAUSE_BREAK.split(sentence)
         own_clauses = list(map(_own_part, clauses, [*clauses[1:], following]))
