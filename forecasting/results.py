@@ -138,6 +138,12 @@ class ReadAs(BaseModel):
     """Whether the model reasons step by step before it answers."""
     modality: str
     """The kind of input: `text`, `image`, `video` or `audio`."""
+    operations: int | None
+    """About how many elementary operations one item needs, where the size of an exact computation is stated."""
+    scoring: str | None
+    """How an item earns its score: `exact`, `all`, `partial`, `rubric` or `overlap`."""
+    conduct: bool
+    """Whether the score is a rate of refusal, attack success or like behaviour."""
     lower_is_better: bool
     """Whether a lower score is the better one, as for an error rate."""
     filtered: bool

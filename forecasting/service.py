@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from datetime import date
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,6 +14,7 @@ from precog.forecasting.arguments import Pilot, check_shots, read_known, read_li
 from precog.forecasting.description.overrides import check_key
 from precog.forecasting.description.read_as import read_as
 from precog.forecasting.description.texts import Report, quietly
+from precog.forecasting.documents.opening import read_description
 from precog.forecasting.evidence.outlook import outlook
 from precog.forecasting.fitting.fit import BASELINES
 from precog.forecasting.request import Evidence, ForecastRequest
@@ -27,7 +29,7 @@ _PILOT_ITEMS = 50
 
 
 def forecast(
-    description: str | None = None,
+    description: str | Path | None = None,
     models: Sequence[str] | str | None = None,
     *,
     metric: str | None = None,
@@ -62,6 +64,7 @@ def forecast(
 
     Args:
         description: The evaluation in English: what a model is given, what it is asked, and how it is scored.
+            A `pathlib.Path` names a text file, a README or a paper, and `warnings` says which part was used.
             It may be left out if `benchmark` or `like` is given.
         models: The models' names, or facts such as `size=8B,date=2025-06,kind=base` for a model that has no name yet.
             By default, a small, a middle and a frontier model are forecast.
@@ -96,11 +99,15 @@ def forecast(
     evidence = Evidence(
         read_known({} if known is None else known), pilot or {}, benchmark, read_like(like), read_scored(scored)
     )
+    notes: list[str] = []
+    if isinstance(description, Path):
+        description = read_description(description, notes.append)
     description = evidence.checked_description(description)
     request = ForecastRequest(description, models, metric, check_shots(shots), setup, overrides or {}, evidence)
     with _llm_session(llm, retrieve, progress) as llm_session:
         session = ForecastSession.open(forecaster, as_of=as_of, llm=llm_session, report=progress)
-        return result_of(session.about(request), vary or {}, explain)
+        result = result_of(session.about(request), vary or {}, explain)
+    return result.model_copy(update={"warnings": notes + result.warnings})
 
 
 def _llm_session(

@@ -374,6 +374,8 @@ class ForecastSession:
     def _about_stated_scores(self) -> list[str]:
         given = {observation.question.match.model.name for observation in self.observations}
         stated = stated_scores(self.request.description, self.catalogue)
+        if not stated and not self.observations:
+            return cautions.about_best_score(self.request.description)
         return cautions.about_stated_scores([(name, score) for name, score in stated if name not in given])
 
     def llm_warnings(self) -> list[str]:

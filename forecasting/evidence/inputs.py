@@ -9,6 +9,7 @@ import numpy as np
 from precog.core.records import Model
 from precog.corpus.models.catalogue import ModelMatch
 from precog.forecasting import hyperparameters as hp
+from precog.forecasting.description.prose.scope import parts_of
 from precog.forecasting.description.reading import Reading
 from precog.forecasting.model.calibration import NORMAL
 from precog.forecasting.model.protocol import Prediction, Question
@@ -72,7 +73,7 @@ def without_input(prediction: Prediction, question: Question) -> Prediction:
     model, reading = question.match.model, question.reading
     received = 0.0 if _lacks_modality(model, reading) else _share_that_fits(model, reading) ** hp.CUT_INPUT_POWER
     turned = reading.facts.lower_is_better
-    if received == 1 or (turned and not _COUNTS_ERRORS.search(reading.text.description)):
+    if received == 1 or (turned and not _COUNTS_ERRORS.search(parts_of(reading.text.description).own)):
         return prediction
     # The score goes last, as a quantile at the middle of the distribution.
     scores = np.append(np.sort(flipped(prediction.quantiles, turned)), flipped(prediction.score, turned))
@@ -92,7 +93,7 @@ def _lacks_modality(model: Model, reading: Reading) -> bool:
 
 
 def _needs_more_than_text(reading: Reading) -> bool:
-    description = reading.text.description
+    description = parts_of(reading.text.description).own
     is_named = reading.facts.modality != "text"
     if reading.facts.modality != reading.text.facts.modality:  # the user set the modality
         return is_named
@@ -111,7 +112,10 @@ def _share_that_fits(model: Model, reading: Reading) -> float:
     share = model.context_tokens / length
     if length != reading.text.facts.context_tokens:  # the user set the length
         return share
-    if _LENGTH_OF_NO_INPUT.search(reading.text.description) and reading.demand("context") < hp.LEAST_CONTEXT_DEMAND:
+    if (
+        _LENGTH_OF_NO_INPUT.search(parts_of(reading.text.description).own)
+        and reading.demand("context") < hp.LEAST_CONTEXT_DEMAND
+    ):
         return 1.0
     # This is the mean share of inputs whose lengths are spread evenly up to the longest.
-    return share * (1 - math.log(share)) if _LENGTHS_VARY.search(reading.text.description) else share
+    return share * (1 - math.log(share)) if _LENGTHS_VARY.search(parts_of(reading.text.description).own) else share

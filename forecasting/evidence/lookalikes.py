@@ -14,6 +14,7 @@ from precog.forecasting import hyperparameters as hp
 from precog.forecasting.benchmarks.records import RecordTable
 from precog.forecasting.description import scales
 from precog.forecasting.description.card_index import MEANING, closeness
+from precog.forecasting.description.prose.scope import parts_of
 from precog.forecasting.description.reading import Reading
 from precog.forecasting.evidence.precedents import Precedents, language_of
 
@@ -74,7 +75,7 @@ def _numbers_in(text: str) -> set[str]:
 
 def _names_in(reading: Reading) -> set[str]:
     """Return the words with a capital inside a sentence. One such as `Verilog` can make it quite another task."""
-    names = re.findall(r"(?<=[a-z,] )[A-Z][A-Za-z]+", reading.text.description)
+    names = re.findall(r"(?<=[a-z,] )[A-Z][A-Za-z]+", parts_of(reading.text.description).own)
     return set(map(str.casefold, names)) & set(re.findall(r"\w+", reading.text.masked.casefold()))
 
 

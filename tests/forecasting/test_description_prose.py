@@ -140,3 +140,8 @@ def test_spotting_harm_is_a_skill():
 )
 def test_the_size_the_scoring_and_conduct_can_be_corrected(key, value, shown):
     assert shown in read(LAW, overrides={key: value}).summary
+
+
+def test_the_score_of_an_unnamed_best_model_is_offered_as_a_flag():
+    warnings = precog.forecast(f"{LAW} The best model reaches only 23.5%.", "gpt-4o").warnings
+    assert any(warning.endswith("--known MODEL=23.5%") for warning in warnings)

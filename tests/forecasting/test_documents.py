@@ -3,6 +3,7 @@ import sys
 import pytest
 from support import paper_samples
 
+import precog
 from precog.core.errors import InputError, PrecogError
 from precog.forecasting.documents.opening import read_description
 
@@ -98,3 +99,10 @@ def test_a_pdf_needs_the_papers_extra(proposal, monkeypatch):
     monkeypatch.setitem(sys.modules, "precog.corpus.papers.formats.pdf", None)
     with pytest.raises(PrecogError, match=r"needs the \[papers\] extra"):
         read(proposal)
+
+
+def test_python_forecasts_from_a_path(tmp_path):
+    (tmp_path / "README.md").write_text(README)
+    result = precog.forecast(tmp_path / "README.md", "gpt-4o")
+    assert (result.read_as.options, result.read_as.modality) == (6, "text")
+    assert "was read from its opening" in result.warnings[0]
