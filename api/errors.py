@@ -15,6 +15,7 @@ _MEANINGS = {
     403: "The `Host` or the `Origin` is foreign.",
     404: "There is no such entry.",
     408: "The body stopped arriving.",
+    409: "The entry has another result than the one that was to be replaced.",
     413: "The body is too large.",
     422: "The input is at fault. The message names the place, the cause and the fix.",
     500: "The store or the fit could not be read.",

@@ -11,13 +11,14 @@ from precog.api.bodies import body_of
 from precog.api.errors import documented
 from precog.api.lanes import Lanes
 from precog.api.routes.requests import Settlement
-from precog.api.routes.responses import SweepCell, SweepRecord
+from precog.api.routes.responses import EntryWithResults, SweepCell, SweepRecord
 from precog.api.routes.schema import takes
 from precog.core.errors import shown
 from precog.core.storage import ledger
 from precog.core.storage.ledger import Entry
 from precog.forecasting.judges.cells import JudgeCell
 from precog.planning.ledger.commitments import Measurement, settle_results
+from precog.planning.ledger.kinds import KindName
 from precog.planning.ledger.track_record import TrackRecord, track_record
 from precog.planning.scoring import score_entries
 from precog.planning.stream.record import StreamRecord, settled_entries, stream_record
@@ -34,11 +35,21 @@ def ledger_routes(lanes: Lanes) -> APIRouter:
     router = APIRouter()
 
     @router.get("/ledger", response_model=TrackRecord)
-    async def read_the_ledger(request: Request, limit: Limit = _USUAL_LIMIT, offset: Offset = 0) -> Response:
+    async def read_the_ledger(
+        request: Request,
+        limit: Limit = _USUAL_LIMIT,
+        offset: Offset = 0,
+        kind: Annotated[KindName | None, Query(description="Only the entries of this kind.")] = None,
+    ) -> Response:
         """List the forecasts that were made before their results. The figures cover all pages, but no rerun."""
-        return await lanes.store.answer(request, partial(_ledger, limit, offset))
+        return await lanes.store.answer(request, partial(_ledger, kind, limit, offset))
 
-    @router.post("/ledger/{id}/settle", response_model=Entry, **takes(Settlement, documented(404)))
+    @router.get("/ledger/{id}", response_model=EntryWithResults, responses=documented(404))
+    async def read_an_entry(request: Request, entry_id: Annotated[str, Path(alias="id")]) -> Response:
+        """Give one forecast as it was committed, with every result that it has been given."""
+        return await lanes.store.answer(request, partial(_with_results, entry_id))
+
+    @router.post("/ledger/{id}/settle", response_model=Entry, **takes(Settlement, documented(404, 409)))
     async def settle_an_entry(request: Request, entry_id: Annotated[str, Path(alias="id")]) -> Response:
         """Record what was measured. A later result is added after an earlier one, and the last one counts."""
         return await lanes.store.answer(request, partial(_settle, entry_id, await body_of(request, Settlement)))
@@ -61,15 +72,27 @@ def _newest(rows: Sequence[T], limit: int, offset: int) -> list[T]:
     return list(rows[max(end - limit, 0) : end])
 
 
-def _ledger(limit: int, offset: int) -> TrackRecord:
-    record = track_record()
+def _ledger(kind: KindName | None, limit: int, offset: int) -> TrackRecord:
+    record = track_record(kind)
     record.entries = _newest(record.entries, limit, offset)
     return record
 
 
-def _settle(entry_id: str, result: Settlement) -> Entry:
-    if ledger.find(entry_id) is None:
+def _found(entry_id: str) -> Entry:
+    entry = ledger.find(entry_id)
+    if entry is None:
         raise HTTPException(404, f"the ledger has no entry {shown(entry_id)}; GET /v1/ledger lists them")
+    return entry
+
+
+def _with_results(entry_id: str) -> EntryWithResults:
+    return EntryWithResults(**dict(_found(entry_id)), results=ledger.results_of(entry_id))
+
+
+def _settle(entry_id: str, result: Settlement) -> Entry:
+    standing = _found(entry_id).measured
+    if result.replaces is not None and standing not in (None, result.replaces):
+        raise HTTPException(409, f"it has since been given the result {standing:g}; look at that before you replace it")
     settled = settle_results([Measurement(id=entry_id, score=result.score, items=result.items)])
     return next(entry for entry in settled if entry.id == entry_id)
 

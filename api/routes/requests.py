@@ -1,7 +1,7 @@
 """The bodies of requests. None has a place for a file, an address, an engine or a date to refit at."""
 
 from dataclasses import replace
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, ConfigDict, Field
 
@@ -10,6 +10,7 @@ from precog.core.io.yaml_files import Section, as_list
 from precog.forecasting.arguments import read_like
 from precog.forecasting.fitting.fit import FORECASTERS, WITH_LLM
 from precog.forecasting.request import Evidence, ForecastRequest
+from precog.planning.ledger.commitments import read_result
 from precog.planning.plans.config import MOST_BENCHMARKS, Name, Pilot, Score, counts_of
 
 MOST_MODELS = 100
@@ -114,5 +115,19 @@ class Settlement(_Body):
     """The measured result of a forecast in the ledger."""
 
     score: Score
+    """From 0 to 100, or K right of N items as `"7/9"`."""
     items: int | None = Field(None, ge=1, le=10**9)
     """How many items it was measured on."""
+    replaces: float | Literal["nothing"] | None = None
+    """The result that you last saw. If the entry has been given another since, nothing is stored."""
+
+    @classmethod
+    def expanded(cls, value: Any) -> Any:
+        if not isinstance(value, dict) or not isinstance(value.get("score"), str):
+            return value
+        items = value.get("items")
+        if not isinstance(items, int | None):
+            return value
+        result = read_result(value["score"], items, "the score")
+        # The percent sign says that a very low score has been checked, and is no fraction.
+        return value | result | {"score": f"{result['score']}%"}

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from precog.core.records import Model
+from precog.core.storage.ledger import Entry, GivenResult
 from precog.forecasting.results import Forecast, LlmForecast, Precedent
 from precog.planning.scoring import LedgerScoring
 
@@ -57,6 +58,13 @@ class Models(BaseModel):
     models: list[ListedModel]
     total: int
     """The number of models that match, before the limit."""
+
+
+class EntryWithResults(Entry):
+    """A forecast in the ledger, with the results that it has been given."""
+
+    results: list[GivenResult]
+    """The oldest is first, and only the last one counts."""
 
 
 class SweepCell(BaseModel):

@@ -165,3 +165,31 @@ def test_an_entry_from_before_commitments_were_kept_yields_to_a_new_design(cli, 
     commit(EASY, name="sums")
     (entry,) = cli("ledger", "settle", "sums", "GPT-4o=93", "--json").json["entries"]
     assert entry["description"] == EASY
+
+
+def test_a_result_may_be_so_many_right_of_so_many(cli, write, serving):
+    def standing():
+        (entry,) = ledger.entries()
+        return entry.measured, entry.items
+
+    commit(EASY)
+    cli("ledger", "settle", "fruit", "GPT-4o=6/8")
+    assert standing() == (75, 8)
+    cli("ledger", "settle", write("results.csv", "experiment,model,score\nfruit,GPT-4o,9 of 10\n"))
+    assert standing() == (90, 10)
+    serving().post(f"/v1/ledger/{ledger.entries()[0].id}/settle", json={"score": "1/200"})
+    assert standing() == (0.5, 200)
+    cli("ledger", "settle", "fruit", "GPT-4o=9/8").failed(2, "K right of N")
+    cli("ledger", "settle", "fruit", "GPT-4o=6/8", "--items", 200).failed(2, "6/8", "200")
+
+
+def test_a_client_replaces_only_the_result_that_it_has_seen(serving):
+    commit(EASY)
+    api = serving()
+    path = f"/v1/ledger/{ledger.entries()[0].id}"
+
+    def settle(score, replaces):
+        return api.post(f"{path}/settle", json={"score": score, "replaces": replaces}).status_code
+
+    assert [settle(5.8, "nothing"), settle(60, "nothing"), settle(60, 7), settle(58, 5.8)] == [200, 409, 409, 200]
+    assert [result["measured"] for result in api.get(path).json()["results"]] == [5.8, 58]

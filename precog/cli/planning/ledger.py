@@ -1,7 +1,7 @@
 """`precog ledger`."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -11,6 +11,7 @@ from precog.core.errors import InputError, shown
 
 if TYPE_CHECKING:
     from precog.core.storage.ledger import Entry
+    from precog.planning.ledger.kinds import KindName, KindRecord
 
 app = typer.Typer(rich_markup_mode=None)
 _HASH_CHARACTERS = 16
@@ -20,6 +21,9 @@ _HASH_CHARACTERS = 16
 def show(
     context: typer.Context,
     last: Annotated[int, typer.Option(min=0, metavar="N", help="List this many entries; --json lists all.")] = 20,
+    kind: Annotated[
+        str | None, typer.Option("--kind", metavar="KIND", help="Show only plans, pilots, judges or papers.")
+    ] = None,
     as_json: output.Json = False,
 ) -> None:
     """Show the forecasts that were written down before their results, and how they fared."""
@@ -27,7 +31,7 @@ def show(
         return
     from precog.planning.ledger.track_record import track_record
 
-    record = track_record()
+    record = track_record(kind)
     if as_json:
         output.print_json(record.model_dump(mode="json"))
         return
@@ -52,6 +56,9 @@ def show(
         ]
         output.table(["frozen (UTC)", "audit", "judge", "data set", "gates"], rows, "<<<<<")
         output.say()
+    if record.settled:
+        _show_kinds(record.kinds)
+        output.say()
     hint = "" if record.entries else " `precog plan --commit` and `precog judge run` add some."
     output.say(f"{record.settled:,} settled, {record.open:,} open.{hint}")
     if record.reruns:
@@ -61,6 +68,27 @@ def show(
         output.say(f"MAE {record.mae:.1f}, Pearson {pearson}, coverage of the 80% intervals {record.coverage:.0%}.")
     if record.constant_mae is not None:
         output.say(f"The best constant, the median of these results, has an MAE of {record.constant_mae:.1f}.")
+
+
+def _show_kinds(kinds: "Mapping[KindName, KindRecord]") -> None:
+    def figure(value: float | None, form: str) -> str | None:
+        return None if value is None else format(value, form)
+
+    rows = [
+        [
+            name,
+            f"{record.settled:,}",
+            figure(record.mae, ".1f"),
+            figure(record.constant_mae, ".1f"),
+            figure(record.noise_mae, ".1f"),
+            figure(record.pearson, ".2f"),
+            figure(record.coverage, ".0%"),
+            figure(record.coverage_with_noise, ".0%"),
+        ]
+        for name, record in kinds.items()
+    ]
+    header = ["kind", "settled", "MAE", "constant's MAE", "noise alone", "Pearson", "held", "held, given noise"]
+    output.table(header, rows, "<>>>>>>>")
 
 
 def _show_entries(entries: "Sequence[Entry]") -> None:
@@ -73,10 +101,14 @@ def _show_entries(entries: "Sequence[Entry]") -> None:
             entry.setup.replace("; persona=none", "").replace("; strategy=single", ""),
             f"{entry.score:.1f} [{entry.low:.0f}, {entry.high:.0f}]",
             "open" if entry.measured is None else f"{entry.measured:.1f}",
+            entry.items,
+            None if entry.measured is None else f"{entry.score - entry.measured:+.1f}",
         ]
         for entry in entries
     ]
-    output.table(["made", "kind", "task", "model", "setup", "forecast", "measured"], rows, "<<<<<>>")
+    output.table(
+        ["made", "kind", "task", "model", "setup", "forecast", "measured", "items", "error"], rows, "<<<<<>>>>"
+    )
 
 
 @app.command()
@@ -88,21 +120,21 @@ def settle(
         ),
     ],
     scores: Annotated[
-        list[str] | None, typer.Argument(metavar="[MODEL=SCORE]...", help="What was measured, from 0 to 100.")
+        list[str] | None,
+        typer.Argument(metavar="[MODEL=SCORE]...", help="What was measured: from 0 to 100, or K/N right."),
     ] = None,
     items: Annotated[int | None, typer.Option(min=1, metavar="N", help="How many items the scores rest on.")] = None,
     as_json: output.Json = False,
 ) -> None:
     """Give the results of experiments whose forecasts were committed. A later result corrects an earlier one."""
     from precog.core.io.yaml_files import validated
-    from precog.core.parsing.score_scales import read_percentage
-    from precog.planning.ledger.commitments import Measurement, read_measurements, settle_results
+    from precog.planning.ledger.commitments import Measurement, read_measurements, read_result, settle_results
 
     if not scores and subject != "-" and not os.path.exists(subject):
         raise InputError(f"{shown(subject)} is no file, and no score follows it; write EXPERIMENT GPT-4o=61.5")
     measurements = [] if scores else read_measurements(subject)
     for model, score in output.pairs(scores, "the result", "GPT-4o=61.5", last=True).items():
-        values = {"name": subject, "model": model, "score": read_percentage(score, model)}
+        values = {"name": subject, "model": model, **read_result(score, items, model)}
         measurements.append(validated(Measurement, values, model))
     for measurement in measurements:
         measurement.items = measurement.items or items

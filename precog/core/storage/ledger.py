@@ -44,6 +44,14 @@ class Entry(BaseModel):
     settled: datetime | None = None
 
 
+class GivenResult(BaseModel):
+    """One of the results that an entry has been given, with the time at which it was given."""
+
+    measured: float
+    items: int | None
+    settled: datetime
+
+
 def is_mostly_stored(stored: int, needed: int) -> bool:
     """Say whether a forecast is a rerun, given how many of the replies or items that it needs are already stored."""
     return 2 * stored > needed
@@ -88,6 +96,12 @@ def find(entry_id: str) -> Entry | None:
     """Return the entry with this id, if there is one."""
     rows = select(_ENTRIES + "WHERE id = ?", entry_id)
     return _entry(*rows[0]) if rows else None
+
+
+def results_of(entry_id: str) -> list[GivenResult]:
+    """Return every result that an entry has been given, the oldest first. Only the last one counts."""
+    rows = select("SELECT score, items, settled FROM results WHERE forecast = ? ORDER BY rowid", entry_id)
+    return [GivenResult(measured=score, items=items, settled=settled) for score, items, settled in rows]
 
 
 def entries() -> list[Entry]:

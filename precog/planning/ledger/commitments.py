@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,8 @@ PILOT = "pilot"
 _ID_CHARACTERS = 16
 _EXPERIMENTS_LISTED = 20
 _NAME_COLUMNS = ("experiment", "name", "task")
+_QUESTION_FIELDS = {"kind", "name", "description", "details", "metric", "setup"}
+_RIGHT_OF_ITEMS = re.compile(r"(\d{1,9})\s*(?:/|of|out of)\s*(\d{1,9})(?: right| correct)?")
 
 
 class Measurement(BaseModel):
@@ -78,10 +81,20 @@ def entries_for(
     question |= {"metric": metric or "accuracy", "setup": setup or ""}
     entries = []
     for forecast in forecasts:
-        digest = hashlib.sha256(json.dumps([question, forecast.model], sort_keys=True).encode()).hexdigest()
         figures = forecast.model_dump(include=set(ScoreEstimate.model_fields))
-        entries.append(Entry(id=digest[:_ID_CHARACTERS], rerun=rerun, **question, **figures))
+        entries.append(Entry(id=_id_of(question, forecast.model), rerun=rerun, **question, **figures))
     return entries
+
+
+def with_details(entry: Entry, details: Mapping[str, Any]) -> Entry:
+    """Return an entry that isn't stored yet with more details. They make it another question, so its id changes."""
+    question = entry.model_dump(include=_QUESTION_FIELDS)
+    question["details"] |= details
+    return entry.model_copy(update={"id": _id_of(question, entry.model), "details": question["details"]})
+
+
+def _id_of(question: Mapping[str, Any], model: str) -> str:
+    return hashlib.sha256(json.dumps([question, model], sort_keys=True).encode()).hexdigest()[:_ID_CHARACTERS]
 
 
 def commit_forecasts(name: str, description: str, forecasts: Sequence[Forecast], **question: Any) -> list[Entry]:
@@ -154,6 +167,22 @@ def _design_of(entry: Entry) -> object:
     return entry.description, name, entry.metric, entry.setup, details.get("shots"), details.get("overrides")
 
 
+def read_result(written: str, items: int | None, place: str) -> dict[str, Any]:
+    """Return the `score` and the `items` of a result that is written as a score, or as K right of N items.
+
+    `items` is the count that was given beside it, if any. A refusal calls the result `place`.
+    """
+    counts = _RIGHT_OF_ITEMS.fullmatch(written.strip().lower())
+    if not counts:
+        return {"score": read_percentage(written, place), "items": items}
+    right, total = map(int, counts.groups())
+    if not total or right > total:
+        raise InputError(f"{place} is {shown(written)}; give K right of N items, with K from 0 to N")
+    if items not in (None, total):
+        raise InputError(f"{place} is {shown(written)}, but the items are given as {items:,}; mend one of the two")
+    return {"score": 100 * right / total, "items": total}
+
+
 def read_measurements(path: str | Path) -> list[Measurement]:
     """Return the results in a table. A row with a blank score is not measured yet, and is passed over."""
     measurements = []
@@ -162,10 +191,11 @@ def read_measurements(path: str | Path) -> list[Measurement]:
             name = next(filter(None, map(row.text, _NAME_COLUMNS)), None)
             subject = {"name": name, "model": row.required("model")} if name else {"id": row.required("id")}
             written = row.text("score")
-            score = None if written is None else read_percentage(written, "score")
-            values = {**subject, "score": score, "items": row.count("items"), "place": row.place}
-        if score is not None:
-            measurements.append(validated(Measurement, values, row.place))
+            items = row.count("items")
+            if written is None:
+                continue
+            values = {**subject, **read_result(written, items, "score"), "place": row.place}
+        measurements.append(validated(Measurement, values, row.place))
     if not measurements:
         raise InputError(f"{path}: every score is blank; fill in those that have been measured")
     return measurements

@@ -1,12 +1,13 @@
 """How the ledger's forecasts have fared, and its results as records for the corpus."""
 
-from precog.core.errors import InputError
+from precog.core.errors import InputError, unknown_choice
 from precog.core.storage import ledger
 from precog.core.storage.audit_ledger import FrozenAudit, audits
 from precog.core.storage.ledger import Entry
 from precog.corpus.importers.results import FoundResults, ImportedResult
 from precog.corpus.importers.store import ImportReport, list_imports, store_results
 from precog.planning.ledger.commitments import PILOT, PLAN
+from precog.planning.ledger.kinds import STORED_KINDS, KindName, KindRecord, records_by_kind
 from precog.planning.ledger.standing_results import standing_results
 from precog.planning.scoring import LedgerScoring, score_entries
 from precog.planning.stream import record as stream_record
@@ -18,14 +19,25 @@ _ORIGIN = "ledger"
 class TrackRecord(LedgerScoring):
     """The whole ledger: its figures, its forecasts from oldest to newest, and the audits that were frozen."""
 
+    kinds: dict[KindName, KindRecord]
+    """The figures of the plans, the pilots, the judges and the papers apart. A kind without entries is left out."""
     entries: list[Entry]
     audits: list[FrozenAudit]
 
 
-def track_record() -> TrackRecord:
-    """Return every entry of the ledger, with the errors of those that are settled."""
+def track_record(kind: str | None = None) -> TrackRecord:
+    """Return every entry of the ledger, or those of one `kind`, with the errors of those that are settled."""
+    if kind is not None and kind not in STORED_KINDS:
+        raise unknown_choice("kind", kind, STORED_KINDS)
     entries = ledger.entries()
-    return TrackRecord(**score_entries(entries).model_dump(), entries=entries, audits=audits())
+    if kind is not None:
+        entries = [entry for entry in entries if entry.kind == STORED_KINDS[kind]]
+    return TrackRecord(
+        **score_entries(entries).model_dump(),
+        kinds=records_by_kind(entries),
+        entries=entries,
+        audits=audits() if kind in (None, "judges") else [],
+    )
 
 
 def join_corpus() -> ImportReport:
