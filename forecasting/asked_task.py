@@ -9,7 +9,8 @@ import numpy as np
 from precog.core.parsing.setups import Setup
 from precog.core.statistics import Floats
 from precog.forecasting.description.facts import Facts, read_facts
-from precog.forecasting.description.overrides import check_key
+from precog.forecasting.description.given_ratings import SCALES, GivenRatings, Ratings, as_overrides, as_values
+from precog.forecasting.description.overrides import KEYS, check_key, overridden
 from precog.forecasting.description.reading import Reading
 from precog.forecasting.evidence.anchors import Anchor, Hypothesis, changed, hypothesis_of
 from precog.forecasting.evidence.identification import Named, resembled_benchmarks
@@ -38,6 +39,17 @@ def text_to_read(request: ForecastRequest, named: Named, fit: Fit) -> str:
     if first.relation == "is" and not request.evidence.benchmark:  # the text only asks about the benchmark
         return card or description
     return f"{card or _NO_CARD} {description}".strip() if _is_short(description) else description
+
+
+def with_ratings(reading: Reading, ratings: Ratings) -> Reading:
+    """Return the reading with the ratings that the user gave, if any.
+
+    They are ratings of the task as it is described. So they come before the overrides, and they don't move the
+    measured scores of a benchmark that the task is.
+    """
+    if ratings.keys() & SCALES:
+        reading = replace(reading, given=GivenRatings(as_values(ratings)))
+    return overridden(reading, {key: value for key, value in as_overrides(ratings).items() if key in KEYS})
 
 
 @dataclass(frozen=True)

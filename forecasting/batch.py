@@ -38,7 +38,10 @@ def forecast_rows(rows: Sequence[Row], session: ForecastSession, defaults: Forec
 def _forecasts(requests: Sequence[ForecastRequest], session: ForecastSession) -> list[dict[str, Any]]:
     answered = session.about_each(requests)
     results = [row.forecasts()[0].model_dump(mode="json") | {"warnings": row.warnings} for row in answered]
-    if session.llm and answered:
+    for result, row in zip(results, answered, strict=True):
+        if row.reading.given:
+            result["ratings"] = row.reading.given.account()
+    if session.llm and session.llm.gives_scores and answered:
         names = [row.names[0] for row in answered]
         questions = [row.questions[0] for row in answered]
         for result, own in zip(results, session.llm.own_forecasts(names, questions), strict=True):

@@ -9,6 +9,7 @@ from precog.core.errors import InputError, shown
 from precog.core.io.descriptions import check_description
 from precog.core.tables.reading import Row
 from precog.forecasting.arguments import Pilot, check_models, check_name, read_like, read_scored
+from precog.forecasting.description.given_ratings import Ratings, read_ratings
 from precog.forecasting.description.overrides import as_asked
 from precog.forecasting.description.reading import Reading
 
@@ -44,6 +45,8 @@ class Evidence:
     """The names of known benchmarks that the task is a variant of."""
     scored: Mapping[str, float] = field(default_factory=dict)
     """One model's scores on known benchmarks, by the benchmark's name."""
+    ratings: Ratings = field(default_factory=dict)
+    """What the task demands, as `given_ratings.read_ratings` gives it."""
 
     def checked_description(self, description: object, what: str = "description") -> str:
         """Return the checked description. It may be left out, and is then empty, if a benchmark is named."""
@@ -87,6 +90,7 @@ class ForecastRequest:
                 benchmark=row.text("benchmark") or self.evidence.benchmark,
                 like=read_like(row.get("like")) or self.evidence.like,
                 scored=read_scored(row.get("scored")) or self.evidence.scored,
+                ratings=read_ratings(row.get("ratings")) or self.evidence.ratings,
             )
             return replace(
                 self,

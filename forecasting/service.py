@@ -11,14 +11,16 @@ import numpy as np
 from precog.core.errors import InputError
 from precog.forecasting import grounds
 from precog.forecasting.arguments import Pilot, check_shots, read_known, read_like, read_scored
+from precog.forecasting.description.given_ratings import read_ratings
 from precog.forecasting.description.overrides import check_key
 from precog.forecasting.description.read_as import read_as
+from precog.forecasting.description.reading import Reading
 from precog.forecasting.description.texts import Report, quietly
 from precog.forecasting.documents.opening import read_description
 from precog.forecasting.evidence.outlook import outlook
 from precog.forecasting.fitting.fit import BASELINES
 from precog.forecasting.request import Evidence, ForecastRequest
-from precog.forecasting.results import ForecastResult, LlmResult
+from precog.forecasting.results import ForecastResult, LlmResult, ReadAs
 from precog.forecasting.session import ForecastSession, half_width
 from precog.forecasting.variations import variations_of
 
@@ -42,6 +44,7 @@ def forecast(
     benchmark: str | None = None,
     like: Sequence[str] | str | None = None,
     scored: Mapping[str, float | str] | None = None,
+    ratings: Mapping[str, object] | None = None,
     forecaster: str | None = None,
     llm: "str | Mapping[str, object] | LlmSession | None" = None,
     retrieve: bool = False,
@@ -80,9 +83,12 @@ def forecast(
         benchmark: The name of a known benchmark, such as `GPQA Diamond`, if the task is that benchmark.
         like: The names of the known benchmarks that the task is a variant of.
         scored: Scores on known benchmarks, such as `{"MMLU": 74}`, which place a model that precog doesn't know.
+        ratings: What the task demands, on any of the scales of `docs/ratings.md`, such as `{"overall": 14}`. They
+            outrank the ratings of `llm`. A scale that nobody rates is estimated.
         forecaster: One of `default`, `mean`, `knn`, `xgboost`, `llm` and `blend`. If it is left out, it is `default`,
             or `blend` where `llm` has a fitted weight.
-        llm: An engine such as `openai:gpt-5`, or a mapping that holds one under `engine` beside its settings.
+        llm: An engine such as `openai:gpt-5`, or a mapping that holds one under `engine` beside its settings. It
+            rates the description, and forecasts each score; `"ask": "ratings"` leaves out the second.
         retrieve: Whether `llm` may search the literature index and the precedents.
         as_of: Use only the results that were published before this date. The first use of a date refits.
         explain: Whether to add what raised and lowered each forecast.
@@ -97,7 +103,12 @@ def forecast(
         PrecogError: The embedder or the fit could not be loaded, or the engine stopped answering.
     """
     evidence = Evidence(
-        read_known({} if known is None else known), pilot or {}, benchmark, read_like(like), read_scored(scored)
+        known=read_known({} if known is None else known),
+        pilots=pilot or {},
+        benchmark=benchmark,
+        like=read_like(like),
+        scored=read_scored(scored),
+        ratings=read_ratings(ratings),
     )
     notes: list[str] = []
     if isinstance(description, Path):
@@ -133,7 +144,7 @@ def result_of(session: ForecastSession, vary: Mapping[str, Sequence[object]], ex
         variations += variations_of_key
         warnings += warnings_of_key
     llm = None
-    if session.llm:
+    if session.llm and session.llm.gives_scores:
         own_forecasts = session.llm.own_forecasts(session.names, session.questions)
         llm = LlmResult(engine=session.llm.engine, weight=session.llm.weight, forecasts=own_forecasts)
     precedents = grounds.precedents(session)
@@ -144,13 +155,21 @@ def result_of(session: ForecastSession, vary: Mapping[str, Sequence[object]], ex
         departure=grounds.departure(session, precedents[0]) if session.forecaster not in BASELINES else None,
         worth_running=session.worth_running(),
         warnings=list(dict.fromkeys(warnings + session.llm_warnings())),
-        read_as=read_as(session.reading),
+        read_as=_read_as(session.reading),
         outlook=outlook(session.forecasts(), session.belief, session.reading, _half_width_after_pilot(session)),
         variations=variations,
         explanations=grounds.explanations(session) if explain and session.forecaster != "llm" else [],
         forecaster=session.forecaster,
         llm=llm,
     )
+
+
+def _read_as(reading: Reading) -> ReadAs:
+    """Return what the user is shown of a reading, whose summary ends with where any given ratings came from."""
+    shown = read_as(reading)
+    if reading.given:
+        shown.summary += f"; {reading.given.phrase()}"
+    return shown
 
 
 def _half_width_after_pilot(session: ForecastSession) -> float | None:

@@ -17,8 +17,8 @@ from precog.corpus.models.catalogue import Catalogue, ModelMatch
 from precog.corpus.stated_scores import stated_scores
 from precog.forecasting import hyperparameters as hp
 from precog.forecasting.arguments import check_limit, check_models
-from precog.forecasting.asked_task import AskedTask, text_to_read
-from precog.forecasting.benchmarks.placement import GivenScore, worth_running
+from precog.forecasting.asked_task import AskedTask, text_to_read, with_ratings
+from precog.forecasting.benchmarks.placement import worth_running
 from precog.forecasting.description.overrides import check_key
 from precog.forecasting.description.reading import Reading
 from precog.forecasting.description.texts import Report, quietly
@@ -31,6 +31,7 @@ from precog.forecasting.evidence.posterior import Observed, Posterior, Update, i
 from precog.forecasting.explanation import cautions, readability
 from precog.forecasting.fitting import store as fit_store
 from precog.forecasting.fitting.fit import BASELINES, WITH_LLM, Fit, check_forecaster
+from precog.forecasting.fitting.placed_fits import PlacedFits
 from precog.forecasting.model.protocol import Prediction, Question
 from precog.forecasting.model_lists import expanded
 from precog.forecasting.request import ForecastRequest
@@ -46,7 +47,6 @@ _USUAL_MODELS = ("Gemma-3-4B-it", "GPT-4o", "GPT-5.5")
 _USUAL_RANKS = (0.2, 0.7, 1)
 # This bounds the memory of a batch whose rows each name many models.
 _QUESTIONS_AT_ONCE = 1000
-_KEPT_PLACED_FITS = 8
 # The other forecasters are meant to stand on their own, so they use no benchmark that a text mentions.
 _RECOGNISING = ("default", "blend")
 
@@ -71,7 +71,7 @@ class ForecastSession:
     """Takes each line of progress."""
     _model_warnings: dict[str, list[str]] = field(default_factory=dict)
     """Shared by all of the requests, since a batch repeats its models and a search for close names is slow."""
-    _placed_fits: dict[object, Fit] = field(default_factory=dict)
+    _placed_fits: PlacedFits = field(default_factory=PlacedFits)
 
     request: ForecastRequest = field(init=False)
     names: list[str] = field(init=False)
@@ -128,9 +128,8 @@ class ForecastSession:
         named = [self._named_in(request) for request in requests]
         texts = [text_to_read(request, its, self.fit) for request, its in zip(requests, named, strict=True)]
         sessions = [replace(self) for _ in requests]
-        for session, request, its, reading in zip(
-            sessions, requests, named, (read or self.fit.read)(texts), strict=True
-        ):
+        readings = self._rated(requests, (read or self.fit.read)(texts))
+        for session, request, its, reading in zip(sessions, requests, named, readings, strict=True):
             session._take(request, its, reading)
         # A session that has placed a model has a fit of its own.
         for places in positions_by_group([id(session.fit) for session in sessions]):
@@ -152,6 +151,16 @@ class ForecastSession:
         self._named_in(replace(request, description=""))
         for name in evidence.scored:
             self.fit.known.table.directory.resolve(name)
+
+    def _rated(self, requests: Sequence[ForecastRequest], readings: Sequence[Reading]) -> list[Reading]:
+        """Return the readings with the user's ratings and then, where the user wrote a description, the model's."""
+        pairs = list(zip(readings, requests, strict=True))
+        rated = [with_ratings(reading, request.evidence.ratings) for reading, request in pairs]
+        if self.llm:
+            described = [place for place, request in enumerate(requests) if request.description]
+            for place, reading in zip(described, self.llm.rated([rated[place] for place in described]), strict=True):
+                rated[place] = reading
+        return rated
 
     def _named_in(self, request: ForecastRequest) -> Named:
         """Return the benchmarks that a request names, or raise `InputError` if one of them is unknown."""
@@ -205,19 +214,8 @@ class ForecastSession:
         candidates = models if len(models) == 1 else [model for model in models if not abilities.has_scores(model)]
         if len(candidates) != 1:
             raise InputError("--scored gives one model's scores; name one --model that precog has no scores of")
-        known = self.fit.known
-        scores = []
-        for name, score in scored.items():
-            match = known.table.directory.resolve(name)
-            scores.append(GivenScore(known.target(match.name, match.benchmark, match.tasks, None), match.setup, score))
         self._placed = candidates[0]
-        # The rows of a batch often repeat one model's scores, and share its fit.
-        key = (self._placed.model_dump_json(), tuple(scored.items()))
-        if key not in self._placed_fits:
-            if len(self._placed_fits) >= _KEPT_PLACED_FITS:
-                self._placed_fits.clear()
-            self._placed_fits[key] = self.fit.with_scores(self._placed, scores)
-        self.fit = self._placed_fits[key]
+        self.fit = self._placed_fits.with_scores(self.fit, self._placed, scored)
 
     def _check_is_a_model(self, name: str) -> None:
         if self._matches[name].known or name in self.names:
@@ -360,6 +358,8 @@ class ForecastSession:
         warnings = [] if is_named else cautions.about_text(self.reading, self.forecaster)
         warnings += cautions.about_run(overrides.get("metric", self.request.metric), self.request.setup)
         warnings += self._about_stated_scores()
+        if self.request.evidence.ratings and self.forecaster in BASELINES:
+            warnings.append(f"the forecaster {self.forecaster} doesn't follow ratings; the default does")
         if self.request.evidence.benchmark and tells_of_a_change(self.request.description):
             warnings.append("the text tells of a change to the benchmark; for a variant, use --like, not --benchmark")
         for name, match in self._matches.items():
@@ -393,6 +393,8 @@ def check_choice(forecaster: str | None, llm: "LlmSession | None") -> str:
     name = check_forecaster("default" if forecaster is None else forecaster, with_llm=llm is not None)
     if llm and name not in ("default", *WITH_LLM):
         raise InputError(f"the forecaster {name} uses no language model; leave out --llm or {name}")
+    if llm and name in WITH_LLM and not llm.settings.asks_for_scores:
+        raise InputError(f"the forecaster {name} needs the model's own scores; leave out --ask ratings or {name}")
     return name
 
 

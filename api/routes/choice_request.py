@@ -2,7 +2,7 @@
 
 from pydantic import ConfigDict, Field
 
-from precog.api.routes.requests import MOST_MODELS, Description, Models, Setting, Words
+from precog.api.routes.requests import MOST_MODELS, Description, Models, RatingsByScale, Setting, Words
 from precog.forecasting.arguments import read_like
 from precog.forecasting.request import Evidence, ForecastRequest
 from precog.planning.choosing.terms import ChoiceTerms
@@ -37,11 +37,15 @@ class ChoiceBody(ChoiceTerms):
     """The known benchmarks that the task is a variant of."""
     scored: dict[Name, Score] | None = Field(None, max_length=_MOST_BENCHMARKS)
     """The scores on known benchmarks of one of `models` that precog doesn't know."""
+    ratings: RatingsByScale | None = None
+    """What the task demands, such as `{"overall": 14, "strictness": 4}`. A scale that is left out is estimated."""
 
     def request(self) -> ForecastRequest:
         """Return what this body asks of a forecast."""
         pilots = {model: (pilot.right, pilot.items) for model, pilot in (self.pilot or {}).items()}
-        evidence = Evidence(self.known or {}, pilots, self.benchmark, read_like(self.like), self.scored or {})
+        evidence = Evidence(
+            self.known or {}, pilots, self.benchmark, read_like(self.like), self.scored or {}, self.ratings or {}
+        )
         description = evidence.checked_description(self.description or "")
         overrides = self.overrides or {}
         return ForecastRequest(description, self.models, self.metric, self.shots, self.setup, overrides, evidence)

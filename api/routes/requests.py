@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, ConfigDict, Field
 from precog.core.io.descriptions import MAX_CHARACTERS
 from precog.core.io.yaml_files import Section, as_list
 from precog.forecasting.arguments import read_like
+from precog.forecasting.description.given_ratings import read_ratings
 from precog.forecasting.fitting.fit import FORECASTERS, WITH_LLM
 from precog.forecasting.request import Evidence, ForecastRequest
 from precog.planning.ledger.commitments import read_result
@@ -20,6 +21,7 @@ Models = Annotated[list[Name], Field(max_length=MOST_MODELS)]
 Benchmarks = Annotated[list[Name], Field(max_length=MOST_BENCHMARKS)]
 Words = Annotated[str, Field(max_length=1000)]
 Setting = Words | int | float | bool
+RatingsByScale = Annotated[dict[str, Any], BeforeValidator(read_ratings)]
 Values = Annotated[list[Setting], Field(min_length=2, max_length=10)]
 
 
@@ -43,9 +45,12 @@ class _RunSettings(_Body):
     """The known benchmarks that the task is a variant of."""
     scored: dict[Name, Score] | None = Field(None, max_length=MOST_BENCHMARKS)
     """Scores on known benchmarks, such as `{"MMLU": 74}`, which place the one model that precog doesn't know."""
+    ratings: RatingsByScale | None = None
+    """What the task demands, such as `{"overall": 14, "strictness": 4}`. A scale that is left out is estimated."""
 
     def _evidence(self) -> Evidence:
-        return Evidence(benchmark=self.benchmark, like=read_like(self.like), scored=self.scored or {})
+        like = read_like(self.like)
+        return Evidence(benchmark=self.benchmark, like=like, scored=self.scored or {}, ratings=self.ratings or {})
 
     def _request(self, description: str, models: list[str] | str | None) -> ForecastRequest:
         overrides = self.overrides or {}

@@ -23,7 +23,8 @@ LABELS = {
     "scoring": ("exact", "all", "partial", "rubric", "overlap", "conduct"),
     "purpose": ("challenge", "ordinary"),
 }
-"""What a card's ratings hold beside the scales. Each acts as the override of the same name."""
+"""What a card's ratings hold beside the scales. They act as overrides."""
+USER = "user"
 _PARTS = {"format": scales.FORMAT_PART, "domain": scales.DOMAIN_PART}
 _WORDS = CATEGORIES | LABELS
 _SYNONYMS = {"math": "maths", "mathematics": "maths", "multiple choice": "choice", "multiple-choice": "choice"}
@@ -43,10 +44,31 @@ class GivenRatings:
     """In logits, turned so that higher is better."""
     width: float = 1.0
     """The factor on the size of the forecast's error."""
+    sources: tuple[str, ...] = (USER,)
+    """Who gave them: `USER`, an engine, or both."""
 
     def over(self, others: Floats) -> Floats:
         """Return these ratings, with those of `others` on the scales that were not given."""
         return np.where(np.isnan(self.values), others, self.values)
+
+    def by_name(self) -> Ratings:
+        """Return the ratings as `docs/ratings.md` writes them, without the scales that were not given."""
+        ratings: dict[str, float | str] = {}
+        for name, part in _PARTS.items():
+            if not np.isnan(self.values[part]).any():
+                ratings[name] = CATEGORIES[name][int(np.argmax(self.values[part]))]
+        for (name, highest), value in zip(HIGHEST.items(), self.values[: len(HIGHEST)].tolist(), strict=True):
+            if not math.isnan(value):
+                ratings[name] = round(value * highest / scales.HIGHEST_DEMAND, 2)
+        return ratings
+
+    def account(self) -> dict[str, object]:
+        """Return the ratings, their sources and their weight, as a result shows them."""
+        return {"sources": list(self.sources), "weight": round(self.weight, 3), "values": self.by_name()}
+
+    def phrase(self) -> str:
+        """Return the words that say where the ratings came from."""
+        return "rated by " + " and ".join("you" if source == USER else source for source in self.sources)
 
 
 def as_values(ratings: Ratings) -> Floats:
@@ -56,6 +78,15 @@ def as_values(ratings: Ratings) -> Floats:
         if name not in ratings:
             values[part] = math.nan
     return values
+
+
+def as_overrides(ratings: Ratings) -> dict[str, object]:
+    """Return the overrides that the `LABELS` among the ratings stand for."""
+    overrides: dict[str, object] = {name: ratings[name] for name in LABELS if name in ratings}
+    if overrides.get("scoring") == "conduct":  # What is measured is a fact of its own, apart from the rule.
+        del overrides["scoring"]
+        overrides["conduct"] = "yes"
+    return overrides
 
 
 def read_ratings(given: object) -> Ratings:

@@ -40,6 +40,13 @@ class View:
     confidence: float | None
     default: Prediction
     lower_is_better: bool = False
+    rated: Prediction | None = None
+    """The default's forecast with the ratings of the user or the model, if there are any."""
+
+    @property
+    def base(self) -> Prediction:
+        """Return the forecast that a blend corrects. Ratings are in it, so the blend doesn't count them twice."""
+        return self.rated or self.default
 
     def logit(self, scores: float | Floats) -> Floats:
         """Return scores as logits, turned so that higher is better."""
@@ -51,9 +58,9 @@ class View:
         return Prediction(float(to_score(sign * centre)), np.sort(to_score(sign * (centre + errors))))
 
     @property
-    def default_logit(self) -> float:
-        """Return the default's score as a logit."""
-        return float(self.logit(self.default.score))
+    def base_logit(self) -> float:
+        """Return the score of `base` as a logit."""
+        return float(self.logit(self.base.score))
 
     @property
     def stated_logit(self) -> float:
@@ -63,7 +70,7 @@ class View:
     @property
     def terms(self) -> Floats:
         """Return what may correct the default: a constant, the default itself, and the model's departure from it."""
-        return np.array([1, self.default_logit, self.stated_logit - self.default_logit])
+        return np.array([1, self.base_logit, self.stated_logit - self.base_logit])
 
     @property
     def own_terms(self) -> Floats:
@@ -75,7 +82,7 @@ class View:
         """Return what may foretell the size of an error: a constant, both widths, the stated doubt and the gap."""
         widths = [float(to_logit(each.high) - to_logit(each.low)) for each in (self.stated, self.default)]
         doubt = _UNSTATED_DOUBT if self.confidence is None else 1 - self.confidence
-        return np.array([1, *widths, doubt, abs(self.stated_logit - self.default_logit)])
+        return np.array([1, *widths, doubt, abs(self.stated_logit - float(self.logit(self.default.score)))])
 
 
 class BlendExample(NamedTuple):
@@ -145,11 +152,11 @@ class Blend(BaseModel):
         doubts = np.array([view.doubts for view in views])
         _, defaults, departures = terms.T
         misses = np.array([example.view.logit(example.measured) for example in examples]) - defaults
-        folds = [np.concatenate(groups[fold::_FOLDS]) for fold in range(_FOLDS)]
+        folds = folds_of(groups)
 
         drift, residuals = _regressed(own_terms, misses - departures, folds)
         alone = Spread.fit(residuals, doubts, folds)
-        strength, slope = _evidence(terms, misses, groups)
+        strength, slope = evidence_for(terms, misses, groups)
         if not strength:
             return cls(drift=drift, alone=alone)
         corrections, residuals = _regressed(terms, misses, folds, strength * min(1, _MOST_WEIGHT / slope))
@@ -171,10 +178,15 @@ class Blend(BaseModel):
     def blend(self, view: View) -> Prediction:
         """Return the default's prediction, corrected by the model's as far as the evidence bears out."""
         if self.blended is None:
-            return view.default
-        of_default = np.sort(view.logit(view.default.quantiles)) - view.default_logit
+            return view.base
+        of_default = np.sort(view.logit(view.base.quantiles)) - view.base_logit
         errors = self.strength * self.blended.errors(view) + (1 - self.strength) * of_default
-        return view.prediction(float(view.default_logit + view.terms @ self.corrections), errors)
+        return view.prediction(float(view.base_logit + view.terms @ self.corrections), errors)
+
+
+def folds_of(groups: Sequence[np.ndarray]) -> list[np.ndarray]:
+    """Return the rows of each fold, given the rows of each family. No family is cut."""
+    return [np.concatenate(groups[fold::_FOLDS]) for fold in range(_FOLDS)]
 
 
 def _regressed(
@@ -192,10 +204,11 @@ def _regressed(
     return coefficients(everything).tolist(), residuals
 
 
-def _evidence(terms: Floats, misses: Floats, groups: Sequence[np.ndarray]) -> tuple[float, float]:
+def evidence_for(terms: Floats, misses: Floats, groups: Sequence[np.ndarray]) -> tuple[float, float]:
     """Return the strength of the evidence for the model, from 0 to 1, and the slope of the misses on its departures.
 
-    Both are first cleared of what the default explains, so a constant or an echo of the default has no evidence.
+    The departures are the last column of `terms`, and the other columns hold what is known without the model. The
+    misses and the departures are first cleared of what those explain, so a constant or an echo has no evidence.
     """
     from scipy.stats import t
 

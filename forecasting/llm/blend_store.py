@@ -4,7 +4,7 @@ import json
 from datetime import date
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, field_validator
 
 from precog.core.storage.store import store_path, transaction
 from precog.forecasting.llm.blend import Blend
@@ -28,6 +28,12 @@ class StoredBlend(BaseModel):
     families: list[str]
     trust: Blend
 
+    @field_validator("method")
+    @classmethod
+    def _with_what_was_asked(cls, method: dict[str, Any]) -> dict[str, Any]:
+        """A blend that doesn't say what was asked was fitted before models gave ratings."""
+        return {"ask": "scores"} | method
+
     def over(self, asked: LlmSettings) -> LlmSettings:
         """Return `asked` with the settings that this blend was fitted with."""
         return asked.model_copy(update=self.method | {"show": tuple(self.method["show"])})
@@ -38,7 +44,8 @@ def method_of(settings: LlmSettings) -> dict[str, Any]:
     return settings.model_dump(mode="json", include=METHOD_SETTINGS)
 
 
-def _engine_key(settings: LlmSettings) -> str:
+def engine_key(settings: LlmSettings) -> str:
+    """Return what tells the engine from all others in the store."""
     return json.dumps(settings.engine.identity(), sort_keys=True)
 
 
@@ -46,7 +53,7 @@ def keep(settings: LlmSettings, fitted: StoredBlend) -> None:
     """Store a blend, in place of any that was fitted for the same engine and settings."""
     way = json.dumps([fitted.method, fitted.retrieve], sort_keys=True)
     with transaction() as database:
-        row = (_engine_key(settings), way, fitted.model_dump_json())
+        row = (engine_key(settings), way, fitted.model_dump_json())
         database.execute("INSERT OR REPLACE INTO llm_weights VALUES (?, ?, ?)", row)
 
 
@@ -57,7 +64,7 @@ def find(asked: LlmSettings, retrieve: bool, corpus: str) -> tuple[StoredBlend |
     """
     with transaction() as database:
         query = "SELECT fitted FROM llm_weights WHERE engine = ? ORDER BY rowid DESC"
-        stored = [StoredBlend.model_validate_json(row) for (row,) in database.execute(query, (_engine_key(asked),))]
+        stored = [StoredBlend.model_validate_json(row) for (row,) in database.execute(query, (engine_key(asked),))]
     stated = {name: value for name, value in method_of(asked).items() if name in asked.model_fields_set}
 
     def differences(fitted: StoredBlend) -> list[str]:

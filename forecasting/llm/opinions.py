@@ -33,6 +33,12 @@ class Opinion:
     samples: list[LlmSample]
     view: View | None
     """The pooled forecast, or `None` if no sample gave one."""
+    default: Prediction
+    """The default's forecast with any ratings. The prompt shows it without them, so that they change no call."""
+
+    def beside(self, rated: Prediction) -> "Opinion":
+        """Return the opinion beside the default's forecast with ratings."""
+        return replace(self, view=self.view and replace(self.view, rated=rated), default=rated)
 
     @property
     def failure(self) -> str | None:
@@ -43,12 +49,12 @@ class Opinion:
 
     def alone(self, blend: Blend) -> Prediction:
         """Return the model's own forecast as `blend` calibrates it, or the default's if the model gave none."""
-        return blend.calibrated(self.view) if self.view else self.prompt.default
+        return blend.calibrated(self.view) if self.view else self.default
 
     def blended(self, blend: Blend) -> Prediction:
         """Return the model's blend with the default. The weight says nothing of texts that the default can't read."""
         if not self.view or readability.why_unreadable(self.prompt.question.reading):
-            return self.prompt.default
+            return self.default
         return blend.blend(self.view)
 
 
@@ -88,7 +94,7 @@ def _opinion(prompt: ForecastPrompt, drawn: Sequence[LlmSample | None]) -> Opini
     samples = [sample for sample in drawn if sample]
     answers = [sample.answer for sample in samples if sample.answer]
     if not answers:
-        return Opinion(prompt, samples, None)
+        return Opinion(prompt, samples, None, prompt.default)
     stated, confidence = pooled(answers, prompt.default)
     view = View(stated, confidence, prompt.default, prompt.question.reading.facts.lower_is_better)
-    return Opinion(prompt, samples, view)
+    return Opinion(prompt, samples, view, prompt.default)

@@ -14,6 +14,8 @@ from precog.forecasting.llm.dialogue import Opening, ask_directly
 from precog.forecasting.llm.settings import LlmSettings
 from precog.retrieval.index import EMPTY_WARNING, Index
 
+_ONLY_FOR_SCORES = {"show", "hits", "samples"}
+
 
 class LlmSession:
     """An open engine, with the settings by which it is asked for forecasts. It does no work itself.
@@ -53,6 +55,8 @@ def open_llm_session(
 ) -> Iterator[LlmSession]:
     """Open a session for an engine's name, or for a mapping of `LlmSettings`. The engine closes when the block ends."""
     settings = validated(LlmSettings, llm if isinstance(llm, str) else dict(llm), "--llm")
+    if not settings.asks_for_scores and (retrieve or settings.model_fields_set & _ONLY_FOR_SCORES):
+        raise InputError("--ask ratings takes no --retrieve, --show, --hits or --samples; they are for scores")
     if "max_steps" in settings.model_fields_set and not retrieve:
         raise InputError("--max-steps counts searches; add --retrieve, or leave it out")
     with Caller(max_calls=settings.max_calls, is_dry_run=dry_run, progress=ProgressLines(report)) as caller:

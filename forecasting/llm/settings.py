@@ -7,7 +7,7 @@ from pydantic import Field, NonNegativeInt, field_validator
 from precog.core.io.yaml_files import Section
 from precog.engines.spec import EngineSpec
 
-METHOD_SETTINGS = {"show", "hits", "samples", "max_tokens", "max_steps"}
+METHOD_SETTINGS = {"ask", "show", "hits", "samples", "max_tokens", "max_steps"}
 """The settings that make it another forecaster. A weight that was fitted with some doesn't hold for others."""
 
 
@@ -15,6 +15,8 @@ class LlmSettings(Section):
     """The engine that forecasts, and how it is asked. Each field has a flag on the command line."""
 
     engine: EngineSpec
+    ask: Literal["ratings", "scores", "both"] = "both"
+    """Whether the model rates the description, forecasts each model's score itself, or does both."""
     show: tuple[Literal["default", "precedents"], ...] = ("default", "precedents")
     hits: int = Field(4, ge=1, le=20)
     """The number of precedents in the prompt, and of results from each search."""
@@ -24,6 +26,16 @@ class LlmSettings(Section):
     exclude_sources: tuple[str, ...] = ()
     exclude_families: tuple[str, ...] = ()
     max_calls: NonNegativeInt | None = None
+
+    @property
+    def asks_for_ratings(self) -> bool:
+        """Return whether the model is to rate the description."""
+        return self.ask != "scores"
+
+    @property
+    def asks_for_scores(self) -> bool:
+        """Return whether the model is to forecast each score itself."""
+        return self.ask != "ratings"
 
     @classmethod
     def expanded(cls, value: Any) -> Any:

@@ -128,7 +128,7 @@ def knowing(body):
 @pytest.fixture
 def with_llm(cli, lab_fit, few_trees, server):
     server.script = knowing
-    return lambda *arguments: cli(*arguments, "--llm", server.engine("lab-model"))
+    return lambda *arguments: cli(*arguments, "--llm", server.engine("lab-model"), "--ask", "scores")
 
 
 def test_after_a_fit_the_forecast_is_the_blend(cli, write, with_llm, server):

@@ -123,7 +123,7 @@ def test_a_broken_engine_is_an_error(ask, server):
 
 
 def test_a_dry_run_and_a_cap(ask, server):
-    more = ("--model", "gpt-5", "--model", "Qwen3-8B", "--json")
+    more = ("--ask", "scores", "--model", "gpt-5", "--model", "Qwen3-8B", "--json")
     assert ask(*more, "--dry-run").json["calls"] == 3
     assert not server.bodies
     ask(*more, "--max-calls", 2).failed(1, "--max-calls")

@@ -1,8 +1,7 @@
-"""Fit a language model's weight, on families that it can't remember."""
+"""Fit the weights of a language model's ratings and forecasts, on families that it can't remember."""
 
 import re
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date
 from statistics import fmean
 
@@ -14,21 +13,38 @@ from precog.forecasting.fitting import store as fit_store
 from precog.forecasting.llm import blend_store
 from precog.forecasting.llm.blend import FEWEST_FAMILIES, Blend, BlendExample
 from precog.forecasting.llm.evaluation import held_out
+from precog.forecasting.llm.evaluation.cross_fitting import cross_fitted
 from precog.forecasting.llm.evaluation.held_out import HeldOut, is_newer
+from precog.forecasting.llm.evaluation.rated_rows import RatedRows
 from precog.forecasting.llm.opinions import Opinion, ask_for_opinions, fallback_warnings
 from precog.forecasting.llm.prompts import PROMPTS_VERSION
+from precog.forecasting.llm.rating import trust_store
+from precog.forecasting.llm.rating.rater import Rater
+from precog.forecasting.llm.rating.trust import RatedExample, RaterTrust
+from precog.forecasting.llm.rating.trust_store import StoredRater
 from precog.forecasting.llm.session import LlmSession
-from precog.forecasting.model.protocol import CONFIDENCE_POINTS
+from precog.forecasting.model.protocol import CONFIDENCE_POINTS, Prediction
 
 _FEW_FAMILIES = 50
-_FOLDS = 5
-# With few families, more folds leave each fit enough of them to learn from.
-_MANY_FOLDS = 2 * FEWEST_FAMILIES
 _SNAPSHOT_DATE = re.compile(r"(?P<year>20[2-3]\d)-?(?P<month>0[1-9]|1[0-2])-?[0-3]\d")
 
 
+class RaterWeighing(BaseModel):
+    """How a model fared as a rater, on the rows newer than the cutoff that it rated."""
+
+    rows: int
+    families: int
+    weight: float
+    offset: float
+    """What is added to a rated forecast, in logits."""
+    width: float
+    """The factor on the width of a rated forecast's interval."""
+    mae: dict[str, float]
+    """The errors of `default`, of the ratings `as stated`, and of `rated`, whose weights are cross-fitted."""
+
+
 class Weighing(BaseModel):
-    """The result of `precog fit --llm`."""
+    """The result of `precog fit --llm`. All but `rater` is about the model's own forecasts."""
 
     engine: str
     cutoff: date
@@ -42,6 +58,8 @@ class Weighing(BaseModel):
     within_ten: float | None
     """The share of the model's forecasts within 10 points, which its mean `stated_confidence` should match."""
     warnings: list[str]
+    rater: RaterWeighing | None
+    """It is `None` if the model was not asked for ratings, or rated too few families."""
 
 
 def cutoff_of(session: LlmSession, stated: str | None) -> date | None:
@@ -61,7 +79,8 @@ def cutoff_of(session: LlmSession, stated: str | None) -> date | None:
         days.append(match.model.released)
     if snapshot := _SNAPSHOT_DATE.search(name):
         days.append(parse_date(f"{snapshot['year']}-{snapshot['month']}"))
-    return max(filter(None, days), default=session.fitted.cutoff if session.fitted else None)
+    stored = session.fitted or Rater(session).measured
+    return max(filter(None, days), default=stored.cutoff if stored else None)
 
 
 def examples_in(rows: Sequence[HeldOut], opinions: Sequence[Opinion], cutoff: date | None) -> list[BlendExample]:
@@ -73,29 +92,34 @@ def examples_in(rows: Sequence[HeldOut], opinions: Sequence[Opinion], cutoff: da
     ]
 
 
-def cross_fitted(examples: Sequence[BlendExample], families: Sequence[str]) -> list[Blend]:
-    """Return, for each of `families`, a blend that was learned from the examples of other families."""
-    order = dict.fromkeys([*(example.family for example in examples), *families])
-    folds = _FOLDS if len({example.family for example in examples}) > _MANY_FOLDS else _MANY_FOLDS
-    fold_of = {family: number % folds for number, family in enumerate(order)}
-    blends = [Blend.fit([example for example in examples if fold_of[example.family] != fold]) for fold in range(folds)]
-    return [blends[fold_of[family]] for family in families]
+def opinions_on(session: LlmSession, rows: Sequence[HeldOut], rated: Sequence[Prediction]) -> list[Opinion]:
+    """Return the model's opinion on each row, beside the row's forecast with ratings, if it is asked for scores."""
+    prompts = [row.prompt for row in rows]
+    if session.settings.asks_for_scores:
+        opinions = ask_for_opinions(session, prompts)
+    else:
+        opinions = [Opinion(prompt, [], None, prompt.default) for prompt in prompts]
+    return [opinion.beside(forecast) for opinion, forecast in zip(opinions, rated, strict=True)]
 
 
-def few_families_warnings(examples: Sequence[BlendExample], cutoff: date) -> list[str]:
-    """Return a warning if the examples have too few families to show a model's worth."""
-    count = len({example.family for example in examples})
+def few_families_warnings(examples: Iterable[BlendExample | RatedExample], cutoff: date, got: str) -> list[str]:
+    """Return a warning if the examples have too few families to show a model's worth. They `got` its answers."""
+    count = len(_families(examples))
     if count >= _FEW_FAMILIES:
         return []
-    result = "the model gets no weight" if count < FEWEST_FAMILIES else "only a large gain can earn a weight"
+    result = "no weight can be fitted" if count < FEWEST_FAMILIES else "only a large gain can earn a weight"
     return [
-        f"few families are newer than the cutoff {cutoff} and got a forecast: {count}, so {result};"
+        f"few families are newer than the cutoff {cutoff} and got {got}: {count}, so {result};"
         " raise --limit, import newer results, or give an earlier --cutoff if the model's knowledge ends earlier"
     ]
 
 
+def _families(examples: Iterable[BlendExample | RatedExample]) -> list[str]:
+    return sorted({example.family for example in examples})
+
+
 def weigh(session: LlmSession, stated_cutoff: str | None, limit: int | None) -> Weighing:
-    """Fit the model's weight on up to `limit` held-out records, store it, and return how the model fared."""
+    """Fit the model's weights on up to `limit` held-out records, store them, and return how the model fared."""
     settings = session.settings
     cutoff = cutoff_of(session, stated_cutoff)
     if cutoff is None:
@@ -104,39 +128,88 @@ def weigh(session: LlmSession, stated_cutoff: str | None, limit: int | None) -> 
             " give the day on which its knowledge ends, as --cutoff 2025-06"
         )
     rows = held_out.from_corpus(session, "folds", cutoff, limit, baselines=(), newer_only=True)
-    opinions = ask_for_opinions(session, [row.prompt for row in rows])
+    rated_rows = RatedRows(session, rows, cutoff, wanted=settings.asks_for_ratings)
+    rated = rated_rows.calibrated(unmeasured=Rater(session).trust)
+    opinions = opinions_on(session, rows, rated)
     examples = examples_in(rows, opinions, cutoff)
-    families = sorted({example.family for example in examples})
+
+    warnings = session.warnings + fallback_warnings(settings.engine.label, [opinion.failure for opinion in opinions])
+    if settings.asks_for_scores:
+        warnings += few_families_warnings(examples, cutoff, "a forecast")
+    if settings.asks_for_ratings:
+        warnings += rated_rows.warnings + few_families_warnings(rated_rows.examples.values(), cutoff, "ratings")
+    mae = _errors_of_blend(examples)
+    stated = [example.view.confidence for example in examples if example.view.confidence is not None]
+    is_near = [abs(view.stated.score - measured) <= CONFIDENCE_POINTS for view, measured, _ in examples]
+    return Weighing(
+        engine=settings.engine.label,
+        cutoff=cutoff,
+        rows=len(examples),
+        families=len(_families(examples)),
+        weight=round(_kept_blend(session, examples, cutoff).weight, 3),
+        mae=mae,
+        stated_confidence=round(fmean(stated), 3) if stated else None,
+        within_ten=round(fmean(is_near), 3) if examples else None,
+        warnings=warnings,
+        rater=_weighed_rater(session, rated_rows, rated, cutoff),
+    )
+
+
+def _mae(pairs: Iterable[tuple[Prediction, float]]) -> float:
+    return round(fmean(abs(prediction.score - measured) for prediction, measured in pairs), 2)
+
+
+def _errors_of_blend(examples: Sequence[BlendExample]) -> dict[str, float]:
+    if not examples:
+        return {}
+    unseen = cross_fitted(Blend.fit, examples, [example.family for example in examples])
+    return {
+        "default": _mae((view.default, measured) for view, measured, _ in examples),
+        "llm": _mae((view.stated, measured) for view, measured, _ in examples),
+        "blend": _mae((blend.blend(each.view), each.measured) for each, blend in zip(examples, unseen, strict=True)),
+    }
+
+
+def _kept_blend(session: LlmSession, examples: Sequence[BlendExample], cutoff: date) -> Blend:
+    """Fit the blend and store it. With too few families nothing is learned, and so nothing is replaced."""
     blend = Blend.fit(examples)
-    # With too few families nothing was learned, and so nothing is replaced.
     if blend.alone and not session.is_dry_run:
         fitted = blend_store.StoredBlend(
-            method=blend_store.method_of(settings),
+            method=blend_store.method_of(session.settings),
             retrieve=session.retrieve,
             prompts=PROMPTS_VERSION,
             corpus=fit_store.current().origin.corpus_hash,
             made=date.today(),
             cutoff=cutoff,
-            families=families,
+            families=_families(examples),
             trust=blend,
         )
-        blend_store.keep(settings, fitted)
-    unseen = cross_fitted(examples, [example.family for example in examples])
-    errors = defaultdict(list)
-    for (view, measured, _), unseen_blend in zip(examples, unseen, strict=True):
-        errors["default"].append(abs(view.default.score - measured))
-        errors["llm"].append(abs(view.stated.score - measured))
-        errors["blend"].append(abs(unseen_blend.blend(view).score - measured))
-    stated = [example.view.confidence for example in examples if example.view.confidence is not None]
-    fallbacks = fallback_warnings(settings.engine.label, [opinion.failure for opinion in opinions])
-    return Weighing(
-        engine=settings.engine.label,
-        cutoff=cutoff,
+        blend_store.keep(session.settings, fitted)
+    return blend
+
+
+def _weighed_rater(
+    session: LlmSession, rated_rows: RatedRows, rated: Sequence[Prediction], cutoff: date
+) -> RaterWeighing | None:
+    """Fit the trust in the model's ratings and store it. `rated` are the cross-fitted forecasts of all the rows."""
+    examples = rated_rows.examples
+    trust = RaterTrust.fit(list(examples.values()))
+    if trust is None:
+        return None
+    families = _families(examples.values())
+    if not session.is_dry_run:
+        corpus = fit_store.current().origin.corpus_hash
+        measured = StoredRater(corpus=corpus, made=date.today(), cutoff=cutoff, families=families, trust=trust)
+        trust_store.keep(session.settings, measured)
+    return RaterWeighing(
         rows=len(examples),
         families=len(families),
-        weight=round(blend.weight, 3),
-        mae={name: round(fmean(values), 2) for name, values in errors.items()},
-        stated_confidence=round(fmean(stated), 3) if stated else None,
-        within_ten=round(fmean(error <= CONFIDENCE_POINTS for error in errors["llm"]), 3) if examples else None,
-        warnings=session.warnings + fallbacks + few_families_warnings(examples, cutoff),
+        weight=round(trust.weight, 3),
+        offset=round(trust.offset, 3),
+        width=round(trust.width, 3),
+        mae={
+            "default": _mae((example.default, example.measured) for example in examples.values()),
+            "as stated": _mae((example.rated, example.measured) for example in examples.values()),
+            "rated": _mae((rated[place], example.measured) for place, example in examples.items()),
+        },
     )

@@ -16,6 +16,7 @@ from precog.core.parsing.setups import read_setup
 from precog.core.records import Record
 from precog.corpus.corpus import Corpus
 from precog.corpus.models.catalogue import ModelMatch
+from precog.forecasting.description.reading import Reading
 from precog.forecasting.description.texts import encode_cards
 from precog.forecasting.evaluation import own_rows, splits
 from precog.forecasting.explanation import readability
@@ -52,6 +53,13 @@ class HeldOut:
     """What the benchmark is called."""
     baselines: dict[str, Prediction]
     """The predictions of `mean`, and of any other baseline that was asked for."""
+    forecaster: Forecaster
+    """The default forecaster, fitted without the family."""
+
+    @property
+    def reading(self) -> Reading:
+        """Return how the record's description was read."""
+        return self.prompt.question.reading
 
 
 def is_newer(released: date | None, cutoff: date | None) -> bool:
@@ -153,7 +161,7 @@ def from_corpus(
             )
             beside = {name: predictions[place] for name, predictions in others.items()}
             column = (record.task, record.metric)
-            rows.append(HeldOut(prompt, family, record.score, column, released[family], names[family], beside))
+            rows.append(HeldOut(prompt, family, record.score, column, released[family], names[family], beside, default))
     return rows
 
 
@@ -185,5 +193,5 @@ def from_file(
         limits = _limits(released, row.names, row.papers)
         prompt = ForecastPrompt(questions[place], defaults[place], library, limits, session.settings, session.retrieve)
         beside = {name: predictions[place] for name, predictions in others.items()}
-        rows.append(HeldOut(prompt, row.family, row.measured, row.column, released, row.names, beside))
+        rows.append(HeldOut(prompt, row.family, row.measured, row.column, released, row.names, beside, own.fit.default))
     return rows, own

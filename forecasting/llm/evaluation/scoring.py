@@ -9,15 +9,24 @@ from precog.core.errors import InputError
 from precog.forecasting.evaluation import splits
 from precog.forecasting.evaluation.service import LlmTally, Recognition, Trials
 from precog.forecasting.evaluation.trials import Trial
-from precog.forecasting.fitting.fit import BASELINES, check_forecaster
+from precog.forecasting.fitting.fit import BASELINES, WITH_LLM
 from precog.forecasting.llm.blend import Blend
 from precog.forecasting.llm.evaluation import blend_fitting, held_out, probe
+from precog.forecasting.llm.evaluation.cross_fitting import cross_fitted
 from precog.forecasting.llm.evaluation.held_out import HeldOut, is_newer
-from precog.forecasting.llm.opinions import Opinion, ask_for_opinions, fallback_warnings
+from precog.forecasting.llm.evaluation.rated_rows import RatedRows
+from precog.forecasting.llm.opinions import Opinion, fallback_warnings
+from precog.forecasting.llm.rating.rater import Rater
+from precog.forecasting.llm.rating.trust import RaterTrust
 from precog.forecasting.llm.session import LlmSession
+from precog.forecasting.model.protocol import Prediction
+from precog.forecasting.session import check_choice
 
 _CALIBRATED = "llm, calibrated"
 _AS_STATED = "llm, as stated"
+_RATED = "rated"
+_RATED_CALIBRATED = "rated, calibrated"
+_RATED_AS_STATED = "rated, as stated"
 
 
 @dataclass(frozen=True)
@@ -28,6 +37,9 @@ class _Outcome:
     opinion: Opinion
     blend: Blend
     named: bool | None
+    rated: dict[str, Prediction]
+    """The default's forecast with the model's ratings, in each form that is scored."""
+    has_ratings: bool
 
 
 def try_llm(
@@ -41,16 +53,17 @@ def try_llm(
 ) -> Trials:
     """Return the trials of `precog evaluate --llm`, on the rows of the file at `path` or else on the corpus.
 
-    The blend's weight never rests on a row that it is scored on: a stored weight is used only for other families.
+    A weight never rests on a row that it is scored on: a stored weight is used only for other families.
     """
-    names = [check_forecaster(name, with_llm=True) for name in forecasters or ("default", "llm", "blend")]
+    usual = ("default", *WITH_LLM) if session.settings.asks_for_scores else ("default",)
+    names = [name if name in BASELINES else check_choice(name, session) for name in forecasters or usual]
     if len(set(split_names)) > 1:
         raise InputError("--llm is scored on one split at a time; give one --split")
     engine = session.settings.engine.label
     cutoff = blend_fitting.cutoff_of(session, stated_cutoff)
     baselines = BASELINES.keys() & names
-    trials = Trials(kinds_from=1, kinds_of=names)
-    stored = None
+    trials = Trials(kinds_from=1, kinds_of=[*names, _RATED])
+    seen = None
     if path is None:
         split = splits.check_split(split_names[0] if split_names else "folds")
         rows = held_out.from_corpus(session, split, cutoff, limit, baselines, newer_only=False)
@@ -59,29 +72,59 @@ def try_llm(
         rows, own = held_out.from_file(session, path, limit, baselines)
         trials.unscored = own.unscored
         trials.warnings = own.warnings
-        if session.fitted and own.seen.isdisjoint(session.fitted.families):
-            stored = session.fitted.trust
+        seen = own.seen
+    fitted = session.fitted
+    stored = fitted.trust if fitted and _is_unseen(fitted.families, seen) else None
 
-    opinions = ask_for_opinions(session, [row.prompt for row in rows])
+    is_rater = session.settings.asks_for_ratings and not {"default", "blend"}.isdisjoint(names)
+    rated_rows = RatedRows(session, rows, cutoff, wanted=is_rater)
+    rated = _rated_forms(Rater(session), rated_rows, seen)
+    opinions = blend_fitting.opinions_on(session, rows, rated.get(_RATED_CALIBRATED, rated[_RATED]))
     named = probe.recognised(session, rows) if with_probe else [None] * len(rows)
     examples = blend_fitting.examples_in(rows, opinions, cutoff)
-    blends = [stored] * len(rows) if stored else blend_fitting.cross_fitted(examples, [row.family for row in rows])
-    outcomes = list(map(_Outcome, rows, opinions, blends, named))
+    blends = [stored] * len(rows) if stored else cross_fitted(Blend.fit, examples, [row.family for row in rows])
+    forms = [{name: forecasts[place] for name, forecasts in rated.items()} for place in range(len(rows))]
+    outcomes = list(map(_Outcome, rows, opinions, blends, named, forms, map(bool, rated_rows.ratings)))
     variants = list(dict.fromkeys(names))
+    if is_rater:
+        variants += rated
     if "llm" in names:  # `llm` is scored as a forecast would give it now, and the other form stands beside it.
         variants.append(_AS_STATED if session.fitted else _CALIBRATED)
     trials.by_split[split] = [trial for outcome in outcomes for trial in _trials(outcome, cutoff, variants)]
     trials.llm = _tally(engine, outcomes, cutoff)
 
     trials.warnings += session.warnings + fallback_warnings(engine, [opinion.failure for opinion in opinions])
+    trials.warnings += rated_rows.warnings
     if cutoff is None:
         trials.warnings.append("the model's release date isn't known, so it may remember any row; give --cutoff")
     elif not stored and "blend" in names:
-        trials.warnings += blend_fitting.few_families_warnings(examples, cutoff)
+        trials.warnings += blend_fitting.few_families_warnings(examples, cutoff, "a forecast")
+    elif _RATED_CALIBRATED in variants:
+        trials.warnings += blend_fitting.few_families_warnings(rated_rows.examples.values(), cutoff, "ratings")
     undated = sum(row.released is None for row in rows)
     if session.retrieve and undated:
         trials.warnings.append(f"{undated:,} rows have no date, so nothing is older and their searches found nothing")
     return trials
+
+
+def _is_unseen(fitted_on: Sequence[str], seen: set[str] | None) -> bool:
+    """Say whether a stored weight may be scored. `seen` are a file's families in the corpus, if there is a file."""
+    return seen is not None and seen.isdisjoint(fitted_on)
+
+
+def _rated_forms(rater: Rater, rated_rows: RatedRows, seen: set[str] | None) -> dict[str, list[Prediction]]:
+    """Return the rows' forecasts with ratings: `rated` as a forecast would give it now, and the other form."""
+    count = len(rated_rows.ratings)
+    if rater.measured is None:
+        return {
+            _RATED: rated_rows.forecasts([rater.trust] * count),
+            _RATED_CALIBRATED: rated_rows.calibrated(unmeasured=rater.trust),
+        }
+    if _is_unseen(rater.measured.families, seen):
+        calibrated = rated_rows.forecasts([rater.trust] * count)
+    else:
+        calibrated = rated_rows.calibrated(unmeasured=RaterTrust())
+    return {_RATED: calibrated, _RATED_AS_STATED: rated_rows.forecasts([RaterTrust()] * count)}
 
 
 def _age(row: HeldOut, cutoff: date | None) -> str:
@@ -99,12 +142,14 @@ def _trials(outcome: _Outcome, cutoff: date | None, variants: Sequence[str]) -> 
         _CALIBRATED: opinion.alone(outcome.blend),
         "blend": opinion.blended(outcome.blend),
     }
-    predictions = row.baselines | of_llm | {"default": row.prompt.default}
+    predictions = row.baselines | of_llm | outcome.rated | {"default": row.prompt.default}
     groups = {"age": _age(row, cutoff)}
     if outcome.named is not None:
         groups["probe"] = "named" if outcome.named else "not named"
     mean = row.baselines["mean"].score
-    fell_back = () if opinion.view else of_llm
+    fell_back = [] if opinion.view else list(of_llm)
+    if not outcome.has_ratings:
+        fell_back += outcome.rated
     return [
         Trial(name, row.family, row.measured, predictions[name], mean, groups, row.column, name in fell_back)
         for name in variants
@@ -121,7 +166,7 @@ def _tally(engine: str, outcomes: Sequence[_Outcome], cutoff: date | None) -> Ll
         engine=engine,
         cutoff=cutoff,
         rows=len(outcomes),
-        fallbacks=Counter(opinion.failure for opinion in opinions if opinion.failure),
+        fallbacks=Counter(opinion.failure for opinion in opinions if opinion.failure and opinion.samples),
         asked_again=sum(any(sample.asked_again for sample in opinion.samples) for opinion in opinions),
         searched=sum(any(sample.reasoning.searches for sample in opinion.samples) for opinion in opinions),
         weight=round(sum(outcome.blend.weight for outcome in outcomes) / len(outcomes), 3),

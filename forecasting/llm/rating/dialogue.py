@@ -88,6 +88,7 @@ def _request(session: LlmSession, description: str) -> Request:
 async def _rate(request: Request, ask: Ask) -> RatingOutcome:
     reply = await ask(request)
     if is_answered(reply) and read_reply(reply) is None:
-        reply = await ask(replace(request, messages=(*request.messages, quoted_back(reply), Message("user", _ONCE_MORE))))
+        chat = (*request.messages, quoted_back(reply), Message("user", _ONCE_MORE))
+        reply = await ask(replace(request, messages=chat))
     ratings = read_reply(reply) if is_answered(reply) else None
     return RatingOutcome(ratings, None if ratings else failure_of(reply))

@@ -113,11 +113,15 @@ def _show_tables(evaluation: "Evaluation", first_split: str | None) -> None:
     for group in dict.fromkeys(figures.group or "" for figures in evaluation.groups):
         _show(group, [figures for figures in evaluation.groups if figures.group == group])
     causes = "".join(f"; {cause}: {count:,}" for cause, count in llm.fallbacks.items())
-    output.say(f"{llm.engine}: cutoff {llm.cutoff or 'unknown'}, weight in the blend {llm.weight:.2f}.")
-    output.say(
-        f"Of {llm.rows:,} rows, {llm.searched:,} had a search, {llm.asked_again:,} were asked again,"
-        f" and {sum(llm.fallbacks.values()):,} fell back to the default{causes}."
-    )
+    output.say(f"{llm.engine}: cutoff {llm.cutoff or 'unknown'}.")
+    if any(figures.forecaster == "rated" for figures in evaluation.conditions):
+        output.say("`rated` is the default forecaster with this model's ratings.")
+    if any(figures.forecaster in ("llm", "blend") for figures in evaluation.results):
+        output.say(f"Its weight in the blend is {llm.weight:.2f}.")
+        output.say(
+            f"Of {llm.rows:,} rows, {llm.searched:,} had a search, {llm.asked_again:,} were asked again,"
+            f" and {sum(llm.fallbacks.values()):,} fell back to the default{causes}."
+        )
     for age, probed in llm.probe.items():
         output.say(f"It named {probed.named:,} of {probed.asked:,} benchmarks (age: {age}).")
 

@@ -12,7 +12,7 @@ from precog.core.errors import InputError
 from precog.core.io.outputs import check_output, record_output
 
 if TYPE_CHECKING:
-    from precog.forecasting.llm.evaluation.blend_fitting import Weighing
+    from precog.forecasting.llm.evaluation.blend_fitting import RaterWeighing, Weighing
 
 
 def command(
@@ -35,7 +35,7 @@ def command(
     dry_run: DryRun = False,
     as_json: output.Json = False,
 ) -> None:
-    """Refit the forecasters on the shipped corpus and your imports or, with --llm, learn that model's weight."""
+    """Refit the forecasters on the shipped corpus and your imports or, with --llm, learn that model's weights."""
     from precog.forecasting.llm.evaluation.blend_fitting import weigh
 
     if llm is not None and (own_only or shipped_only or reset or destination or embedder != "onnx"):
@@ -44,7 +44,7 @@ def command(
         if llm_session:
             weighing = weigh(llm_session, cutoff, limit)
             if not dry_run:
-                _show_weighing(weighing, as_json)
+                _show_weighing(weighing, llm_session.settings.asks_for_scores, as_json)
             return
     if own_only + shipped_only + reset > 1 or (reset and destination):
         raise InputError("--own-only, --shipped-only and --reset exclude each other, and --reset writes no file")
@@ -88,18 +88,43 @@ def _refit(scope: str, embedder: str, destination: Path | None) -> tuple[dict[st
     return {"path": str(path), "records": len(corpus.records), "scope": scope, "embedder": embedder}, line
 
 
-def _show_weighing(weighing: "Weighing", as_json: bool) -> None:
+def _show_weighing(weighing: "Weighing", with_scores: bool, as_json: bool) -> None:
     output.warn(weighing.warnings)
     if as_json:
         output.print_json(weighing.model_dump(mode="json"))
         return
+    if weighing.rater:
+        _show_rater(weighing, weighing.rater)
+    elif not with_scores:
+        output.say(f"{weighing.engine} rated too few families to be measured.")
+    if with_scores:
+        _show_forecaster(weighing)
+
+
+def _show_forecaster(weighing: "Weighing") -> None:
     output.say(f"{weighing.rows:,} held-out records of {weighing.families:,} families newer than {weighing.cutoff}.")
     if weighing.mae:
-        output.say("MAE: " + ", ".join(f"{name} {mae:.1f}" for name, mae in weighing.mae.items()) + ".")
+        _show_errors(weighing.mae)
     if weighing.stated_confidence is not None:
         output.say(
             f"Its stated confidence was {weighing.stated_confidence:.0%} on average;"
             f" {weighing.within_ten:.0%} of its forecasts were within 10 points."
         )
     weight = f"a weight of {weighing.weight:.2f}" if weighing.weight else "no weight"
-    output.say(f"{weighing.engine} gets {weight}.")
+    output.say(f"As a forecaster, {weighing.engine} gets {weight}.")
+
+
+def _show_rater(weighing: "Weighing", rater: "RaterWeighing") -> None:
+    output.say(f"It rated {rater.rows:,} held-out records of {rater.families:,} families newer than {weighing.cutoff}.")
+    _show_errors(rater.mae)
+    if rater.weight:
+        output.say(
+            f"As a rater, {weighing.engine} gets a weight of {rater.weight:.2f},"
+            f" and intervals {rater.width:.2f} times as wide as the default's."
+        )
+    else:
+        output.say(f"As a rater, {weighing.engine} gets no weight, and forecasts won't ask for its ratings.")
+
+
+def _show_errors(errors: dict[str, float]) -> None:
+    output.say("MAE: " + ", ".join(f"{name} {mae:.1f}" for name, mae in errors.items()) + ".")

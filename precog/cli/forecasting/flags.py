@@ -1,8 +1,14 @@
 """The flags that mean the same to `precog forecast` and `precog choose`."""
 
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+from precog.core.errors import InputError
+
+if TYPE_CHECKING:
+    from precog.forecasting.description.given_ratings import Ratings
 
 
 def option(flag: str, metavar: str, text: str) -> object:
@@ -25,3 +31,23 @@ Benchmark = Annotated[
 Like = Annotated[
     list[str] | None, option("--like", "NAME", "A known benchmark that the task is a variant of. Repeatable.")
 ]
+RatingsFile = Annotated[
+    Path | None, option("--ratings", "FILE", "What the task demands: a JSON or YAML file such as {overall: 14}.")
+]
+
+
+def ratings_in(path: Path | None) -> "Ratings":
+    """Return the checked ratings in the file that `--ratings` names, or none if it names no file."""
+    if path is None:
+        return {}
+    from precog.core.io.yaml_files import read_yaml
+    from precog.forecasting.description.given_ratings import read_ratings
+
+    document = read_yaml(path)
+    try:
+        ratings = read_ratings(document)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    if not ratings:
+        raise InputError(f"{path}: it holds no rating; write one on each line, as in `overall: 14`")
+    return ratings

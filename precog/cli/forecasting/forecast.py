@@ -42,6 +42,7 @@ def command(
             "--scored", "BENCHMARK=SCORE", "A score of your own model, which places it among the others. Repeatable."
         ),
     ] = None,
+    ratings_file: flags.RatingsFile = None,
     forecaster: Annotated[
         str | None, option("--forecaster", "NAME", "Choose default, mean, knn, xgboost, llm or blend.")
     ] = None,
@@ -63,10 +64,11 @@ def command(
 
     corrections = output.pairs(overrides, "--set", "options=5")
     own_scores = output.pairs(scored, "--scored", "MMLU=74", last=True)
+    ratings = flags.ratings_in(ratings_file)
     if batch is not None:
         if file or vary or known or pilot or explain or len(models or []) > 1:
             raise InputError("--batch takes no FILE, --vary, --known, --pilot, --explain or second --model; drop it")
-        evidence = Evidence(benchmark=benchmark, like=like or (), scored=read_scored(own_scores))
+        evidence = Evidence(benchmark=benchmark, like=like or (), scored=read_scored(own_scores), ratings=ratings)
         defaults = ForecastRequest("", models, metric, check_shots(shots), setup, corrections, evidence)
         with llm_options.llm_session_for(context) as llm:
             status = forecast_batch.run(batch, defaults, forecaster, as_of, llm, as_json)
@@ -89,6 +91,7 @@ def command(
             benchmark=benchmark,
             like=like,
             scored=own_scores,
+            ratings=ratings,
             forecaster=forecaster,
             llm=llm,
             as_of=as_of,

@@ -18,6 +18,10 @@ Llm = Annotated[
     str | None,
     typer.Option("--llm", metavar="ENGINE", help="Ask this model: hf:MODEL, vllm:MODEL or openai:MODEL[@URL]."),
 ]
+Asked = Annotated[
+    str | None,
+    typer.Option(metavar="WHAT", help="Ask for ratings of the description, for scores, or by default for both."),
+]
 Retrieve = Annotated[bool, typer.Option("--retrieve", help="Let the model search the index and the precedents.")]
 Show = Annotated[
     str | None, typer.Option(metavar="WHAT", help="Show precedents, default or none. By default, the first two.")
@@ -46,13 +50,24 @@ Limit = Annotated[
     int | None,
     typer.Option(min=1, metavar="N", help="Ask the model about N records. By default, 200, or all of a FILE."),
 ]
-_SETTINGS = ("show", "hits", "samples", "max_tokens", "max_steps", "exclude_sources", "exclude_families", "max_calls")
+_SETTINGS = (
+    "ask",
+    "show",
+    "hits",
+    "samples",
+    "max_tokens",
+    "max_steps",
+    "exclude_sources",
+    "exclude_families",
+    "max_calls",
+)
 _NEED_A_MODEL = (*_SETTINGS, "engine_settings", "retrieve", "cutoff", "limit", "probe", "dry_run")
 
 
 def _llm_flags(
     llm: Llm = None,
     engine_settings: EngineSettings = None,
+    ask: Asked = None,
     retrieve: Retrieve = False,
     show: Show = None,
     hits: Hits = None,
