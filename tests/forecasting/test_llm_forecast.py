@@ -77,7 +77,7 @@ def test_before_a_fit_both_stand_side_by_side(ask):
 @pytest.mark.parametrize("show", ["none", "default", "precedents", "precedents,default"])
 def test_it_sees_only_what_it_is_shown(ask, server, show):
     assert ask("--show", show, "--shots", 5, "--metric", "quux rate", "--set", "options=9").status == 0
-    prompt = asked(server.bodies[0])
+    prompt = asked(server.bodies[-1])
     assert ('"scores"' in prompt, "statistical forecaster" in prompt) == ("precedents" in show, "default" in show)
     assert all(fact in prompt for fact in ("Korean", "GPT-4o", '"shots": 5', "quux rate", '"options": "9"'))
 

@@ -40,14 +40,16 @@ def ratings_in(path: Path | None) -> "Ratings":
     """Return the checked ratings in the file that `--ratings` names, or none if it names no file."""
     if path is None:
         return {}
+    from precog.core.io.files import read_text
     from precog.core.io.yaml_files import read_yaml
     from precog.forecasting.description.given_ratings import read_ratings
 
-    document = read_yaml(path)
+    # JSON may be indented with tabs, which YAML refuses.
+    document = read_text(path) if path.suffix.lower() == ".json" else read_yaml(path)
     try:
         ratings = read_ratings(document)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     if not ratings:
-        raise InputError(f"{path}: it holds no rating; write one on each line, as in `overall: 14`")
+        raise InputError(f"{path}: it holds no rating; give at least one scale, such as overall")
     return ratings

@@ -108,6 +108,7 @@ def command(
 
 
 def read_pilots(arguments: list[str]) -> "dict[str, Pilot] | Pilot":
+    """Return the counts that the `--pilot` flags give: by model, or alone where a single flag names no model."""
     from precog.forecasting.arguments import read_pilot
 
     def counts(text: str) -> "Pilot":
