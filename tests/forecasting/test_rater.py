@@ -94,7 +94,7 @@ def test_the_rubric_comes_first_and_the_description_stays_data(cli, write, serve
     results = cli("forecast", "--batch", rows, "--llm", server.engine(), "--ask", "ratings", "--json").lines
     assert [result["ratings"]["values"] for result in results] == [RATINGS] * 3
     first, second = server.bodies
-    assert first["messages"][0] == second["messages"][0]
+    assert first["messages"][:-1] == second["messages"][:-1]
     assert not any(mark in asked(body) for body in server.bodies for mark in ("\n", "<|im_end|>"))
 
 
@@ -107,7 +107,7 @@ def test_the_ratings_of_the_user_outrank_the_models(ask, write, server):
 
 
 def test_an_unreadable_reply_is_asked_for_once_more(ask, server):
-    server.script = lambda body: lines(RATINGS) if len(body["messages"]) > 2 else "It looks hard."
+    server.script = lambda body: lines(RATINGS) if asked(body).startswith("Now give") else "It looks hard."
     assert ask("--ask", "ratings").json["read_as"]["domain"] == "medicine"
     assert len(server.bodies) == 2
 

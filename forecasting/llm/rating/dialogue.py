@@ -1,5 +1,6 @@
 """Ask a model to rate descriptions, and ask once more where its reply can't be read."""
 
+import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -48,10 +49,23 @@ class RatingOutcome:
 
 
 @cache
-def instructions() -> str:
-    """Return the part of the prompt that never changes. It comes first, so that an engine reads it only once."""
-    rubric = (files(__package__) / "templates" / "rubric.md").read_text(encoding="utf-8")
-    return f"{_ROLE}\n\n{rubric}\n{_REPLY}"
+def instructions() -> tuple[Message, ...]:
+    """Return the part of the prompt that never changes. It comes first, so that an engine reads it only once.
+
+    After the rubric come a few invented examples. Without them, a small model gives the middle of every scale.
+    """
+    templates = files(__package__) / "templates"
+    rubric = (templates / "rubric.md").read_text(encoding="utf-8")
+    messages = [Message("system", f"{_ROLE}\n\n{rubric}\n{_REPLY}")]
+    for line in (templates / "examples.jsonl").read_text(encoding="utf-8").splitlines():
+        example = json.loads(line)
+        reply = "\n".join(f"{name}: {value}" for name, value in example["ratings"].items())
+        messages += [_question(example["description"]), Message("assistant", reply)]
+    return tuple(messages)
+
+
+def _question(description: str) -> Message:
+    return Message("user", f"The evaluation to rate: {quoted(description)}")
 
 
 def ask_for_ratings(session: LlmSession, descriptions: Sequence[str]) -> dict[str, RatingOutcome]:
@@ -76,7 +90,7 @@ def unrated_warnings(engine: str, failures: Sequence[str | None]) -> list[str]:
 
 def _request(session: LlmSession, description: str) -> Request:
     """The request holds no model, metric or setup, so that one reply serves them all."""
-    messages = (Message("system", instructions()), Message("user", f"The evaluation to rate: {quoted(description)}"))
+    messages = (*instructions(), _question(description))
     engine = session.settings.engine
     request = Request(messages, session.settings.max_tokens)
     if session.caller.thinks(engine) == "always":  # Greedy thinking may loop without end.

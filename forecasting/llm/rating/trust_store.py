@@ -1,6 +1,7 @@
 """What `precog fit --llm` has learned about each engine as a rater. It is kept beside the blends."""
 
 import hashlib
+import json
 from datetime import date
 
 from pydantic import BaseModel
@@ -28,7 +29,7 @@ class StoredRater(BaseModel):
 
 def _key(settings: LlmSettings) -> tuple[str, str]:
     """A trust holds for one engine and one rubric, however the engine is asked for scores."""
-    return f"rater {engine_key(settings)}", hashlib.sha256(instructions().encode()).hexdigest()
+    return f"rater {engine_key(settings)}", hashlib.sha256(json.dumps(instructions()).encode()).hexdigest()
 
 
 def keep(settings: LlmSettings, measured: StoredRater) -> None:
