@@ -1,8 +1,9 @@
 """Forecast a model's score from a description of the evaluation.
 
 Start with `forecast`, which answers for one evaluation, `choose`, which picks a model for it, or `plan`, which advises
-on several experiments. The functions that begin with `load_` return what precog knows as DataFrames. The names in
-`__all__` are the public interface. Every module under `precog` is private, and may change.
+on several experiments. `judge` has a language model judge a table's rows. The functions that begin with `load_` return
+what precog knows as DataFrames. The names in `__all__` are the public interface. Every module under `precog` is
+private, and may change.
 """
 
 from importlib import import_module
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
     from precog.notebooks import load_catalogue, load_corpus, load_ledger, load_scores
     from precog.planning.choosing.results import ChoiceResult, ModelCandidate
     from precog.planning.choosing.service import choose
+    from precog.planning.jobs.frames import judge
+    from precog.planning.jobs.results import JudgeResult
     from precog.planning.plans.results import ExperimentPlan, PlanResult
     from precog.planning.plans.service import plan
 
@@ -30,12 +33,14 @@ __all__ = [
     "Forecast",
     "ForecastResult",
     "InputError",
+    "JudgeResult",
     "ModelCandidate",
     "PlanResult",
     "Precedent",
     "PrecogError",
     "choose",
     "forecast",
+    "judge",
     "load_catalogue",
     "load_corpus",
     "load_ledger",
@@ -45,6 +50,8 @@ __all__ = [
 _HOMES = {
     "forecast": "forecasting.service",
     "choose": "planning.choosing.service",
+    "judge": "planning.jobs.frames",
+    "JudgeResult": "planning.jobs.results",
     "plan": "planning.plans.service",
     **dict.fromkeys(["Forecast", "ForecastResult", "Precedent"], "forecasting.results"),
     **dict.fromkeys(["ChoiceResult", "ModelCandidate"], "planning.choosing.results"),

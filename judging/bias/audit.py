@@ -16,7 +16,7 @@ from precog.judging.cells.cell import Panelist
 from precog.judging.cells.confidence import in_row_order
 from precog.judging.cells.judgments import Judgment
 from precog.judging.cells.tally import as_verdicts
-from precog.judging.reports.page import shortened
+from precog.judging.reports.listings import shortened
 from precog.judging.rows.items import author
 from precog.judging.sweep.studies import Study
 

@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BeforeValidator, Field, PositiveInt, model_validator
 
@@ -17,6 +17,8 @@ from precog.judging.config.rubrics import Rubric
 ModeName = Literal["reference", "criteria", "score", "pairwise", "evidence"]
 LISTED = BeforeValidator(as_list)
 """It lets a field that holds a list be written as one value, without its brackets."""
+DEFAULT_PROMPT = "default"
+"""Under `prompts`, it stands for the data set's own prompt, or else the built-in one."""
 _LONGEST_PATH = 1000
 _MOST_QUICK_TOKENS = 16
 _NAMED_BUDGETS = {"quick": 10, "reasoned": 8192}
@@ -66,6 +68,9 @@ class TokenBudget(Section):
 class DatasetSpec(Section):
     """One entry of a sweep's `datasets`."""
 
+    is_table: ClassVar[bool] = False
+    """Whether it was given without a sweep's file."""
+
     path: str
     """It is a file, or the name of one of SLMJury's benchmarks."""
     name: str | None = None
@@ -95,6 +100,23 @@ class DatasetSpec(Section):
         """The name under which results show the data set."""
         return self.name or self.path
 
+    def how_to_map(self, field: str, column: str) -> str:
+        """Return what the user would write to read a field from a column."""
+        return f"`columns: {{{field}: {column}}}`"
+
+    def with_prompt(self, prompt: str) -> "DatasetSpec":
+        """Return the data set under one of a sweep's `prompts`."""
+        return self if prompt == DEFAULT_PROMPT else self.model_copy(update={"prompt": prompt})
+
+
+class TableSpec(DatasetSpec):
+    """A table that is judged without a sweep's file. More is inferred of it, and an empty response isn't judged."""
+
+    is_table: ClassVar[bool] = True
+
+    def how_to_map(self, field: str, column: str) -> str:
+        return f"--column {field}={column}"
+
 
 class SweepSettings(Section):
     """The keys of a sweep's file, apart from `strategies`."""
@@ -102,6 +124,8 @@ class SweepSettings(Section):
     judges: Annotated[list[EngineSpec], LISTED] = Field(min_length=1)
     datasets: Annotated[list[DatasetSpec], LISTED] = Field(min_length=1)
     budgets: Annotated[list[TokenBudget], LISTED] = Field([TokenBudget(tokens=10)], min_length=1)
+    prompts: Annotated[list[str], LISTED] = Field(default_factory=list)
+    """Each data set is judged under each of these files."""
     students: Annotated[list[EngineSpec], LISTED] = Field(default_factory=list)
     """They answer the data sets that have no responses."""
     personas: dict[str, str] = Field(default_factory=dict)
@@ -118,6 +142,8 @@ class SweepSettings(Section):
             for label, count in Counter(entry.label for entry in entries).items():
                 if count > 1:
                     raise ValueError(f"{shown(label)} is listed twice; remove one, or give each a `name`")
+        if len(set(self.prompts)) < len(self.prompts):
+            raise ValueError("a prompt is listed twice; remove one")
         judges = {judge.label: judge for judge in self.judges}
         for student in self.students:
             if judges.get(student.label, student) != student:

@@ -12,12 +12,12 @@ from precog.core.errors import InputError
 from precog.core.statistics import Flags, Floats, Ints, standard_error, wilson_interval
 
 Z = 1.96
-_UPPER_LEVEL = 0.975
+UPPER_LEVEL = 0.975
 # Made-up labels, one of each kind against one verdict of each kind, join the real ones in the interval. They weigh two.
 # Without them a judge that made no error on a small sample would seem perfect.
-_PRIOR_VERDICTS = (0, 0, 1, 1)
-_PRIOR_TRUTHS = (0, 1, 0, 1)
-_PRIOR_WEIGHTS = (0.5, 0.5, 0.5, 0.5)
+PRIOR_VERDICTS = (0, 0, 1, 1)
+PRIOR_TRUTHS = (0, 1, 0, 1)
+PRIOR_WEIGHTS = (0.5, 0.5, 0.5, 0.5)
 _SPLITS_OF_LABELS = np.linspace(0, 1, 21)
 _MOST_LABELS = 10**7
 
@@ -53,6 +53,18 @@ class Count(NamedTuple):
         return Count(self.right + each, self.of + 2 * each)
 
 
+def tuned_weight(verdicts: Floats, labels: Floats) -> float:
+    """Return how far to go by a judge, from 0 to 1, given its verdicts on the labelled rows.
+
+    A judge that says the same of everything has no weight, and the labels stand alone.
+    """
+    if not np.ptp(verdicts):
+        return 0.0
+    weights = np.append(np.ones(len(labels)), PRIOR_WEIGHTS)
+    moments = np.cov(np.append(verdicts, PRIOR_VERDICTS), np.append(labels, PRIOR_TRUTHS), aweights=weights, ddof=0)
+    return float(np.clip(moments[0, 1] / moments[0, 0], 0, 1))
+
+
 def prediction_powered(verdicts: Floats, labels: Floats, clusters: Ints) -> Corrected:
     """Return the prediction-powered estimate with a tuned weight (arXiv 2311.01453).
 
@@ -62,12 +74,10 @@ def prediction_powered(verdicts: Floats, labels: Floats, clusters: Ints) -> Corr
     known = ~np.isnan(labels)
     total = len(verdicts)
     count = int(known.sum())
-    said = np.append(verdicts[known], _PRIOR_VERDICTS)
-    truth = np.append(labels[known], _PRIOR_TRUTHS)
-    weights = np.append(np.ones(count), _PRIOR_WEIGHTS)
-    moments = np.cov(said, truth, aweights=weights, ddof=0)
-    # A judge that says the same of everything has no weight, and the labels stand alone.
-    weight = float(np.clip(moments[0, 1] / moments[0, 0], 0, 1)) if np.ptp(verdicts[known]) else 0.0
+    said = np.append(verdicts[known], PRIOR_VERDICTS)
+    truth = np.append(labels[known], PRIOR_TRUTHS)
+    weights = np.append(np.ones(count), PRIOR_WEIGHTS)
+    weight = tuned_weight(verdicts[known], labels[known])
     residuals = truth - weight * said
     padded = float(np.average(residuals, weights=weights))
     spread = float(np.average((residuals - padded) ** 2, weights=weights))
@@ -78,7 +88,7 @@ def prediction_powered(verdicts: Floats, labels: Floats, clusters: Ints) -> Corr
     # What rows of one question add is measured on the questions alone, and more labels don't shrink it.
     shared = max(0.0, standard_error(influences, clusters) ** 2 - float(np.sum(influences**2)))
     _, sizes = np.unique(clusters, return_counts=True)  # counting makes NumPy sort; its hashing scales worse
-    shared *= float(stdtrit(max(len(sizes) - 1, 1), _UPPER_LEVEL)) ** 2
+    shared *= float(stdtrit(max(len(sizes) - 1, 1), UPPER_LEVEL)) ** 2
 
     def width_with(labelled: int) -> float:
         return 2 * math.sqrt(Z**2 * (of_verdicts + spread / min(labelled, total)) + shared)

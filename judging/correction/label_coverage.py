@@ -121,7 +121,8 @@ def _unless_lopsided(judged: JudgedRows, coverage: Coverage, mend: str) -> Cover
     if not chosen.any():
         return coverage
     draws = effective_draws(chosen, judged.clusters[coverage.covered])
-    traits = list(_traits(judged, coverage.covered))
+    way_down = np.linspace(0, 1, len(chosen))
+    traits = [*_traits(judged, coverage.covered), ("the mean way down the file", way_down)]
     for name, values in traits:
         if is_lopsided(chosen, draws, values, len(traits)):
             warning = (
@@ -132,6 +133,14 @@ def _unless_lopsided(judged: JudgedRows, coverage: Coverage, mend: str) -> Cover
     return coverage
 
 
+def resembles_the_rest(judged: JudgedRows, some: Flags, rows: Flags) -> bool:
+    """Say whether `some` of these rows are like all of them in their verdicts, students and domains."""
+    chosen = some[rows]
+    draws = effective_draws(chosen, judged.clusters[rows])
+    traits = list(_traits(judged, rows))
+    return not any(is_lopsided(chosen, draws, values, len(traits)) for _, values in traits)
+
+
 def _traits(judged: JudgedRows, rows: Flags) -> Iterator[tuple[str, Floats]]:
     """Yield the name and the values of each trait in which a random sample would resemble these rows."""
     for judge, verdicts in judged.verdicts.items():
@@ -140,7 +149,6 @@ def _traits(judged: JudgedRows, rows: Flags) -> Iterator[tuple[str, Floats]]:
             yield f"the share without a verdict from {judge}", np.isnan(verdicts[rows]).astype(float)
     yield from _kinds(judged.authors, rows)
     yield from _kinds(judged.domains, rows)
-    yield "the mean way down the file", np.linspace(0, 1, int(rows.sum()))
 
 
 def _kinds(names: Sequence[str | None], rows: Flags) -> Iterator[tuple[str, Floats]]:

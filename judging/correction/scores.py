@@ -18,11 +18,12 @@ from precog.judging.correction.estimators import (
 from precog.judging.correction.label_coverage import Coverage, coverage_of
 from precog.judging.correction.verdict_tables import JudgedRows
 
-_FEWEST_LABELS = 10
+FEWEST_LABELS = 10
 _FEW_LABELS = 50
 _MOST_AUTHORS = 20
+_USUAL_WIDTH = 5
 # Where the labels say nothing of more rows than this, no single figure is fair, and the interval stands alone.
-_MOST_UNKNOWN = 0.1
+MOST_UNKNOWN = 0.1
 _ALL_MISSES = Corrected(0, 0, 0, lambda labelled: 0)
 
 Rates = tuple[Count, Count]
@@ -112,6 +113,16 @@ def corrected_scores(judged: JudgedRows, rates: Rates | None, width: float) -> C
     )
 
 
+def corrected_score(judged: JudgedRows, judge: str, rows: Flags) -> CorrectedScore | None:
+    """Return one judge's corrected score on these rows, or `None` if they have too few labels."""
+    if np.sum(rows & ~np.isnan(judged.labels)) < FEWEST_LABELS:
+        return None
+    coverage = coverage_of(judged, rows & ~judged.cut_off)
+    if _labels_used(judged, coverage) < FEWEST_LABELS:
+        return None
+    return _score(judged, judge, None, rows, coverage, _USUAL_WIDTH)
+
+
 def _groups(judged: JudgedRows) -> dict[str | None, Flags]:
     """Return the rows that get a score: all of them under `None`, and each model's under its name."""
     authors = np.array(judged.authors, dtype=object)
@@ -130,11 +141,11 @@ def _coverages(judged: JudgedRows, groups: dict[str | None, Flags]) -> tuple[dic
         finished = rows & ~judged.cut_off
         coverage = coverage_of(judged, finished)
         labelled = _labels_used(judged, coverage)
-        is_settled = labelled == finished.sum() and rows.sum() >= _FEWEST_LABELS
-        if labelled < _FEWEST_LABELS and not is_settled:
+        is_settled = labelled == finished.sum() and rows.sum() >= FEWEST_LABELS
+        if labelled < FEWEST_LABELS and not is_settled:
             if student is None:
                 raise _too_few_labels(judged, labelled)
-            warnings.append(f"{student} has fewer than {_FEWEST_LABELS} labels, so it has no score of its own")
+            warnings.append(f"{student} has fewer than {FEWEST_LABELS} labels, so it has no score of its own")
             continue
         coverages[student] = coverage
         if student is None:
@@ -151,7 +162,7 @@ def _labels_used(judged: JudgedRows, coverage: Coverage) -> int:
 
 
 def _too_few_labels(judged: JudgedRows, labelled: int) -> InputError:
-    cause = f"{labelled} rows have a label, and it takes {_FEWEST_LABELS} or more"
+    cause = f"{labelled} rows have a label, and it takes {FEWEST_LABELS} or more"
     if judged.stale:
         return InputError(
             f"{cause}: {judged.stale:,} labels were left out, as each one's response differs from its row's."
@@ -184,7 +195,7 @@ def _score(
 
     cut_share = float(judged.cut_off[rows].mean())
     if cut_share:
-        count = _independent_rows(judged.cut_off[rows], judged.clusters[rows])
+        count = independent_rows(judged.cut_off[rows], judged.clusters[rows])
         corrected = with_misses(corrected, cut_share, count)
         alone = alone and with_misses(alone, cut_share, count)
         unknown *= 1 - cut_share
@@ -199,7 +210,7 @@ def _score(
         labelled=labelled,
         unknown=_points(unknown),
         judged=_points(float(verdicts[read].mean())) if read.any() else None,
-        score=_points(corrected.score) if unknown <= _MOST_UNKNOWN else None,
+        score=_points(corrected.score) if unknown <= MOST_UNKNOWN else None,
         interval=(_points(corrected.low), _points(corrected.high)),
         labels_alone=(_points(alone.low), _points(alone.high)) if alone else None,
         labels_needed=None if unknown else labels_needed(corrected, width / 100),
@@ -216,7 +227,7 @@ def _from_labels(
     corrected = with_gaps(said, judged.labels[covered], coverage.sampled[covered], judged.clusters[covered])
 
     labels = judged.labels[coverage.sampled]
-    count = _independent_rows(labels > 0.5, judged.clusters[coverage.sampled])
+    count = independent_rows(labels > 0.5, judged.clusters[coverage.sampled])
     worst = float(np.nan_to_num(labels, nan=0).mean())
     best = float(np.nan_to_num(labels, nan=1).mean())
     alone = corrected._replace(
@@ -236,12 +247,13 @@ def _from_rates(verdicts: Floats, clusters: Ints, rates: Rates) -> Corrected:
     read = ~np.isnan(verdicts)
     if not read.any():
         raise InputError("no row has a verdict; check the judge's replies with `precog judge report`")
-    count = _independent_rows(verdicts[read] > 0.5, clusters[read])
+    count = independent_rows(verdicts[read] > 0.5, clusters[read])
     found = rogan_gladen(Count(float(verdicts[read].mean()) * count, count), *rates)
     return with_unknown_rows(found, float(np.mean(~read)))._replace(score=found.score)
 
 
-def _independent_rows(hits: Flags, clusters: Ints) -> float:
+def independent_rows(hits: Flags, clusters: Ints) -> float:
+    """Return the effective sample size. Rows that all share one question are taken to be independent."""
     return statistics.effective_count(hits, clusters) if np.ptp(clusters) else len(hits)
 
 

@@ -70,7 +70,7 @@ def without_labels_as_references(source: DatasetSource, spec: DatasetSpec) -> Da
         return hiding(source, ["reference"])
     raise InputError(
         f"{spec.path}: {column} could hold references, or labels that a judge must not see;"
-        f" add `columns: {{reference: {column}}}` or `columns: {{label: {column}}}`"
+        f" add {spec.how_to_map('reference', column)} or {spec.how_to_map('label', column)}"
     )
 
 

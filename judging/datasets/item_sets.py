@@ -4,7 +4,7 @@ import hashlib
 import json
 from array import array
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -57,6 +57,8 @@ class ItemSet:
     """The first, where the sweep's students answer."""
     prompt_name: str | None = None
     """Where a sweep has several prompts, a data set is read once for each, and this tells them apart."""
+    repeated_id: str | None = None
+    """The place and the name of the first id that two rows share, as the versions of one item may."""
 
     def __len__(self) -> int:
         return len(self.on_disk)
@@ -84,8 +86,12 @@ def read_item_set(spec: DatasetSpec, source: DatasetSource, folder: Path, *, ans
     if not answered:
         source = without_labels_as_references(with_chat_logs(source), spec)
     mode, warnings = _inferred_mode(spec, source)
+    if spec.is_table and _has_empty_responses(source, mode):
+        mode = replace(mode, needs=(*mode.needs, *mode.judged))
+    if source.inferred.get("label", "") is None:
+        warnings.append("its column `label` holds no verdicts, such as yes and no, so it is not used")
     if spec.prompt:
-        answers = [name for field, name in spec.columns.items() if name and field not in _NO_ANSWERS]
+        answers = [name for field, name in source.columns.items() if name and field not in _NO_ANSWERS]
         answers += mode.dimensions
         check_placeholders(own, columns, answers, located(spec.prompt, folder))
     prompts = Prompts.of(mode, own, spec, folder, [field for field, name in source.columns.items() if not name])
@@ -108,6 +114,11 @@ def read_item_set(spec: DatasetSpec, source: DatasetSource, folder: Path, *, ans
     return items
 
 
+def _has_empty_responses(source: DatasetSource, mode: Mode) -> bool:
+    items = map(read_item, source)
+    return any(not item.text(name) for item in items for name in mode.judged)
+
+
 def _about_labels(items: ItemSet, spec: DatasetSpec) -> list[str]:
     if items.undecided:
         return [
@@ -121,8 +132,9 @@ def _about_labels(items: ItemSet, spec: DatasetSpec) -> list[str]:
         return [f"{warning}; fill in {spec.label_file}"]
     about_other_responses = ("label", "original_label", "original_labelled_by")
     columns = [name for name in items.source.row(0).values if name not in about_other_responses]
-    other = next((name for name in columns if "label" in name), None)
-    return [f"{warning}; to use its {other}, add `columns: {{label: {other}}}`" if other else warning]
+    if other := next((name for name in columns if "label" in name), None):
+        return [f"{warning}; to use its {other}, add {spec.how_to_map('label', other)}"]
+    return [] if spec.is_table else [warning]
 
 
 def _read_rows(items: ItemSet, spec: DatasetSpec, extras: list[str], answered: bool) -> tuple[set[str], list[str]]:
@@ -133,7 +145,7 @@ def _read_rows(items: ItemSet, spec: DatasetSpec, extras: list[str], answered: b
     present = set[str]()
     examples = {_content(shot.part) for shot in items.prompts.shots}
     among_examples = 0
-    wanted = [*mode.needs, *mode.judged, *filter(items.prompts.shows, ["question"])]
+    wanted = dict.fromkeys([*mode.needs, *mode.judged, *filter(items.prompts.shows, ["question"])])
     for place, row in enumerate(items.source):
         item = read_item(row, place + 1, mode.dimensions, extras)
         is_for_oracle = bool(item.references) and place not in items.source.labels
@@ -154,7 +166,7 @@ def _read_rows(items: ItemSet, spec: DatasetSpec, extras: list[str], answered: b
         items.parts += len(parts)
         ids.append(hash(item.id))
         items.on_disk.append(item.stored())
-    _check_ids(items, np.frombuffer(ids, dtype=np.int64))
+    items.repeated_id = _repeated_id(items, np.frombuffer(ids, dtype=np.int64))
     warnings = _about_gaps(items, spec, gaps)
     if among_examples:
         warnings.append(f"{among_examples:,} rows are also among the examples, so the judge is shown their labels")
@@ -164,13 +176,18 @@ def _read_rows(items: ItemSet, spec: DatasetSpec, extras: list[str], answered: b
 def _about_gaps(items: ItemSet, spec: DatasetSpec, gaps: Counter[str]) -> list[str]:
     """Warn of each field that some rows lack, and refuse a data set in which all lack one."""
     warnings = []
+    setting = "--column" if spec.is_table else "`columns`"
     for name, count in gaps.items():
         if count == len(items) and name != "question":
-            fix = "name its column under `columns`" + (_TO_GET_RESPONSES if name == "response" else "")
+            fix = f"name its column with {setting}"
+            if name == "response" and not spec.is_table:
+                fix += _TO_GET_RESPONSES
             if name == "response" and items.source.guessed().get("reference") == ["answer"]:
                 fix = "if `answer` holds it, add `columns: {response: answer}`; otherwise " + fix
             raise InputError(f"{spec.path}: no row has a {name}; {fix}")
-        fate = "they are counted, but not judged" if name in items.mode.needs else "it is shown as empty; see `columns`"
+        fate = (
+            "they are counted, but not judged" if name in items.mode.needs else f"it is shown as empty; see {setting}"
+        )
         warnings.append(f"{count:,} rows have no {name}; {fate}")
     return warnings
 
@@ -182,7 +199,9 @@ def _about_unshown(items: ItemSet, spec: DatasetSpec) -> list[str]:
     used = [*missed, *items.mode.dimensions]
     used += [field for field, name in spec.columns.items() if not name]
     if unshown := unshown_warning(items.source, shown_fields, used):
-        fix = "name it in the prompt" if spec.prompt else "name its field under `columns`, or write a `prompt`"
+        fix = f"name its field, as in {spec.how_to_map('evidence', 'NAME')}, or write a prompt"
+        if spec.prompt:
+            fix = "name it in the prompt"
         warnings.append(f"{unshown}; to show one, {fix}")
     return warnings
 
@@ -230,16 +249,14 @@ def _read_otherwise(item: Item) -> str | list[str]:
     return [*map(verbatim, members)] if isinstance(members, list) else []
 
 
-def _check_ids(items: ItemSet, hashes: np.ndarray) -> None:
+def _repeated_id(items: ItemSet, hashes: np.ndarray) -> str | None:
     order = np.argsort(hashes, kind="stable")
     for step in np.flatnonzero(np.diff(hashes[order]) == 0):
         first, second = (int(place) for place in order[step : step + 2])
         name = items.item(first).id
         if name == items.item(second).id:
-            raise InputError(
-                f"{items.source.row(second).place}: the id {shown(name)} is used twice;"
-                " make the ids distinct, or number the rows with `columns: {id: null}`"
-            )
+            return f"{items.source.row(second).place}: the id {shown(name)} is used twice"
+    return None
 
 
 def _inferred_mode(spec: DatasetSpec, source: DatasetSource) -> tuple[Mode, list[str]]:
@@ -248,7 +265,8 @@ def _inferred_mode(spec: DatasetSpec, source: DatasetSource) -> tuple[Mode, list
     present = {name for item in sample for name in item.texts}
     ratings = [pair for item in sample for turn in item.ratings for pair in turn.items()]
     # Beside a reference, a column such as `context` is the passage that the question is about.
-    is_background = "reference" in present and (spec.labels == "oracle" or "evidence" in source.guessed())
+    is_guessed = "evidence" in source.guessed() or "evidence" in source.inferred
+    is_background = "reference" in present and (spec.labels == "oracle" or is_guessed)
     signs: dict[ModeName, object] = {
         "pairwise": "response_a" in present,
         "score": spec.rubric or (not spec.criteria and (ratings or "question_2" in present)),

@@ -204,24 +204,33 @@ def match_rows(source: DatasetSource, rows: list[Row]) -> list[LabelMatch | None
     ids = {own_id(row) for row in rows}
     numbers = {_as_number(name) for name in ids} - {None}
     by_key: dict[str, int] = {}
-    by_id: dict[str, int] = {}
+    by_id: dict[str, list[int]] = defaultdict(list)
     by_number: dict[Decimal | None, list[int]] = defaultdict(list)
     for place, item in enumerate(keyed(source)):
         if item.key in keys:
             by_key[item.key] = place
         if item.id in ids:
-            by_id[item.id] = place
+            by_id[item.id].append(place)
         if numbers and (number := _as_number(item.id)) in numbers:
             by_number[number].append(place)
     if any(_key_of(row) and _key_of(row) not in by_key and seed_of(row) is None for row in rows):
         by_key = {key: place for place, key in enumerate(_plain_keys(source)) if key in keys} | by_key
+    if source.inferred and not by_key:
+        # The sample may have been drawn while these columns were not known for what they are.
+        named = {field: column for field, column in source.columns.items() if field not in source.inferred}
+        as_named = keyed(replace(source, columns=named))
+        by_key = {item.key: place for place, item in enumerate(as_named) if item.key in keys}
 
     def match(row: Row) -> LabelMatch | None:
         key = _key_of(row)
         if key in by_key:
             return LabelMatch(by_key[key], is_stale=False)
         name = own_id(row)
-        alike = [by_id[name]] if name in by_id else by_number.get(_as_number(name), [])
+        alike = by_id.get(name) or by_number.get(_as_number(name), [])
+        if len(by_id.get(name, [])) > 1:
+            alike = [place for place in alike if _agrees_with(row, source.row(place))]
+            if len(alike) > 1 and not key:
+                raise InputError(f"{len(alike)} rows have the id {shown(name)}; add a column that tells them apart")
         if len(alike) > 1 and not key:
             raise InputError(f"the id {shown(name)} could be any of {len(alike)}; save the id column as text")
         if len(alike) != 1:
@@ -233,6 +242,14 @@ def match_rows(source: DatasetSource, rows: list[Row]) -> list[LabelMatch | None
         with row.blamed():
             matches.append(match(row))
     return matches
+
+
+def _agrees_with(labelled: Row, current: Row) -> bool:
+    """Rows that share an id are told apart by whichever other columns the file of labels has, such as the version."""
+    shared = {column_key(name) for name in labelled.original} & {column_key(name) for name in current.original}
+    cells = [(verbatim(labelled.values[key]), verbatim(current.values[key])) for key in shared]
+    labels = (verbatim(labelled.values.get("label")), verbatim(current.values.get("label")))
+    return all(_as_saved(ours) == _as_saved(theirs) for ours, theirs in cells if (ours, theirs) != labels)
 
 
 def _shows_another_response(labelled: Row, current: Row) -> bool:

@@ -1,86 +1,87 @@
-"""Export the user's rows, with each cell's verdicts and reasons added."""
+"""Export the user's rows, with each judge's verdicts and reasons added."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
+from precog.core.tables.reading import column_key
 from precog.core.tables.writing import write_table
-from precog.engines.calls.caller import Caller
-from precog.judging.cells.cell import Cell
-from precog.judging.cells.runner import CellRunner, Outcome
 from precog.judging.correction.sampling import sampling_columns
+from precog.judging.correction.verdict_tables import VerdictTable
 from precog.judging.datasets.item_sets import ItemSet, oracle_label
-from precog.judging.prompting.modes import Mode
-from precog.judging.rows.disk_list import DiskList
+from precog.judging.rows.sources import DatasetSource
+
+_LEFT_OUT = "not run"
 
 
-def export(items: ItemSet, cells: Sequence[Cell], caller: Caller, path: Path) -> None:
-    """Write the user's rows to `path`, with the verdicts that these cells gave.
+class Export:
+    """The rows of a data set, with the columns that its judges add. No added column replaces one of the user's.
 
-    With several cells, each added column is named after its cell. No added column replaces one of the user's.
+    With several judges, each added column is named after its cell. `whole` has the rows that a limit left out too.
     """
-    own = list(dict.fromkeys(name for row in items.source for name in row.original))
-    taken = {str(name).casefold() for name in own}
 
-    def unused(name: str) -> str:
-        while name.casefold() in taken:
+    def __init__(self, table: VerdictTable, items: ItemSet, whole: DatasetSource | None = None) -> None:
+        self._table = table
+        self._items = items
+        self._whole = whole
+        self._own = list(dict.fromkeys(name for row in whole or items.source for name in row.original))
+        if whole:  # a file of labels may have added a column
+            self._own = list(dict.fromkeys([*self._own, *(name for row in items.source for name in row.original)]))
+        self._taken = set(map(column_key, self._own))
+        self._oracle = [self._unused("oracle_label")] if items.by_oracle else []
+        # The export is read without the sweep's `columns`, so labels under another name are repeated under precog's.
+        source = items.source
+        is_mapped = source.columns.get("label") and "label" not in source.inferred and not items.mode.rubric
+        self._label = [self._unused("label")] if is_mapped and "label" not in self._taken else []
+        self._sampling = {self._unused(name): column for name, column in sampling_columns(items).items()}
+        self._names: list[dict[str, str]] = []
+        for judge in table.judges:
+            cell = judge.cell if len(table.judges) > 1 else None
+            suffix = f" ({cell.judge}, {cell.budget_label}, {cell.strategy_label})" if cell else ""
+            columns = dict.fromkeys(name for place in range(len(items)) for name in judge.columns_of(place))
+            self._names.append({name: self._unused(name + suffix) for name in columns})
+
+    def _unused(self, name: str) -> str:
+        while column_key(name) in self._taken:
             name = f"judge_{name}"
-        taken.add(name.casefold())
+        self._taken.add(column_key(name))
         return name
 
-    oracle_columns = [unused("oracle_label")] if items.by_oracle else []
-    # The export is read without the sweep's `columns`, so labels under another name are repeated under precog's.
-    has_mapped_labels = items.source.columns.get("label") and not items.mode.rubric and "label" not in taken
-    label_columns = [unused("label")] if has_mapped_labels else []
-    sampling = {unused(name): column for name, column in sampling_columns(items).items()}
-    names: dict[tuple[Cell, str], str] = {}
-    verdicts = DiskList()  # all the rows of the first cell, then those of the second, and so on
-    for cell in cells:
-        suffix = f" ({cell.judge}, {cell.budget_label}, {cell.strategy_label})" if len(cells) > 1 else ""
-        for outcome in CellRunner(cell, caller).outcomes(range(len(items))):
-            added = _verdict_columns(outcome, items.mode) | cell.strategy.extra_columns(cell, outcome.judgments)
-            for column in added:
-                if (cell, column) not in names:
-                    names[cell, column] = unused(column + suffix)
-            verdicts.append({names[cell, column]: value for column, value in added.items()})
+    @property
+    def added_columns(self) -> list[str]:
+        """The names of the columns that follow the user's own."""
+        of_judges = [name for names in self._names for name in names.values()]
+        return [*self._label, *self._oracle, *self._sampling, *of_judges]
 
-    def rows() -> Iterator[dict[str, Any]]:
-        for place, row in enumerate(items.source):
-            exported = dict(row.original)
-            exported |= {column: row.get("label") for column in label_columns}
-            exported |= {column: _oracle_label(items, place) for column in oracle_columns}
-            exported |= {name: column[place] for name, column in sampling.items()}
-            for position in range(place, len(verdicts), len(items)):
-                exported |= verdicts[position]
-            yield exported
+    @property
+    def columns(self) -> list[str]:
+        """The names of all the columns."""
+        return [*self._own, *self.added_columns]
 
-    write_table(path, [*own, *label_columns, *oracle_columns, *sampling, *names.values()], rows())
+    def rows(self) -> Iterator[dict[str, Any]]:
+        """Yield each row with its added columns, in the order of the file."""
+        source = self._items.source
+        if self._whole is None:
+            yield from map(self._judged_row, range(len(source)))
+            return
+        places = {source.place_in_file(place): place for place in range(len(source))}
+        left_out = {names["status"]: _LEFT_OUT for names in self._names}
+        for number, row in enumerate(self._whole):
+            yield self._judged_row(places[number]) if number in places else {**row.original, **left_out}
 
+    def _judged_row(self, place: int) -> dict[str, Any]:
+        row = self._items.source.row(place)
+        exported = dict(row.original)
+        exported |= {column: row.get("label") for column in self._label}
+        exported |= {column: _oracle_label(self._items, place) for column in self._oracle}
+        exported |= {name: column[place] for name, column in self._sampling.items()}
+        for judge, names in zip(self._table.judges, self._names, strict=True):
+            exported |= {names[column]: value for column, value in judge.columns_of(place).items()}
+        return exported
 
-def _verdict_columns(outcome: Outcome, mode: Mode) -> dict[str, Any]:
-    """A pair's verdict is a tie if its two orders disagree, and its probability is their mean."""
-    parts, judgments = outcome.recorded()
-    by_part = {part.name: judgment for part, judgment in zip(parts, judgments, strict=True)}
-    status = next((judgment.status for judgment in judgments if judgment.status != "read"), "read")
-    reason = judgments[0].reason or None
-    if len(parts) > 1 and any(judgment.reason for judgment in judgments):
-        reason = "\n\n".join(f"{name}: {judgment.reason}" for name, judgment in by_part.items())
-    ending = {"status": status, "reason": reason}
-    if mode.rubric:
-        scores = {f"score {name.replace(',', '')}": judgment.value for name, judgment in by_part.items()}
-        for name, judgment in by_part.items():
-            if judgment.weighted is not None:
-                scores[f"weighted {name.replace(',', '')}"] = judgment.weighted
-        return scores | ending
-    verdict = None
-    if status == "read":
-        values = {judgment.value for judgment in judgments}
-        verdict = mode.word(values.pop() or 0) if len(values) == 1 else "tie"
-        verdict = verdict if mode.name == "pairwise" else verdict.lower()
-    shares = [judgment.probability for judgment in judgments if judgment.probability is not None]
-    probability = round(fmean(shares), 4) if len(shares) == len(judgments) else None
-    return {"verdict": verdict, "probability": probability} | ending
+    def write(self, path: Path) -> None:
+        """Write the rows in the format that the file's name says."""
+        write_table(path, self.columns, self.rows())
 
 
 def _oracle_label(items: ItemSet, place: int) -> bool | None:

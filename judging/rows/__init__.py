@@ -1,5 +1,6 @@
 """Read the rows of a user's data set, whatever it calls its columns, and make an item of each.
 
 Start at `sources.open_source` and `items.read_item`. `columns` and `usual_names` find the fields; `chats`, `options`
-and `literals` read their cells; `unshown` names what no prompt shows; and `hub` has the built-in sets.
+and `literals` read their cells; `unshown` names what no prompt shows; `tables` finds a file's header or a log's
+samples; and `hub` has the built-in sets.
 """

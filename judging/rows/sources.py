@@ -10,7 +10,7 @@ import numpy as np
 
 from precog.core.errors import InputError, shown
 from precog.core.tables.nested_cells import ABSENT, cell_named
-from precog.core.tables.reading import Row, column_key, rows_of, stream_table
+from precog.core.tables.reading import Row, column_key, rows_of
 from precog.judging.config.sweep_file import DatasetSpec, located
 from precog.judging.rows.chats import read_chat, up_to_last_reply
 from precog.judging.rows.columns import FoundColumns, check_columns, find_fields, renamed
@@ -18,11 +18,12 @@ from precog.judging.rows.disk_list import DiskList
 from precog.judging.rows.hub import HUB_SETS, hub_rows
 from precog.judging.rows.items import ROW_NUMBER
 from precog.judging.rows.options import INDEX_FIELDS, Numbering, whole_number
+from precog.judging.rows.tables import table_rows
 from precog.judging.rows.usual_names import CHAT_COLUMNS, USUAL_NAMES
 
 TELLING_COLUMNS = ("response", "response_a", "question", *USUAL_NAMES["question"], *CHAT_COLUMNS)
 """A table's header is the row that has one of these."""
-_TYPED_SUFFIXES = (".jsonl", ".ndjson", ".json", ".parquet")
+_TYPED_SUFFIXES = (".jsonl", ".ndjson", ".json", ".parquet", ".eval")
 _ROWS_TO_INFER_FROM = 2000
 _LIKE_A_NAME = 0.7
 
@@ -46,6 +47,8 @@ class DatasetSource:
     """Whether a drawn row without an id is known by its number in the file, and not by its place in the sample."""
     has_chat_logs: bool = False
     """Whether its conversations are finished, so that their last replies are judged, and are no questions to answer."""
+    inferred: Mapping[str, str | None] = field(default_factory=dict)
+    """Those of the `columns` that precog worked out, and that the user didn't name."""
 
     def __len__(self) -> int:
         return len(self.on_disk)
@@ -103,6 +106,11 @@ class DatasetSource:
                     guesses.setdefault(name, {}).update(dict.fromkeys(origins))
         return {name: list(origins) for name, origins in guesses.items()}
 
+    def place_in_file(self, place: int) -> int:
+        """Return a row's place among all the rows of the file, of which a limit may have drawn only some."""
+        _, _, *number = self.on_disk[place]
+        return int(number[0]) - 1 if number else place
+
     def about_limit(self) -> str | None:
         """Say which of the file's rows these are, unless they are all of them."""
         if len(self) >= self.total:
@@ -122,9 +130,16 @@ def _with_last_reply(row: Row) -> Row:
 
 
 def open_source(
-    spec: DatasetSpec, folder: Path, limit: int | None, shuffle: bool, seed: int, *, permuted: bool = False
+    spec: DatasetSpec,
+    folder: Path,
+    limit: int | None,
+    shuffle: bool,
+    seed: int,
+    *,
+    permuted: bool = False,
+    given: Iterable[Mapping[str, Any]] | None = None,
 ) -> DatasetSource:
-    """Read a data set. A limit takes a random sample or, without `shuffle`, the first rows.
+    """Read a data set, or take its `given` rows. A limit takes a random sample or, without `shuffle`, the first rows.
 
     A row that is appended to the file displaces at most one row of the sample, unless it is `permuted`.
     """
@@ -133,12 +148,13 @@ def open_source(
     path = path / "items.jsonl" if (path / "items.jsonl").is_file() else path
     on_hub = spec.path in HUB_SETS and not path.is_file()
     close = difflib.get_close_matches(spec.path.lower(), HUB_SETS, n=1, cutoff=_LIKE_A_NAME)
-    if close and not on_hub and not path.exists():
+    if close and given is None and not on_hub and not path.exists():
         raise InputError(f"{path}: no such file; did you mean the benchmark {close[0]!r}?")
     named = [name for name in spec.columns.values() if name]
     telling = (*TELLING_COLUMNS, *named, *(name.partition(".")[0] for name in named))
-    rows = rows_of(hub_rows(spec.path), spec.path) if on_hub else stream_table(path, [telling])
-    numbering = Numbering(typed=on_hub or path.suffix.lower() in _TYPED_SUFFIXES)
+    given = hub_rows(spec.path) if on_hub else given
+    rows = table_rows(path, telling) if given is None else rows_of(given, spec.path)
+    numbering = Numbering(typed=given is not None or path.suffix.lower() in _TYPED_SUFFIXES)
     source = source_of(_surveyed(rows, spec.columns, numbering), path, spec.columns, None if shuffle else limit)
     if limit is not None and limit < len(source):
         source = replace(source, on_disk=_sample(source.on_disk, limit, permuted, seed))

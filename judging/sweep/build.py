@@ -1,6 +1,6 @@
-"""From a sweep's file to its cells. Whatever is wrong with the input shows here, before any judge is called."""
+"""From a job to its cells. Whatever is wrong with the input shows here, before any judge is called."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,14 +9,16 @@ from precog.engines.calls.caller import Caller
 from precog.engines.calls.usage import Usage
 from precog.engines.recorded.log import read_log
 from precog.judging.cells.cell import Cell
-from precog.judging.config.sweep_file import DatasetSpec, located
+from precog.judging.config.sweep_file import DEFAULT_PROMPT, DatasetSpec, located
 from precog.judging.datasets.guesses import hiding
+from precog.judging.datasets.inferred_columns import with_inferred_columns
 from precog.judging.datasets.item_sets import ItemSet, read_item_set
 from precog.judging.datasets.label_files import is_drawn_sample
 from precog.judging.rows.sources import DatasetSource, open_source
 from precog.judging.students.answers import AnswerSettings, answer_questions, question_at
-from precog.judging.sweep.file import Sweep, read_sweep
+from precog.judging.sweep.file import Sweep
 from precog.judging.sweep.grid import grid
+from precog.judging.sweep.jobs import Job, sweep_job
 
 
 @dataclass(frozen=True)
@@ -31,56 +33,81 @@ class BuiltSweep:
     """The files that were read."""
     student_usage: Usage
 
+    @property
+    def datasets(self) -> list[ItemSet]:
+        """Each data set once, as it was read for its first prompt."""
+        first: dict[str, ItemSet] = {}
+        for items in self.item_sets:
+            first.setdefault(items.name, items)
+        return list(first.values())
+
 
 def build_sweep(path: Path, caller: Caller, *, needs_answers: bool = True) -> BuiltSweep:
-    """Read a sweep's file and its data sets, have its students answer, and make its cells.
+    """Read a sweep's file, and build it as `build_job` does."""
+    return build_job(sweep_job(path), caller, needs_answers=needs_answers)
+
+
+def build_job(job: Job, caller: Caller, *, needs_answers: bool = True) -> BuiltSweep:
+    """Read a job's data sets, have its students answer, and make its cells.
 
     `read_item_sets` explains `needs_answers`.
     """
-    sweep = read_sweep(path)
     usage = Usage()
-    item_sets = read_item_sets(sweep, path, caller, usage, needs_answers=needs_answers)
+    item_sets = read_item_sets(job, caller, usage, needs_answers=needs_answers)
     try:
-        cells, notes = grid(sweep, item_sets, path.parent, caller)
+        cells, notes = grid(job.sweep, item_sets, job.folder, caller)
     except InputError as error:
-        raise InputError(f"{path}, strategies: {error}") from None
+        raise InputError(f"{job.path}, strategies: {error}") from None
     if not cells:
-        raise InputError(f"{path}: no cell is left, as {notes[0]}; add a reasoned budget")
+        fix = "add --budget reasoned" if job.is_table else "add a reasoned budget"
+        raise InputError(f"{job.path}: no cell is left, as {notes[0]}; {fix}")
     warnings = [warning for items in item_sets for warning in items.warnings + items.about_labels]
-    return BuiltSweep(item_sets, cells, sweep.seed, warnings + notes, files_read(sweep, path, item_sets), usage)
+    return BuiltSweep(item_sets, cells, job.sweep.seed, warnings + notes, files_read(job, item_sets), usage)
 
 
 def read_item_sets(
-    sweep: Sweep, path: Path, caller: Caller, usage: Usage | None = None, *, needs_answers: bool = True
+    job: Job, caller: Caller, usage: Usage | None = None, *, needs_answers: bool = True
 ) -> list[ItemSet]:
-    """Read the data sets of the sweep at `path`. Its students answer those without responses, and add to `usage`.
+    """Read a job's data sets, once for each prompt. Its students answer those without responses, and add to `usage`.
 
     A missing answer is an error. Only a dry run that doesn't need the answers goes on, with placeholders for them.
     """
-    for judge in sweep.judges:
-        if judge.is_recorded:
-            read_log(judge)
+    sweep = job.sweep
+    recordings = [judge for judge in sweep.judges if judge.is_recorded]
+    for judge in recordings:
+        read_log(judge)
     usage = usage or Usage()
-    sources = [sweep_source(sweep, spec, path) for spec in sweep.datasets]
+    sources = [job_source(job, spec) for spec in sweep.datasets]
     item_sets = []
     for spec, source in zip(sweep.datasets, sources, strict=True):
         # A column such as `output` may well hold the wanted answer, so it doesn't keep the students from answering.
         has_responses = (source.has("response") and "response" not in source.guessed()) or source.has("response_a")
         if has_responses or not sweep.students:
-            item_sets.append(read_item_set(spec, source, path.parent))
+            item_sets += _under_each_prompt(job, spec, with_inferred_columns(source, spec), answered=False)
             continue
         questions = replace(source, keeps_numbers=not _shuffle(sweep, spec))
         settings = AnswerSettings(seed=sweep.seed).suited_to(questions)
         answers = answer_questions(questions, sweep.students, settings, caller, usage)
         if usage.unanswered and (needs_answers or not caller.is_dry_run):
             missing = f"{usage.unanswered:,} answers are missing ({caller.why_missing(usage)})"
-            raise PrecogError(f"{spec.label}: {missing}; `precog judge run {path}` goes on from there")
-        items = read_item_set(spec, _without_new_guesses(answers, questions), path.parent, answered=True)
-        if usage.unanswered:
-            items.about_labels = []  # they would be about the placeholders
-        items.student_prompt = settings.chat(question_at(source, 0))
-        item_sets.append(items)
+            raise PrecogError(f"{spec.label}: {missing}; {job.command} goes on from there")
+        for items in _under_each_prompt(job, spec, _without_new_guesses(answers, questions), answered=True):
+            if usage.unanswered:
+                items.about_labels = []  # they would be about the placeholders
+            items.student_prompt = settings.chat(question_at(source, 0))
+            item_sets.append(items)
+    for items in item_sets:
+        if recordings and items.repeated_id:
+            raise InputError(f"{items.repeated_id}, and a recording finds its replies by id; make the ids distinct")
     return item_sets
+
+
+def _under_each_prompt(job: Job, spec: DatasetSpec, source: DatasetSource, answered: bool) -> Iterator[ItemSet]:
+    prompts = job.sweep.prompts
+    for prompt in prompts or [DEFAULT_PROMPT]:
+        items = read_item_set(spec.with_prompt(prompt), source, job.folder, answered=answered)
+        items.prompt_name = prompt if len(prompts) > 1 else None
+        yield items
 
 
 def _without_new_guesses(answers: DatasetSource, questions: DatasetSource) -> DatasetSource:
@@ -93,23 +120,26 @@ def _shuffle(sweep: Sweep, spec: DatasetSpec) -> bool | None:
     return sweep.shuffle if spec.shuffle is None else spec.shuffle
 
 
-def sweep_source(sweep: Sweep, spec: DatasetSpec, path: Path) -> DatasetSource:
-    """Read one of a sweep's data sets, within its limit. `path` is the sweep's file."""
+def job_source(job: Job, spec: DatasetSpec, *, is_whole: bool = False) -> DatasetSource:
+    """Read one of a job's data sets, within its limit unless it `is_whole`."""
+    sweep = job.sweep
     shuffle = _shuffle(sweep, spec)
+    limit = None if is_whole else spec.limit or sweep.limit
     # The ledger's entries for `shuffle: true` are about the rows that a permutation draws.
     return open_source(
-        spec, path.parent, spec.limit or sweep.limit, shuffle is not False, sweep.seed, permuted=bool(shuffle)
+        spec, job.folder, limit, shuffle is not False, sweep.seed, permuted=bool(shuffle), given=job.rows
     )
 
 
-def files_read(sweep: Sweep, path: Path, item_sets: list[ItemSet]) -> list[Path]:
-    """Return every file that the sweep at `path` reads."""
-    named = [sweep.debate_prompt]
+def files_read(job: Job, item_sets: list[ItemSet]) -> list[Path]:
+    """Return every file that a job reads."""
+    sweep = job.sweep
+    named = [sweep.debate_prompt, *sweep.prompts]
     named += [name for strategy in sweep.strategies for name in strategy.files()]
     named += [name for spec in sweep.datasets for name in (spec.prompt, spec.shots, spec.label_file)]
     tables = [items.source.path for items in item_sets]
     logs = [judge.recording[0] for judge in sweep.judges if judge.is_recorded]
-    return [path, *tables, *logs, *(located(name, path.parent) for name in named if name)]
+    return [job.path, *tables, *logs, *(located(name, job.folder) for name in named if name)]
 
 
 def check_destinations(destinations: Iterable[Path | None], read: Iterable[Path]) -> None:

@@ -26,7 +26,7 @@ class Sweep(SweepSettings):
 def read_sweep(path: Path) -> Sweep:
     """Read and check a sweep's file. The logs of its recorded judges are looked for beside it."""
     if path.suffix.lower() in SUFFIXES and path.suffix.lower() != ".json":
-        raise InputError(f"{path}: this is a table, not a sweep; run `precog init sweep`, and list it under `datasets`")
+        raise InputError(f"{path}: this is a table, not a sweep; `precog init sweep` writes one that can list it")
     sweep = read_document(Sweep, path)
     return sweep.model_copy(update={"judges": [_with_log_located(judge, path.parent) for judge in sweep.judges]})
 

@@ -1,4 +1,4 @@
-"""Make a sweep's grid: one cell for each judge, data set, budget and strategy."""
+"""Make a sweep's grid: one cell for each judge, data set, prompt, budget and strategy."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,6 +7,7 @@ from precog.core.errors import unknown_choice
 from precog.engines.calls.caller import Caller
 from precog.judging.cells.cell import Cell
 from precog.judging.cells.strategy import StrategyScope
+from precog.judging.config.sweep_file import DEFAULT_PROMPT
 from precog.judging.datasets.item_sets import ItemSet
 from precog.judging.sweep.file import Sweep
 
@@ -34,7 +35,7 @@ def grid(sweep: Sweep, item_sets: list[ItemSet], folder: Path, caller: Caller) -
 
 
 def _all_cells(sweep: Sweep, item_sets: list[ItemSet], folder: Path, caller: Caller) -> Iterator[Cell]:
-    names = [items.name for items in item_sets]
+    names = [spec.label for spec in sweep.datasets]
     for strategy in sweep.strategies:
         for name in strategy.datasets or []:
             if name not in names:
@@ -50,6 +51,8 @@ def _why_skipped(cell: Cell, caller: Caller) -> list[str]:
     recordings = [agent.judge.label for agent in cell.agents if agent.judge.is_recorded]
     if recordings and cell.strategy.has_own_prompts:
         return [f"{recordings[0]} is a recording, so it can't answer the new prompts of `{cell.strategy.name}`"]
+    if recordings and cell.items.prompt_name not in (None, DEFAULT_PROMPT):
+        return [f"{recordings[0]} is a recording, so it can't answer the prompt {cell.items.prompt_name}"]
     return [
         f"{agent.judge.label} always thinks, so it skips the quick budget; `thinks` overrules that"
         for agent in cell.agents

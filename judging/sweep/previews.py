@@ -11,13 +11,14 @@ from precog.judging.rows.unshown import unshown_columns
 
 def reading_of(items: ItemSet) -> DatasetReading:
     """Describe the rows that were taken from a data set, and the columns that were read or left out."""
+    inferred = {field: [column] for field, column in items.source.inferred.items() if column}
     return DatasetReading(
         name=items.name,
         mode=items.mode.name,
         rows=len(items),
         total=items.source.total,
         sample=items.source.about_limit(),
-        guessed_columns=items.source.guessed(),
+        guessed_columns=items.source.guessed() | inferred,
         unshown_columns=unshown_columns(items.source, items.prompts.shown()),
     )
 

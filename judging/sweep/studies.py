@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from precog.core.errors import InputError, PrecogError, unknown_choice
+from precog.core.errors import InputError, PrecogError
 from precog.core.io.yaml_files import validated
 from precog.engines.calls.caller import RESUMING, Caller
 from precog.engines.calls.usage import Usage
@@ -14,12 +14,13 @@ from precog.judging.cells.cell import Cell, Panelist
 from precog.judging.cells.judgments import Judgment
 from precog.judging.cells.panel import Panel
 from precog.judging.cells.runner import PARTS_AT_ONCE
-from precog.judging.config.sweep_file import DatasetSpec, TokenBudget
+from precog.judging.config.sweep_file import TokenBudget
 from precog.judging.datasets.item_sets import ItemSet
 from precog.judging.prompting.modes import Part
 from precog.judging.strategies.single import single_cell
 from precog.judging.sweep.build import files_read, read_item_sets
-from precog.judging.sweep.file import Sweep, read_sweep
+from precog.judging.sweep.file import Sweep
+from precog.judging.sweep.jobs import Job
 
 
 @dataclass
@@ -30,12 +31,9 @@ class Study:
     sweep: Sweep
     items: ItemSet
     caller: Caller
+    files: list[Path]
+    """The files that the study reads."""
     warnings: list[str] = field(default_factory=list)
-
-    @property
-    def files(self) -> list[Path]:
-        """The files that the study reads."""
-        return files_read(self.sweep, self.path, [self.items])
 
     def agents(self, names: Sequence[str], budgets: Mapping[str, str]) -> list[Panelist]:
         """Return the named judges, or all of them, each at its stated budget or the sweep's first that it can use."""
@@ -83,19 +81,10 @@ class Study:
         return judgments, usage
 
 
-def one_dataset(sweep: Sweep, name: str | None, path: Path) -> DatasetSpec:
-    """Return the sweep's data set of this name or, without a name, its only one. `path` is the sweep's file."""
-    specs = {spec.label: spec for spec in sweep.datasets}
-    if name is None and len(specs) > 1:
-        raise InputError(f"{path}: it has {len(specs)} data sets; choose one with --dataset, from {', '.join(specs)}")
-    if name is not None and name not in specs:
-        raise unknown_choice("data set", name, specs)
-    return specs[name] if name else sweep.datasets[0]
-
-
-def open_study(path: Path, dataset: str | None, caller: Caller) -> Study:
-    """Read one data set of a sweep, and have its students answer. The sweep's `strategies` play no part."""
-    sweep = read_sweep(path)
-    sweep = sweep.model_copy(update={"datasets": [one_dataset(sweep, dataset, path)], "strategies": []})
-    (items,) = read_item_sets(sweep, path, caller, needs_answers=False)
-    return Study(path, sweep, items, caller)
+def open_study(job: Job, caller: Caller) -> Study:
+    """Read a job's only data set, and have its students answer. Its `strategies` play no part."""
+    if len(job.sweep.prompts) > 1:
+        raise InputError(f"{job.path}: it has several prompts; choose one with --prompt")
+    job = job.changed(strategies=[])
+    (items,) = read_item_sets(job, caller, needs_answers=False)
+    return Study(job.path, job.sweep, items, caller, files_read(job, [items]))

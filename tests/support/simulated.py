@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from precog.engines.calls.caller import Caller
 from precog.engines.protocol import Reply
+from precog.judging.sweep.jobs import sweep_job
 from precog.judging.sweep.studies import open_study
 
 ENGINE = "openai:own-model@http://127.0.0.1:1/v1"
@@ -29,7 +30,7 @@ def study_of(write, items, script, seed):
     judges = [{"engine": ENGINE, "revision": f"{script.__name__}-{seed}"}]
     path = write("sweep.yaml", {"judges": judges, "datasets": [{"path": "items.jsonl", "shots": 0}], "seed": seed})
     with Caller(opener=lambda spec, files: Scripted(script)) as caller:
-        study = open_study(path, None, caller)
+        study = open_study(sweep_job(path), caller)
         yield study, study.agents((), {})
 
 

@@ -1,4 +1,5 @@
 """The `precog judge` commands, one file for each. Start at `run.py`, which also holds `report`.
 
-`view` prints a sweep's tables, and `study_options` holds the flags that `cascade`, `audit` and `bias` share.
+`job_options` has the flags with which they take a table, `running` those of `run` and `compare`, and `study_options`
+those of `cascade`, `audit` and `bias`. `view` prints a job's tables.
 """

@@ -6,8 +6,18 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from precog.cli import output
-from precog.cli.judge.study_options import Budgets, Dataset, Judges, Report, SweepFile, study_for
-from precog.cli.options import DryRun, MaxCalls
+from precog.cli.judge.job_options import (
+    Criteria,
+    Dataset,
+    JobFile,
+    Labels,
+    Limit,
+    PromptFiles,
+    Reasons,
+    TableColumns,
+)
+from precog.cli.judge.study_options import Budgets, Judges, Report, study_for
+from precog.cli.options import DryRun, EngineSettings, MaxCalls
 from precog.core.errors import InputError, PrecogError
 
 if TYPE_CHECKING:
@@ -18,14 +28,21 @@ _MOST_FAILURES_NAMED = 10
 
 def command(
     context: typer.Context,
-    sweep: SweepFile,
+    file: JobFile,
     gates: Annotated[
         Path,
         typer.Option(metavar="FILE", help="The gates that a judge must pass. `precog init gates` writes such a file."),
     ] = Path("gates.yaml"),
-    judges: Judges = None,
+    study_judges: Judges = None,
     dataset: Dataset = None,
-    budgets: Budgets = None,
+    study_budgets: Budgets = None,
+    criteria: Criteria = None,
+    columns: TableColumns = None,
+    labels: Labels = None,
+    prompts: PromptFiles = None,
+    reasons: Reasons = False,
+    limit: Limit = None,
+    engine_settings: EngineSettings = None,
     fresh: Annotated[
         bool, typer.Option("--fresh", help="Start another attempt. The ledger keeps the earlier ones.")
     ] = False,
@@ -47,6 +64,8 @@ def command(
     if log:
         check_table_path(log)
     with study_for(context, report, log) as (study, agents):
+        if study.items.mode.criterion_names:
+            raise InputError(f"{file}: an audit repeats one question, and these criteria are several; give one")
         result = audit_judges(study, agents, plan, fresh)
     if result is None:
         return

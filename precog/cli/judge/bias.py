@@ -5,8 +5,18 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from precog.cli import output
-from precog.cli.judge.study_options import Budgets, Dataset, Judges, Report, SweepFile, study_for
-from precog.cli.options import DryRun, MaxCalls
+from precog.cli.judge.job_options import (
+    Criteria,
+    Dataset,
+    JobFile,
+    Labels,
+    Limit,
+    PromptFiles,
+    Reasons,
+    TableColumns,
+)
+from precog.cli.judge.study_options import Budgets, Judges, Report, study_for
+from precog.cli.options import DryRun, EngineSettings, MaxCalls
 
 if TYPE_CHECKING:
     from precog.judging.bias.results import BiasEffect, BiasReport
@@ -19,14 +29,21 @@ _PROBES = (
 
 def command(
     context: typer.Context,
-    sweep: SweepFile,
+    file: JobFile,
     probes: Annotated[list[str] | None, typer.Option("--probe", metavar="NAME", help=_PROBES)] = None,
     size: Annotated[
         int, typer.Option("-n", "--items", min=1, metavar="N", help="Draw this many items at random.")
     ] = 200,
-    judges: Judges = None,
+    study_judges: Judges = None,
     dataset: Dataset = None,
-    budgets: Budgets = None,
+    study_budgets: Budgets = None,
+    criteria: Criteria = None,
+    columns: TableColumns = None,
+    labels: Labels = None,
+    prompts: PromptFiles = None,
+    reasons: Reasons = False,
+    limit: Limit = None,
+    engine_settings: EngineSettings = None,
     report: Report = None,
     dry_run: DryRun = False,
     max_calls: MaxCalls = None,

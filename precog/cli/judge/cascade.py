@@ -6,8 +6,18 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from precog.cli import output
-from precog.cli.judge.study_options import Budgets, Dataset, Report, SweepFile, study_for
-from precog.cli.options import DryRun, MaxCalls
+from precog.cli.judge.job_options import (
+    Criteria,
+    Dataset,
+    JobFile,
+    Labels,
+    Limit,
+    PromptFiles,
+    Reasons,
+    TableColumns,
+)
+from precog.cli.judge.study_options import Budgets, Report, study_for
+from precog.cli.options import DryRun, EngineSettings, MaxCalls
 from precog.core.errors import InputError
 from precog.core.io.outputs import check_output, record_output
 
@@ -22,13 +32,20 @@ _RISK_OF_LOSS = 5
 
 def command(
     context: typer.Context,
-    sweep: SweepFile,
-    judges: Annotated[
+    file: JobFile,
+    study_judges: Annotated[
         list[str] | None,
         typer.Option("--judge", metavar="NAME", help="Name each tier, the cheapest first. By default, all take part."),
     ] = None,
     dataset: Dataset = None,
-    budgets: Budgets = None,
+    study_budgets: Budgets = None,
+    criteria: Criteria = None,
+    columns: TableColumns = None,
+    labels: Labels = None,
+    prompts: PromptFiles = None,
+    reasons: Reasons = False,
+    limit: Limit = None,
+    engine_settings: EngineSettings = None,
     max_loss: Annotated[
         float | None,
         typer.Option(metavar="POINTS", help="Promise to lose at most this against the last judge. The default is 2."),

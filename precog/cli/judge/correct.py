@@ -7,21 +7,37 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from precog.cli import output
-from precog.cli.judge.study_options import Dataset
+from precog.cli.judge.job_options import (
+    Criteria,
+    Dataset,
+    JobFile,
+    Labels,
+    Limit,
+    PromptFiles,
+    Reasons,
+    TableBudgets,
+    TableColumns,
+    TableJudges,
+    column_mapping,
+    has_own_verdicts,
+    job_for,
+)
+from precog.cli.options import EngineSettings
 from precog.core.errors import InputError, shown
 
 if TYPE_CHECKING:
     from precog.judging.correction.estimators import Count
     from precog.judging.correction.label_samples import DrawnSample
     from precog.judging.correction.scores import CorrectedScore, CorrectedScores
+    from precog.judging.prompting.modes import Mode
+    from precog.judging.rows.sources import DatasetSource
 
 _NARROWEST = 0.1
 
 
 def command(
-    file: Annotated[
-        Path, typer.Argument(metavar="SWEEP.yaml|TABLE", help="A sweep that has run, or a table with a verdict column.")
-    ],
+    context: typer.Context,
+    file: JobFile,
     draw: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Write a random sample to label, and stop.")
     ] = None,
@@ -30,9 +46,6 @@ def command(
         typer.Option(
             "--output", "-o", metavar="FILE", help="Write the sample to this file. The default is sample.csv."
         ),
-    ] = None,
-    labels: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Read the labels from this sample, which you have filled in.")
     ] = None,
     sensitivity: Annotated[
         str | None, typer.Option(metavar="K/N", help="The judge accepted K of N right answers in another study.")
@@ -44,14 +57,15 @@ def command(
         float, typer.Option(metavar="POINTS", help="Count the labels needed for an interval this wide.")
     ] = 5,
     dataset: Dataset = None,
-    columns: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--column",
-            metavar="FIELD=COLUMN",
-            help="Read a field from this column of the table. Repeat it for several.",
-        ),
-    ] = None,
+    judges: TableJudges = None,
+    criteria: Criteria = None,
+    columns: TableColumns = None,
+    labels: Labels = None,
+    prompts: PromptFiles = None,
+    budgets: TableBudgets = None,
+    reasons: Reasons = False,
+    limit: Limit = None,
+    engine_settings: EngineSettings = None,
     seed: Annotated[
         int | None,
         typer.Option(min=0, metavar="N", help="Draw with this seed. The default is the sample's own, or else 0."),
@@ -60,24 +74,20 @@ def command(
 ) -> None:
     """Give a model's real score, from a judge's verdicts on many rows and true labels on a few. It makes no calls."""
     from precog.cli.progress_bar import progress_bar
-    from precog.engines.calls.caller import Caller
-    from precog.judging.correction import verdict_tables
     from precog.judging.correction.estimators import most_labels_needed
     from precog.judging.correction.label_samples import draw_to_label
     from precog.judging.correction.scores import corrected_scores
+    from precog.judging.correction.verdict_tables import of_finished_judges, read_verdict_table, stored_table
 
-    mapping = output.pairs(columns, "--column", "verdict=grade")
     rates = _rates(sensitivity, specificity)
     if not _NARROWEST <= width <= 100:
         raise InputError(f"--width is {width:g}; give points of 100, from {_NARROWEST} up")
-    if mapping and verdict_tables.is_sweep(file):
-        raise InputError("--column is for a table; in a sweep, name the columns under `columns`")
     if sum(map(bool, (draw, labels, rates))) > 1:
         raise InputError("--draw, --labels and error rates exclude each other; give one")
     if destination and not draw:
         raise InputError("--output names the sample; add --draw N")
     if draw:
-        source, mode = verdict_tables.rows_to_draw_from(file, dataset, mapping)
+        source, mode = _rows_to_draw_from(context, file)
         sample = draw_to_label(source, mode, draw, seed, destination or Path("sample.csv"))
         sample.most_labels_needed = most_labels_needed(width / 100)
         if as_json:
@@ -85,17 +95,32 @@ def command(
         else:
             _show_sample(sample, file, width)
         return
-    if verdict_tables.is_sweep(file):
-        with Caller(is_dry_run=True) as caller, progress_bar("reading the stored replies"):
-            judged = verdict_tables.from_sweep(file, dataset, caller, labels)
+    if has_own_verdicts(context):
+        table = read_verdict_table(file, column_mapping(context), labels)
+        judged = of_finished_judges(table, "finish the run, and export it again")
     else:
-        judged = verdict_tables.from_table(file, mapping, labels)
+        job = job_for(context)
+        with progress_bar("reading the stored replies"):
+            judged = of_finished_judges(stored_table(job), f"run {job.command} first")
     result = corrected_scores(judged, rates, width)
     output.warn(result.warnings)
     if as_json:
         output.print_json(result.model_dump(mode="json"))
     else:
         _show(result)
+
+
+def _rows_to_draw_from(context: typer.Context, file: Path) -> "tuple[DatasetSource, Mode]":
+    """No judge need have run, and a sweep's `label_file` needn't exist yet."""
+    from precog.engines.calls.caller import Caller
+    from precog.judging.correction.exported_verdicts import table_source
+    from precog.judging.sweep.build import read_item_sets
+
+    if has_own_verdicts(context):
+        return table_source(file, column_mapping(context))
+    with Caller(is_dry_run=True) as caller:
+        items, *_ = read_item_sets(job_for(context).with_label_file(None), caller)
+    return items.source, items.mode
 
 
 def _rates(sensitivity: str | None, specificity: str | None) -> "tuple[Count, Count] | None":
@@ -114,7 +139,7 @@ def _rates(sensitivity: str | None, specificity: str | None) -> "tuple[Count, Co
 
 
 def _show_sample(sample: "DrawnSample", file: Path, width: float) -> None:
-    from precog.judging.correction.verdict_tables import is_sweep
+    from precog.judging.sweep.jobs import is_sweep
 
     if sample.new == sample.rows:
         output.say(f"Wrote {sample.rows:,} random rows to {sample.path}.")

@@ -1,112 +1,113 @@
 """`precog judge run` and `precog judge report`."""
 
-import re
-from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from precog.cli import output
-from precog.cli.judge.shared import present
-from precog.cli.judge.study_options import SweepFile
-from precog.cli.options import DryRun, MaxCalls
-from precog.core.errors import InputError, PrecogError
+from precog.cli.judge import compare
+from precog.cli.judge.job_options import (
+    Criteria,
+    JobFile,
+    Labels,
+    Limit,
+    PromptFiles,
+    Reasons,
+    TableBudgets,
+    TableColumns,
+    TableJudges,
+    column_mapping,
+    has_own_verdicts,
+    job_for,
+)
+from precog.cli.judge.running import FailUnder, JudgedTable, Ray, RetryTooLong, WithOptionalAddress, Workers, run_job
+from precog.cli.judge.study_options import Report
+from precog.cli.options import DryRun, EngineSettings, MaxCalls
 
 app = typer.Typer(help="Run LLM judges on your items, and forecast their accuracy first.", rich_markup_mode=None)
 
-_MOST_CAUSES = 10
-_ADDRESS = re.compile(r"auto|local|\w+://\S+|[\w.\[\]:-]+:\d+")
+Splits = Annotated[
+    list[str] | None,
+    typer.Option("--by", metavar="COLUMN", help="Split the pass rates by this column. It can be repeated."),
+]
 
 
-class _WithOptionalAddress(typer.core.TyperCommand):
-    """A command whose `--ray` may stand without an address. Typer has no flag whose value may be left out."""
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        if "--ray" in args:
-            after = args.index("--ray") + 1
-            if not _ADDRESS.fullmatch("".join(args[after : after + 1])):
-                args = [*args[:after], "local", *args[after:]]
-        return super().parse_args(ctx, args)
-
-
-@app.command(cls=_WithOptionalAddress)
+@app.command(cls=WithOptionalAddress)
 def run(
-    sweep: SweepFile,
+    context: typer.Context,
+    file: JobFile,
+    judges: TableJudges = None,
+    criteria: Criteria = None,
+    columns: TableColumns = None,
+    labels: Labels = None,
+    prompts: PromptFiles = None,
+    budgets: TableBudgets = None,
+    reasons: Reasons = False,
+    limit: Limit = None,
+    engine_settings: EngineSettings = None,
+    destination: JudgedTable = None,
+    report: Report = None,
+    by: Splits = None,
+    fail_under: FailUnder = None,
     dry_run: DryRun = False,
     max_calls: MaxCalls = None,
     race: Annotated[bool, typer.Option("--race", help="Find the best judge with fewer calls.")] = False,
     within: Annotated[
         float | None, typer.Option(metavar="POINTS", help="Pick the cheapest judge this close to the best.")
     ] = None,
-    retry_too_long: Annotated[
-        bool,
-        typer.Option("--retry-too-long", help="Send prompts that were too long again, as after a context has grown."),
-    ] = False,
-    ray: Annotated[
-        str | None,
-        typer.Option(metavar="[ADDRESS]", help="Run local models on a Ray cluster; by default, this machine."),
-    ] = None,
-    workers: Annotated[
-        int | None,
-        typer.Option(
-            min=1, metavar="N", help="Run N copies of a judge with --ray. By default, each GPU or machine has one."
-        ),
-    ] = None,
+    retry_too_long: RetryTooLong = False,
+    ray: Ray = None,
+    workers: Workers = None,
     as_json: output.Json = False,
 ) -> None:
-    """Judge every cell of a sweep. Replies are stored as they arrive, so the same command resumes."""
-    from precog.cli.judge import view as judge_view
-    from precog.cli.progress_bar import progress_bar
-    from precog.engines.calls.caller import Caller
-    from precog.engines.calls.ray_cluster import cluster
-    from precog.engines.opening import open_engine
-    from precog.planning.sweeps.service import estimate_sweep, run_sweep
+    """Judge the rows of a table, or every cell of a sweep. Replies are stored, so the same command resumes."""
+    from precog.planning.jobs.service import JobRequest
 
-    if workers and not ray:
-        raise InputError("--workers is for a cluster; add --ray")
-    if dry_run:
-        present(estimate_sweep(sweep), as_json, judge_view.show_estimate)
-        return
-    with (
-        cluster(ray, workers) if ray else nullcontext(open_engine) as opener,
-        progress_bar() as progress,
-        Caller(max_calls=max_calls, progress=progress, retry_too_long=retry_too_long, opener=opener) as caller,
-    ):
-        result = run_sweep(sweep, caller, race=race, within=within)
-    present(result, as_json, judge_view.show_result)
-    causes = list(dict.fromkeys(cell.error for cell in result.cells if cell.error))
-    if causes:
-        for cause in causes[1:_MOST_CAUSES]:
-            output.progress(f"error: {cause}")
-        unfinished = sum(bool(cell.error) for cell in result.cells)
-        raise PrecogError(f"{causes[0]}. Unfinished cells: {unfinished:,}; the same command goes on from here")
+    request = JobRequest(by=by or (), fail_under=fail_under, table=destination, page=report, race=race, within=within)
+    run_job(context, request)
+
+
+app.command("compare", cls=WithOptionalAddress)(compare.command)
 
 
 @app.command()
 def report(
-    sweep: SweepFile,
+    context: typer.Context,
+    file: JobFile,
     destination: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write the page here, and not to SWEEP.html.")
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write the page here, and not to NAME.html.")
     ] = None,
     export: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="FILE", help="Also write your rows with their verdicts, as .csv, .xlsx, .jsonl or .parquet."
-        ),
+        Path | None, typer.Option(metavar="FILE", help="Also write your rows with their verdicts, as a table.")
     ] = None,
-    items: Annotated[int | None, typer.Option(min=0, metavar="N", help="Show N items behind each cell.")] = None,
+    items: Annotated[int | None, typer.Option(min=0, metavar="N", help="Show N items of each data set.")] = None,
+    by: Splits = None,
+    judges: TableJudges = None,
+    criteria: Criteria = None,
+    columns: TableColumns = None,
+    labels: Labels = None,
+    prompts: PromptFiles = None,
+    budgets: TableBudgets = None,
+    reasons: Reasons = False,
+    limit: Limit = None,
+    engine_settings: EngineSettings = None,
     as_json: output.Json = False,
 ) -> None:
-    """Write one HTML page about a sweep that has run. It makes no calls."""
+    """Write one HTML page about a table or a sweep that has been judged. It makes no calls."""
     from precog.cli.progress_bar import progress_bar
-    from precog.planning.sweeps.reports import report_sweep
+    from precog.engines.calls.caller import Caller
+    from precog.planning.jobs.service import JobRequest, JobRun, score_verdicts
 
-    with progress_bar("reading the stored replies"):
-        result, written = report_sweep(sweep, destination or Path(f"{sweep.stem}.html"), export, items)
+    request = JobRequest(by=by or (), table=export, page=destination or Path(f"{file.stem}.html"), items_shown=items)
+    if has_own_verdicts(context):
+        result = score_verdicts(file, column_mapping(context), labels, request)
+    else:
+        with Caller(is_dry_run=True) as caller, progress_bar("reading the stored replies"):
+            result = JobRun(job_for(context), caller, request).replay()
     output.warn(result.warnings)
     if as_json:
-        output.print_json(result.model_dump(mode="json") | {"files": [str(path) for path in written]})
+        output.print_json(result.model_dump(mode="json"))
     else:
-        for path in written:
+        for path in result.files:
             output.say(f"Wrote {path}")

@@ -1,4 +1,4 @@
-"""The flags of the commands that study the judges of a sweep."""
+"""The flags of the commands that study the judges of a sweep or a table."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,21 +8,18 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from precog.cli import output
+from precog.cli.judge.job_options import job_for
 from precog.cli.options import show_estimate
 
 if TYPE_CHECKING:
     from precog.judging.cells.cell import Panelist
     from precog.judging.sweep.studies import Study
 
-SweepFile = Annotated[
-    Path, typer.Argument(metavar="SWEEP.yaml", help="The file that names the judges, data sets and budgets.")
-]
-Dataset = Annotated[
-    str | None, typer.Option("--dataset", metavar="NAME", help="Use this data set, if the sweep has several.")
-]
 Judges = Annotated[
     list[str] | None,
-    typer.Option("--judge", metavar="NAME", help="Use only this judge of the sweep. It can be repeated."),
+    typer.Option(
+        "--judge", metavar="NAME", help="Name a table's judge, or use only this one of a sweep's. Repeatable."
+    ),
 ]
 Budgets = Annotated[
     list[str] | None,
@@ -48,14 +45,14 @@ def study_for(context: typer.Context, *destinations: Path | None) -> Iterator[tu
     flags = context.params
     if flags["report"]:
         check_page_path(Path(flags["report"]))
-    budgets = output.pairs(flags["budgets"], "--budget", "large=8192", last=True)
+    budgets = output.pairs(flags["study_budgets"], "--budget", "large=8192", last=True)
     with (
         progress_bar() as progress,
         Caller(max_calls=flags["max_calls"], is_dry_run=flags["dry_run"], progress=progress) as caller,
     ):
-        study = open_study(Path(flags["sweep"]), flags["dataset"], caller)
+        study = open_study(job_for(context), caller)
         gates = [Path(flags["gates"])] if flags.get("gates") else []
         check_destinations(destinations, study.files + gates)
-        yield study, study.agents(flags["judges"] or (), budgets)
+        yield study, study.agents(flags["study_judges"] or (), budgets)
     if flags["dry_run"]:
         show_estimate(caller.estimate, flags["as_json"])

@@ -5,7 +5,9 @@ from datetime import timedelta
 
 from precog.cli import output
 from precog.cli.prompt_preview import show_preview, show_prompt
-from precog.judging.cells.results import CellName, CellResult, DatasetReading, Pick, SweepEstimate, SweepResult
+from precog.core.display.shown import ShownTable
+from precog.judging.cells.results import CellName, CellResult, DatasetReading, Pick, SweepEstimate
+from precog.planning.jobs.results import JobResult
 
 _NAME_COLUMNS = ["judge", "budget", "strategy"]
 _VERDICT_FIGURES = {"false accepts": "false_accepts", "false rejects": "false_rejects", "passed": "pass_rate"}
@@ -46,12 +48,15 @@ def _show_reading(reading: DatasetReading) -> None:
 def _show_cells(cells: Sequence[CellResult], is_contest: bool) -> None:
     """Print the cells of one data set, the best first. In a race, those that lasted longest are the best."""
     figures = {"readable": "readable", "kappa": "kappa"} | _FIGURES.get(cells[0].mode, _VERDICT_FIGURES)
+    is_labelled = any(cell.bounds for cell in cells)
+    if not is_labelled:
+        figures = {header: name for header, name in figures.items() if any(_figure(cell, name) for cell in cells)}
     ranked = sorted(cells, key=lambda cell: (-cell.scored if is_contest else 0, -cell.least_accuracy))
     rows = [
         [
             *_name(cell),
             f"{cell.n:,}",
-            _with_ends(cell.accuracy, cell.interval),
+            *([_with_ends(cell.accuracy, cell.interval)] if is_labelled else []),
             _forecast(cell),
             *(_figure(cell, name) for name in figures.values()),
             f"{'~' if cell.tokens_estimated else ''}{cell.prompt_tokens + cell.completion_tokens:,}",
@@ -60,7 +65,13 @@ def _show_cells(cells: Sequence[CellResult], is_contest: bool) -> None:
         ]
         for cell in ranked
     ]
-    numbers = ["n", "accuracy", "forecast", *figures, "tokens", "seconds"]
+    numbers = [
+        "n",
+        *(["accuracy", "forecast"] if is_labelled else ["forecast accuracy"]),
+        *figures,
+        "tokens",
+        "seconds",
+    ]
     output.table([*_NAME_COLUMNS, *numbers, ""], rows, "<<<" + ">" * len(numbers) + "<")
     if any(0 < cell.scored < cell.rows for cell in cells):
         output.say("n counts the labelled rows that got a reply. Rates that need no label are of all judged rows.")
@@ -72,7 +83,23 @@ def _show_cells(cells: Sequence[CellResult], is_contest: bool) -> None:
             output.say(f"In {cell.strategy_label}, {shares}{rest}.")
 
 
-def show_result(result: SweepResult) -> None:
+def show_result(result: JobResult) -> None:
+    """Print how the judges did, then what they say of the responses, and the files that were written."""
+    blocks = result.score_blocks()
+    if result.cells:
+        _show_judges(result)
+    if result.cells and blocks:
+        output.say()
+    for block in blocks:
+        if isinstance(block, ShownTable):
+            output.table(block.header, block.rows, block.alignment)
+        else:
+            output.say(block)
+    for path in result.files:
+        output.say(f"Wrote {path}")
+
+
+def _show_judges(result: JobResult) -> None:
     """Print a table for each data set, then how the forecasts did, and any judge that was picked."""
     readings = {reading.name: reading for reading in result.datasets}
     for dataset in dict.fromkeys(cell.dataset for cell in result.cells):

@@ -1,13 +1,14 @@
 """Judge sweeps, with each cell forecast before it runs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
-from precog.core.errors import InputError
 from precog.engines.calls.caller import Caller
 from precog.judging.cells.cell import Cell
 from precog.judging.cells.judgments import ANSWERED
 from precog.judging.cells.results import FIRM_POINTS, CellResult, Pick, SweepEstimate, SweepResult
+from precog.judging.cells.runner import Outcome
 from precog.judging.cells.runs import CellRun, check_contest, contest, pick_of
 from precog.judging.sweep.build import BuiltSweep, build_sweep
 from precog.judging.sweep.estimates import estimate_cells
@@ -16,38 +17,37 @@ from precog.planning.scoring import scoring
 from precog.planning.sweeps.cell_ledger import CellLedger, settles, with_forecast
 
 
-def run_sweep(path: Path, caller: Caller, *, race: bool = False, within: float | None = None) -> SweepResult:
-    """Forecast, judge and settle each cell of the sweep at `path`.
+def run_sweep(path: Path, caller: Caller) -> SweepResult:
+    """Forecast, judge and settle each cell of the sweep at `path`."""
+    return run_cells(build_sweep(path, caller), caller, lambda cell, outcome: None)
 
-    With `race` or `within`, only labelled items are judged, and a judge is picked for each data set: the best, or the
-    cheapest within so many points of it. A race judges only as many items as that takes.
-    """
-    if within is not None and not 0 <= within <= 100:
-        raise InputError(f"--within is {within:g}; give points of accuracy, from 0 to 100")
-    sweep = build_sweep(path, caller)
+
+def run_cells(sweep: BuiltSweep, caller: Caller, watch: Callable[[Cell, Outcome], None]) -> SweepResult:
+    """Forecast, judge and settle each cell. `watch` is shown each item's outcome, in the order of the rows."""
     cell_ledger = CellLedger(caller)
-    if race or within is not None:
-        return _compare(sweep, caller, cell_ledger, race, within)
     runs = [CellRun(cell, caller, len(cell.items)) for cell in sweep.cells]
     results = []
     for run in runs:
         caller.progress.announce(run.cell.label)
         cell_ledger.commit(run.cell)
-        run.judge(range(len(run.cell.items)))
+        run.judge(range(len(run.cell.items)), partial(watch, run.cell))
         results.append(_finish(run, cell_ledger))
     return summary(sweep, results, caller, cell_ledger.warnings)
 
 
-def _compare(
-    sweep: BuiltSweep, caller: Caller, cell_ledger: CellLedger, race: bool, within: float | None
-) -> SweepResult:
+def run_contest(sweep: BuiltSweep, caller: Caller, race: bool, within: float | None) -> SweepResult:
+    """Judge only the labelled items, and pick a cell for each data set.
+
+    The pick is the best, or the cheapest `within` so many points of it. A race judges only as many items as that takes.
+    """
     check_contest(sweep.cells)
+    cell_ledger = CellLedger(caller)
     runs = [CellRun(cell, caller, len(cell.items.labelled)) for cell in sweep.cells]
     results: dict[int, CellResult] = {}
     picks = []
     doubts = []
-    for items in dict.fromkeys(cell.items for cell in sweep.cells):
-        places = [place for place, cell in enumerate(sweep.cells) if cell.items is items]
+    for name in dict.fromkeys(cell.items.name for cell in sweep.cells):
+        places = [place for place, cell in enumerate(sweep.cells) if cell.items.name == name]
         field = [runs[place] for place in places]
         for run in field:
             cell_ledger.commit(run.cell)
@@ -99,7 +99,7 @@ def summary(
     ]
     return SweepResult(
         cells=cells,
-        datasets=[reading_of(items) for items in sweep.item_sets],
+        datasets=[reading_of(items) for items in sweep.datasets],
         **figures.model_dump(),
         reruns=len(whole) - len(counted),
         picks=list(picks),
@@ -146,13 +146,11 @@ def _warnings_about(cell: Cell, result: CellResult) -> list[str]:
     return warnings
 
 
-def estimate_sweep(path: Path) -> SweepEstimate:
-    """Return what the sweep at `path` would still have to call. It calls nothing, and writes nothing to the ledger."""
-    with Caller(is_dry_run=True) as caller:
-        sweep = build_sweep(path, caller, needs_answers=False)
-        cell_ledger = CellLedger(caller)
-        forecasts = [cell_ledger.forecast(cell) for cell in sweep.cells]
-        cells = list(map(with_forecast, estimate_cells(sweep.cells, caller), forecasts))
+def estimate_built(sweep: BuiltSweep, caller: Caller) -> SweepEstimate:
+    """Return what a sweep would still have to call. `caller` must make a dry run. Nothing goes into the ledger."""
+    cell_ledger = CellLedger(caller)
+    forecasts = [cell_ledger.forecast(cell) for cell in sweep.cells]
+    cells = list(map(with_forecast, estimate_cells(sweep.cells, caller), forecasts))
     students = sweep.student_usage
     return SweepEstimate(
         cells=cells,
