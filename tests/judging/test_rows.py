@@ -345,13 +345,16 @@ def test_the_count_beside_an_accuracy_is_of_labelled_rows(cli, sweep, tmp_path):
     (cell,) = cli("judge", "run", path, "--json").json["cells"]
     assert (cell["n"], cell["rows"]) == (4, 13)
     cli("judge", "report", path, "-o", tmp_path / "page.html")
-    page = (tmp_path / "page.html").read_text()
+    page = (tmp_path / "page.html").read_text().partition("Leaderboard")[2].partition("<h2>")[0]
     assert '<td class="n">4<td' in page
     assert '<td class="n">13<td' not in page
 
 
-def test_a_table_in_place_of_a_sweep_points_to_init(cli, write):
-    cli("judge", "run", write("answers.csv", "question,response\nWhy?,Because.\n")).failed(2, "precog init sweep")
+def test_rows_may_share_an_id_unless_a_recording_must_find_them(cli, sweep, judged, write):
+    rows = sums(2, id="same")
+    assert judged(rows)[0]["accuracy"] == 100
+    write("log.jsonl", [{"id": "same", "verdict": True}])
+    cli("judge", "run", sweep(rows, judges=["recorded:log.jsonl"])).failed(2, "line 2", "'same'", "twice")
 
 
 @pytest.mark.parametrize("column", ["aliases", "Answer Aliases", "alternatives", "synonyms"])

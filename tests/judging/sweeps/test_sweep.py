@@ -221,7 +221,6 @@ def test_rows_with_gaps_are_counted(server, judged):
         ({"datasets": ["gsm8"]}, ["did you mean", "gsm8k"]),
         ({"dataset": {"columns": {"response": "reply"}}}, ["items.jsonl", "'reply'"]),
         ({"dataset": {"columns": {"reply": "response"}}}, ["'reply'", "comes first"]),
-        ({"items": sums(2, id="same")}, ["line 2", "'same'", "twice"]),
         ({"items": sums(2, label="maybe")}, ["line 1", "'maybe'"]),
         ({"items": sums(2, response=None)}, ["no row has a response", "precog judge answer"]),
         ({"items": '{"question": "a", "response": "b"}\n{"id": 3, "quest'}, ["line 2", "not valid JSON"]),
