@@ -27,6 +27,8 @@ class LlmSession:
     def __init__(self, asked: LlmSettings, retrieve: bool, caller: Caller, report: Report) -> None:
         self.fitted, self.why_unfitted = blend_store.find(asked, retrieve, fit_store.current().origin.corpus_hash)
         self.settings = self.fitted.over(asked) if self.fitted else asked
+        self.is_told_to_rate = "ask" in asked.model_fields_set and asked.asks_for_ratings
+        """Whether the user asked for ratings in so many words."""
         self.retrieve = retrieve
         self.report = report
         self.caller = caller

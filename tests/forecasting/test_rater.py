@@ -121,6 +121,15 @@ def test_then_the_ratings_are_estimated(ask, server, reply, cause):
     assert len(server.bodies) == 2
 
 
+def test_a_small_model_rates_only_if_it_is_told_to(cli, law, ask, server):
+    command = ("forecast", law, "--llm", server.engine("HuggingFaceTB/SmolLM3-3B"), "--show", "none", "--json")
+    result = cli(*command).json
+    assert result["forecasts"] == precog.forecast(LAW).model_dump()["forecasts"]
+    assert any("so small a model" in warning for warning in result["warnings"])
+    assert not any(map(is_for_ratings, server.bodies))
+    assert cli(*command, "--ask", "both").json["read_as"]["domain"] == "medicine"
+
+
 def test_wrong_flags(cli, law, ask):
     cli("forecast", law, "--ask", "ratings").failed(2, "--llm")
     ask("--ask", "rating").failed(2, "'ratings'")

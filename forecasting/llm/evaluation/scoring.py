@@ -113,18 +113,18 @@ def _is_unseen(fitted_on: Sequence[str], seen: set[str] | None) -> bool:
 
 
 def _rated_forms(rater: Rater, rated_rows: RatedRows, seen: set[str] | None) -> dict[str, list[Prediction]]:
-    """Return the rows' forecasts with ratings: `rated` as a forecast would give it now, and the other form."""
+    """Return the rows' forecasts with ratings: `rated` as a forecast would give it now, and the other forms."""
     count = len(rated_rows.ratings)
     if rater.measured is None:
-        return {
-            _RATED: rated_rows.forecasts([rater.trust] * count),
-            _RATED_CALIBRATED: rated_rows.calibrated(unmeasured=rater.trust),
-        }
-    if _is_unseen(rater.measured.families, seen):
-        calibrated = rated_rows.forecasts([rater.trust] * count)
+        now = rated_rows.forecasts([rater.trust] * count)
+        forms = {_RATED: now, _RATED_CALIBRATED: rated_rows.calibrated(unmeasured=rater.trust)}
+    elif _is_unseen(rater.measured.families, seen):
+        forms = {_RATED: rated_rows.forecasts([rater.trust] * count)}
     else:
-        calibrated = rated_rows.calibrated(unmeasured=RaterTrust())
-    return {_RATED: calibrated, _RATED_AS_STATED: rated_rows.forecasts([RaterTrust()] * count)}
+        forms = {_RATED: rated_rows.calibrated(unmeasured=RaterTrust())}
+    if rater.trust != RaterTrust():
+        forms[_RATED_AS_STATED] = rated_rows.forecasts([RaterTrust()] * count)
+    return forms
 
 
 def _age(row: HeldOut, cutoff: date | None) -> str:

@@ -15,12 +15,23 @@ from precog.forecasting.llm.session import LlmSession
 from precog.forecasting.model.protocol import Prediction, Question
 
 _MOST_REMEMBERED_DESCRIPTIONS = 5000
+# The ratings of SmolLM3-3B made forecasts far worse, so a model of about that size has to earn its weight first.
+_LEAST_BILLIONS = 7
+_TOO_SMALL = "so small a model tends to mislead; measure it with `precog fit --llm`, or insist with --ask both"
 
 
 def is_worth_rating(reading: Reading) -> bool:
     """Say whether a model's ratings could change the forecast: the text can be read, and a scale is still open."""
     is_rated = reading.given is not None and not np.isnan(reading.given.values).any()
     return not is_rated and not readability.why_unreadable(reading)
+
+
+def _trust_at_first(session: LlmSession) -> RaterTrust:
+    """Return the trust in a rater that has not been measured, which is full unless the model is known to be small."""
+    engine = session.settings.engine
+    size = fit_store.current().catalogue.resolve(engine.forecast_as or engine.model).model.size_b
+    is_small = size is not None and size < _LEAST_BILLIONS
+    return RaterTrust(weight=0) if is_small and not session.is_told_to_rate else RaterTrust()
 
 
 class Rater:
@@ -37,7 +48,7 @@ class Rater:
         self._largest_move: float | None = None
         stored = trust_store.find(session.settings, fit_store.current().origin.corpus_hash)
         self.measured = None if stored and as_of and stored.made >= as_of else stored
-        self.trust = self.measured.trust if self.measured else RaterTrust()
+        self.trust = self.measured.trust if self.measured else _trust_at_first(session)
 
     def rated(self, readings: Sequence[Reading]) -> list[Reading]:
         """Return the readings with the model's ratings. A description that comes up again is not asked again."""
@@ -65,7 +76,8 @@ class Rater:
         """Return what the user should know of the ratings so far."""
         warnings = unrated_warnings(self._engine, self._failures)
         if not self.trust.weight:
-            warnings.append(f"{self._engine} was not asked for ratings: they added nothing on held-out families")
+            reason = "they added nothing on held-out families" if self.measured else _TOO_SMALL
+            warnings.append(f"{self._engine} was not asked for ratings: {reason}")
         elif not self.measured and self._largest_move is not None:
             warnings.append(
                 f"the ratings moved the forecasts by up to {self._largest_move:.0f} points, but {self._engine} has not"
