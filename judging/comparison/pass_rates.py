@@ -61,12 +61,13 @@ def _share(values: Floats) -> float | None:
 def _gated(judged: JudgedRows, values: Floats, rows: Flags, corrected: CorrectedScore | None) -> float:
     """Whatever could not be scored counts as a failure, so that leaving out the hard rows gains nothing."""
     labels = judged.labels[rows]
-    by_the_judge = 100 * float(np.where(judged.cut_off[rows], 0, np.nan_to_num(values)).mean())
+    passes = np.where(judged.cut_off[rows], 0, np.nan_to_num(values))
     if corrected is None:
-        return by_the_judge
+        # These labels are too few to correct the other rows, but a row that a person failed is no pass.
+        return 100 * float(np.fmin(passes, labels).mean())
     if corrected.score is None:
         # Labels that are no random sample can't raise a score, but they can show that the judge flatters it.
-        return min(by_the_judge, 100 * float(np.nanmean(labels)))
+        return 100 * float(min(passes.mean(), np.nanmean(labels)))
     unscored = float(np.mean(np.isnan(values) & np.isnan(labels)))
     return max(corrected.score - corrected.unknown / 2, 0) * (1 - unscored)
 

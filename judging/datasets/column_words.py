@@ -11,8 +11,8 @@ def _words(text: str) -> frozenset[str]:
 
 RESPONSE = _words(
     "response responses reply replies replied answer answers answered output outputs completion completions generation"
-    " generated prediction pred summary translation hypothesis antwort ausgabe réponse reponse respuesta resposta"
-    " risposta antwoord odpowiedź svar yanıt cevap ответ 回答 回复 答案 输出 返信 応答 답변 응답"
+    " generated prediction pred summary translation hypothesis hyp rewrite outbound antwort ausgabe réponse reponse"
+    " respuesta resposta risposta antwoord odpowiedź svar yanıt cevap ответ 回答 回复 答案 输出 返信 応答 답변 응답"
 )
 QUESTION = _words(
     "question questions query prompt input inputs request instruction instructions inquiry enquiry asked asks q frage"
@@ -21,7 +21,7 @@ QUESTION = _words(
 )
 ANSWERER = _words("assistant bot chatbot agent ai llm model gpt claude gemini llama draft result candidate support a")
 ASKER = _words("customer user client caller patient visitor human kunde cliente usuario utilisateur 用户 客户")
-TOPIC = _words("message msg ticket issue task problem utterance complaint email nachricht mensaje")
+TOPIC = _words("message msg ticket issue task problem inbound src ask utterance complaint email nachricht mensaje")
 REFERENCE = _words(
     "gold golden expected reference references ref ideal truth target correct true right desired canonical official"
     " erwartete referenz musterlösung attendue esperada correcta 参考 标准"
@@ -30,7 +30,7 @@ EVIDENCE = _words(
     "context contexts retrieved passage passages document documents docs chunk chunks source sources evidence article"
     " articles snippet snippets kb knowledge kontext contexte contexto 上下文"
 )
-PEOPLE = _words("human humans expert manual gold annotator reviewer rater sme true truth my our")
+PEOPLE = _words("human humans expert manual annotator reviewer rater sme my our")
 VERDICT = _words(
     "label labels verdict ok pass passed correct approved accepted acceptable judgment judgement grade eval rating"
     " review check score"
@@ -69,6 +69,11 @@ class ColumnName:
     def is_remark(self) -> bool:
         """Whether it names something about an exchange, such as its time or its score."""
         return self.has(REMARK) or not LAST_OF_A_REMARK.isdisjoint(self.words[-1:])
+
+    @property
+    def is_of_peoples_verdicts(self) -> bool:
+        """Whether it names what a person made of a response, as `human_ok` does."""
+        return self.words == ["human"] or (self.has(PEOPLE) and self.has(VERDICT))
 
 
 def word_count(text: str) -> float:

@@ -32,6 +32,7 @@ _FEW_ROWS = 3
 _MORE_QUESTION_MARKS = 0.3
 _CLEARLY_LESS = 2 / 3
 _FAR_MORE_VARIED = 3
+_MOSTLY = 0.5
 _MOST_NAMED = 12
 _FIRST_OF_EXPORT = re.compile(r"(?:judge_)*(?:verdict|probability|status|reason|decided_by)(?:$|: | \()")
 _LM_EVAL_PROMPTS = ("arguments.gen_args_0.arg_0", "arguments.0.0")
@@ -64,10 +65,9 @@ class _Column:
     def question_marks(self) -> float:
         return fmean(bool(re.search("[?？؟]", text)) for text in self.texts)
 
-    @property
-    def is_verdicts(self) -> bool:
-        """Whether most of its cells could be labels."""
-        return fmean(text.lower() in TRUTHS or side_named(text) is not None for text in self.texts) > 0.5
+    def share_of_verdicts(self, of_pairs: bool) -> float:
+        """Return the share of its cells that could be labels. A and B are labels only where pairs are judged."""
+        return fmean(text.lower() in TRUTHS or (of_pairs and side_named(text) is not None) for text in self.texts)
 
     @property
     def is_chat(self) -> bool:
@@ -138,14 +138,23 @@ def _is_record(cell: Any) -> bool:
     return isinstance(parsed, dict) and not messages_in(parsed) and not ("type" in parsed and "text" in parsed)
 
 
+def _is_blank(cell: Any) -> bool:
+    """Say whether a cell is empty, or holds a blank such as `N/A`."""
+    return not verbatim(Row("", {"cell": cell}).get("cell"))
+
+
 def _leaves(cells: Mapping[Any, Any], above: str = "") -> Iterator[tuple[str, Any]]:
     """Yield each filled cell with its name, and a record's fields with dotted names."""
     for name, cell in cells.items():
         dotted = f"{above}{name}"
         if _is_record(cell) and dotted.count(".") < _MOST_DEPTH:
             yield from _leaves(structured(cell), f"{dotted}.")
-        elif verbatim(cell) and str(name).strip():
+        elif not _is_blank(cell) and str(name).strip():
             yield dotted, cell
+
+
+def _may_hold_labels(name: str) -> bool:
+    return column_key(name) == "label" or ColumnName(name).is_of_peoples_verdicts
 
 
 class _Inference:
@@ -163,6 +172,15 @@ class _Inference:
         for row in rows:
             for name, cell in _leaves(row.original):
                 cells[name].append(cell)
+        # Labels may be few, and on none of the rows that were looked at so far.
+        sparse = [str(name) for name in rows[0].original if name not in cells and _may_hold_labels(str(name))]
+        for row in source if sparse else ():
+            for name, cell in _leaves({name: row.original.get(name) for name in sparse}):
+                cells[name].append(cell)
+        verdicts = (verbatim(row.get("verdict")) for row in rows)
+        self._of_pairs = any(row.get("response_a") for row in rows) or any(
+            side_named(word) is not None for word in verdicts
+        )
         self._all = {column_key(name): _Column(ColumnName(name), own) for name, own in cells.items()}
         taken = {*FIELDS, *map(column_key, filter(None, source.columns.values()))}
         taken.update(column for columns in self._guessed.values() for column in columns)
@@ -212,19 +230,22 @@ class _Inference:
     def _find_label(self) -> None:
         """A column called `label` may well hold topics, and then it is left alone."""
         own = self._all.get("label")
-        if own and (own.is_verdicts or self._spec.rubric or any(row.get("ratings") for row in self._rows)):
+        has_scores = self._spec.rubric or any(row.get("ratings") for row in self._rows)
+        if own and (has_scores or own.share_of_verdicts(self._of_pairs) > _MOSTLY):
             return
         by_people = [
-            column
-            for column in self._free
-            if column.name.has(words.PEOPLE)
-            and (column.name.has(words.VERDICT) or column.name.words == ["human"])
-            and all(text.lower() in TRUTHS or side_named(text) is not None for text in column.texts)
+            column for column in self._free if column.name.is_of_peoples_verdicts and self._is_all_verdicts(column)
         ]
         if len(by_people) == 1:
             self._take("label", by_people[0])
         elif own:
             self._found["label"] = None
+
+    def _is_all_verdicts(self, column: _Column) -> bool:
+        """Every row is looked at, as one odd cell in a column that nobody named must not stop the job."""
+        cells = (mapped_cell(row.values, column.name.text) for row in self._source)
+        filled = [cell for cell in cells if not _is_blank(cell)]
+        return bool(filled) and _Column(column.name, filled).share_of_verdicts(self._of_pairs) == 1
 
     def _find_chat(self) -> None:
         self._take_the_only("question", lambda column: column.is_chat)
@@ -236,11 +257,16 @@ class _Inference:
         def is_reference(column: _Column) -> bool:
             return column.name.has(words.REFERENCE) and not column.name.has(words.QUESTION | words.EVIDENCE)
 
-        references = [column for column in self._free if is_reference(column) and not column.is_verdicts]
+        references = [column for column in self._free if is_reference(column)]
         self._free = [column for column in self._free if not is_reference(column)]
         if not self._has("response"):
             self._find_response_by_name()
-        answers = [column for column in references if column.name.has(words.RESPONSE | {"result", "truth"})]
+        answers = [
+            column
+            for column in references
+            if (column.name.has(words.RESPONSE | {"result", "truth"}) or len(column.name.words) == 1)
+            and column.share_of_verdicts(self._of_pairs) <= _MOSTLY
+        ]
         if len(answers) == 1 and (self._found.get("response") == "answer" or not self._has("reference")):
             self._found["reference"] = answers[0].name.text
         self._take_the_only(

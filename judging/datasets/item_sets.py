@@ -14,6 +14,7 @@ from precog.core.tables.nested_cells import structured
 from precog.engines.protocol import Message
 from precog.judging.config.rubrics import USUAL_SCALE, rubric_for
 from precog.judging.config.sweep_file import DatasetSpec, ModeName, located
+from precog.judging.datasets.column_words import ColumnName
 from precog.judging.datasets.guesses import fitted_to_prompt, with_chat_logs, without_labels_as_references
 from precog.judging.datasets.label_files import JoinedLabels, join_labels
 from precog.judging.oracle import check_answer
@@ -132,7 +133,7 @@ def _about_labels(items: ItemSet, spec: DatasetSpec) -> list[str]:
         return [f"{warning}; fill in {spec.label_file}"]
     about_other_responses = ("label", "original_label", "original_labelled_by")
     columns = [name for name in items.source.row(0).values if name not in about_other_responses]
-    if other := next((name for name in columns if "label" in name), None):
+    if other := next((name for name in columns if "label" in name or ColumnName(name).is_of_peoples_verdicts), None):
         return [f"{warning}; to use its {other}, add {spec.how_to_map('label', other)}"]
     return [] if spec.is_table else [warning]
 
@@ -167,6 +168,8 @@ def _read_rows(items: ItemSet, spec: DatasetSpec, extras: list[str], answered: b
         ids.append(hash(item.id))
         items.on_disk.append(item.stored())
     items.repeated_id = _repeated_id(items, np.frombuffer(ids, dtype=np.int64))
+    if items.repeated_id:
+        items.on_disk = _with_distinct_ids(items)
     warnings = _about_gaps(items, spec, gaps)
     if among_examples:
         warnings.append(f"{among_examples:,} rows are also among the examples, so the judge is shown their labels")
@@ -257,6 +260,17 @@ def _repeated_id(items: ItemSet, hashes: np.ndarray) -> str | None:
         if name == items.item(second).id:
             return f"{items.source.row(second).place}: the id {shown(name)} is used twice"
     return None
+
+
+def _with_distinct_ids(items: ItemSet) -> DiskList:
+    """Return the items with a count after each id that has been used before, so that an id names one item."""
+    uses = Counter[str]()
+    distinct = DiskList()
+    for item in map(items.item, range(len(items))):
+        uses[item.id] += 1
+        name = item.id if uses[item.id] == 1 else f"{item.id} ({uses[item.id]})"
+        distinct.append(item._replace(id=name).stored())
+    return distinct
 
 
 def _inferred_mode(spec: DatasetSpec, source: DatasetSource) -> tuple[Mode, list[str]]:

@@ -65,7 +65,7 @@ class Export:
             yield from map(self._judged_row, range(len(source)))
             return
         places = {source.place_in_file(place): place for place in range(len(source))}
-        left_out = {names["status"]: _LEFT_OUT for names in self._names}
+        left_out = dict.fromkeys(self.added_columns) | {names["status"]: _LEFT_OUT for names in self._names}
         for number, row in enumerate(self._whole):
             yield self._judged_row(places[number]) if number in places else {**row.original, **left_out}
 

@@ -97,7 +97,7 @@ def _filters(table: VerdictTable) -> list[ItemFilter]:
     differs = np.abs(verdicts - table.labels) > 0  # a missing verdict or label differs from nothing
     filters = [
         ItemFilter("The judges disagree", np.fmax.reduce(verdicts) > np.fmin.reduce(verdicts)),
-        ItemFilter("A judge and the label disagree", differs.any(axis=0)),
+        ItemFilter("A judge and the label disagree", np.asarray(differs.any(axis=0))),
     ]
     if len(table.judges) > 1:
         names = (judge.name for judge in table.judges)

@@ -78,7 +78,7 @@ def read_item_sets(
         read_log(judge)
     usage = usage or Usage()
     sources = [job_source(job, spec) for spec in sweep.datasets]
-    item_sets = []
+    item_sets: list[ItemSet] = []
     for spec, source in zip(sweep.datasets, sources, strict=True):
         # A column such as `output` may well hold the wanted answer, so it doesn't keep the students from answering.
         has_responses = (source.has("response") and "response" not in source.guessed()) or source.has("response_a")

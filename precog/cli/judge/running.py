@@ -86,11 +86,12 @@ def conclude(result: "JobResult", as_json: bool) -> None:
 
     present(result, as_json, view.show_result)
     causes = list(dict.fromkeys(cell.error for cell in result.cells if cell.error))
-    first, *others = causes or result.failed_gates or [None]
+    if not causes and not result.failed_gates:
+        return
+    first, *others = causes or result.failed_gates
     for other in others[:_MOST_CAUSES]:
         output.progress(f"error: {other}")
     if causes:
         unfinished = sum(bool(cell.error) for cell in result.cells)
         raise PrecogError(f"{first}. Unfinished cells: {unfinished:,}; the same command goes on from here")
-    if first:
-        raise PrecogError(first)
+    raise PrecogError(first)

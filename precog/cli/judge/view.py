@@ -85,7 +85,7 @@ def _show_cells(cells: Sequence[CellResult], is_contest: bool) -> None:
 
 def show_result(result: JobResult) -> None:
     """Print how the judges did, then what they say of the responses, and the files that were written."""
-    blocks = result.score_blocks()
+    blocks = [] if _is_only_about_judges(result) else result.score_blocks()
     if result.cells:
         _show_judges(result)
     if result.cells and blocks:
@@ -97,6 +97,12 @@ def show_result(result: JobResult) -> None:
             output.say(block)
     for path in result.files:
         output.say(f"Wrote {path}")
+
+
+def _is_only_about_judges(result: JobResult) -> bool:
+    """Where several judges see rows that all have labels, their pass rates add nothing to the judges' own table."""
+    is_known = all(rate.labelled == rate.rows and not (rate.column or rate.criteria) for rate in result.pass_rates)
+    return is_known and len(result.cells) > 1
 
 
 def _show_judges(result: JobResult) -> None:

@@ -53,10 +53,13 @@ def judge(
         reasons=reasons,
         limit=limit,
     )
+    given = None
     if isinstance(rows, str | PathLike):
         job = table_job(Path(rows), settings)
     else:
-        job = table_job(Path(_NAME_OF_ROWS), settings, _plain_rows(rows))
+        given = _checked(rows)
+        records = given.to_dict("records") if isinstance(given, pd.DataFrame) else given
+        job = table_job(Path(_NAME_OF_ROWS), settings, [_plain(row) for row in records])
     if labels:
         job = job.with_label_file(Path(labels))
     request = JobRequest(by=as_list(by) or [], baseline=None if baseline is None else str(baseline), pair_by=pair_by)
@@ -67,17 +70,17 @@ def judge(
     if causes and not caller.allowance.exhausted and not any(cell.calls for cell in result.cells):
         raise PrecogError(causes[0])
     result.warnings += [f"{cause}. {RESUMING}" for cause in causes]
-    return JudgeResult.of(result, _judged_frame(rows, run.export()))
+    return JudgeResult.of(result, _judged_frame(given, run.export()))
 
 
-def _plain_rows(rows: pd.DataFrame | Iterable[Mapping[str, Any]]) -> list[Any]:
+def _checked(rows: pd.DataFrame | Iterable[Mapping[str, Any]]) -> pd.DataFrame | list[Mapping[str, Any]]:
     if isinstance(rows, pd.DataFrame):
         if not rows.columns.is_unique:
             raise InputError(f"two columns are named {rows.columns[rows.columns.duplicated()][0]!r}; rename one")
-        return [_plain(row) for row in rows.to_dict("records")]
+        return rows
     if isinstance(rows, Mapping) or not isinstance(rows, Iterable):
         raise InputError(f"rows is a {type(rows).__name__}; give a DataFrame, a list of mappings or a file's path")
-    return [_plain(row) for row in rows]
+    return list(rows)
 
 
 def _plain(value: Any) -> Any:
@@ -91,12 +94,12 @@ def _plain(value: Any) -> Any:
     return None if pd.api.types.is_scalar(value) and pd.isna(value) else value
 
 
-def _judged_frame(given: object, export: Export) -> pd.DataFrame:
-    """A DataFrame keeps its index and its types."""
+def _judged_frame(given: pd.DataFrame | list[Mapping[str, Any]] | None, export: Export) -> pd.DataFrame:
+    """Rows that were given in memory keep their types, and a DataFrame its index."""
     judged = pd.DataFrame(list(export.rows()), columns=export.columns)
-    if not isinstance(given, pd.DataFrame):
+    if given is None:
         return judged
-    frame = given.copy()
+    frame = given.copy() if isinstance(given, pd.DataFrame) else pd.DataFrame(map(dict, given))
     for name in export.added_columns:
         frame[name] = judged[name].array
     return frame

@@ -123,8 +123,9 @@ def _warnings_about(cell: Cell, result: CellResult) -> list[str]:
     answered = sum(result.statuses.get(status, 0) for status in ANSWERED)
     unreadable = result.statuses.get("unreadable", 0)
     if 100 * unreadable > FIRM_POINTS * answered:
+        fate = ", which count as misses" if result.scored else ""
         warnings.append(
-            f"{cell.label}: no verdict could be read in {unreadable:,} of {answered:,} replies, which count as misses;"
+            f"{cell.label}: no verdict could be read in {unreadable:,} of {answered:,} replies{fate};"
             " `precog judge report` shows them, and another prompt or judge may help"
         )
     split = result.statuses.get("split", 0)

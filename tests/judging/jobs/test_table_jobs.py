@@ -110,6 +110,11 @@ def test_the_gate_is_not_fooled_by_a_judge_that_the_labels_show_to_be_lenient(ju
     assert judge("run", table, "--fail-under", 40).status == 0
 
 
+def test_a_row_that_a_person_failed_is_no_pass_at_the_gate(judge):
+    table = save("answers.csv", [ticket(0, label="no"), ticket(1), ticket(2), ticket(3)])
+    assert [judge("run", table, "--fail-under", least).status for least in (75, 76)] == [0, 1]
+
+
 def test_what_is_wrong_shows_before_any_call(judge, cli, server, write):
     table = save("answers.csv", [ticket(1, team="a")])
     content = table.read_bytes()
@@ -191,5 +196,5 @@ def test_python_takes_a_list_or_a_path_and_compares(server, tmp_path):
     with pytest.raises(precog.InputError, match="no rows"):
         precog.judge([], server.engine())
     server.script = lambda body: error(401, "no key")
-    with pytest.raises(precog.PrecogError, match="401|key"):
+    with pytest.raises(precog.PrecogError, match=r"401|key"):
         precog.judge(rows, server.engine("other"), POLITE)

@@ -69,6 +69,7 @@ def test_precog_asks_where_it_cannot_tell(cli, server, read):
 def test_only_peoples_verdicts_are_taken_for_labels(read):
     rows = named("question", "response", label="billing", escalated="yes", predicted_label="no")
     assert read(save("a.csv", rows))[1] == {}
+    assert read(save("c.csv", named("question", "response", label="A", human_ok="unsure", gold_label="no")))[1] == {}
     assert read(save("b.csv", named("question", "response", **{"Human OK?": "yes"})))[1] == {"label": "Human OK?"}
 
 
