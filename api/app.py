@@ -13,10 +13,13 @@ from precog.api.guard import Access, Guard
 from precog.api.lanes import Lanes
 from precog.api.language_model import LanguageModel
 from precog.api.routes.choices import choice_routes
+from precog.api.routes.comparisons import comparison_routes
+from precog.api.routes.descriptions import description_routes
 from precog.api.routes.forecasts import forecast_routes
 from precog.api.routes.ledger import ledger_routes
 from precog.api.routes.responses import Health
 from precog.api.routes.schema import document
+from precog.api.routes.vocabulary import vocabulary_routes
 from precog.core.errors import shown
 
 PAGE = Path(__file__).parent / "page"
@@ -41,7 +44,15 @@ def create_app(access: Access, lanes: Lanes, llm: LanguageModel | None = None) -
     )
     app.add_middleware(Guard, access=access)
     handle_errors(app)
-    for router in (forecast_routes(lanes, llm), choice_routes(lanes), ledger_routes(lanes)):
+    routers = [
+        forecast_routes(lanes, llm),
+        comparison_routes(lanes),
+        choice_routes(lanes),
+        description_routes(lanes),
+        vocabulary_routes(lanes, has_llm=llm is not None),
+        ledger_routes(lanes),
+    ]
+    for router in routers:
         app.include_router(router, prefix="/v1", responses=documented(401, 403, 422, 500, 503))
     described = cache(lambda: document(app, needs_token=bool(access.token)))
 
@@ -56,7 +67,7 @@ def create_app(access: Access, lanes: Lanes, llm: LanguageModel | None = None) -
         return JSONResponse(described())
 
     @app.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
-    @app.api_route("/page/{name}", methods=["GET", "HEAD"], include_in_schema=False)
+    @app.api_route("/page/{name:path}", methods=["GET", "HEAD"], include_in_schema=False)
     async def read_the_page(request: Request) -> Response:
         return _page_file(request.path_params.get("name", "index.html"))
 
@@ -65,7 +76,12 @@ def create_app(access: Access, lanes: Lanes, llm: LanguageModel | None = None) -
 
 def _page_file(name: str) -> Response:
     """Return one of the page's files. The name is looked up in a listing, and is never joined to a path."""
-    for path in PAGE.glob("*"):
-        if path.name == name and path.suffix in _MEDIA_TYPES:
-            return Response(path.read_bytes(), media_type=_MEDIA_TYPES[path.suffix])
-    raise HTTPException(404, f"the page has no file {shown(name)}")
+    path = _page_files().get(name)
+    if path is None:
+        raise HTTPException(404, f"the page has no file {shown(name)}")
+    return Response(path.read_bytes(), media_type=_MEDIA_TYPES[path.suffix])
+
+
+@cache
+def _page_files() -> dict[str, Path]:
+    return {path.relative_to(PAGE).as_posix(): path for path in PAGE.rglob("*") if path.suffix in _MEDIA_TYPES}

@@ -1,4 +1,4 @@
-"""Read a request's JSON within limits. FastAPI's own reader has none, and would hold up the event loop."""
+"""Read a request's body within limits. FastAPI's own reader has none, and would hold up the event loop."""
 
 import asyncio
 import json
@@ -16,6 +16,7 @@ from precog.core.io.yaml_files import validated
 
 T = TypeVar("T", bound=BaseModel)
 MOST_BYTES = 2**20
+MOST_PDF_BYTES = 20 * 2**20
 PATIENCE_SECONDS = 30.0
 _MOST_DEPTH = 32
 _MOST_VALUES = 100_000
@@ -26,25 +27,38 @@ _SMALL_BYTES = 4096
 
 async def body_of(request: Request, kind: type[T]) -> T:
     """Return the request's JSON body as a checked `kind`, or raise an error that says what is wrong with it."""
-    content = await _content(request)
-    media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
-    if media_type != "application/json":
+    content = await _content(request, MOST_BYTES, "send it in parts")
+    if _media_type(request) != "application/json":
         raise InputError("the body must be JSON; send it with the header `Content-Type: application/json`")
     if len(content) <= _SMALL_BYTES:
         return _parsed(content, kind)
     return await asyncio.to_thread(_parsed, content, kind)
 
 
-async def _content(request: Request) -> bytes:
-    too_large = HTTPException(413, f"the body is over {MOST_BYTES:,} bytes; send it in parts")
-    if int(request.headers.get("content-length", 0)) > MOST_BYTES:
+async def pdf_of(request: Request) -> bytes:
+    """Return the PDF that is the request's body, or raise an error if it is too large or is no PDF."""
+    content = await _content(request, MOST_PDF_BYTES, "send the part that describes the task as text")
+    if _media_type(request) != "application/pdf":
+        raise InputError("the body must be a PDF; send it with the header `Content-Type: application/pdf`")
+    if not content.startswith(b"%PDF-"):
+        raise InputError("the file is no PDF; choose a PDF, or give its text as the description")
+    return content
+
+
+def _media_type(request: Request) -> str:
+    return request.headers.get("content-type", "").partition(";")[0].strip().lower()
+
+
+async def _content(request: Request, most_bytes: int, advice: str) -> bytes:
+    too_large = HTTPException(413, f"the body is over {most_bytes:,} bytes; {advice}")
+    if int(request.headers.get("content-length", 0)) > most_bytes:
         raise too_large
     content = bytearray()
     try:
         async with asyncio.timeout(PATIENCE_SECONDS):
             async for chunk in request.stream():  # a chunked body states no length
                 content += chunk
-                if len(content) > MOST_BYTES:
+                if len(content) > most_bytes:
                     raise too_large
     except (TimeoutError, ClientDisconnect):
         message = f"the body did not arrive within {PATIENCE_SECONDS:g} seconds; send it again"

@@ -16,7 +16,7 @@ TOKEN_VARIABLE = "PRECOG_TOKEN"
 # The requests under way are limited, because each may hold a whole body in memory.
 MOST_IN_FLIGHT = 256
 _AUTHORITY = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9_.-]+))(?::(\d{1,5}))?")
-_OPEN_PATHS = re.compile(r"/|/healthz|/page/[^/]+")
+_OPEN_PATHS = re.compile(r"/|/healthz|/page/.+")
 SAFETY_HEADERS = {
     "Content-Security-Policy": (
         "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"

@@ -12,6 +12,8 @@ from precog.api.errors import unavailable
 
 T = TypeVar("T")
 MOST_WAITING = 128
+# Each of these holds a whole PDF in memory.
+_MOST_WAITING_DOCUMENTS = 4
 
 
 class Lane:
@@ -20,7 +22,8 @@ class Lane:
     One is enough because the embedder already uses every core, and SQLite's connections belong to a thread.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, most_waiting: int | None = None) -> None:
+        self._most_waiting = most_waiting
         self._thread = ThreadPoolExecutor(1, "precog-lane")
         self._jobs: dict[Future[bytes], asyncio.Task[None]] = {}
         """Each job, with the task that waits for its client to leave."""
@@ -40,8 +43,9 @@ class Lane:
         self._jobs = {job: watch for job, watch in self._jobs.items() if not job.done()}
         if self._is_stopped:
             raise unavailable("the server is stopping")
-        if len(self._jobs) >= MOST_WAITING:
-            raise unavailable(f"{MOST_WAITING} requests of this kind are waiting; try again shortly")
+        most_waiting = self._most_waiting or MOST_WAITING
+        if len(self._jobs) >= most_waiting:
+            raise unavailable(f"{most_waiting} requests of this kind are waiting; try again shortly")
         job = self._thread.submit(lambda: work().model_dump_json().encode())
         result: asyncio.Future[Any] = asyncio.wrap_future(job)
         watch = asyncio.create_task(_until_gone(request))
@@ -74,6 +78,7 @@ class Lanes:
         self.forecasts = Lane()
         self.plans = Lane()
         self.batches = Lane()
+        self.documents = Lane(_MOST_WAITING_DOCUMENTS)
         self.store = Lane()
         self.llm = Lane()
 

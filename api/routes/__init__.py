@@ -1,5 +1,5 @@
 """The routes under `/v1`.
 
-`forecasts` and `ledger` define them, `requests` and `responses` hold their models, and `schema` and `examples` describe
-them in OpenAPI.
+`forecasts`, `comparisons`, `choices`, `descriptions`, `vocabulary` and `ledger` define them. `requests` and `responses`
+hold their models, and `schema` and `examples` describe them in OpenAPI.
 """

@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from precog.api.routes.choice_request import ChoiceBody
-from precog.api.routes.requests import BatchBody, ForecastBody, PrecedentsBody, Settlement
+from precog.api.routes.requests import BatchBody, ComparisonBody, ForecastBody, PrecedentsBody, Settlement
 from precog.planning.plans.config import Plan
 
 _LAW = "Multiple-choice questions with five options on Korean law, from licensing exams. Zero-shot; we report accuracy."
@@ -39,6 +39,14 @@ EXAMPLES: dict[type[BaseModel], dict[str, Any]] = {
                 {"name": "sums", "description": _SUMS, "models": "Qwen3-8B", "goal": "pass 70", "costs": 30},
             ],
         },
+    },
+    ComparisonBody: {
+        "a redesign after a pilot": {
+            "designs": [
+                {"name": "A", "description": _LAW, "models": _MODELS, "pilot": {"GPT-4o": "47/50"}},
+                {"name": "B", "description": _LAW, "models": _MODELS, "overrides": {"options": 10}},
+            ]
+        }
     },
     ChoiceBody: {
         "after a pilot": {

@@ -1,18 +1,21 @@
 """The bodies of requests. None has a place for a file, an address, an engine or a date to refit at."""
 
+import re
 from dataclasses import replace
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, ConfigDict, Field
+from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
+from precog.core.errors import shown
 from precog.core.io.descriptions import MAX_CHARACTERS
 from precog.core.io.yaml_files import Section, as_list
+from precog.core.parsing.numbers import check_plain_count
 from precog.forecasting.arguments import read_like
 from precog.forecasting.description.given_ratings import read_ratings
 from precog.forecasting.fitting.fit import FORECASTERS, WITH_LLM
 from precog.forecasting.request import Evidence, ForecastRequest
 from precog.planning.ledger.commitments import read_result
-from precog.planning.plans.config import MOST_BENCHMARKS, Name, Pilot, Score, counts_of
+from precog.planning.plans.config import MOST_BENCHMARKS, Experiment, Name, Pilot, Score, counts_of
 
 MOST_MODELS = 100
 MOST_ROWS = 1000
@@ -116,6 +119,25 @@ class PrecedentsBody(_RunSettings):
         return self._request(self._evidence().checked_description(self.description or ""), self.models)
 
 
+class ComparisonBody(Section):
+    """One or two designs, each written as a plan's experiment is."""
+
+    designs: list[Experiment] = Field(min_length=1, max_length=2)
+
+    @model_validator(mode="after")
+    def _has_distinct_names(self) -> "ComparisonBody":
+        if len({design.name for design in self.designs}) < len(self.designs):
+            raise ValueError("the two designs have the same name; rename one")
+        return self
+
+
+def _count_in(text: str) -> int:
+    check_plain_count(text, "the number of items")
+    if not re.fullmatch(r"\s*\d{1,12}\s*", text):
+        raise ValueError(f"the number of items is {shown(text)}; give a whole number")
+    return int(text)
+
+
 class Settlement(_Body):
     """The measured result of a forecast in the ledger."""
 
@@ -128,11 +150,13 @@ class Settlement(_Body):
 
     @classmethod
     def expanded(cls, value: Any) -> Any:
-        if not isinstance(value, dict) or not isinstance(value.get("score"), str):
+        """Read a score and a count that are given as texts, in the way that the command reads them."""
+        if not isinstance(value, dict):
             return value
-        items = value.get("items")
-        if not isinstance(items, int | None):
+        if isinstance(value.get("items"), str):
+            value = value | {"items": _count_in(value["items"])}
+        if not isinstance(value.get("score"), str) or not isinstance(value.get("items"), int | None):
             return value
-        result = read_result(value["score"], items, "the score")
+        result = read_result(value["score"], value.get("items"), "the score")
         # The percent sign says that a very low score has been checked, and is no fraction.
         return value | result | {"score": f"{result['score']}%"}

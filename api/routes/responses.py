@@ -60,6 +60,46 @@ class Models(BaseModel):
     """The number of models that match, before the limit."""
 
 
+class ListedBenchmark(BaseModel):
+    """A benchmark that `benchmark`, `like` and `scored` can name."""
+
+    name: str
+    records: int
+    """The number of its scores that the forecaster was fitted on."""
+
+
+class BenchmarkList(BaseModel):
+    """The benchmarks that match a query."""
+
+    benchmarks: list[ListedBenchmark]
+
+
+class CorrectableFact(BaseModel):
+    """A key of `overrides`."""
+
+    key: str
+    choices: list[str]
+    """The values to choose from. It is empty where a number or a name is wanted."""
+    hint: str
+
+
+class Capabilities(BaseModel):
+    """What this server can be asked."""
+
+    facts: list[CorrectableFact]
+    llm: bool
+    """Whether it was started with a language model."""
+    most_pdf_bytes: int
+
+
+class DescriptionFound(BaseModel):
+    """The part of a document that describes its task."""
+
+    description: str
+    notes: list[str]
+    """Which part of the document that is."""
+
+
 class EntryWithResults(Entry):
     """A forecast in the ledger, with the results that it has been given."""
 

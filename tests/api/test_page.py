@@ -1,92 +1,44 @@
-"""The page, in headless Chromium. Set PRECOG_SCREENSHOTS to a folder to keep pictures of it."""
+"""What the page shows of a forecast, in headless Chromium."""
 
-import os
-import shutil
-from pathlib import Path
+import json
+import shlex
+import subprocess
 
+import httpx
 import pytest
-from support.commands import LAW
-from support.server import sums
+from support import paper_samples
+from support.commands import LAW, started
+from support.page import (
+    MARKUP,
+    MODELS,
+    NATURE,
+    add_evidence,
+    as_shown,
+    ask,
+    cells,
+    correct,
+    enter,
+    expect,
+    forecast,
+    overflow,
+    picture,
+    ready,
+    scores,
+)
+from support.server import forecast_lines
 
 import precog
 from precog.api.guard import Access
-
-playwright = pytest.importorskip("playwright.sync_api")
-expect = playwright.expect
-expect.set_options(timeout=60_000)
-MARKUP = "<img src=x onerror=alert(1)>"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with playwright.sync_playwright() as driver:
-        own = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-        if not own and not Path(driver.chromium.executable_path).exists():
-            (pytest.fail if os.environ.get("CI") else pytest.skip)("no Chromium; run `playwright install chromium`")
-        # No name resolves, so the browser's own services reach nothing either.
-        running = driver.chromium.launch(
-            executable_path=own, args=["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-        )
-        yield running
-        running.close()
-
-
-@pytest.fixture
-def opened(browser, serving):
-    """Whatever a test does, the page must load nothing from elsewhere and raise no error."""
-    contexts = []
-    faults = []
-
-    def call(access=None, width=1200, **settings):
-        address = str(serving(access).base_url)
-        contexts.append(
-            browser.new_context(viewport={"width": width, "height": 900}, reduced_motion="reduce", **settings)
-        )
-        page = contexts[-1].new_page()
-        page.on("request", lambda request: request.url.startswith(address) or faults.append(request.url))
-        for event in ("pageerror", "dialog"):
-            page.on(event, lambda fault: faults.append(fault))
-        page.goto(address)
-        return page
-
-    yield call
-    for context in contexts:
-        context.close()
-    assert not faults
-
-
-def settled(page):
-    expect(page.locator("#status")).to_contain_text("is ready")
-
-
-def ask(page, description=LAW, models=("Qwen3-8B", "GPT-4o")):
-    page.get_by_label("Description").fill(description)
-    for model in models:
-        page.get_by_role("combobox", name="Models").fill(model)
-        page.keyboard.press("Enter")
-    page.locator("#ask").click()
-    settled(page)
-
-
-def scores(page):
-    return [int(text) for text in page.locator("#intervals td.score b").all_inner_texts()]
-
-
-def widths(page):
-    return [bar.bounding_box()["width"] for bar in page.locator("#intervals .bar").all()]
-
-
-def picture(page, name):
-    if folder := os.environ.get("PRECOG_SCREENSHOTS"):
-        page.screenshot(path=Path(folder) / f"{name}.png", full_page=True)
+from precog.forecasting.description.scales import DOMAINS
 
 
 def test_by_keyboard_alone_it_shows_the_numbers_of_python(opened):
     page = opened()
     picture(page, "empty")
+    assert page.locator("main :is(input, select, textarea):visible").count() == 2
 
     def tab_to(name):
-        for _ in range(30):
+        for _ in range(40):
             page.keyboard.press("Tab")
             if page.evaluate("document.activeElement.id") == name:
                 return
@@ -99,118 +51,164 @@ def test_by_keyboard_alone_it_shows_the_numbers_of_python(opened):
     expect(page.get_by_role("option", name="GPT-4o").first).to_be_visible()
     for key in ("ArrowDown", "Enter", "Control+Enter"):
         page.keyboard.press(key)
-    settled(page)
-    result = precog.forecast(LAW, ["GPT-4o"])
-    (forecast,) = result.forecasts
-    assert scores(page) == [round(forecast.score)]
+    ready(page)
+    result = precog.forecast(LAW, ["GPT-4o"], explain=True)
+    (made,) = result.forecasts
+    assert scores(page) == as_shown([made])
+    assert cells(page, "basis") == [made.basis]
     track, bar = (page.locator(f"#intervals .{name}").bounding_box() for name in ("track", "bar"))
     ends = [100 * (x - track["x"]) / track["width"] for x in (bar["x"], bar["x"] + bar["width"])]
-    assert ends == pytest.approx([forecast.low, forecast.high], abs=0.5)
+    assert ends == pytest.approx([made.low, made.high], abs=0.5)
     expect(page.locator(".wording-a .reading")).to_contain_text("5 options")
     expect(page.locator(".wording-a .precedents")).to_contain_text(result.precedents[0].name)
-    expect(page.locator(".wording-a .verdict b")).to_have_text("Run")
-    tab_to("evidence-result")
-    tab_to("name")
+    reason = result.explanations[0].reasons[0].text
+    expect(page.locator(".wording-a .reasons li").first).to_contain_text(reason, ignore_case=True)
+    for field in ("evidence-result", "reach", "name"):
+        tab_to(field)
 
 
-def test_a_pilot_and_then_a_known_score_narrow_the_intervals(opened):
+def test_evidence_is_read_as_the_command_reads_it_and_an_error_goes_once_mended(opened):
     page = opened()
-    page.get_by_role("button", name="Korean law").click()
-    settled(page)
-    seen = [widths(page)]
-    page.get_by_label("Measured model").select_option("GPT-4o")
-    for evidence in ("31/50", "62"):
-        page.get_by_label("Score or pilot").fill(evidence)
-        page.keyboard.press("Enter")
-        expect(page.locator("#results")).to_contain_text(evidence)
-        seen.append(widths(page))
-        picture(page, f"narrowed-{len(seen) - 1}")
-    assert all(first > second > third for first, second, third in zip(*seen, strict=True))
-    page.get_by_label("Score or pilot").fill("60/50")
-    page.keyboard.press("Enter")
-    expect(page.locator("#evidence-error")).to_contain_text("17/50")
+    ask(page, LAW, ["Qwen3-8B, GPT-4o"])
+    assert page.locator("#models li").all_inner_texts() == MODELS
+    for text, refusal in (("60/50", "too many"), ("0.5", "write 50, or 0.5%")):
+        enter(page.get_by_label("Score or pilot"), text)
+        expect(page.locator("#evidence-error")).to_contain_text(refusal)
+    add_evidence(page, "GPT-4o", "17/50 right")
+    expect(page.locator("#evidence-error")).to_be_empty()
+    assert scores(page) == as_shown(precog.forecast(LAW, MODELS, pilot={"GPT-4o": (17, 50)}).forecasts)
+    add_evidence(page, "GPT-4o", "61,5")
+    assert scores(page) == as_shown(precog.forecast(LAW, MODELS, known={"GPT-4o": 61.5}).forecasts)
+    assert cells(page, "basis")[1] == "measured"
+    assert [page.locator(f"#intervals .{mark}").count() for mark in ("dot", "measured")] == [1, 1]
+    picture(page, "narrowed")
+
+    card = page.locator(".wording-a .reading")
+    card.locator("summary").click()
+    card.get_by_label("Fact").select_option("domain")
+    assert card.get_by_role("combobox", name="Should be").locator("option").all_inner_texts() == list(DOMAINS)
 
 
-def test_two_wordings_side_by_side(opened):
-    page = opened(color_scheme="dark")
-    other = LAW.replace("five options", "twenty options")
+def test_a_benchmark_by_name_a_variant_of_it_and_an_own_model(opened):
+    page = opened()
+    page.get_by_text("More options").click()
+    page.get_by_role("combobox", name="Benchmark", exact=True).fill("gsm8")
+    page.get_by_role("option", name="GSM8K").first.click()
+    ask(page, "", ["Acme-7B"])
+    page.get_by_label("Your model's benchmark").fill("MMLU")
+    enter(page.get_by_label("Its score"), "74")
+    ready(page)
+    assert scores(page) == as_shown(precog.forecast(None, "Acme-7B", benchmark="GSM8K", scored={"MMLU": 74}).forecasts)
+    assert cells(page, "basis") == ["benchmark"]
+    page.locator("fieldset.wording-a").get_by_label("The task").select_option("like")
+    ready(page)
+    assert cells(page, "basis") == ["like"]
+
+
+def test_a_pdf_becomes_the_description_unless_it_is_too_large(opened, monkeypatch):
+    def choose(content):
+        page.locator("#pdf").set_input_files({"name": "paper.pdf", "mimeType": "application/pdf", "buffer": content})
+
+    pytest.importorskip("pypdfium2")
+    monkeypatch.setattr("precog.api.routes.vocabulary.MOST_PDF_BYTES", 2**19)
+    page = opened()
+    description = page.get_by_label("Description", exact=True)
+    description.fill("My own words.")
+    for content, refusal in ((b"%PDF-" + bytes(2**19), "is over 0.5 MiB"), (b"words", "no PDF")):
+        choose(content)
+        expect(page.locator("#upload-error")).to_contain_text(refusal)
+    choose(paper_samples.pdf())
+    expect(page.locator("#upload-status")).to_contain_text("The PDF was read from")
+    expect(page.locator("#upload-error")).to_be_empty()
+    assert paper_samples.ABSTRACT.split(". ")[1] in description.input_value()
+    page.get_by_role("button", name="Undo").click()
+    expect(description).to_have_value("My own words.")
+
+
+def test_the_catalogue_is_charted_against_the_wanted_score(opened):
+    page = opened()
     ask(page)
+    with page.expect_response("**/v1/choices") as response:
+        enter(page.get_by_label("Wanted score"), "70")
+    choice = response.value.json()
+    priced = [each for each in choice["candidates"] if each["cost"]]
+    expect(page.locator("#catalogue-chart .candidate")).to_have_count(len(priced))
+    expect(page.locator("#catalogue-account")).to_contain_text(choice["reason"])
+    assert page.locator("#catalogue-chart svg .likely").count() == sum(each["chance"] >= 0.8 for each in priced)
+    line = float(page.locator("#catalogue-chart svg .wanted").get_attribute("d").split()[1].partition("H")[0])
+    heights = page.locator("#catalogue-chart circle").evaluate_all("all => all.map((one) => one.cy.baseVal.value)")
+    above = [each for each in priced if each["score"] > 70 and each["basis"] != "measured"]
+    assert sum(height < line - 0.01 for height in heights) == len(above)
+    picture(page, "catalogue")
+    page.get_by_label("Against", exact=True).select_option("released")
+    expect(page.locator("#catalogue-chart")).to_contain_text("Release date")
+    assert page.locator("#catalogue-chart .candidate").count() > len(priced)
+
+
+def test_what_is_copied_repeats_the_forecast(opened, cli, write):
+    def copied(form):
+        page.get_by_role("button", name=f"Copy as {form}").click()
+        expect(page.locator("#copied")).to_have_text(f"Copied: {form}.")
+        return page.evaluate("navigator.clipboard.readText()")
+
+    page = opened(permissions=["clipboard-read", "clipboard-write"])
+    text = f"{NATURE}\nIt's the `teacher's` $HOME set."
+    ask(page, text, ["GPT-4o", "my|model"])
+    correct(page, "options", "10")
+    add_evidence(page, "GPT-4o", "31/50")
+    forecasts = json.loads(copied("JSON"))["designs"][0]["forecasts"]
+    assert f"| my\\|model | evidence | {scores(page)[1]:.0f} |" in copied("Markdown")
+    assert copied("Link") == page.url
+
+    # A shell reads the command, and a function in place of precog gives back what it was passed.
+    script = "precog() { cat; printf '\\0%s' \"$@\"; }\n" + copied("Command")
+    given, command, _, *flags = subprocess.check_output(["sh", "-c", script], text=True).split("\0")
+    assert given == text
+    assert cli(command, write("given.txt", given), *flags, "--json").json["forecasts"] == forecasts
+
     page.get_by_role("button", name="Compare two wordings").click()
-    page.get_by_label("Wording B").fill(other)
-    page.locator("#ask").click()
-    expect(page.locator("#intervals .bar")).to_have_count(4)
-    assert scores(page)[1::2] == [round(f.score) for f in precog.forecast(other, ["Qwen3-8B", "GPT-4o"]).forecasts]
-    left, right = (page.locator(f".account.wording-{letter}").bounding_box() for letter in "ab")
-    assert left["y"] == right["y"]
-    assert left["x"] + left["width"] <= right["x"]
-    assert page.evaluate("getComputedStyle(document.documentElement).backgroundColor") == "rgb(20, 23, 27)"
-    picture(page, "compared-dark")
+    page.get_by_label("Wording B").fill(NATURE)
+    forecast(page)
+    _, route, _, body = shlex.split(copied("Command"))
+    repeated = httpx.post(route, json=json.loads(body), trust_env=False, timeout=120).json()
+    assert repeated["designs"] == json.loads(copied("JSON"))["designs"]
 
 
-@pytest.mark.parametrize("width", [1200, 360])
-def test_commit_and_settle_with_text_that_stays_text(opened, width):
-    page = opened(width=width)
+@pytest.mark.parametrize(("width", "scheme"), [(320, "dark"), (390, "light")])
+def test_on_a_phone_the_answer_comes_into_view_and_text_stays_text(opened, width, scheme):
+    page = opened(width=width, height=640, color_scheme=scheme)
+    assert page.get_by_role("link", name="Forecast").first.bounding_box()["height"] < 60
     ask(page, f"{LAW} {MARKUP}", [MARKUP, "GPT-4o"])
-    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    expect(page.locator("#intervals-title")).to_be_in_viewport()
+    expect(page.locator("#intervals")).to_contain_text(MARKUP)
+    page.get_by_text("More options").click()
+    assert (overflow(page), page.locator("main img").count()) == (0, 0)
+    background = page.evaluate("getComputedStyle(document.documentElement).backgroundColor")
+    assert (background == "rgb(20, 23, 27)") == (scheme == "dark")
     picture(page, f"forecast-{width}")
-    page.get_by_label("Name of the experiment").fill(MARKUP)
-    page.get_by_role("button", name="Commit").click()
-    page.get_by_role("link", name="Open the ledger").click()
-    for left, score in ((1, "58"), (0, "99")):
-        page.locator("#entries button").first.click()
-        page.get_by_label("Measured score", exact=True).fill(score)
-        page.keyboard.press("Enter")
-        expect(page.locator("#entries button")).to_have_count(left)
-    expect(page.locator("#scatter svg .held")).to_have_count(1)
-    expect(page.locator("#scatter svg .missed")).to_have_count(1)
-    expect(page.locator("#entries tbody th").first).to_contain_text(MARKUP)
-    assert page.locator("main img").count() == 0
-    assert page.evaluate("document.documentElement.scrollWidth") <= width
-    picture(page, f"ledger-{width}")
 
 
-def test_reruns_are_counted_and_kept_out_of_the_chart(opened, judged):
-    for size in (10, 11, 12):
-        judged(sums(size))
-    judged(budgets=[256])
-    page = opened()
-    page.get_by_role("link", name="Ledger", exact=True).click()
-    expect(page.locator("#figures")).to_contain_text("Left out: 2 reruns")
-    expect(page.locator("#figures")).to_contain_text("The best constant is off by 0.0")
-    expect(page.locator("#scatter svg :is(.held, .missed)")).to_have_count(2)
-    page.locator("#which").select_option("rerun")
-    expect(page.locator("#entries tbody tr")).to_have_count(2)
-
-
-def test_a_fraction_is_refused_and_a_percent_sign_settles_it(opened):
-    page = opened()
-    ask(page, LAW, ["GPT-4o", "phi-4"])
-    page.get_by_label("Score or pilot").fill("0.5")
-    page.keyboard.press("Enter")
-    expect(page.locator("#evidence-error")).to_contain_text("write 50, or 0.5%")
-    page.get_by_label("Score or pilot").fill("0.5%")
-    page.keyboard.press("Enter")
-    expect(page.locator("#results")).to_contain_text("GPT-4o scored 0.5%")
-
-    page.get_by_label("Name of the experiment").fill("law")
-    page.get_by_role("button", name="Commit").click()
-    page.get_by_role("link", name="Open the ledger").click()
-    page.locator("#entries button").click()
-    page.get_by_label("Measured score", exact=True).fill("0.5")
-    page.keyboard.press("Enter")
-    expect(page.locator("#settle-error")).to_contain_text("write 50, or 0.5%")
-    page.get_by_label("Measured score", exact=True).fill("0,5 %")
-    page.keyboard.press("Enter")
-    expect(page.locator("#entries .result b")).to_have_text("0.5")
-
-
-def test_an_empty_question_and_a_token(opened):
-    page = opened(Access("sesame"))
+def test_an_empty_question_and_a_token(opened, serving):
+    page = opened(site=str(serving(Access("sesame")).base_url).rstrip("/"))
     page.locator("#ask").click()
     expect(page.locator("#question-error")).to_contain_text("Describe the evaluation")
     page.get_by_role("button", name="school science").click()
-    page.get_by_label("Token", exact=True).fill("sesame")
-    page.keyboard.press("Enter")
-    settled(page)
+    enter(page.get_by_label("Token", exact=True), "sesame")
+    ready(page)
     assert len(scores(page)) == 3
-    picture(page, "redesign")
+    expect(page.locator("#question-error")).to_be_empty()
+    expect(page.locator("#opinion")).to_be_hidden()
+
+
+def test_the_servers_language_model_is_asked_only_on_request(opened, server):
+    server.script = lambda body: f"It seems hard. {MARKUP}\n{forecast_lines(33, 20, 45)}"
+    with started("serve", "--port", 0, "--llm", server.engine(), "--json") as process:
+        try:
+            page = opened(site=json.loads(process.stdout.readline())["address"])
+            ask(page, LAW, ["GPT-4o"])
+            assert not server.bodies
+            page.get_by_role("button", name="Ask the language model").click()
+            expect(page.locator("#opinions b")).to_contain_text("33 (")
+            expect(page.locator("#opinions")).to_contain_text(f"It seems hard. {MARKUP}")
+        finally:
+            process.kill()
