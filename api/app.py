@@ -49,7 +49,7 @@ def create_app(access: Access, lanes: Lanes, llm: LanguageModel | None = None) -
         comparison_routes(lanes),
         choice_routes(lanes),
         description_routes(lanes),
-        vocabulary_routes(lanes, has_llm=llm is not None),
+        vocabulary_routes(lanes, has_llm=llm is not None and llm.gives_scores),
         ledger_routes(lanes),
     ]
     for router in routers:

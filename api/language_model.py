@@ -26,6 +26,11 @@ class LanguageModel:
         self._retrieve = retrieve
         self._caller: Caller | None = None
 
+    @property
+    def gives_scores(self) -> bool:
+        """Return whether the model forecasts scores itself, and doesn't only rate descriptions."""
+        return self._settings.asks_for_scores
+
     @contextmanager
     def consulted(self) -> Iterator["LlmSession"]:
         """Yield a session for one request. A failure of the engine becomes status 502."""

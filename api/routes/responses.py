@@ -88,7 +88,7 @@ class Capabilities(BaseModel):
 
     facts: list[CorrectableFact]
     llm: bool
-    """Whether it was started with a language model."""
+    """Whether it has a language model that can be the `forecaster`."""
     most_pdf_bytes: int
 
 

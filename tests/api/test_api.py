@@ -97,6 +97,7 @@ def test_bad_input_has_one_shape(api):
     refused(api.get("/v1/forecasts"), 405)
     refused(api.get("/v2"), 404, "nothing at")
     refused(api.get("/page/app.py"), 404, "no file")
+    refused(api.get("/page/state/%2E%2E/main.js"), 404, "no file")
 
 
 def test_a_request_names_no_file_and_no_address(api, server, write):
@@ -179,8 +180,10 @@ def test_the_command_serves_with_an_engine_and_stops_on_ctrl_c(server, cli):
             process.kill()
 
 
-@pytest.mark.slow
-def test_schemathesis_finds_no_server_error(api, tmp_path):
+@pytest.mark.parametrize(
+    ("phases", "examples"), [("fuzzing", 2), pytest.param("examples,fuzzing,coverage", 60, marks=pytest.mark.slow)]
+)
+def test_schemathesis_finds_no_server_error(api, tmp_path, phases, examples):
     checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
     command = [
         Path(sys.executable).with_name("schemathesis"),
@@ -189,7 +192,6 @@ def test_schemathesis_finds_no_server_error(api, tmp_path):
         "--checks",
         checks,
     ]
-    phases = "examples,fuzzing,coverage"
-    options = ["--max-examples", "60", "--seed", "0", "--phases", phases, "--suppress-health-check", "all"]
+    options = ["--max-examples", str(examples), "--seed", "0", "--phases", phases, "--suppress-health-check", "all"]
     done = subprocess.run([*command, *options], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-5000:]

@@ -157,7 +157,7 @@ def test_what_is_copied_repeats_the_forecast(opened, cli, write):
     correct(page, "options", "10")
     add_evidence(page, "GPT-4o", "31/50")
     forecasts = json.loads(copied("JSON"))["designs"][0]["forecasts"]
-    assert f"| my\\|model | evidence | {scores(page)[1]:.0f} |" in copied("Markdown")
+    assert f"| my\\|model | {cells(page, 'basis')[1]} | {scores(page)[1]:.0f} |" in copied("Markdown")
     assert copied("Link") == page.url
 
     # A shell reads the command, and a function in place of precog gives back what it was passed.

@@ -63,7 +63,7 @@ def test_a_known_score_informs_another_wording_but_is_not_measured_on_it(opened)
     compare_with(page, NATURE.replace("English", "Swahili"))
     varied = precog.forecast(NATURE, MODELS, known={"GPT-4o": 61.5}, vary={"language": ["English", "Swahili"]})
     assert scores(page, "b") == as_shown(varied.variations[1].forecasts)
-    assert [cells(page, "basis", design)[1] for design in "ab"] == ["A measured", "B evidence"]
+    assert ["measured" in cells(page, "basis", design)[1] for design in "ab"] == [True, False]
     assert float(cells(page, "confidence", "b")[1]) < 1
 
     page.get_by_label("On", exact=True).select_option("B")

@@ -17,8 +17,8 @@ from precog.planning.plans.costs import PriceList
 from precog.planning.plans.designs import Design
 from precog.planning.plans.service import _commit, _entries_of, assess
 
-# Two designs that agree in these are one task, though they may differ in their items or their goal.
-_TASK_FIELDS = {"description", "benchmark", "like", "metric", "shots", "setup", "overrides"}
+# Two designs that differ only in these are one task.
+_BESIDE_THE_TASK = {"name", "models", "items", "scored", "known", "pilot", "goal", "correlation", "value", "costs"}
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def _side_of(design: Design, measured: Design | None) -> _Side:
     if measured is None or _has_scores(experiment):
         return _Side(design)
     source = measured.experiment
-    if experiment.model_dump(include=_TASK_FIELDS) == source.model_dump(include=_TASK_FIELDS):
+    if experiment.model_dump(exclude=_BESIDE_THE_TASK) == source.model_dump(exclude=_BESIDE_THE_TASK):
         with_scores = experiment.model_copy(update={"known": source.known, "pilot": source.pilot})
         return _Side(Design.of(with_scores, design.opened), measured)
     if reason := why_unrelated(measured, design):
