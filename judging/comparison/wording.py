@@ -66,9 +66,9 @@ def pass_rate_blocks(rates: Sequence[PassRate]) -> list[Block]:
         "rows": lambda rate: _count(rate.rows),
         "unjudged": lambda rate: _count(rate.unjudged),
         "pass rate": lambda rate: _with_interval(rate.pass_rate, rate.interval) or _CANNOT_TELL,
-        **{header: _criterion_rate(name) for header, name in criteria.items()},
         "labels": lambda rate: _count(rate.labelled),
         "corrected": lambda rate: _with_interval(rate.corrected, rate.corrected_interval),
+        **{header: _criterion_rate(name) for header, name in criteria.items()},
     }
     note = "Pass rates are of 100, with 95% intervals."
     if any(rate.unjudged for rate in rates):

@@ -34,6 +34,8 @@ class JudgeSaying(NamedTuple):
 
     judge: str
     verdict: str
+    unmet: list[str]
+    """The criteria that it found not to be met."""
     reason: str
     is_miss: bool
 
@@ -133,10 +135,11 @@ def _saying(judge: JudgeVerdicts, place: int, label: float) -> JudgeSaying:
     for name, value in columns.items():
         if name.startswith("score "):
             words.append(f"{name.removeprefix('score ')} {status if value is None else format(value, 'g')}")
-        elif name.startswith("verdict: ") and value == "fail":
-            words.append(f"not met: {name.removeprefix('verdict: ')}")
+    unmet = [
+        name.removeprefix("verdict: ") for name in columns if name.startswith("verdict: ") and columns[name] == "fail"
+    ]
     is_miss = bool(abs(judge.whole_values[place] - label) > 0)
-    return JudgeSaying(judge.name, "; ".join(words), shortened(columns.get("reason") or ""), is_miss)
+    return JudgeSaying(judge.name, "; ".join(words), unmet, shortened(columns.get("reason") or ""), is_miss)
 
 
 def _prompts(judge: JudgeVerdicts, place: int) -> list[tuple[str, str]]:

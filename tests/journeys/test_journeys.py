@@ -11,6 +11,7 @@ from support.cascades import sure_of
 from support.guide import Guide
 from support.labels import fill_in, is_right
 from support.server import asked, completion, number_in, sums, verdict
+from support.tickets import ticket
 
 
 @pytest.fixture(autouse=True)
@@ -42,6 +43,29 @@ def test_design_a_benchmark(server):
 
 @pytest.mark.slow
 def test_judge_your_answers(server):
+    """The new version is polite on ten more items in a hundred, but the judge also passes its useful replies."""
+    server.script = lambda body: "Pass" if re.search("Thank you|press Return", asked(body)) else "Fail"
+    rows = [
+        {"question": row["question"], "answer": row["response"], "version": version}
+        for number in range(300)
+        for version, row in [
+            ("old", ticket(number, polite=number % 10 < 5, useful=False)),
+            ("new", ticket(number, polite=number % 10 < 6, useful=number % 10 < 9)),
+        ]
+    ]
+    save("answers.csv", rows)
+    guide = Guide("judge-your-answers", server)
+    guide.run("judge run")
+    guide.run("judge correct")
+    fill_in(Path("sample.csv"), lambda row: "Thank you" in row["response"])
+    found = re.search(r"\[([-+].*?), (.*?)\] +300 +200 +\+40\.0", guide.run("judge compare"))
+    assert float(found[1]) < 10 < float(found[2]) < 30
+    assert "A judge and the label disagree" in Path("judged.html").read_text()
+    assert not guide.steps
+
+
+@pytest.mark.slow
+def test_choose_a_judge(server):
     """The large judge wrongly accepts a tenth of the rows. The small one follows it where sure, and else rejects."""
 
     def script(body):
@@ -60,7 +84,7 @@ def test_judge_your_answers(server):
         for n, i in enumerate(sums(rows))
     ]
     save("answers.csv", items)
-    guide = Guide("judge-your-answers", server)
+    guide = Guide("choose-a-judge", server)
     guide.run("judge correct")
     fill_in(Path("sample.csv"), is_right)
     assert "Pick for answers.csv: large" in guide.run("judge run")
