@@ -202,7 +202,7 @@ def test_an_empty_question_and_a_token(opened, serving):
 
 def test_the_servers_language_model_is_asked_only_on_request(opened, server):
     server.script = lambda body: f"It seems hard. {MARKUP}\n{forecast_lines(33, 20, 45)}"
-    with started("serve", "--port", 0, "--llm", server.engine(), "--json") as process:
+    with started("serve", "--port", 0, "--llm", server.engine(), "--show", "default", "--json") as process:
         try:
             page = opened(site=json.loads(process.stdout.readline())["address"])
             ask(page, LAW, ["GPT-4o"])
