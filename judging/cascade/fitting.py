@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -16,12 +16,16 @@ from precog.engines.calls.usage import Usage
 from precog.judging.cascade.trials import Performance, Thresholds, TierVerdicts
 from precog.judging.cells.cell import Panelist
 from precog.judging.cells.confidence import item_verdicts
+from precog.judging.cells.cutoffs import Cutoffs, centred_on, fit_cutoffs
+from precog.judging.cells.judgments import Judgment
 from precog.judging.cells.results import points
 from precog.judging.cells.runner import Outcome
 from precog.judging.cells.tally import credit
 from precog.judging.correction.label_coverage import coverage_of
 from precog.judging.correction.verdict_tables import unjudged
 from precog.judging.datasets.item_sets import ItemSet
+from precog.judging.prompting.modes import Mode
+from precog.judging.rows.items import Item
 from precog.judging.strategies.cascade_file import Cascade, Promise, Tier, files_hash, hashed
 from precog.judging.sweep.studies import Study
 
@@ -69,16 +73,20 @@ def fit_tiers(study: Study, agents: Sequence[Panelist], promise: Promise, held_o
     """
     items = study.items
     _check(study, agents, held_out)
-    trials, left_out, cost_in = _trials(study, agents, promise)
+    judged = _judged(study, agents)
+    left_out = judged.left_out
     if study.caller.is_dry_run:
         return None
     absence = f"{len(left_out):,} labelled items, such as {', '.join(left_out[:3])}, are missing from a log"
-    if len(trials.clusters) < max(_FEWEST_LABELS, (held_out or 0) + 1):
+    if len(judged.items) < max(_FEWEST_LABELS, (held_out or 0) + 1):
         raise InputError(f"{items.name}: {absence}, which leaves too few; check the ids")
-    fitting, held = _split(trials.clusters, held_out, study.sweep.seed)
+    fitting, held = _split(judged.clusters(), held_out, study.sweep.seed)
+    cutoffs = judged.cutoffs(fitting, items.mode)
+    trials = _trials(judged, cutoffs, items.mode, promise)
     fitted = trials.on(fitting)
     unseen = trials.on(held)
-    tiers = _fitted_tiers(study, agents, fitted, promise)
+    tiers = _fitted_tiers(study, agents, fitted, cutoffs, promise)
+    cost_in, _ = _costs(judged.usages)
     thresholds = [tier.threshold for tier in tiers]
     performance = unseen.performance(thresholds)
     warnings = [*items.warnings, *study.warnings]
@@ -97,11 +105,13 @@ def fit_tiers(study: Study, agents: Sequence[Panelist], promise: Promise, held_o
     )
 
 
-def _fitted_tiers(study: Study, agents: Sequence[Panelist], trials: TierVerdicts, promise: Promise) -> list[Tier]:
+def _fitted_tiers(
+    study: Study, agents: Sequence[Panelist], trials: TierVerdicts, cutoffs: Sequence[Cutoffs | None], promise: Promise
+) -> list[Tier]:
     fits = trials.fit(promise)
     deciders = trials.deciders([fit.threshold for fit in fits])
     tiers = []
-    for seat, (agent, fit) in enumerate(zip(agents, fits, strict=True)):
+    for seat, (agent, fit, own) in enumerate(zip(agents, fits, cutoffs, strict=True)):
         reached = np.sort(trials.confidence[seat, deciders >= seat])
         selection = reached[:: 1 + len(reached) // _MOST_CONFIDENCES]
         tier = Tier(
@@ -109,6 +119,7 @@ def _fitted_tiers(study: Study, agents: Sequence[Panelist], trials: TierVerdicts
             budget=agent.budget,
             threshold=fit.threshold,
             reason=fit.reason,
+            cutoff=own.overall if own else None,
             settings=hashed(agent.judge.identity()),
             files=files_hash(agent.judge, study.caller),
             prompt=study.items.prompts.digest(agent.budget.is_quick),
@@ -158,38 +169,72 @@ def _sampled_places(items: ItemSet) -> list[int]:
     return [int(place) for place in np.flatnonzero(usable)]
 
 
-def _trials(study: Study, agents: Sequence[Panelist], promise: Promise) -> tuple[TierVerdicts, list[str], str]:
-    """Return every tier's verdicts, the ids of the items that a log lacks, and the unit of the costs."""
-    places = _sampled_places(study.items)
-    mode = study.items.mode
-    items = [study.items.item(place) for place in places]
-    parts = [mode.parts(item) for item in items]
-    confidence, earned = np.zeros((2, len(agents), len(places)))
+@dataclass(frozen=True)
+class _Judged:
+    """The labelled items that every tier has judged."""
+
+    items: list[Item]
+    judgments: list[list[list[Judgment]]]
+    """For each tier and each item, the judgments of the item's parts as they were shown."""
+    usages: list[Usage]
+    left_out: list[str]
+    """The ids of the other items, which a log lacks."""
+
+    def clusters(self) -> Ints:
+        """Return a number for each item, which those share that may be right or wrong together."""
+        _, clusters = np.unique([hash(item.cluster) for item in self.items], return_inverse=True)
+        return np.arange(len(clusters)) if clusters.max(initial=0) < _MOST_STOCK_QUESTIONS else clusters
+
+    def cutoffs(self, fitting: Ints, mode: Mode) -> list[Cutoffs | None]:
+        """Return each tier's cutoffs, fitted on these of the items alone."""
+        items = [self.items[row] for row in fitting]
+        return [fit_cutoffs(items, mode, [tier[row] for row in fitting]) for tier in self.judgments]
+
+
+def _judged(study: Study, agents: Sequence[Panelist]) -> _Judged:
+    items = [study.items.item(place) for place in _sampled_places(study.items)]
+    parts = [study.items.mode.parts(item) for item in items]
+    tiers = []
     usages = []
-    usable = np.ones(len(places), dtype=bool)
-    for seat, agent in enumerate(agents):
-        study.caller.progress.announce(f"{agent.judge.label} judges {len(places):,} labelled items")
+    for agent in agents:
+        study.caller.progress.announce(f"{agent.judge.label} judges {len(items):,} labelled items")
         judgments, usage = study.judged(agent, list(itertools.chain.from_iterable(parts)))
+        remaining = iter(judgments)
+        tiers.append([[next(remaining) for _ in own] for own in parts])
         usages.append(usage)
-        for column, verdict in enumerate(item_verdicts(parts, judgments)):
-            sure = verdict.confidence
-            if seat == len(agents) - 1:
-                sure = 1.0 if promise.kind == "loss" else verdict.last_confidence
-            confidence[seat, column] = np.nan if sure is None else sure
-            earned[seat, column] = credit(Outcome(column, items[column], parts[column], verdict.judgments), mode) or 0
-            usable[column] &= any(judgment.status != "not recorded" for judgment in verdict.judgments)
     if untaken := sum(judgment.status in ("too long", "failed") for judgment in judgments):
         study.warnings.append(
             f"{untaken:,} prompts were too long for {agents[-1].judge.label} or refused by it; the promise covers"
             " their items too, and they get no verdict unless an earlier judge is sure"
         )
-    cost_in, cost = _costs(usages)
-    kept = np.flatnonzero(usable)
-    _, clusters = np.unique([hash(items[row].cluster) for row in kept], return_inverse=True)
-    if clusters.max(initial=0) < _MOST_STOCK_QUESTIONS:
-        clusters = np.arange(len(kept))
-    left_out = [items[row].id for row in np.flatnonzero(~usable)]
-    return TierVerdicts(confidence[:, kept], earned[:, kept], cost, clusters), left_out, cost_in
+    usable = [
+        all(any(judgment.status != "not recorded" for judgment in tier[row]) for tier in tiers)
+        for row in range(len(items))
+    ]
+    return _Judged(
+        items=list(itertools.compress(items, usable)),
+        judgments=[list(itertools.compress(tier, usable)) for tier in tiers],
+        usages=usages,
+        left_out=[item.id for item, is_usable in zip(items, usable, strict=True) if not is_usable],
+    )
+
+
+def _trials(judged: _Judged, cutoffs: Sequence[Cutoffs | None], mode: Mode, promise: Promise) -> TierVerdicts:
+    """Return every tier's confidence and credit for each item, under its cutoffs."""
+    confidence, earned = np.zeros((2, len(cutoffs), len(judged.items)))
+    for column, item in enumerate(judged.items):
+        parts = mode.parts(item)
+        for seat, own in enumerate(cutoffs):
+            cutoff = own.of(item) if own else None
+            shown = [centred_on(cutoff, judgment, mode) for judgment in judged.judgments[seat][column]]
+            (verdict,) = item_verdicts([parts], shown)
+            sure = verdict.confidence
+            if seat == len(cutoffs) - 1:
+                sure = 1.0 if promise.kind == "loss" else verdict.last_confidence
+            confidence[seat, column] = np.nan if sure is None else sure
+            earned[seat, column] = credit(Outcome(column, item, parts, verdict.judgments), mode) or 0
+    _, cost = _costs(judged.usages)
+    return TierVerdicts(confidence, earned, cost, judged.clusters())
 
 
 def _costs(usages: Sequence[Usage]) -> tuple[str, Floats]:

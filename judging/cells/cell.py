@@ -12,6 +12,7 @@ from precog.engines.spec import EngineSpec
 from precog.judging.cells.results import CellName
 from precog.judging.config.sweep_file import TokenBudget
 from precog.judging.datasets.item_sets import ItemSet
+from precog.judging.prompting.candidates import candidates_of
 from precog.judging.prompting.modes import Part
 
 if TYPE_CHECKING:
@@ -105,8 +106,13 @@ class Cell:
     def request(self, agent: Panelist, messages: tuple[Message, ...], thinks: str, part: Part | None = None) -> Request:
         """Return the request that sends a panelist these messages.
 
-        `thinks` comes from `Caller.thinks`. A recorded judge needs the `part` that the messages ask about.
+        `thinks` comes from `Caller.thinks`. A recording or a classifier needs the `part` that the messages ask about.
         """
+        mode = self.items.mode
+        if part and agent.judge.decides_only and not mode.rubric:
+            candidates = candidates_of(part, mode)
+            texts = (Message("user", f"{candidate.premise}\n{candidate.claim}") for candidate in candidates)
+            return Request(tuple(texts), 1, labels=mode.labels, repeat=agent.repeat, candidates=candidates)
         budget = agent.budget
         will_think = thinks == "always" or (budget.thinks and thinks == "on request")
         is_advised = will_think and budget.temperature is None
@@ -119,7 +125,7 @@ class Cell:
             top_k=_THINKING_TOP_K if is_advised else 0,
             seed=seed_for(messages, self.seed, agent.repeat) if temperature else None,
             thinking=budget.thinks,
-            labels=self.items.mode.labels if budget.is_quick else (),
+            labels=mode.labels if budget.is_quick else (),
             repeat=agent.repeat,
             about=part.about if part and agent.judge.is_recorded else None,
         )

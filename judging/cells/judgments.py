@@ -42,12 +42,20 @@ class Judgment(NamedTuple):
     """It failed because the server won't take this item."""
     by_criterion: tuple["Judgment", ...] = ()
     """Where each criterion was asked on its own, the judgment of each."""
+    stated: float | None = None
+    """The value of the judge's own words, where a fitted cutoff has given the verdict."""
+
+    @property
+    def in_words(self) -> float | None:
+        """The value that the judge's words have, whatever a cutoff made of its probability."""
+        return self.value if self.stated is None else self.stated
 
     def unswapped(self) -> "Judgment":
         """Return the judgment of a pair with its two responses exchanged."""
         value = None if self.value is None else 1 - self.value
         probability = None if self.probability is None else 1 - self.probability
-        return self._replace(value=value, probability=probability)
+        stated = None if self.stated is None else 1 - self.stated
+        return self._replace(value=value, probability=probability, stated=stated)
 
 
 def likelier_value(probability: float) -> float:

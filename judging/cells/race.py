@@ -19,6 +19,7 @@ _STANDARD_ERRORS = 2.3
 _PRIOR_ITEMS = 3
 _PRIOR_VARIANCE = 0.5
 _ROUNDING_SLACK = 1e-9
+_CREDIT_SLACK = 1e-7  # credits are kept in single precision
 
 
 class RaceRounds(NamedTuple):
@@ -36,6 +37,8 @@ class RaceResult:
     best: int
     judged: Ints
     """How many items each contestant saw."""
+    is_useful: bool
+    """Whether the pick did better than the bar."""
 
 
 def race(
@@ -46,12 +49,14 @@ def race(
     within: float = 0.0,
     costs: Callable[[], Sequence[float]] | None = None,
     rounds: RaceRounds | None = None,
+    bar: Callable[[], float | None] = lambda: None,
 ) -> RaceResult | None:
     """Race the contestants over the items, and return the winner, or `None` if none of them could go on.
 
-    `judge(contestant, items)` gives a credit from 0 to 1 for each item, or `None` if that contestant can't go on.
-    With `costs`, the pick is the cheapest contestant that is `within` so much of the best. The race is about
-    these very items, so a test grows certain as they run out.
+    `judge(contestant, items)` gives a credit from 0 to 1 for each item so far, as a later round may revise an
+    earlier one's, or `None` if that contestant can't go on. With `costs`, the pick is the cheapest contestant that
+    is `within` so much of the best, and above the mean credit that `bar` gives for the items so far. The race is
+    about these very items, so a test grows certain as they run out.
     """
     order = np.random.default_rng(seed).permutation(items)
     credits = np.zeros((contestants, items), dtype=np.float32)
@@ -64,11 +69,11 @@ def race(
         # The last judge of a round opens the next, which spares a local engine one load.
         alive.reverse()
         for contestant in list(alive):
-            earned = judge(contestant, order[done:upto])
+            earned = judge(contestant, order[:upto])
             if earned is None:
                 alive.remove(contestant)
             else:
-                credits[contestant, done:upto] = earned
+                credits[contestant, :upto] = earned
                 judged[contestant] = upto
         if not alive:
             return None
@@ -81,7 +86,9 @@ def race(
             return _upper_bound(credits[one, :done] - credits[other, :done], items)
 
         near = [contestant for contestant in alive if means[contestant] >= means[best] - within - _ROUNDING_SLACK]
-        pick = min(near, key=lambda contestant: (prices[contestant], -means[contestant], contestant))
+        least = bar()
+        useful = [contestant for contestant in near if least is None or means[contestant] > least + _CREDIT_SLACK]
+        pick = min(useful or [best], key=lambda contestant: (prices[contestant], -means[contestant], contestant))
         # A cheaper one stays while it may be within the margin; any other while it may show the pick to be outside it.
         alive = [
             contestant
@@ -91,8 +98,8 @@ def race(
             or most_ahead(contestant, pick) > max(within, TOLERANCE)
         ]
         settled = set(alive) == {pick, best} and (pick == best or most_ahead(best, pick) <= within)
-        if settled or done == items:
-            return RaceResult(pick, best, judged)
+        if (settled and useful) or done == items:
+            return RaceResult(pick, best, judged, bool(useful))
 
 
 def _upper_bound(differences: np.ndarray, items: int) -> float:

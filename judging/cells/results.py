@@ -88,6 +88,14 @@ class CellResult(CellName, extra="allow"):
     bounds: tuple[float, float] | None
     """The accuracy of all labelled items, if those without a reply, and the undecided, were all wrong or all right."""
     accuracy_when_read: float | None
+    threshold: float | None = None
+    """The probability above which a verdict accepts, where the labels showed that to beat the judge's own words."""
+    word_accuracy: float | None = None
+    """The accuracy of the judge's own words. It differs from `accuracy` only where there is a threshold."""
+    commonest_label: float | None = None
+    """The accuracy of giving every item the commonest label or, for pairs, of always choosing one position."""
+    useless: bool = False
+    """It does no better than the commonest label, so it is never picked."""
     readable: float | None
     """The share of replies that gave a verdict."""
     statuses: dict[str, int]

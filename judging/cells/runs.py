@@ -1,6 +1,7 @@
 """Run cells: each over all of its items, or those of one data set against each other."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -9,11 +10,12 @@ from precog.core.statistics import Floats, Ints
 from precog.engines.calls.caller import Caller
 from precog.engines.calls.progress import work_of_call
 from precog.judging.cells.cell import Cell
+from precog.judging.cells.cutoffs import Cutoffs, shown_target
 from precog.judging.cells.judgments import ANSWERED
 from precog.judging.cells.race import RaceResult, RaceRounds, race
 from precog.judging.cells.results import FIRM_POINTS, CellResult, Pick
 from precog.judging.cells.runner import CellRunner, Outcome
-from precog.judging.cells.tally import Tally, credit
+from precog.judging.cells.tally import Tally, as_verdicts, commonest_share, credit
 
 # Several local judges are loaded again in each round, which takes vLLM minutes, so their rounds are few.
 _LOCAL_ROUNDS = RaceRounds(first=16, growth=2)
@@ -28,7 +30,7 @@ class CellRun:
         self.caller = caller
         self.judged = 0
         self.has_judged = False
-        self._runner = CellRunner(cell, caller)
+        self._runner = CellRunner(cell, caller, before_chunk=self._replace_plan)
         self.usage = self._runner.usage
         self._tally = Tally(cell)
         self._planned = items
@@ -37,14 +39,25 @@ class CellRun:
 
     def judge(self, places: Sequence[int], watch: Callable[[Outcome], None] = lambda outcome: None) -> None:
         """Judge and tally the items at these places, and show each outcome to `watch`."""
-        for chunk in self._runner.chunks(places):
-            # The caller reports the calls that these items really need, in place of the plan for them.
-            self.caller.progress.expect(-len(chunk) * self._work_of_item)
-            for outcome in self._runner.outcomes(chunk):
+        for outcome in self._runner.outcomes(places):
+            if outcome.place not in self._runner.sample:  # the sample's verdicts may change as it grows
                 self._tally.add(outcome)
-                self.judged += 1
-                self.has_judged = self.has_judged or outcome.judgments[0].status in ANSWERED
-                watch(outcome)
+            self.judged += 1
+            self.has_judged = self.has_judged or outcome.judgments[0].status in ANSWERED
+            watch(outcome)
+
+    def _replace_plan(self, items: int) -> None:
+        """The caller reports the calls that these items really need, in place of the plan for them."""
+        self.caller.progress.expect(-items * self._work_of_item)
+
+    @property
+    def cutoffs(self) -> Cutoffs | None:
+        """The judge's cutoffs, as the labelled items so far have them."""
+        return self._runner.cutoffs
+
+    def sample(self) -> Iterator[Outcome]:
+        """Yield the outcomes on which the cutoffs are fitted, with the verdicts that they have now."""
+        return map(self._runner.decided, self._runner.sample.values())
 
     @property
     def is_stopped(self) -> bool:
@@ -55,11 +68,31 @@ class CellRun:
     def finish(self) -> CellResult:
         """Return the cell's figures, and free the tally's memory."""
         self.caller.progress.expect((self.judged - self._planned) * self._work_of_item)
+        for outcome in self.sample():
+            self._tally.add(outcome)
         result = self._tally.result(self.usage)
         self._tally = Tally(self.cell)
+        self._runner.sample.clear()
+        result.threshold = self.cutoffs.overall if self.cutoffs else None
         result.error = self.caller.why_missing(self.usage)
         result.warnings += sorted(self.usage.notes)
+        result.warnings += [f"{self.cell.label}: {remark}" for remark in _remarks_on(result)]
         return result
+
+
+def _remarks_on(result: CellResult) -> Iterator[str]:
+    if result.threshold is not None:
+        yield (
+            f"its verdicts follow a threshold of {result.threshold:.3g} on its probability, fitted on the labels;"
+            f" its words alone get {result.word_accuracy:.1f}"
+        )
+    if result.useless:
+        has_one_verdict = result.pass_rate in (0, 100) and result.mode != "pairwise"
+        fault = "it gave one verdict to every row" if has_one_verdict else f"it gets {result.accuracy:.1f}"
+        yield (
+            f"this judge is useless here, and is never picked: {fault}, and the commonest label alone gets"
+            f" {result.commonest_label:.1f}; try a larger judge or another prompt"
+        )
 
 
 def check_contest(cells: Sequence[Cell]) -> None:
@@ -76,35 +109,65 @@ def _costs_of(runs: Sequence[CellRun]) -> tuple[str, list[float]]:
     return "seconds", [run.usage.wall_seconds / max(run.judged, 1) for run in runs]
 
 
+class _Contestant:
+    """A run in a contest, with its credit for each labelled item that it has judged."""
+
+    def __init__(self, run: CellRun, labelled: Ints) -> None:
+        self._run = run
+        self._labelled = labelled
+        self._seen = np.zeros(len(labelled), dtype=bool)
+        self._earned = np.zeros(len(run.cell.items), dtype=np.float32)
+        self.left_out = 0
+        self.labels = Counter[float]()
+
+    def credits(self, positions: Ints) -> Floats | None:
+        """Return its credits for these of the labelled items, and judge the new ones. `None` means that it stopped."""
+        run = self._run
+        run.caller.progress.announce(run.cell.label)
+        earlier = run.cutoffs
+        run.judge(self._labelled[positions[~self._seen[positions]]].tolist(), self._count)
+        self._seen[positions] = True
+        if run.cutoffs is not earlier:
+            for outcome in run.sample():
+                self._earned[outcome.place] = credit(outcome, run.cell.items.mode) or 0
+        return None if run.is_stopped else self._earned[self._labelled[positions]].astype(float)
+
+    def _count(self, outcome: Outcome) -> None:
+        mode = self._run.cell.items.mode
+        earned = credit(outcome, mode)
+        self._earned[outcome.place] = earned or 0
+        self.left_out += earned is None
+        parts, _ = outcome.recorded()
+        targets = np.array([shown_target(part) for part in parts if part.target is not None])
+        self.labels.update(as_verdicts(targets, mode).tolist())
+
+
 def contest(runs: Sequence[CellRun], seed: int, racing: bool, within: float | None) -> RaceResult | None:
     """Compare the cells of one data set on its labelled items, and return the winner, or `None` if there is none yet.
 
     Without `racing`, one round holds every labelled item. With `within`, the cheapest cell within so many points of
-    the best wins. Here a failed call or a prompt that is too long counts as a miss.
+    the best wins. Here a failed call or a prompt that is too long counts as a miss. A cell that does no better than
+    the commonest label never wins.
     """
     labelled = np.array(runs[0].cell.items.labelled)
-    seen = np.zeros((len(runs), len(labelled)), dtype=bool)
-    left_out = [0] * len(runs)
+    contestants = [_Contestant(run, labelled) for run in runs]
 
     def judge(contestant: int, places: Ints) -> Floats | None:
-        run = runs[contestant]
-        run.caller.progress.announce(run.cell.label)
-        earned: list[float | None] = []
-        run.judge(labelled[places].tolist(), lambda outcome: earned.append(credit(outcome, run.cell.items.mode)))
-        seen[contestant, places] = True
-        left_out[contestant] += earned.count(None)
-        return None if run.is_stopped else np.nan_to_num(np.array(earned, dtype=float))
+        return contestants[contestant].credits(places)
+
+    def bar() -> float | None:
+        return commonest_share(max((contestant.labels for contestant in contestants), key=Counter.total))
 
     costs = None if within is None else lambda: _costs_of(runs)[1]
     rounds = _rounds_for(runs) if racing else RaceRounds(first=len(labelled))
-    finish = race(judge, len(runs), len(labelled), seed, (within or 0) / 100, costs, rounds)
-    if finish and 100 * left_out[finish.pick] > FIRM_POINTS * finish.judged[finish.pick]:
+    finish = race(judge, len(runs), len(labelled), seed, (within or 0) / 100, costs, rounds, bar)
+    if finish and 100 * contestants[finish.pick].left_out > FIRM_POINTS * finish.judged[finish.pick]:
         # A short race may have met more than its share of the items that the winner can't take.
-        judge(finish.pick, np.flatnonzero(~seen[finish.pick]))
+        judge(finish.pick, np.arange(len(labelled)))
         finish.judged[finish.pick] = len(labelled)
     # A judge that never started is out. If one broke off, or the calls ran out, nobody has won yet.
     broke_off = any(run.is_stopped and (run.has_judged or run.caller.allowance.exhausted) for run in runs)
-    return None if broke_off else finish
+    return None if broke_off or not (finish and finish.is_useful) else finish
 
 
 def _rounds_for(runs: Sequence[CellRun]) -> RaceRounds:

@@ -2,6 +2,7 @@
 
 import math
 from array import array
+from collections import Counter
 from collections.abc import Iterable
 from statistics import fmean
 from typing import Any
@@ -12,12 +13,13 @@ from precog.core import statistics
 from precog.core.statistics import Flags, Floats, Ints
 from precog.engines.calls.usage import Usage
 from precog.judging.cells.cell import Cell
-from precog.judging.cells.judgments import ANSWERED, STATUSES
+from precog.judging.cells.cutoffs import shown_target
+from precog.judging.cells.judgments import ANSWERED, PENDING, STATUSES
 from precog.judging.cells.results import CellResult, DomainFigures, ScoreFigures, points
 from precog.judging.cells.runner import Outcome
 from precog.judging.prompting.modes import Mode
 
-_FIGURES_A_PART = 3
+_FIGURES_A_PART = 5
 _CODES_A_PART = 5
 _MOST_DOMAINS = 100
 _POSITION_SLACK = 0.05
@@ -36,6 +38,11 @@ def credit(outcome: Outcome, mode: Mode) -> float | None:
         if part.target is not None and judgment.status in ANSWERED
     ]
     return float(np.mean(np.equal(*as_verdicts(np.array(pairs).T, mode)))) if pairs else None
+
+
+def commonest_share(labels: Counter[float]) -> float | None:
+    """Return the share of the commonest label. Where there is only one, no judge could beat it, and this is `None`."""
+    return max(labels.values()) / labels.total() if len(labels) > 1 else None
 
 
 class Tally:
@@ -58,14 +65,14 @@ class Tally:
         name = item.domain if item.domain in self._domains or len(self._domains) <= _MOST_DOMAINS else "other"
         domain = self._domains.setdefault(name, len(self._domains))
         for part, judgment in zip(outcome.parts, outcome.judgments, strict=True):
-            figures = (judgment.value, judgment.weighted, part.target)
+            figures = (judgment.value, judgment.in_words, judgment.weighted, part.target, shown_target(part))
             self._figures.extend(math.nan if figure is None else figure for figure in figures)
             number = self._parts.setdefault(part.name, len(self._parts))
             self._codes.extend((STATUSES.index(judgment.status), outcome.place, cluster, number, domain))
 
     def result(self, usage: Usage) -> CellResult:
         """Return the figures of the items so far. Each array here has an entry for each part of each item."""
-        values, weighted, targets = np.frombuffer(self._figures).reshape(-1, _FIGURES_A_PART).T
+        values, words, weighted, targets, shown_targets = np.frombuffer(self._figures).reshape(-1, _FIGURES_A_PART).T
         status, places, clusters, parts, domains = np.frombuffer(self._codes, np.int64).reshape(-1, _CODES_A_PART).T
         finest = np.where(np.isnan(weighted), values, weighted)
         said = as_verdicts(values, self._mode)
@@ -87,7 +94,8 @@ class Tally:
             for name, number in self._parts.items()
             if self._mode.rubric
         }
-        return CellResult(
+        commonest = commonest_share(Counter(as_verdicts(shown_targets[scored], self._mode).tolist()))
+        result = CellResult(
             **self._cell.name.model_dump(),
             n=len(np.unique(places[scored] if scored.any() else places)),
             rows=len(np.unique(places)),
@@ -97,6 +105,8 @@ class Tally:
             interval=self._around(bounds, right[counted], clusters[counted]) if scored.any() and bounds else None,
             bounds=_in_points(bounds) if bounds else None,
             accuracy_when_read=_percent(right[compared]),
+            word_accuracy=_percent((as_verdicts(words, self._mode) == truth)[scored]),
+            commonest_label=None if commonest is None else points(commonest),
             readable=_percent(read[answered]),
             statuses={STATUSES[code]: int(count) for code, count in enumerate(np.bincount(status)) if count},
             false_accepts=None if pairwise else _percent(accepted[compared & (truth == 0)]),
@@ -129,6 +139,15 @@ class Tally:
             models=sorted(usage.models),
             **self._extra.figures(usage),
         )
+        result.useless = self._is_useless(result)
+        return result
+
+    def _is_useless(self, result: CellResult) -> bool:
+        """A judge that has seen only some of the labelled items, as in a race, gets the benefit of its interval."""
+        if result.commonest_label is None or result.accuracy is None or result.interval is None:
+            return False
+        is_whole = result.rows >= len(self._cell.items.labelled) and not any(map(result.statuses.get, PENDING))
+        return (result.accuracy if is_whole else result.interval[1]) <= result.commonest_label
 
     @property
     def _undecided_share(self) -> float:

@@ -14,6 +14,7 @@ from precog.core.statistics import Floats
 from precog.engines.calls.usage import Usage
 from precog.judging.cells.cell import Cell, Panelist
 from precog.judging.cells.confidence import ItemVerdict, in_row_order, item_verdicts
+from precog.judging.cells.cutoffs import centred_on
 from precog.judging.cells.judgments import ANSWERED, PENDING, Judgment
 from precog.judging.cells.panel import Panel
 from precog.judging.cells.results import TierFigures
@@ -56,7 +57,9 @@ class CascadeStrategy(Strategy):
                 f"{path} was fitted with another {cause} than {items.name} has; {_REFIT}, or narrow its `datasets`"
             )
         agents = tuple(_panelist(tier, scope, path) for tier in tiers)
-        signature = (self._frozen.promise.kind, [tier.threshold for tier in tiers])
+        signature: tuple[object, ...] = (self._frozen.promise.kind, [tier.threshold for tier in tiers])
+        if any(tier.cutoff for tier in tiers):
+            signature += ([tier.cutoff for tier in tiers],)
         yield Cell(items, agents, self, scope.sweep.seed, variant=self.cascade, signature=signature)
 
     def judge_items(self, panel: Panel, items: Sequence[Sequence[Part]]) -> list[Judgment]:
@@ -67,7 +70,9 @@ class CascadeStrategy(Strategy):
             waiting = [items[row] for row in rows]
             verdicts = []
             if waiting and tier.threshold is not None:
-                verdicts = item_verdicts(waiting, panel.ask_alone(agent, list(chain.from_iterable(waiting))))
+                judgments = panel.ask_alone(agent, list(chain.from_iterable(waiting)))
+                mode = panel.cell.items.mode
+                verdicts = item_verdicts(waiting, [centred_on(tier.cutoff, judgment, mode) for judgment in judgments])
             for row, verdict in zip_longest(rows, verdicts):
                 trails[row].append(verdict.confidence if verdict else None)
                 if verdict and self._ends_at(seat, verdict):

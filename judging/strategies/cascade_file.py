@@ -15,7 +15,7 @@ from precog.engines.spec import EngineSpec
 from precog.judging.config.sweep_file import ModeName, TokenBudget
 
 FORMAT = "precog cascade"
-VERSION = 1
+VERSION = 2
 
 
 class Promise(BaseModel):
@@ -40,6 +40,8 @@ class Tier(BaseModel, allow_inf_nan=False):
     threshold: float | None = Field(ge=0, le=1)
     """A tier with `None` is never asked. Under a promise of loss the last has 0, and keeps whatever it says."""
     reason: str
+    cutoff: float | None = Field(None, gt=0, lt=1)
+    """The probability above which its verdict accepts. With `None` its words stand, as they do in version 1."""
     settings: str
     files: str
     prompt: str

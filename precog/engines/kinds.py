@@ -27,6 +27,8 @@ class Kind(NamedTuple):
     """The extra of precog that installs those packages."""
     worker_batch: int = 32
     """The most requests that a cluster's worker is given at a time."""
+    decides_only: bool = False
+    """Whether it reads a request's `candidates` in place of a prompt, and writes nothing but a label."""
 
 
 _LOCAL_SETTINGS = ("context", "precision", "trust_remote_code", "batch")
@@ -46,6 +48,14 @@ KINDS = {
         packages=("psutil", "torch", "transformers", "vllm"),
         extra="gpu",
         worker_batch=256,  # vLLM needs many at once to fill a GPU
+    ),
+    "classifier": Kind(
+        "precog.engines.local.classifier:ClassifierEngine",
+        runs="local",
+        settings=("context", "precision", "trust_remote_code", "device"),
+        packages=("psutil", "torch", "transformers"),
+        extra="local",
+        decides_only=True,
     ),
     "openai": Kind(
         "precog.engines.served.openai:ServerEngine",

@@ -101,7 +101,7 @@ def how_it_thinks(spec: EngineSpec, template: str | None) -> str:
     """Return `always`, `on request` or `never`, going by the user's setting, the chat template or else the name."""
     if spec.thinks:
         return spec.thinks
-    if spec.is_recorded:  # whatever it did is done, so it takes any budget
+    if spec.is_recorded or spec.decides_only:  # neither writes anything now, so they take any budget
         return "never"
     if template and "enable_thinking" in template:
         return "on request"

@@ -67,6 +67,15 @@ class Subject(NamedTuple):
     turn: int = 1
 
 
+class Candidate(NamedTuple):
+    """A response that a classifier weighs. A reward model reads the first two texts, an entailment model the others."""
+
+    request: str
+    response: str
+    premise: str
+    claim: str
+
+
 @dataclass(frozen=True)
 class Request:
     """A conversation for a model to continue, with the settings for its reply.
@@ -92,6 +101,8 @@ class Request:
     """It is set only for a recording, so that for a model, items with the same prompt share one reply."""
     effort: str | None = None
     """How hard the model is asked to think, such as `none`, `low` or `high`. By default it isn't told."""
+    candidates: tuple[Candidate, ...] = ()
+    """They are set only for a classifier, which reads no messages: one for a verdict, or the two of a pair."""
 
     @property
     def characters(self) -> int:

@@ -151,6 +151,11 @@ class EngineSpec(Section):
         return KINDS[self.kind].runs == "replay"
 
     @property
+    def decides_only(self) -> bool:
+        """Whether the engine is a classifier, which reads no prompt and gives only a verdict's probability."""
+        return KINDS[self.kind].decides_only
+
+    @property
     def label(self) -> str:
         """The name under which results show the engine."""
         return self.name or self.engine

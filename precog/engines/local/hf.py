@@ -146,7 +146,7 @@ class TransformersEngine:
                 else:
                     self._limits = replace(self._limits, rows=max(1, len(self._running) // 2))
             if waiting:
-                _free_memory()
+                free_memory()
 
     def _generate(self, requests: Sequence[Request], prompts: dict[int, Prompt]) -> Iterator[tuple[int, Reply]]:
         one_pass = self._on_cpu and all(_shows_one_word_replies(requests[place]) for place in prompts)
@@ -221,7 +221,7 @@ class TransformersEngine:
     def close(self) -> None:
         """Free the weights."""
         del self._decoder
-        _free_memory()
+        free_memory()
 
 
 def _shows_one_word_replies(request: Request) -> bool:
@@ -229,7 +229,8 @@ def _shows_one_word_replies(request: Request) -> bool:
     return len(shown) > 1 and set(shown) <= set(request.labels)
 
 
-def _free_memory() -> None:
+def free_memory() -> None:
+    """Give back the memory of whatever has been deleted."""
     gc.collect()
     if torch.cuda.is_initialized():
         torch.cuda.empty_cache()
