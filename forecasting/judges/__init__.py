@@ -1,5 +1,6 @@
 """Forecast the accuracy of LLM judges.
 
-Start at `cells`, which forecasts one cell of a sweep and learns from the cells that have been measured. `effects`
+`cells` says what a cell of a sweep is. `model` is the fitted model of judges, which `fitting` learns from the table
+in `known_results`. `forecaster` corrects the model's forecasts by the cells that a user has measured, and `effects`
 holds the published effects of personas, votes and debates.
 """

@@ -66,6 +66,8 @@ class CellName(BaseModel):
     forecast: float | None = None
     forecast_low: float | None = None
     forecast_high: float | None = None
+    forecast_false_accepts: float | None = None
+    forecast_false_rejects: float | None = None
     rerun: bool = False
     """Most of its replies were already stored when it was forecast, so the forecast is in none of the figures."""
 

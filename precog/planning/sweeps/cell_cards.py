@@ -1,16 +1,26 @@
-"""Write a cell's card: what the judge is given, asked and scored on. It holds no name, label or result."""
+"""Describe a cell before it runs: a card for people to read, and the facts from which it is forecast."""
 
+import random
 import re
+from collections.abc import Sequence
 from statistics import fmean
 
+import numpy as np
+
 from precog.engines.calls.caller import Caller
-from precog.forecasting.judges.cells import JudgeCell, Seat
+from precog.engines.spec import EngineSpec
+from precog.forecasting.judges.cells import ItemFacts, JudgeCell, Seat
 from precog.judging.cells.cell import Cell
+from precog.judging.cells.tally import as_verdicts
 from precog.judging.datasets.item_sets import ItemSet
+from precog.judging.oracle import check_answer
 from precog.judging.oracle.kinds.numbers import read_number
 from precog.judging.rows.items import Item
 
 _SAMPLE = 200
+_ORACLE_SAMPLE = 40  # the oracle may take a moment over a formula
+_DIGITS = 3
+_PROMPT_OF_A_LOG = re.compile(r":(?!\d)[^:]*$")  # as in `gpt-4:cot`, but not `llama3:8b`
 _CRITERIA_CHARACTERS = 400
 _LATEX = re.compile(r"\\[a-z]{2}|\$[^$]*[a-z^=]\$")
 _CARDS = {
@@ -28,7 +38,7 @@ _CARDS = {
 
 
 def card_of(items: ItemSet) -> str:
-    """Return the card that describes the judging of a data set, for the forecaster to read."""
+    """Return the card that describes the judging of a data set, as the ledger shows it."""
     sample = [items.item(place) for place in range(0, len(items), 1 + len(items) // _SAMPLE)]
     mode = items.mode
     rubric = mode.rubric
@@ -59,14 +69,47 @@ def _about(sample: list[Item]) -> str:
     return "questions with short answers" if sample[0].text("reference") else "open-ended requests"
 
 
-def judge_cell(cell: Cell, card: str, caller: Caller) -> JudgeCell:
+def facts_of(items: ItemSet) -> ItemFacts:
+    """Return what a sample of a data set's items shows of how hard they are to judge."""
+    places = items.labelled or range(len(items))
+    sample = [items.item(place) for place in random.Random(0).sample(places, min(len(places), _SAMPLE))]
+    mode = items.mode
+    words = _mean([sum(len(text.split()) for text in item.texts.values()) for item in sample])
+    if mode.name == "pairwise":
+        decided = [(item, mode.parts(item)[0].target) for item in sample]
+        longer_wins = [
+            (len(item.text("response_a")) > len(item.text("response_b"))) == target
+            for item, target in decided
+            if target in (0, 1)
+        ]
+        return ItemFacts(words=words, longer_wins=_mean(longer_wins))
+    targets = [part.target for item in sample for part in mode.parts(item) if part.target is not None]
+    decidable = [
+        check_answer(item.references, item.text("response"), options=item.choices) is not None
+        for item in sample[:_ORACLE_SAMPLE]
+        if mode.name == "reference" and item.references
+    ]
+    accepted = as_verdicts(np.array(targets), mode).tolist()
+    return ItemFacts(words=words, accepted=_mean(accepted), decidable=_mean(decidable))
+
+
+def _mean(values: Sequence[float]) -> float | None:
+    return round(fmean(values), _DIGITS) if values else None
+
+
+def _model_of(judge: EngineSpec) -> str:
+    return judge.forecast_as or (_PROMPT_OF_A_LOG.sub("", judge.model) if judge.is_recorded else judge.model)
+
+
+def judge_cell(cell: Cell, card: str, facts: ItemFacts, caller: Caller) -> JudgeCell:
     """Return a cell as the forecaster takes it, and as the ledger keeps it."""
     seats = [
         Seat(
-            model=agent.judge.forecast_as or agent.judge.model,
+            model=_model_of(agent.judge),
             tokens=agent.budget.tokens,
             quick=agent.budget.is_quick,
             thinking=agent.budget.thinks and caller.thinks(agent.judge) != "never",
+            classifier=agent.judge.decides_only,
         )
         for agent in cell.strategy.forecast_agents(cell)
     ]
@@ -79,6 +122,7 @@ def judge_cell(cell: Cell, card: str, caller: Caller) -> JudgeCell:
         persona=cell.persona,
         shots=len(cell.items.prompts.shots),
         items=len(cell.items.labelled) or len(cell.items),
+        facts=facts,
     )
 
 

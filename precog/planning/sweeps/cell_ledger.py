@@ -11,13 +11,15 @@ from precog.core.storage.ledger import Entry
 from precog.engines.calls.caller import Caller
 from precog.forecasting.explanation import cautions
 from precog.forecasting.fitting import store as fit_store
-from precog.forecasting.judges.cells import CellForecaster, JudgeCell
+from precog.forecasting.judges.cells import JudgeCell
+from precog.forecasting.judges.forecaster import CellForecaster
+from precog.forecasting.judges.model import JudgeLookup, shipped_model
 from precog.judging.cells.cell import Cell
 from precog.judging.cells.judgments import PENDING
 from precog.judging.cells.results import CellName, CellResult
 from precog.judging.cells.runner import stored_usage
 from precog.planning.ledger.standing_results import standing_results
-from precog.planning.sweeps.cell_cards import card_of, judge_cell, setup_of
+from precog.planning.sweeps.cell_cards import card_of, facts_of, judge_cell, setup_of
 
 KIND = "judge cell"
 Named = TypeVar("Named", bound=CellName)
@@ -32,6 +34,7 @@ class CellLedger:
     def __init__(self, caller: Caller) -> None:
         self._caller = caller
         self._card_of = cache(card_of)
+        self._facts_of = cache(facts_of)
         self._entries = {entry.id: entry for entry in ledger.entries() if entry.kind == KIND}
         self.warnings: list[str] = []
         self._can_forecast = True
@@ -41,7 +44,9 @@ class CellLedger:
 
     @cached_property
     def _forecaster(self) -> CellForecaster:
-        return CellForecaster(fit_store.current())
+        fit = fit_store.current()
+        model = shipped_model()
+        return CellForecaster(model, JudgeLookup(fit.catalogue, fit.default.standing.abilities, model.anchors))
 
     def standing(self, cell: Cell) -> Entry | None:
         """Return the cell's entry in the ledger, if it has one."""
@@ -52,23 +57,26 @@ class CellLedger:
 
         Where no forecast can be made, this returns `None` and adds a warning, so that judging can go on.
         """
-        if any(agent.judge.is_recorded for agent in cell.agents):  # its result exists already
-            return None
         entry = self.standing(cell)
         if entry or not self._can_forecast:
             return entry
-        asked = judge_cell(cell, self._card_of(cell.items), self._caller)
+        asked = judge_cell(cell, self._card_of(cell.items), self._facts_of(cell.items), self._caller)
         settled = [self._settled[entry.id] for entry in standing_results(self._entries.values())[-_RECENT_CELLS:]]
         try:
-            prediction = self._forecaster.predict(asked, settled)
+            prediction, false_accepts, false_rejects = self._forecaster.predict(asked, settled)
             fit = fit_store.current()
         except PrecogError as error:
             self.warnings.append(f"no forecasts were made: {error}")
             self._can_forecast = False
             return None
-        for model in (seat.model for seat in asked.seats):
+        for model in (seat.model for seat in asked.seats if not seat.classifier):
             doubts = cautions.about_model(model, fit.catalogue.resolve(model), fit)
             self.warnings += [f"{doubt}; `forecast_as` names it for the forecast" for doubt in doubts]
+        details = asked.model_dump(mode="json")
+        if asked.mode != "pairwise":
+            details |= {"false_accepts": round(false_accepts, 2), "false_rejects": round(false_rejects, 2)}
+        if recordings := [agent.judge.engine for agent in cell.agents if agent.judge.is_recorded]:
+            details["recordings"] = recordings
         return Entry(
             id=cell.id(self._caller),
             kind=KIND,
@@ -80,7 +88,7 @@ class CellLedger:
             low=round(prediction.low, 2),
             high=round(prediction.high, 2),
             confidence=round(prediction.confidence, 3),
-            details=asked.model_dump(mode="json"),
+            details=details,
         )
 
     def commit(self, cell: Cell) -> None:
@@ -88,7 +96,18 @@ class CellLedger:
         can_run = all(self._caller.can_call(agent.judge) for agent in cell.agents)
         entry = self.forecast(cell) if can_run and not self.standing(cell) else None
         if entry:
-            self._entries[entry.id] = ledger.commit(entry.model_copy(update={"rerun": _is_mostly_cached(cell)}))
+            self._entries[entry.id] = ledger.commit(entry.model_copy(update={"rerun": self._is_rerun(cell, entry)}))
+
+    def _is_rerun(self, cell: Cell, entry: Entry) -> bool:
+        """A log's replies are all there from the start, and count as new the first time that they are scored."""
+        if not all(agent.judge.is_recorded for agent in cell.agents):
+            return _is_mostly_cached(cell)
+        recordings = [agent.judge.engine for agent in cell.agents]
+        return any(
+            (other.name, other.setup, other.details.get("recordings")) == (entry.name, entry.setup, recordings)
+            for other in self._entries.values()
+            if other.measured is not None
+        )
 
     def settle(self, cell: Cell, result: CellResult) -> None:
         """Record the cell's accuracy against its forecast, if the result is whole and firm."""
@@ -124,4 +143,5 @@ def with_forecast(cell: Named, entry: Entry | None) -> Named:
     if entry is None:
         return cell
     forecast = {"forecast": entry.score, "forecast_low": entry.low, "forecast_high": entry.high}
-    return cell.model_copy(update=forecast | {"rerun": entry.rerun})
+    rates = {f"forecast_{name}": entry.details.get(name) for name in ("false_accepts", "false_rejects")}
+    return cell.model_copy(update=forecast | rates | {"rerun": entry.rerun})
