@@ -2,8 +2,8 @@
 
     python benchmarks/gpu_check.py [--toy]
 
-It compares `hf:` with a plain loop over `generate`, runs a small sweep that is stopped and resumed, and times vLLM where
-that is installed. The weights take 9 GB of the temporary folder, and about 16 GB of the GPU's memory are needed.
+It compares `hf:` with a plain loop over `generate`, runs a small sweep that is stopped and resumed, and times vLLM
+where that is installed. The weights take 9 GB of the temporary folder, and about 16 GB of the GPU's memory are needed.
 `--toy` runs a tiny model, on the processor if there is no GPU. The exit status is 1 if a check fails.
 """
 

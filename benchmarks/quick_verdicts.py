@@ -61,7 +61,11 @@ def time_plain(requests: list[Request], name: str, device: str = "cpu", precisio
             messages, add_generation_prompt=True, return_tensors="pt", return_dict=True
         ).to(device)
         output = model.generate(
-            **inputs, max_new_tokens=request.max_tokens, do_sample=False, output_logits=True, return_dict_in_generate=True
+            **inputs,
+            max_new_tokens=request.max_tokens,
+            do_sample=False,
+            output_logits=True,
+            return_dict_in_generate=True,
         )
         margins.append(float(output.logits[0][0, accept] - output.logits[0][0, reject]))
     return {"seconds": time.perf_counter() - started, "margins": margins}

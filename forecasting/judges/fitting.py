@@ -38,6 +38,7 @@ _SHARED_FACTS = ("", "mode", "dataset", "model", "model mode", "model quick", "m
 _OWN_FACTS = "model dataset tokens"
 _DEVIATION_BOUNDS = (0.05, 3.0)
 _DIGITS = 4
+_JITTER = 1e-6  # two facts may always go together
 
 
 class JudgeFitter:
@@ -143,7 +144,7 @@ class JudgeFitter:
         )
         weighted = alike * np.outer(self._weights, self._weights)[pairs]
         # With the Cholesky factor of the normal equations, the millions of pairs become a problem of seven rows.
-        factor = np.linalg.cholesky(weighted @ alike.T)
+        factor = np.linalg.cholesky(weighted @ alike.T + _JITTER * np.eye(len(alike)))
         shares, _ = optimize.nnls(factor.T, np.linalg.solve(factor, weighted @ np.outer(errors, errors)[pairs]))
         shares = (shares / max(shares.sum(), 1)).round(_DIGITS)
         found = {names: share for names, share in zip(_SHARED_FACTS, shares.tolist(), strict=True) if share}

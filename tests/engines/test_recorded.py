@@ -21,8 +21,8 @@ def test_a_log_in_its_own_columns_and_with_gaps(replayed, cli):
     assert cell["statuses"] == {"read": 2, "unreadable": 1, "not recorded": 1}
     assert cell["accuracy"] == 33.33
     assert result["new_calls"] == 0
-    assert cell["forecast"] is None
-    assert cli("ledger", "--json").json["entries"] == []
+    (entry,) = cli("ledger", "--json").json["entries"]
+    assert entry["score"] == cell["forecast"]
 
 
 def test_a_log_of_several_judges_needs_a_name(replayed):

@@ -8,9 +8,11 @@ def sure_of(word, other, probability):
 
 
 def tiers(body):
-    """The small judge is sure and right on three items in four, and unsure and wrong on the fourth."""
+    """The small judge is sure and right on three items in four. It is unsure of the rest, and wrong on half."""
     if body["model"] == "large":
         return truthful(body)
     n = number_in(body)
     right = n % 2 == 0
-    return sure_of(verdict(right), verdict(not right), 0.97) if n % 4 else sure_of("Incorrect", "Correct", 0.65)
+    if n % 8 in (0, 5):
+        return sure_of("Incorrect", "Correct", 0.65)
+    return sure_of(verdict(right), verdict(not right), 0.97)

@@ -105,7 +105,7 @@ def test_a_fit_is_measured_on_other_items_and_plotted(fit, server, tmp_path):
     own = report["performance"]
     small, large = report["alone"]
     assert own["accuracy"] == large["accuracy"] == 100
-    assert small["accuracy"] == 100 - own["escalated"]
+    assert small["accuracy"] == pytest.approx(100 - own["escalated"] / 2, abs=4)
     assert own["cost"] == pytest.approx(10 + own["escalated"], abs=0.5)
     assert "<polyline" in (tmp_path / "c.html").read_text()
 
@@ -158,7 +158,7 @@ def test_other_judges_or_prompts_are_refused(frozen, write, tmp_path):
     frozen(small={"revision": "new"}).failed(2, "small", "settings differ")
     frozen(dataset={"prompt": str(write("p.txt", "{question} {response} {reference}"))}).failed(2, "another prompt")
     assert frozen(small={"name": "renamed"}).status == 0
-    write("c.json", json.loads((tmp_path / "c.json").read_text()) | {"version": 2})
+    write("c.json", json.loads((tmp_path / "c.json").read_text()) | {"version": 3})
     frozen().failed(2, "upgrade precog")
     write("c.json", "{")
     frozen().failed(2, "not a frozen cascade")

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from support.server import error, number_in, sums, verdict
+from support.server import error, number_in, sums, truthful, verdict
 
 from precog.judging.cells.race import race
 
@@ -69,7 +69,7 @@ def test_an_unfinished_race_has_no_winner(server, contest):
 
 
 def test_one_lasting_failure_or_an_unused_data_set_ends_no_race(cli, server, sweep):
-    server.script = lambda body: error(400, "filtered") if number_in(body) == 0 else "Correct"
+    server.script = lambda body: error(400, "filtered") if number_in(body) == 0 else truthful(body)
     datasets = ["items.jsonl", {"path": "items.jsonl", "name": "unused"}]
     outcome = cli(
         "judge", "run", sweep(sums(40), datasets=datasets, strategies=[{"datasets": "items.jsonl"}]), "--race"

@@ -8,10 +8,10 @@ import pytest
 from support.cascades import sure_of
 from support.server import number_in, sums, truthful, verdict
 
+from precog.core.tables.reading import Row
 from precog.judging.cells.cutoffs import fit_cutoffs
 from precog.judging.cells.judgments import Judgment
 from precog.judging.prompting.modes import mode_named
-from precog.core.tables.reading import Row
 from precog.judging.rows.items import read_item
 
 
