@@ -328,26 +328,6 @@ LIKE_LANGUAGE_TIERS = 0.5
 # Two numbers of shots, each plus one, are alike when their ratio is within this range.
 LIKE_SHOTS_RANGE = (0.6, 1.6)
 
-# --- Judging cells (judges.cells)
-
-# Two cells share each of these parts of an error's variance if they agree on the facts that name it. The shares are
-# set by judgment: the published scores have too few modes and small judges to fit them on.
-CELL_VARIANCE_SHARES = {
-    (): 0.1,
-    ("mode",): 0.05,
-    ("dataset",): 0.15,
-    ("tokens",): 0.05,
-    ("model",): 0.15,
-    ("model", "mode"): 0.1,
-    ("model", "dataset"): 0.15,
-    ("model", "quick"): 0.1,
-    ("model", "dataset", "tokens"): 0.15,
-}
-# A user's own items and prompt add this standard deviation to the errors seen on published cards.
-OWN_SETTING_DEVIATION = 0.4
-# Two runs of one cell each have noise of this standard deviation.
-RERUN_DEVIATION = 0.1
-
 # --- The factors of models (benchmarks.factors, benchmarks.factor_fit)
 
 # Each model has this many factors. Those that the scores don't need shrink away.
