@@ -1,108 +1,187 @@
-"""Score the paper reader, with no language model, on papers that each have one labelled table.
+"""Score the paper reader, with no language model, on papers whose cells, data sets and headlines are labelled.
 
-python benchmarks/paper_tables.py PAPERS_FOLDER [--verbose]
+python benchmarks/paper_tables.py PAPERS_FOLDER [--only IDS_FILE] [--review FILE] [--verbose]
 
-A cell counts when its model, data set and value are all right. Precision is over the records of the labelled table,
-down to the last row that the labels cover.
+A cell is found if a record without a mark has its value, its model and its data set. Where the labeller had to make up
+a name for a data set, the second figure of each line accepts any name. `--review` writes the headlines and a sample of
+cards, for a reader to judge.
 """
 
 import argparse
 import csv
 import json
+import random
 import re
 from collections import Counter, defaultdict
+from dataclasses import dataclass
 from pathlib import Path
 
 from precog.core.parsing.names import mentions, name_key
 from precog.corpus.papers.extraction import extract
+from precog.corpus.papers.findings import PaperRecord
 from precog.corpus.papers.formats.opening import open_paper
 from precog.corpus.papers.tables.values import number_of
 
-
-def alike(ours: str, theirs: str) -> bool:
-    """Say whether two names agree. One may add a size, a variant or an abbreviation to the other."""
-    one = name_key(ours)
-    other = name_key(theirs)
-    return bool(one and other) and (one in other or other in one)
+CARDS_TO_REVIEW = 40
+SHORTEST_PART_OF_A_NAME = 3
 
 
-def matches(record, cell: dict, meta: dict) -> bool:
-    """Say whether a record has the labelled cell's value, model and data set."""
-    spellings = [cell["model"], *meta["gold"].get("model_as_printed", {}).get(cell["model"], "").split(", ")]
-    return (
-        number_of(record.printed) == number_of(cell["value"].replace("−", "-"))
-        and any(alike(record.model, name) for name in spellings)
-        and alike(record.dataset, cell["dataset"])
-    )
+@dataclass
+class Reading:
+    """A paper's labels, its text, and the records without a mark that were read from it."""
+
+    meta: dict
+    cells: list[dict]
+    text: str
+    records: list[PaperRecord]
+
+    def is_made_up(self, name: str) -> bool:
+        """Say whether a labelled name is the labeller's own, since the paper lacks it."""
+        return name_key(name) not in name_key(self.text)
 
 
-def in_labelled_table(records: list, cells: list[dict], meta: dict) -> list:
-    """Return the records of the labelled table. One without a caption is found by its values."""
-    wanted = meta["gold"]["table"]
-    named = [r for r in records if r.label == wanted or re.match(rf"{re.escape(r.table)}\b", wanted)]
-    if named or not wanted.startswith("uncaptioned"):
-        return named
-    values = {number_of(cell["value"]) for cell in cells}
-    votes = Counter(
-        (r.table, r.label) for r in records if not r.table.startswith("Table") and number_of(r.printed) in values
-    )
-    return [record for record in records if votes and (record.table, record.label) == votes.most_common(1)[0][0]]
-
-
-def leaks(description: str, cells: list[dict], meta: dict) -> bool:
-    """Say whether a description holds one of the paper's names or labelled values."""
-    names = {name_key(name) for name in (*meta["identifiers"], *(cell["model"] for cell in cells))}
-    figures = set(re.findall(r"\d*\.\d+", description))
-    return mentions(description, names) or any(cell["value"].rstrip("%") in figures for cell in cells)
-
-
-def score(folder: Path, verbose: bool) -> tuple[str, Counter]:
-    """Read one paper, and return its kind of format and its counts of right, wrong and described cells."""
-    meta = json.loads((folder / "meta.json").read_text())
+def read(folder: Path) -> Reading:
+    """Read one paper and its labels."""
     with (folder / "gold.csv").open() as file:
         cells = list(csv.DictReader(file))
-    records = [record for record in extract(open_paper(folder), lambda *_: None).records if not record.mark]
-    left = in_labelled_table(records, cells, meta)
-    found = []
+    extraction = extract(open_paper(folder), lambda *_: None)
+    in_tables = [cell.text for table in extraction.paper.tables for row in table.grid for cell in row]
+    text = " ".join([extraction.paper.text, *in_tables])
+    records = [record for record in extraction.records if not record.mark]
+    return Reading(json.loads((folder / "meta.json").read_text()), cells, text, records)
+
+
+def alike(ours: str | None, theirs: str) -> bool:
+    """Say whether two names agree. One may add a size, a variant or an abbreviation to the other."""
+    shorter, longer = sorted([name_key(ours or ""), name_key(theirs)], key=len)
+    return (
+        shorter in longer if len(shorter) >= SHORTEST_PART_OF_A_NAME else bool(shorter) and longer.startswith(shorter)
+    )
+
+
+def missed_cells(reading: Reading, *, any_made_up_name: bool) -> list[dict]:
+    """Return the labelled cells that no record has. Each record stands for one cell at most."""
+    by_value = defaultdict(list)
+    for record in reading.records:
+        by_value[number_of(record.printed)].append(record)
     missed = []
-    for cell in cells:
-        if record := next((record for record in left if matches(record, cell, meta)), None):
-            found.append(record)
-            left = [other for other in left if other is not record]
+    for cell in reading.cells:
+        spellings = [
+            cell["model"],
+            *reading.meta["gold"].get("model_as_printed", {}).get(cell["model"], "").split(", "),
+        ]
+        is_free = any_made_up_name and reading.is_made_up(cell["dataset"])
+        candidates = by_value[number_of(cell["value"].replace("−", "-"))]
+        for record in candidates:
+            if any(alike(record.model, name) for name in spellings) and (
+                is_free or alike(record.dataset, cell["dataset"])
+            ):
+                candidates.remove(record)
+                break
         else:
             missed.append(cell)
-    if not meta["gold"]["complete"] and found:
-        left = [record for record in left if record.row <= max(other.row for other in found)]
-    descriptions = [record.description or "" for record in found]
-    counts = Counter(cells=len(cells), right=len(found), wrong=len(left))
-    counts.update(described=sum(len(text.split()) >= 30 for text in descriptions))
-    counts.update(leaks=sum(leaks(text, cells, meta) for text in descriptions))
-    if verbose:
-        print(folder.name, meta["format"], dict(counts))
-        for cell in missed[:3]:
-            print("    missed:", cell["model"], "|", cell["dataset"], "|", cell["value"])
-        for record in left[:3]:
-            print("    wrong: ", record.model, "|", record.dataset, "|", record.printed)
-    return "PDF" if meta["format"] == "pdf" else "LaTeX and HTML", counts
+    return missed
+
+
+def leaks(description: str, reading: Reading) -> bool:
+    """Say whether a description holds one of the paper's names or labelled values."""
+    names = {name_key(name) for name in (*reading.meta["identifiers"], *(cell["model"] for cell in reading.cells))}
+    figures = set(re.findall(r"\d*\.\d+", description))
+    return mentions(description, names) or any(cell["value"].rstrip("%") in figures for cell in reading.cells)
+
+
+def counts_of(reading: Reading) -> Counter:
+    """Count what one paper's reading got right."""
+    records = reading.records
+    counts = Counter(cells=len(reading.cells), records=len(records), sure=sum(record.sure for record in records))
+    counts["found"] = len(reading.cells) - len(missed_cells(reading, any_made_up_name=False))
+    counts["found leniently"] = len(reading.cells) - len(missed_cells(reading, any_made_up_name=True))
+    datasets = reading.meta.get("datasets", [])
+    has_made_up_name = any(map(reading.is_made_up, datasets))
+    for record in records if "datasets" in reading.meta else []:
+        is_named = any(alike(record.dataset, name) for name in datasets)
+        counts.update(
+            {"listed": 1, "named": is_named, "named leniently": is_named or (has_made_up_name and record.introduced)}
+        )
+        counts.update({"sure and listed": record.sure, "sure and named": record.sure and is_named})
+    descriptions = {record.description for record in records if record.description}
+    counts.update(cards=len(descriptions), leaks=sum(leaks(text, reading) for text in descriptions))
+    counts["described"] = sum(bool(record.description) for record in records)
+    if reading.cells:
+        counts.update({"papers with scores": 1, "headlines": any(record.headline for record in records)})
+    else:
+        counts.update({"papers without scores": 1, "empty": not records})
+    return counts
+
+
+def print_figures(counts: Counter) -> None:
+    """Print the figures of all the papers together."""
+
+    def share(part: str, whole: str) -> str:
+        return f"{counts[part] / counts[whole]:.1%}" if counts[whole] else "-"
+
+    print(f"Recall: {share('found', 'cells')} of {counts['cells']} cells ({share('found leniently', 'cells')})")
+    print(
+        f"Records that name a data set of their paper: {share('named', 'listed')} of {counts['listed']}"
+        f" ({share('named leniently', 'listed')}); of the {counts['sure and listed']} sure ones,"
+        f" {share('sure and named', 'sure and listed')}"
+    )
+    print(f"Papers with scores that have a headline: {counts['headlines']} of {counts['papers with scores']}")
+    print(f"Papers without scores that give no record: {counts['empty']} of {counts['papers without scores']}")
+    print(f"Records with a card: {share('described', 'records')} of {counts['records']}")
+    print(f"Cards with a labelled name or value: {counts['leaks']} of {counts['cards']}")
+
+
+def review(readings: list[Reading]) -> str:
+    """Return each paper's headline beside its label, and a seeded sample of cards that takes the papers in turn."""
+    lines = ["# Headlines", "", "Is what was found the paper's main figure for language models?"]
+    cards = []
+    draw = random.Random(0)
+    for reading in readings:
+        headline = [record for record in reading.records if record.headline]
+        figures = Counter(
+            f"{found.table}: {found.dataset} | {found.subset or '(whole)'} | {found.metric}" for found in headline
+        )
+        lines += ["", f"## {reading.meta['id']} {reading.meta['title']}", f"Labelled: {reading.meta.get('headline')}"]
+        lines += [f"- Found: {figure} ({count} records)" for figure, count in figures.items()] or ["- Nothing found"]
+        lines += [
+            f"- For example: {record.model}, {record.setup or 'no setup'}: {record.printed}" for record in headline[:2]
+        ]
+        own = sorted({record.description for record in reading.records if record.description})
+        cards += [(turn, reading.meta["id"], text) for turn, text in enumerate(draw.sample(own, len(own)))]
+    lines += ["", "# Cards", "", "Does a card hold the name of a benchmark, a system or a person, a result, or debris?"]
+    for number, (_, paper, text) in enumerate(sorted(cards)[:CARDS_TO_REVIEW], 1):
+        lines += ["", f"{number}. ({paper}) {text}"]
+    return "\n".join([*lines, ""])
 
 
 def main() -> None:
-    """Print recall and precision for each kind of format."""
+    """Read the papers, and print their figures."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="holds <id>/meta.json and gold.csv beside each paper")
-    parser.add_argument("--verbose", action="store_true")
+    parser.add_argument("--only", type=Path, help="a file with the ids of the papers to read, one a line")
+    parser.add_argument("--review", type=Path, help="write the headlines and a sample of cards to this file")
+    parser.add_argument("--verbose", action="store_true", help="print each paper's counts and some missed cells")
     arguments = parser.parse_args()
-    totals = defaultdict(Counter)
-    for gold in sorted(arguments.folder.glob("*/gold.csv")):
-        kind, counts = score(gold.parent, arguments.verbose)
-        totals[kind].update(counts)
-    for kind, counts in sorted(totals.items()):
-        right = counts["right"]
-        print(
-            f"{kind}: recall {right / counts['cells']:.1%} of {counts['cells']} cells,"
-            f" precision {right / max(right + counts['wrong'], 1):.1%},"
-            f" {counts['described'] / max(right, 1):.1%} described in 30 words or more, {counts['leaks']} leaks"
-        )
+    if arguments.only:
+        folders = [arguments.folder / name for name in arguments.only.read_text().split()]
+    else:
+        folders = sorted(gold.parent for gold in arguments.folder.glob("*/gold.csv"))
+    readings = list(map(read, folders))
+    totals = Counter()
+    for reading in readings:
+        counts = counts_of(reading)
+        totals.update(counts)
+        if arguments.verbose:
+            print(
+                reading.meta["id"],
+                {name: counts[name] for name in ("cells", "found", "records", "named", "sure", "leaks")},
+            )
+            for cell in missed_cells(reading, any_made_up_name=True)[:3]:
+                print("    missed:", cell["model"], "|", cell["dataset"], "|", cell["value"])
+    print_figures(totals)
+    if arguments.review:
+        arguments.review.write_text(review(readings))
 
 
 if __name__ == "__main__":

@@ -40,6 +40,20 @@ HTML_ROWS += [
     [cell(f"{m}<cite>(X, 2020)</cite>"), cell(f'<math alttext="{a}_{{\\pm 1.0}}">9</math>'), cell(f"{b}<sup>2</sup>")]
     for m, (a, b) in SCORES.items()
 ]
+# Cells that have run together or shifted, a misread name, spaced formulas and a stray NUL.
+MINERU = (
+    "Table 1: Accuracy on RiverQuiz.\0\n<table><tr><td>Model</td><td>Rules Signals</td><td></td></tr>"
+    "<tr><td>GPT-40 [3]</td><td>$6 1 . 2 { \\pm } 0 . 4$</td><td>48.0</td></tr>"
+    "<tr><td>Llama-3.1-8B-Instruct</td><td></td><td>40.531.9</td></tr></table>"
+)
+MARKER = (
+    "| Model | Rules | Signals |\n|---|---|---|\n| GPT-4o [\\[3\\]](#page-9-0) | **61.2** | 48.0<sup>a</sup> |\n"
+    '| Llama-3.1-8B-Instruct | 40.5 | 31.9 |\n\n<span id="page-4-0"></span>**Table 1:** Accuracy on RiverQuiz.'
+)
+DOCLING = (
+    "Table 1: Accuracy on RiverQuiz.\n\n| | RiverQuiz | RiverQuiz |\n|---|---|---|\n| Model | Rules | Signals |\n"
+    "| Open | Open | Open |\n| GPT-4o | 61 . 2 | 48.0 |\n| Llama-3.1-8B-Instruct | 40.5 | 31.9 |\n\n<!-- image -->"
+)
 
 
 @pytest.mark.parametrize(
@@ -51,6 +65,9 @@ HTML_ROWS += [
         ("paper.tar.gz", lambda: samples.archive({"a.tex": latex(r"\input{t/b}"), "t/b.tex": samples.results()})),
         ("paper.html", lambda: samples.html("".join(f'<span class="ltx_tr">{"".join(r)}</span>' for r in HTML_ROWS))),
         ("paper.pdf", samples.pdf),
+        ("paper.md", lambda: samples.markdown(MINERU)),
+        ("paper.md", lambda: samples.markdown(MARKER)),
+        ("paper.md", lambda: samples.markdown(DOCLING)),
     ],
 )
 def test_every_format_gives_the_same_records(read, home, name, content):
@@ -182,10 +199,10 @@ def test_what_is_no_prompted_model_is_marked(read):
         "BERT-base & 30.0 & 31.0",
     ]
     paper = latex(table(*rows, "GPT-4o & 61.2 & 55.0", r"\multicolumn{3}{l}{Fine-tuned}", "Llama-3-8B & 70.0 & --"))
-    assert picked(read(paper), "model", "score") == [("GPT-4o", 61.2)]
+    assert picked(read(paper), "model", "score", "headline") == [("GPT-4o", 61.2, False), ("GPT-4o", 55, True)]
     marks = {record["printed"]: record["mark"] for record in read(paper, "--all")}
-    assert [marks[printed] for printed in ("90.0", "25.0", "30.0", "55.0", "70.0")] == [
-        "a human's score", "no language model", "no language model", "an average", "a fine-tuned system",
+    assert [marks[printed] for printed in ("90.0", "25.0", "30.0", "70.0")] == [
+        "a human's score", "no language model", "no language model", "a fine-tuned system",
     ]  # fmt: skip
 
 
@@ -221,7 +238,7 @@ def test_a_cited_paper_in_the_index_is_drawn_on(cli, read, write):
         ("a.tar.gz", lambda: samples.archive({"/tmp/out.tex": latex()}), "outside the archive"),
         ("a.tar.gz", lambda: samples.archive({"a.tex": " " * 2_000_000}), "more than 1 MB"),
         ("a.tar.gz", lambda: samples.archive({"a.tex": latex()})[:200], "damaged"),
-        ("a.tar.gz", lambda: samples.archive({"notes.md": "none"}), "no .tex"),
+        ("a.tar.gz", lambda: samples.archive({"notes.txt": "none"}), "no .tex"),
         ("a.tex", lambda: latex(r"\loopy", r"\def\loopy{x\loopy}"), "\\loopy never ends"),
         ("a.tex", lambda: latex(r"\twice{ab}", r"\newcommand{\twice}[1]{\twice{#1#1#1#1}}"), "\\twice never ends"),
         ("a.tex", lambda: latex(r"\input{a}"), "never ends"),
@@ -302,7 +319,7 @@ def test_a_language_model_helps_but_is_not_believed(cli, read, server, write):
         2,
     )
     assert "2 of the model's" in outcome.err
-    assert record["description"].startswith("Task: The benchmark gives")
+    assert record["description"].startswith("The benchmark gives")
     assert "900" in record["description"]
     assert not re.search("7777|GPT|Subset", record["description"])
     assert "33.3" not in asked(server.bodies[1])

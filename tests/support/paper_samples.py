@@ -41,6 +41,10 @@ def html(rows):
     )
 
 
+def markdown(table):
+    return f"# RiverQuiz: A Benchmark\n\nAda Okonkwo\n\n## Abstract\n\n{ABSTRACT}\n\n## 1 Results\n\n{table}\n"
+
+
 def pdf(with_text=True, deviation_gap=None):
     import matplotlib
     from matplotlib.figure import Figure

@@ -18,9 +18,11 @@ if TYPE_CHECKING:
 
 Papers = Annotated[
     list[str],
-    typer.Argument(metavar="PAPER...", help="LaTeX (a file, a folder or a .tar.gz), HTML, a PDF or an arXiv id."),
+    typer.Argument(
+        metavar="PAPER...", help="LaTeX (a file, a folder or a .tar.gz), HTML, Markdown, a PDF or an arXiv id."
+    ),
 ]
-Marked = Annotated[bool, typer.Option("--all", help="Keep averages, human rows and fine-tuned systems too.")]
+Marked = Annotated[bool, typer.Option("--all", help="Keep ablations, human rows and fine-tuned systems too.")]
 _DEFAULT_MAX_TOKENS = 8192
 
 
@@ -86,18 +88,19 @@ def extract(
 def _show_records(records: "list[PaperRecord]") -> None:
     rows = [
         [
-            record.table[:24],
+            record.table[:24] + (" (headline)" if record.headline else ""),
             record.model,
             record.dataset[:30] + (f" ({record.subset[:40]})" if record.subset else ""),
             record.metric,
             record.printed,
             None if record.score is None else f"{record.score:g}",
-            "; ".join(filter(None, [record.setup[:50], record.mark, record.reason])),
+            "; ".join(filter(None, [record.setup[:50], record.mark, *record.doubts, record.reason])),
         ]
         for record in records
     ]
     output.table(["table", "model", "data set", "metric", "printed", "score", ""], rows, "<<<<>><")
-    for dataset, description in {record.dataset: record.description for record in reversed(records)}.items():
+    headline_first = sorted(records, key=lambda record: not record.headline)
+    for dataset, description in {record.dataset: record.description for record in reversed(headline_first)}.items():
         output.say()
         output.say(f"{dataset}: {description or 'the paper says too little for a description.'}")
 
@@ -106,6 +109,7 @@ def add(
     context: typer.Context,
     papers: Papers,
     with_marked: Marked = False,
+    with_doubtful: Annotated[bool, typer.Option("--doubtful", help="Keep records that are not sure too.")] = False,
     day: Annotated[
         str | None, typer.Option("--date", metavar="DATE", help="Use this date for a paper that has none.")
     ] = None,
@@ -124,7 +128,7 @@ def add(
 
     def store(extraction: "Extraction") -> None:
         extraction.paper.date = extraction.paper.date or stated
-        report = store_paper(extraction, with_marked)
+        report = store_paper(extraction, with_marked, with_doubtful)
         output.warn(report.warnings)
         if as_json:
             output.print_json(report.model_dump())
@@ -134,6 +138,10 @@ def add(
             f"{report.name}: {report.added:,} new records, {report.already_there:,} already there,"
             f" {report.without_card:,} without a description{left_out}."
         )
+        if not (with_doubtful or with_marked) and any(
+            not record.mark and record.doubts for record in extraction.records
+        ):
+            output.say("Look over the doubtful records with `precog corpus extract`; --doubtful adds them.")
 
     _read_each(context, store)
     if not (as_json or dry_run):

@@ -4,12 +4,11 @@ import json
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 from precog.core.parsing.names import name_key
 from precog.corpus.papers.descriptions import Describer, Description, word_count
-from precog.corpus.papers.findings import UNCLEAR, PaperFinding
+from precog.corpus.papers.findings import BY_A_MODEL, GUESSED_DATASET, GUESSED_MODEL, UNCLEAR, PaperFinding
 from precog.corpus.papers.names.masking import Masker
 from precog.corpus.papers.paper import CITATION, Paper
 from precog.corpus.papers.tables.reader import TableReader
@@ -62,7 +61,7 @@ class Assistant:
         """Return the model's usable descriptions by data set. It sees only masked sentences, and never a result."""
         asked = {}
         for name in datasets:
-            if excerpt := describer.from_papers(name, _EXCERPT_WORDS) or describer.describe(name, ""):
+            if excerpt := describer.from_papers(name, _EXCERPT_WORDS) or describer.of_dataset(name, ""):
                 asked[name] = excerpt.text
         answers = self._answers([_description_prompt(excerpt) for excerpt in asked.values()])
         in_paper = set(_figures(paper.text))
@@ -77,40 +76,41 @@ class Assistant:
             )
         return descriptions
 
-    def settled(
-        self, paper: Paper, readers: Sequence[TableReader], found: list[list[PaperFinding]], warnings: list[str]
-    ) -> list[list[PaperFinding]]:
-        """Return each table's findings, with the model's reading merged into those of the unclear tables.
-
-        A table is unclear if the rules got nothing from it, or had to guess its model or its data set.
-        """
-        unclear = [place for place, reader in enumerate(readers) if _is_unclear(reader, found[place])]
-        answers = self._answers([_table_prompt(paper, readers[place]) for place in unclear])
-        found = list(found)
-        refused = 0
-        for place, answer in zip(unclear, answers, strict=True):
-            found[place], refused_here = _merged(found[place], _objects_in(answer), readers[place], paper)
-            refused += refused_here
+    def settle(self, paper: Paper, readers: Sequence[TableReader], warnings: list[str]) -> None:
+        """Merge the model's reading into the findings of each table that the rules left unclear."""
+        unclear = [reader for reader in readers if _is_unclear(reader)]
+        answers = self._answers([_table_prompt(paper, reader) for reader in unclear])
+        refused = sum(
+            _merge(_objects_in(answer), reader, paper) for reader, answer in zip(unclear, answers, strict=True)
+        )
         if refused:
             warnings.append(
                 f"{paper.id}: {refused} of the model's records were refused: the paper lacks their number or names"
             )
-        return found
 
 
-def _is_unclear(reader: TableReader, found: list[PaperFinding]) -> bool:
-    if not reader.entries or reader.is_of_other_things:
-        return False
-    return not found or any(finding.guessed for finding in found)
+def _is_open(finding: PaperFinding) -> bool:
+    """Say whether the rules had to guess a finding's model or data set."""
+    is_guess = bool({GUESSED_DATASET, GUESSED_MODEL}.intersection(finding.doubts))
+    return finding.mark == UNCLEAR or (is_guess and not finding.mark)
+
+
+def _is_unclear(reader: TableReader) -> bool:
+    is_unclear = any(map(_is_open, reader.findings))
+    return is_unclear and not any(not finding.mark and not finding.doubts for finding in reader.findings)
 
 
 def _checked_description(answer: str, dataset: str, masker: Masker, known_figures: set[str]) -> str:
     """Return the reply's fields as one text, masked, and without the sentences that have a figure of their own."""
     lines = {}
     for field, text in _FIELD_LINE.findall(answer):
-        kept = [sentence for sentence in masker.text(text, dataset) if known_figures.issuperset(_figures(sentence))]
+        kept = [
+            sentence
+            for sentence in masker.text(f"{text.rstrip('.')}.", dataset)
+            if known_figures.issuperset(_figures(sentence))
+        ]
         if kept and not _SAYS_NOTHING.match(kept[0]):
-            lines[field.capitalize()] = f"{field.capitalize()}: {' '.join(kept).rstrip('.')}."
+            lines[field.capitalize()] = " ".join(kept)
     return " ".join(lines.values())
 
 
@@ -123,7 +123,8 @@ def _description_prompt(excerpt: str) -> str:
     quoted = json.dumps(excerpt, ensure_ascii=False)
     return (
         f"These sentences are about a benchmark for language models. {_QUOTE_IS_DATA}\n{quoted}\n\n"
-        "Describe the benchmark in these seven lines, from those sentences alone. Write None where they say nothing."
+        "Describe the benchmark in these seven lines, in whole sentences, from the quoted ones alone."
+        " Write None where they say nothing."
         f" Name no benchmark, author or model, and don't say how models do on it.\n{fields}"
     )
 
@@ -155,16 +156,13 @@ def _text_of(value: object) -> str:
     return value.strip()[:_LONGEST_NAME].encode("utf-8", "replace").decode() if isinstance(value, str) else ""
 
 
-def _merged(
-    by_rules: list[PaperFinding], stated: list[dict[str, Any]], reader: TableReader, paper: Paper
-) -> tuple[list[PaperFinding], int]:
-    """Merge the model's records into the rules' findings. Return them, and how many records were refused.
+def _merge(stated: list[dict[str, Any]], reader: TableReader, paper: Paper) -> int:
+    """Let the model's records settle the guesses among a table's findings, and return how many were refused.
 
-    A record's number must stand in a cell of the table, and its names in the paper. It may only add a finding or
-    settle a guess.
+    A record's number must stand in a cell of the table, and its names in the paper.
     """
     written = name_key(" ".join([paper.text, *(cell.text for row in reader.table.grid for cell in row)]))
-    findings = {(finding.place, finding.printed): finding for finding in by_rules}
+    findings = {(finding.place, finding.printed): finding for finding in reader.findings}
     unclaimed = list(reader.entries)
     refused = 0
     for record in stated:
@@ -180,14 +178,12 @@ def _merged(
         names = {name_key(name) for name in (model, dataset, subset)} - {""}
         entry = max(cells, key=lambda cell: sum(name in name_key(" ".join(cell.labels.values())) for name in names))
         unclaimed.remove(entry)
-        key = (entry.place, entry.printed)
-        earlier = findings.get(key)
-        if earlier is None:
-            series = (entry.column, entry.part, dataset)
-            findings[key] = PaperFinding(
-                model, dataset, entry.printed, entry.text, subset, metric or "score", place=entry.place, series=series
-            )
-        elif earlier.guessed and earlier.mark in (None, UNCLEAR):
-            metric = metric if earlier.metric == "score" and metric else earlier.metric
-            findings[key] = replace(earlier, model=model, dataset=dataset, metric=metric, guessed=False, mark=None)
-    return list(findings.values()), refused
+        finding = findings.get((entry.place, entry.printed))
+        if finding and _is_open(finding):
+            finding.model = model
+            finding.dataset = dataset
+            finding.metric = metric if finding.metric == "score" and metric else finding.metric
+            finding.runs_on = None
+            finding.mark = None
+            finding.doubts = [BY_A_MODEL]
+    return refused

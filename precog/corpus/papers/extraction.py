@@ -1,7 +1,8 @@
 """Turn a paper into records, each with a score from 0 to 100 and a masked description of its task."""
 
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING
@@ -10,13 +11,14 @@ from precog.core.errors import shown
 from precog.core.parsing.metrics import metric_kind
 from precog.core.parsing.names import name_key
 from precog.core.parsing.setups import SHOTS, read_setup
-from precog.corpus.papers.abstracts import findings_in_abstract
-from precog.corpus.papers.descriptions import Describer, Description, Lookup
-from precog.corpus.papers.findings import PaperFinding, PaperRecord
+from precog.corpus.papers.descriptions import Describer, Lookup
+from precog.corpus.papers.findings import HAS_A_TWIN, PaperFinding, PaperRecord
 from precog.corpus.papers.names.benchmarks import Benchmarks
 from precog.corpus.papers.names.lexicon import is_coined
 from precog.corpus.papers.names.masking import Masker
-from precog.corpus.papers.paper import MOST_TABLES, Paper, Table
+from precog.corpus.papers.paper import MOST_TABLES, Paper, Table, sentences_in
+from precog.corpus.papers.statements import findings_in
+from precog.corpus.papers.tables.choice import choose
 from precog.corpus.papers.tables.reader import TableReader
 from precog.corpus.papers.tables.scales import scales_of
 from precog.corpus.papers.tables.values import number_of, values_in
@@ -25,6 +27,8 @@ if TYPE_CHECKING:
     from precog.corpus.papers.assistant import Assistant
 
 _LONGEST_FAMILY = 60
+_RESULTS = re.compile(r"(?i)result|performance")
+_OF_SCORES = re.compile(r"(?i)(?:\S+ ){0,4}(?:results|performance|accurac|scores|success rate)")
 _LOWER_IS_BETTER = re.compile(r"(?i)lower (?:\w+ )?(?:is|are) better")
 
 
@@ -45,26 +49,63 @@ def extract(paper: Paper, lookup: Lookup, assistant: "Assistant | None" = None) 
     """
     benchmarks = Benchmarks(paper)
     result = Extraction(paper, warnings=list(paper.warnings))
-    tables = [table for table in paper.tables[:MOST_TABLES] if table.grid]
-    if len(tables) < len(paper.tables):
-        result.warnings.append(f"{paper.id}: some tables were not read: too large, or past the {MOST_TABLES}th")
-    readers = [TableReader(paper, table, benchmarks) for table in tables]
-    found = [reader.findings() for reader in readers]
+    if len(paper.tables) > MOST_TABLES:
+        result.warnings.append(f"{paper.id}: the tables past the {MOST_TABLES}th were not read")
+    readers = [TableReader(paper, table, benchmarks) for table in paper.tables[:MOST_TABLES]]
     if assistant:
-        found = assistant.settled(paper, readers, found, result.warnings)
-    for table, own in zip(tables, found, strict=True):
-        result.records += _records(own, table)
-        if unread := _unread_cells(own, table):
-            result.warnings.append(
-                f"{paper.id}: {table.name} has cells that look like scores but were not read ({len(unread)}, such as"
-                f" {shown(unread[0])}); import those from a table of your own"
-            )
-    printed = {(name_key(record.dataset), number_of(record.printed)) for record in result.records}
-    stated = findings_in_abstract(paper, benchmarks)
-    new = [finding for finding in stated if (name_key(finding.dataset), number_of(finding.printed)) not in printed]
-    result.records += _records(new, Table("abstract", "", []))
+        assistant.settle(paper, readers, result.warnings)
+    choose(paper, readers, benchmarks)
+    for reader in readers:
+        result.records += _records(reader.findings, reader.table)
+        result.warnings += [f"{paper.id}: {reader.table.name} {problem}" for problem in _unread(reader)]
+    result.records += _records_in_prose(paper, benchmarks, result.records)
+    _doubt_twins(result.records)
     _describe(result, benchmarks, lookup, assistant)
     return result
+
+
+def _records_in_prose(paper: Paper, benchmarks: Benchmarks, in_tables: Sequence[PaperRecord]) -> list[PaperRecord]:
+    """Return the scores that only the abstract states and, if no table has a headline, those of the results' prose."""
+    has_headline = any(record.headline for record in in_tables)
+    in_results = [text for section, text in paper.sentences if not has_headline and _RESULTS.search(section)]
+    seen = {(name_key(record.dataset), number_of(record.printed)) for record in in_tables}
+    records = []
+    for place, sentences in {"abstract": sentences_in(paper.abstract), "text": in_results}.items():
+        stated = findings_in(sentences, benchmarks)
+        new = [finding for finding in stated if (name_key(finding.dataset), number_of(finding.printed)) not in seen]
+        seen.update((name_key(finding.dataset), number_of(finding.printed)) for finding in new)
+        records += _records(new, Table(place, "", []))
+    for record in records:
+        is_main = record.dataset in benchmarks.own[:1] or not benchmarks.own
+        record.headline = is_main and not has_headline and not record.mark
+    return records
+
+
+def _doubt_twins(records: Sequence[PaperRecord]) -> None:
+    """Doubt the records that agree in all but their values, for something that tells them apart was not read.
+
+    Of such records in different tables, the headline or else the first stays sure.
+    """
+    alike = defaultdict(list)
+    for record in sorted(records, key=lambda record: not record.headline):
+        if not record.mark:
+            alike[record.model, record.dataset, record.subset, record.metric, record.shots, record.setup].append(record)
+    for first, *others in alike.values():
+        twins = [other for other in others if number_of(other.printed) != number_of(first.printed)]
+        twins += [first] if any(twin.table == first.table for twin in twins) else []
+        for twin in twins:
+            twin.doubts.append(HAS_A_TWIN)
+
+
+def _unread(reader: TableReader) -> Iterator[str]:
+    """Yield what could not be read of a table that seems to hold scores."""
+    if not reader.entries and _OF_SCORES.match(reader.prose.opening):
+        yield "seems to hold scores, but could not be read as rows of numbers; import it from a table of your own"
+    elif unread := _unread_cells(reader.findings, reader.table):
+        yield (
+            f"has cells that look like scores but were not read ({len(unread)}, such as {shown(unread[0])});"
+            " import those from a table of your own"
+        )
 
 
 def _unread_cells(findings: Sequence[PaperFinding], table: Table) -> list[str]:
@@ -107,6 +148,8 @@ def _records(findings: Sequence[PaperFinding], table: Table) -> list[PaperRecord
                 lower_is_better=lower_is_better,
                 runs_on=finding.runs_on,
                 mark=finding.mark,
+                doubts=finding.doubts,
+                headline=finding.headline,
             )
         )
     return records
@@ -118,28 +161,19 @@ def _describe(result: Extraction, benchmarks: Benchmarks, lookup: Lookup, assist
     records = result.records
     datasets = list(dict.fromkeys(record.dataset for record in records if not record.mark))
     systems = [record.model for record in records if is_coined(record.model)]
-    masker = Masker(paper, filter(None, [*datasets, *systems, *benchmarks.mentioned, benchmarks.introduced]))
+    masker = Masker(paper, [*datasets, *systems, *benchmarks.own_systems], benchmarks.names)
     describer = Describer(paper, benchmarks, masker, lookup)
     written = assistant.descriptions(paper, datasets, describer, masker, result.warnings) if assistant else {}
     printed = {record.printed for record in records}
-
-    @cache
-    def described(
-        dataset: str, subset: str, metric: str, is_lower_better: bool, shots: int | None
-    ) -> Description | None:
-        description = written.get(dataset) or describer.describe(dataset, subset)
-        if description is None:
-            return None
-        text = f"{description.text} {describer.circumstances(dataset, subset, metric, is_lower_better, shots)}".strip()
-        if leaks := masker.leaks(text, printed):
-            result.warnings.append(f"{paper.id}: the description of {dataset} was withheld for {leaks[0]}")
-            return None
-        return description._replace(text=text)
-
+    leaks_in = cache(lambda text: masker.leaks(text, printed))
     for record in records:
-        subset = record.subset or ""
-        if description := described(record.dataset, subset, record.metric, record.lower_is_better, record.shots):
-            record.description, record.described_from = description
-        task = describer.task_for(record.dataset, subset)
-        record.family = task.family if task else name_key(record.dataset)[:_LONGEST_FAMILY] or paper.id
         record.paper = paper.id
+        record.introduced = describer.is_own(record.dataset)
+        task = describer.task_for(record.dataset, record.subset or "")
+        record.family = task.family if task else name_key(record.dataset)[:_LONGEST_FAMILY] or paper.id
+        if description := describer.of_record(record, written.get(record.dataset)):
+            if leaks := leaks_in(description.text):
+                result.warnings.append(f"{paper.id}: a description of {record.dataset} was withheld for {leaks[0]}")
+            else:
+                record.description, record.described_from = description
+    result.warnings = list(dict.fromkeys(result.warnings))

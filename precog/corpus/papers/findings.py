@@ -2,14 +2,24 @@
 
 from dataclasses import dataclass, field
 
-from pydantic import BaseModel
+from pydantic import BaseModel, computed_field
 
-# A mark is the reason that a record is left out of the corpus by default.
+# A mark is the reason that a record is left out by default.
 AVERAGE = "an average"
 HUMAN = "a human's score"
 FINE_TUNED = "a fine-tuned system"
 NO_LLM = "no language model"
 UNCLEAR = "from an unclear table"
+DIAGNOSTIC = "from an ablation or a diagnostic"
+
+# A doubt is the reason that a record is shown, but joins the corpus only on request.
+GUESSED_DATASET = "its data set is a guess"
+GUESSED_MODEL = "its model is a guess"
+UNKNOWN_MODEL = "its model is unknown"
+MAY_BE_DIAGNOSTIC = "its table may hold no results"
+HAS_A_TWIN = "nothing tells it from another score"
+IN_PROSE = "it was read from a sentence"
+BY_A_MODEL = "a language model read it"
 
 
 class PaperRecord(BaseModel):
@@ -37,11 +47,22 @@ class PaperRecord(BaseModel):
     runs_on: str | None
     """The language model under a method's name."""
     mark: str | None
-    """Why it is left out of the corpus by default."""
+    """Why it is left out by default."""
+    doubts: list[str]
+    headline: bool = False
+    """It belongs to the figure that the paper treats as its main one."""
     description: str | None = None
     described_from: str | None = None
     family: str | None = None
     paper: str | None = None
+    introduced: bool = False
+    """The paper introduces the data set."""
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def sure(self) -> bool:
+        """Say whether the record has neither a mark nor a doubt, and so joins the corpus unasked."""
+        return not self.mark and not self.doubts
 
 
 @dataclass
@@ -65,5 +86,7 @@ class PaperFinding:
     lower_is_better: bool | None = None
     runs_on: str | None = None
     mark: str | None = None
-    guessed: bool = False
-    """Neither the table nor its caption names the model, or the data set."""
+    doubts: list[str] = field(default_factory=list)
+    is_overall: bool = False
+    """Its label calls it an average or an overall score."""
+    headline: bool = False

@@ -22,13 +22,17 @@ if TYPE_CHECKING:
 
 # A folder with one of these names holds a part of a paper, and not a paper of its own.
 _PART_OF_A_PAPER = re.compile(r"(?i)(?:src|source|tex|latex|fig\w*|tab\w*|sec\w*|template|style|append\w*)s?$")
+_OPENING_OF_A_PAPER = re.compile(rb"(?im)^(?:[#* ]*abstract\b|#[^\n]{0,12}introduction)")
 
 
 def papers_under(folder: Path) -> list[Path]:
     """Return each file or subfolder of `folder` that holds a paper."""
 
     def is_paper(path: Path) -> bool:
-        return path.is_file() and path.suffix.lower() in SUFFIXES
+        if not path.is_file() or path.suffix.lower() not in SUFFIXES:
+            return False
+        # Most Markdown beside papers is notes on them.
+        return path.suffix.lower() != ".md" or bool(_OPENING_OF_A_PAPER.search(path.read_bytes()))
 
     children = sorted(child for child in folder.iterdir() if not child.name.startswith("."))
     return [child for child in children if is_paper(child) or (child.is_dir() and any(map(is_paper, child.rglob("*"))))]

@@ -14,9 +14,10 @@ _MOST_CELLS = 20_000
 _WIDEST_CELL = 100
 _LONGEST_SENTENCE = 1500
 _LONGEST_FOOTNOTE_MARK = 3
+_MOST_WORDS_OF_A_LEAD_IN = 5
 _SENTENCE_END = re.compile(
     r"""(?<!\be\.g)(?<!\bi\.e)(?<!\bal)(?<!\bvs)(?<!\bFig)(?<!\bTab)(?<!\b[A-Z])  # not after an abbreviation
-    [.?!]\s+(?=[^a-z⟦])""",
+    [.?!]\*?\s+(?=[^a-z⟦])""",
     re.VERBOSE,
 )
 
@@ -73,9 +74,14 @@ class Paper:
 
     @cached_property
     def sentences(self) -> list[Passage]:
-        """Return the sentences of the abstract and of the body, in order."""
-        passages = [Passage("Abstract", self.abstract), *self.paragraphs]
-        return [Passage(section, sentence) for section, text in passages for sentence in sentences_in(text)]
+        """Return the sentences of the abstract and of the body, in order. A paragraph's lead-in counts as a heading."""
+        found = []
+        for section, text in [Passage("Abstract", self.abstract), *self.paragraphs]:
+            sentences = sentences_in(text)
+            has_lead_in = len(sentences) > 1 and len(sentences[0].split()) <= _MOST_WORDS_OF_A_LEAD_IN
+            headings = f"{section} / {sentences[0].rstrip('.')}" if has_lead_in else section
+            found += [Passage(headings, sentence) for sentence in sentences]
+        return found
 
     @cached_property
     def text(self) -> str:

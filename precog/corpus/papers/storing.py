@@ -29,8 +29,8 @@ def as_result(record: PaperRecord, score: float, day: date | None) -> ImportedRe
     )
 
 
-def store_paper(extraction: Extraction, with_marked: bool) -> ImportReport:
-    """Store the paper's records, and the marked ones too if `with_marked` is set.
+def store_paper(extraction: Extraction, with_marked: bool, with_doubtful: bool) -> ImportReport:
+    """Store the paper's sure records, and on request those with a doubt or a mark.
 
     They replace what the paper brought before, so that a new version counts nothing twice.
     """
@@ -39,6 +39,8 @@ def store_paper(extraction: Extraction, with_marked: bool) -> ImportReport:
     for record in extraction.records:
         if record.mark and not with_marked:
             found.left_out[record.mark] += 1
+        elif record.doubts and not (with_doubtful or with_marked):
+            found.left_out[record.doubts[0]] += 1
         elif record.score is None:
             found.left_out[NO_PERCENT_FORM] += 1
         else:

@@ -18,7 +18,7 @@ MOST_BYTES = 200_000_000
 _MOST_FILES = 10_000
 _OFFSET_OF_TAR_MAGIC = 257
 _ADVICE = "name a single paper"
-_USEFUL_SUFFIXES = (".tex", ".bbl", ".bib", ".html", ".htm", ".pdf", ".tikz", ".txt", ".tab")
+_USEFUL_SUFFIXES = (".tex", ".bbl", ".bib", ".html", ".htm", ".pdf", ".md", ".tikz", ".txt", ".tab")
 
 
 def is_tar(content: bytes) -> bool:

@@ -9,7 +9,7 @@ from lxml import etree
 
 from precog.core.errors import InputError, first_line
 from precog.corpus.papers.formats.tex import plain
-from precog.corpus.papers.paper import Paper, Passage, Span, Table, grid_of, subscript, superscript, tidy
+from precog.corpus.papers.paper import Paper, Passage, Span, Table, TableCell, grid_of, subscript, superscript, tidy
 from precog.corpus.papers.tables.values import with_deviation
 
 _UNREAD_TAGS = {"script", "style", "button", "nav", "annotation", "svg"}
@@ -48,7 +48,7 @@ def _is_grid(element: Any) -> bool:
     return _is_tabular(element) and sum(len(_cells_of(row)) > 1 for row in _rows_of(element)) > 1
 
 
-def _text(element: Any) -> str:
+def text_in(element: Any) -> str:
     """Return the text of an element, with a deviation in smaller or paler type set off from its score."""
     pieces = [element.text or ""]
     for child in element:
@@ -77,9 +77,9 @@ def _piece(element: Any, before: str) -> str:
     if element.tag == "cite":
         return f" ⟦{','.join(link.get('href', '').rpartition('#')[2] for link in element.iter('a'))}⟧"
     if element.tag in ("sub", "sup"):
-        return subscript(before, _text(element)) if element.tag == "sub" else superscript(_text(element))
+        return subscript(before, text_in(element)) if element.tag == "sub" else superscript(text_in(element))
     starts_line = _has_role(element, "ltx_tr", "br", "p", "div", "tr", "li")
-    return f" {_text(element)}" if starts_line else _text(element)
+    return f" {text_in(element)}" if starts_line else text_in(element)
 
 
 def _span_of(cell: Any, attribute: str) -> int:
@@ -99,8 +99,8 @@ def read_html(text: str, name: str) -> Paper:
     titles = root.find_class("ltx_title_document") or root.findall(".//title")
     abstract = [paragraph for holder in root.find_class("ltx_abstract")[:1] for paragraph in holder.iter("p")]
     paper = Paper(
-        title=tidy(_text(titles[0])) if titles else "",
-        abstract=tidy(" ".join(map(_text, abstract))),
+        title=tidy(text_in(titles[0])) if titles else "",
+        abstract=tidy(" ".join(map(text_in, abstract))),
         authors=tidy(" ".join(element.text_content() for element in root.find_class("ltx_personname"))),
         references={
             item.get("id", ""): " ".join([item.text_content(), *(link.get("href", "") for link in item.iter("a"))])
@@ -112,31 +112,35 @@ def read_html(text: str, name: str) -> Paper:
     for element in article.iter(etree.Element):
         if re.fullmatch(r"h[2-6]", element.tag):
             depth = {"h2": 0, "h3": 1}.get(element.tag, 2)
-            headings = [*headings[:depth], re.sub(r"^[\d.]+ ", "", tidy(_text(element)))]
+            headings = [*headings[:depth], re.sub(r"^[\d.]+ ", "", tidy(text_in(element)))]
         elif _is_grid(element) and not any("ltx_authors" in _classes(parent) for parent in element.iterancestors()):
             paper.tables.append(_table(element, headings[-1] if headings else ""))
         elif element.tag == "p" and element not in abstract and not list(element.iterancestors("figure", "table")):
-            paper.paragraphs.append(Passage(" / ".join(headings), tidy(_text(element))))
+            paper.paragraphs.append(Passage(" / ".join(headings), tidy(text_in(element))))
     return paper
+
+
+def grid_in(table: Any) -> list[list[TableCell]]:
+    """Return the cells of a table's element as a grid."""
+    return grid_of([[_as_span(cell) for cell in _cells_of(row)] for row in _rows_of(table)], has_fillers=False)
 
 
 def _table(element: Any, section: str) -> Table:
     rows = [_cells_of(row) for row in _rows_of(element)]
-    spans = [[_as_span(cell) for cell in row] for row in rows]
     borders = [{"ltx_border_t" in cell.get("class", "") for cell in row} for row in rows]
     ruled = {number for number, of_row in enumerate(borders) if of_row == {True}}
     figures = list(element.iterancestors("figure"))
     captions = element.findall("caption") + [caption for figure in figures for caption in _caption(figure, element)]
-    texts = [tidy(_text(caption)) for caption in captions]
+    texts = [tidy(text_in(caption)) for caption in captions]
     numbered = next(filter(None, map(_CAPTION_NUMBER.match, texts)), None)
     caption = " ".join(_CAPTION_NUMBER.sub("", text) for text in texts)
     label = (figures[0] if figures else element).get("id", "")
     name = numbered[1] if numbered else f"a table in {section or 'the text'}"
-    return Table(name, caption, grid_of(spans, has_fillers=False), label, section, ruled)
+    return Table(name, caption, grid_in(element), label, section, ruled)
 
 
 def _as_span(cell: Any) -> Span:
-    return Span(tidy(_text(cell)), _span_of(cell, "colspan"), _span_of(cell, "rowspan"))
+    return Span(tidy(text_in(cell)), _span_of(cell, "colspan"), _span_of(cell, "rowspan"))
 
 
 def _caption(figure: Any, tabular: Any) -> list[Any]:

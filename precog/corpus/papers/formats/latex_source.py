@@ -87,7 +87,7 @@ def whole_source(files: Mapping[str, str], main: str | None, name: str, warnings
     sources = [path for path in files if path.lower().endswith(".tex")] if main is None else [main]
     documents = [path for path in sources if "\\begin{document}" in text_of(path)] or sources
     if not documents:
-        raise InputError(f"{name}: it holds no .tex, .html or .pdf file; name a paper")
+        raise InputError(f"{name}: it holds no .tex, .html, .pdf or .md file; name a paper")
     documents.sort(key=likely_length, reverse=True)
     candidates = []
     errors = []

@@ -14,8 +14,11 @@ from precog.corpus.papers.formats import archives
 from precog.corpus.papers.formats.latex import read_latex
 from precog.corpus.papers.paper import Paper
 
-SUFFIXES = (".tex", ".gz", ".tgz", ".tar", ".html", ".htm", ".pdf")
+SUFFIXES = (".tex", ".gz", ".tgz", ".tar", ".html", ".htm", ".pdf", ".md")
 _HTML = re.compile(r"(?i)<(?:!doctype html|html|head|body|table|article)\b")
+_PAGE = re.compile(r"(?i)\s*<(?:!doctype|html|\?xml)")
+_MARKDOWN_HEADING = re.compile(r"(?m)^#{1,3} \S")
+_SHARE_OF_STRAY_NULS = 0.01
 _GZIP = b"\x1f\x8b"
 _ZIP_OR_POSTSCRIPT = (b"PK\x03\x04", b"%!PS")
 
@@ -72,23 +75,30 @@ def paper_in(content: bytes, name: str) -> Paper:
             return read_pdf(content, name)
         if b"\\documentclass" in content:
             content = _without_comment_lines(content)
+        if name.lower().endswith(".md") and content.count(b"\0") < _SHARE_OF_STRAY_NULS * len(content):
+            content = content.replace(b"\0", b"")  # converters write one for a glyph that they can't name
         text = "" if content.startswith(_ZIP_OR_POSTSCRIPT) else files.decode(content, name)
+        is_latex = re.search(r"\\(?:documentclass|begin\{document\})", text)
+        if not is_latex and (_MARKDOWN_HEADING.search(text) or name.lower().endswith(".md")) and not _PAGE.match(text):
+            from precog.corpus.papers.formats.markdown import read_markdown
+
+            return read_markdown(text)
         if _HTML.search(text[:2000]):
             from precog.corpus.papers.formats.html import read_html
 
             return read_html(text, name)
         if not re.search(r"\\(?:begin|input|section|documentclass)\b", text):
-            raise InputError(f"{name}: this is not LaTeX, HTML or a PDF; name one of those, a .tar.gz or a folder")
+            raise InputError(f"{name}: this is not LaTeX, HTML, Markdown or a PDF; name one of those, or a folder")
         return read_latex({"paper.tex": text}, "paper.tex", name)
 
 
 def _paper_among(contents: Mapping[str, bytes], name: str) -> Paper:
-    """Read the richest format among a paper's files: LaTeX, then HTML, then PDF. Beside LaTeX, a PDF is a figure."""
+    """Read the richest format among a paper's files: LaTeX, HTML, PDF or Markdown. Beside LaTeX, a PDF is a figure."""
     if not any(path.lower().endswith(".tex") for path in contents):
-        for suffixes in ((".html", ".htm"), (".pdf",)):
+        for suffixes in ((".html", ".htm"), (".pdf",), (".md",)):
             if found := [path for path in contents if path.lower().endswith(suffixes)]:
                 largest_at_top = min(found, key=lambda path: (path.count("/"), -len(contents[path])))
-                return paper_in(contents[largest_at_top], name)
+                return paper_in(contents[largest_at_top], f"{name}/{largest_at_top}")
     return read_latex(_Texts(contents, name), None, name)
 
 
@@ -122,7 +132,7 @@ def known_about(path: Path) -> Paper:
         dated = parse_date(str(day), first_day=len(str(day)) == 4) if day else None
     except (ValueError, TypeError, RecursionError) as error:
         raise InputError(f"{meta}: cannot be read ({first_line(error)}); mend it, or remove it") from None
-    stem = re.sub(r"(?i)^arxiv[-_]|(\.(?:tex|tar|gz|tgz|html?|pdf))+$", "", path.resolve().name)
+    stem = re.sub(r"(?i)^arxiv[-_]|(\.(?:tex|tar|gz|tgz|html?|pdf|md))+$", "", path.resolve().name)
     stated = str(facts.get("id") or "")
     found = arxiv_id(stated or stem.replace("_", "/"))
     return Paper(title=str(facts.get("title") or ""), id=found or stated or stem, date=dated or month_of(found))

@@ -1,11 +1,12 @@
 """Read a PDF page as lines of phrases, in the order in which they were typeset, which keeps columns apart."""
 
 import ctypes
+import math
 import re
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium
 
@@ -21,6 +22,9 @@ _SMALLER = 0.85  # the type in which a deviation follows its score
 
 _NUMBER = re.compile(r"[-–—−]|[-−]?\d*\.?\d+%?\*?")
 _MOST_CHARACTERS = 40_000
+_MOST_OBJECTS = 20_000
+_THICKEST_RULE = 3  # in points
+_SHORTEST_RULE = 10
 _LINE_END_HYPHENS = (2, 0xFFFE)
 
 
@@ -33,6 +37,9 @@ class Phrase:
     right: float
     baseline: float
     height: float
+    is_turned: bool = False
+    """It runs up the page, and `baseline` is at its foot."""
+    words: list["Phrase"] = field(default_factory=list)
 
     @property
     def middle(self) -> float:
@@ -40,7 +47,34 @@ class Phrase:
         return (self.left + self.right) / 2
 
 
+class Rule(NamedTuple):
+    """A horizontal line that is drawn on the page."""
+
+    left: float
+    right: float
+    level: float
+
+
 Line = list[Phrase]
+
+
+def height_of(line: Line) -> float:
+    """Return the height of the type in which most of a line is set."""
+    words = sorted((word for phrase in line for word in phrase.words), key=lambda word: word.height)
+    return words[len(words) // 2].height
+
+
+def rules_of(page: Any) -> list[Rule]:
+    """Return the horizontal lines of a pypdfium2 page."""
+    rules = []
+    left, bottom, right, top = (ctypes.c_float() for _ in range(4))
+    for index in range(min(pdfium.FPDFPage_CountObjects(page.raw), _MOST_OBJECTS)):
+        drawn = pdfium.FPDFPage_GetObject(page.raw, index)
+        if pdfium.FPDFPageObj_GetType(drawn) == pdfium.FPDF_PAGEOBJ_PATH:
+            pdfium.FPDFPageObj_GetBounds(drawn, left, bottom, right, top)
+            if top.value - bottom.value < _THICKEST_RULE and right.value - left.value > _SHORTEST_RULE:
+                rules.append(Rule(left.value, right.value, (top.value + bottom.value) / 2))
+    return rules
 
 
 def text_of(line: Line) -> str:
@@ -72,7 +106,9 @@ def _letters(page: Any) -> Iterator[tuple[Phrase, bool]]:
         elif letter.isprintable():
             pdfium.FPDFText_GetLooseCharBox(page.raw, index, box)
             pdfium.FPDFText_GetCharOrigin(page.raw, index, x, y)
-            yield Phrase(letter, box.left, box.right, y.value, max(box.top - box.bottom, 1)), follows_space
+            is_turned = abs(math.sin(pdfium.FPDFText_GetCharAngle(page.raw, index))) > math.sqrt(1 / 2)
+            height = box.right - box.left if is_turned else box.top - box.bottom
+            yield Phrase(letter, box.left, box.right, y.value, max(height, 1), is_turned), follows_space
             follows_space = False
 
 
@@ -85,7 +121,12 @@ def _words(page: Any) -> list[Phrase]:
         rise = (letter.baseline - last.baseline) / last.height
         touches = bool(words) and -last.height < gap < _WIDEST_GAP_IN_WORD * last.height
         is_apart = abs(rise) >= _SAME_BASELINE or (follows_space and gap >= _NO_GAP * last.height)
-        if touches and _is_within(rise, _SUPERSCRIPT_RISE):
+        if letter.is_turned or last.is_turned:
+            if words and letter.is_turned == last.is_turned and abs(letter.left - last.left) < last.height / 2:
+                last.text += f" {letter.text}" if follows_space else letter.text
+            else:
+                words.append(letter)
+        elif touches and _is_within(rise, _SUPERSCRIPT_RISE):
             last.text = last.text.rstrip("*") + "*"
             last.right = letter.right
         elif touches and not is_apart and not _is_smaller_number(letter, last):
@@ -104,14 +145,15 @@ def lines_of(page: Any) -> list[Line]:
         drop = (last.baseline - word.baseline) / last.height
         gap = (word.left - last.right) / max(last.height, word.height)
         both_numbers = _NUMBER.fullmatch(word.text) and _NUMBER.fullmatch(last.text)
+        is_deviation = both_numbers and _is_smaller_number(word, last)
+        phrase = replace(word, words=[word])
         if not lines or word.left < last.right - last.height or not _is_within(drop, _DROP_WITHIN_LINE):
-            lines.append([word])
-        elif both_numbers and gap <= _COLUMN_GAP and _is_smaller_number(word, last):
-            last.text += f" ({word.text})"
-            last.right = word.right
-        elif gap > (_GAP_BETWEEN_NUMBERS if both_numbers else _COLUMN_GAP):
-            lines[-1].append(word)
+            lines.append([phrase])
+        elif gap > (_GAP_BETWEEN_NUMBERS if both_numbers and not is_deviation else _COLUMN_GAP):
+            lines[-1].append(phrase)
         else:
+            word.text = f"({word.text})" if is_deviation else word.text
             last.text += f" {word.text}"
+            last.words.append(word)
             last.right = word.right
     return lines

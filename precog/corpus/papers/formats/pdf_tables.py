@@ -1,25 +1,27 @@
 """Find the tables among a page's lines: runs of rows of numbers, next to a caption."""
 
 import itertools
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from precog.corpus.papers.formats.pdf_lines import Line, Phrase, text_of
+from precog.corpus.papers.formats.pdf_lines import Line, Phrase, Rule, text_of
+from precog.corpus.papers.formats.sections import CAPTION, with_citations
 from precog.corpus.papers.paper import Table, TableCell
 from precog.corpus.papers.tables.values import is_missing, values_in
 
-_CAPTION = re.compile(r"(Table|TABLE) ([A-Z]?\.?\d+(?:\.\d+)?|[IVX]+)\s*(?:[:.|]\s*|$|(?=\s+[A-Z]))")
-_MOST_LINES_BETWEEN_ROWS = 3
-_MOST_HEADER_LINES = 16
-_MOST_CAPTION_LINES = 12
-_MOST_LINES_BEFORE_CAPTION = 4
+_MOST_LINES_BETWEEN_ROWS = 6
+_MOST_HEADER_LINES = 40
+_MOST_CAPTION_LINES = 14
 _MOST_WORDS_OF_A_CELL = 9
-_SHARE_OF_NUMBERS = 0.4
+_SHARE_OF_NUMBERS = 0.3
+_SHARE_OF_A_FULL_RULE = 0.9
 # These distances are in heights of the font.
 _WIDEST_ROW_SPACING = 8
 _WIDEST_HEADER_SPACING = 3.2
 _WIDEST_CAPTION_SPACING = 1.45
+_FARTHEST_CAPTION = 9
 _SAME_LEVEL = 0.35
+_SAME_ROW = 0.8
 _OFF_CENTRE = 0.8
 
 # A column is its left and its right edge.
@@ -29,18 +31,19 @@ Column = tuple[float, float]
 def _is_data(line: Line) -> bool:
     numbers = sum(bool(values_in(phrase.text)) for phrase in line[1:])
     blanks = sum(is_missing(phrase.text) for phrase in line[1:])
-    return numbers > 0 and numbers + blanks >= _SHARE_OF_NUMBERS * len(line) and not _CAPTION.match(line[0].text)
+    return numbers > 0 and numbers + blanks >= _SHARE_OF_NUMBERS * len(line) and not CAPTION.match(line[0].text)
 
 
 def _is_prose(line: Line) -> bool:
     text = text_of(line)
-    has_long_phrase = any(len(phrase.text.split()) > _MOST_WORDS_OF_A_CELL for phrase in line)
+    has_long_phrase = any(len(phrase.words) > _MOST_WORDS_OF_A_CELL for phrase in line)
     ends_paragraph = len(line) == 1 and text.endswith(".") and text[0].islower()
-    return bool(_CAPTION.match(text)) or has_long_phrase or ends_paragraph
+    return bool(CAPTION.match(text)) or has_long_phrase or ends_paragraph
 
 
-def _near(one: Line, other: Line, heights: float) -> bool:
-    return abs(one[0].baseline - other[0].baseline) < heights * max(one[0].height, other[0].height)
+def _distance(one: Line, other: Line) -> float:
+    """Return how far apart two lines are, in heights of their type."""
+    return abs(one[-1].baseline - other[-1].baseline) / max(one[-1].height, other[-1].height)
 
 
 def _runs(lines: Sequence[Line]) -> list[range]:
@@ -58,46 +61,84 @@ def _runs(lines: Sequence[Line]) -> list[range]:
 
 def _is_next_row(lines: Sequence[Line], last: int, number: int) -> bool:
     between = lines[last + 1 : number]
-    if len(between) > _MOST_LINES_BETWEEN_ROWS or any(_CAPTION.match(text_of(line)) for line in between):
+    if len(between) > _MOST_LINES_BETWEEN_ROWS or any(CAPTION.match(text_of(line)) for line in between):
         return False
-    return sum(map(_is_prose, between)) <= 1 and _near(lines[last], lines[number], _WIDEST_ROW_SPACING)
+    is_below = lines[number][-1].baseline < lines[last][-1].baseline + lines[last][-1].height
+    is_near = _distance(lines[last], lines[number]) < _WIDEST_ROW_SPACING
+    return sum(map(_is_prose, between)) <= 1 and is_below and is_near
 
 
-def _caption_lines(lines: Sequence[Line], start: int) -> range:
-    end = start + 1
-    while end < min(len(lines), start + _MOST_CAPTION_LINES) and _near(
-        lines[end - 1], lines[end], _WIDEST_CAPTION_SPACING
-    ):
-        if _is_data(lines[end]) or (len(lines[end]) > 2 and not _is_prose(lines[end])):
-            break
-        end += 1
-    return range(start, end)
+def _caption_lines(lines: Sequence[Line], rules: Sequence[Rule], start: int) -> range:
+    for end in range(start + 1, min(len(lines), start + _MOST_CAPTION_LINES)):
+        line = lines[end]
+        is_row = not _is_prose(line) and (len(line) > 2 or _is_data(line))
+        is_ruled_off = _is_ruled(rules, lines[end - 1][0].baseline, line[0].baseline, _extent([lines[end - 1]]))
+        if is_row or is_ruled_off or _distance(lines[end - 1], line) > _WIDEST_CAPTION_SPACING:
+            return range(start, end)
+    return range(start, min(len(lines), start + _MOST_CAPTION_LINES))
 
 
-def tables_in(lines: Sequence[Line]) -> tuple[list[Table], set[int]]:
+def _extent(lines: Sequence[Line]) -> Column:
+    return min(line[0].left for line in lines), max(line[-1].right for line in lines)
+
+
+def _is_ruled(rules: Sequence[Rule], above: float, below: float, extent: Column) -> bool:
+    """Say whether a rule runs along nearly all of `extent`, between two baselines."""
+    left, right = extent
+    widths = (min(rule.right, right) - max(rule.left, left) for rule in rules if below < rule.level < above)
+    return any(width > _SHARE_OF_A_FULL_RULE * (right - left) for width in widths)
+
+
+def tables_in(lines: Sequence[Line], rules: Sequence[Rule]) -> tuple[list[Table], set[int]]:
     """Return the tables of a page, and the numbers of the lines that they and their captions take up."""
-    captions = [_caption_lines(lines, number) for number, line in enumerate(lines) if _CAPTION.match(text_of(line))]
-    tables = []
+    starts = [number for number, line in enumerate(lines) if CAPTION.match(text_of(line))]
+    captions = [_caption_lines(lines, rules, start) for start in starts]
     taken = {number for caption in captions for number in caption}
+    grids: list[tuple[range, list[list[TableCell]], set[int]]] = []
     used: set[range] = set()
     for run in _runs(lines):
-        top = run.start
-        while top > max(0, run.start - _MOST_HEADER_LINES) and top - 1 not in taken and not _is_prose(lines[top - 1]):
-            if not _near(lines[top - 1], lines[top], _WIDEST_HEADER_SPACING):
-                break
-            top -= 1
-        above = [caption for caption in captions if 0 <= top - caption.stop <= 1]
-        below = [caption for caption in captions if 0 <= caption.start - run.stop <= _MOST_LINES_BEFORE_CAPTION]
-        if not above and not below:
-            continue
-        caption = [*(caption for caption in above if caption not in used), *below, *above][0]
-        used.add(caption)
-        taken.update(range(top, run.stop))
-        text = " ".join(text_of(lines[number]) for number in caption)
-        if found := _CAPTION.match(text):
-            grid = _grid([phrase for line in lines[top : run.start] for phrase in line], lines[run.start : run.stop])
-            tables.append(Table(f"Table {found[2]}", text[found.end() :].strip(), grid))
+        top = _top_of_header(lines, rules, run, taken)
+        caption = _nearest_caption(lines, captions, range(top, run.stop), used)
+        if caption and run.stop - top > 1:
+            used.add(caption)
+            taken.update(range(top, run.stop))
+            header = [phrase for line in lines[top : run.start] for phrase in line]
+            grids.append((caption, *_grid(header, lines[run.start : run.stop], rules)))
+    # A caption without rows is kept, so that its table can be reported as unread.
+    grids += [(caption, [], set()) for caption in captions if caption not in used]
+    tables = []
+    for caption, grid, ruled in grids:
+        text = "\n".join(text_of(lines[number]) for number in caption)
+        if found := CAPTION.match(text):
+            tables.append(Table(f"Table {found['number']}", text[found.end() :].strip(), grid, ruled=ruled))
     return tables, taken
+
+
+def _top_of_header(lines: Sequence[Line], rules: Sequence[Rule], run: range, taken: set[int]) -> int:
+    """Return the header's first line. A line that looks like prose belongs to it if it stands between its rules."""
+    extent = _extent(lines[run.start : run.stop])
+    top = run.start
+    while top > max(0, run.start - _MOST_HEADER_LINES) and top - 1 not in taken:
+        line = lines[top - 1]
+        level = line[-1].baseline
+        is_under_rule = _is_ruled(rules, level + 2 * line[-1].height, level, extent)
+        if (_is_prose(line) and not is_under_rule) or _distance(line, lines[top]) > _WIDEST_HEADER_SPACING:
+            break
+        top -= 1
+    return top
+
+
+def _nearest_caption(lines: Sequence[Line], captions: list[range], table: range, used: set[range]) -> range | None:
+    """Return the caption that stands nearest above or below the table, and a free one before one that is taken."""
+    left, right = _extent(lines[table.start : table.stop])
+    distances = {}
+    for caption in captions:
+        start, end = _extent(lines[caption.start : caption.stop])
+        from_above = _distance(lines[caption[-1]], lines[table[0]])
+        from_below = _distance(lines[caption[0]], lines[table[-1]])
+        if start < right and left < end and min(from_above, from_below) < _FARTHEST_CAPTION:
+            distances[caption] = min(from_above, from_below)
+    return min(distances, key=lambda caption: (caption in used, distances[caption]), default=None)
 
 
 def _columns(rows: Sequence[Line]) -> list[Column]:
@@ -113,7 +154,7 @@ def _columns(rows: Sequence[Line]) -> list[Column]:
     return columns
 
 
-def _touched(phrase: Phrase, columns: Sequence[Column]) -> list[int]:
+def _touched(phrase: Phrase | Rule, columns: Sequence[Column]) -> list[int]:
     return [place for place, (left, right) in enumerate(columns) if phrase.left < right and left < phrase.right]
 
 
@@ -123,48 +164,106 @@ def _claimed(phrase: Phrase, columns: Sequence[Column]) -> list[int]:
     return _touched(phrase, columns) or [nearest]
 
 
-def _grid(header: Sequence[Phrase], body: Sequence[Line]) -> list[list[TableCell]]:
-    """Sort the header's phrases into levels, and put them and the body's into the body's columns."""
-    columns = _columns([line for line in body if _is_data(line)])
+def _parted(phrases: Sequence[Phrase], columns: Sequence[Column]) -> Iterator[Phrase]:
+    """Yield the phrases of a row, with each that runs over several narrow columns cut into a piece for each."""
+    for phrase in phrases:
+        if len(_touched(phrase, columns)) < 2 or any(len(_touched(word, columns)) > 1 for word in phrase.words):
+            yield phrase
+            continue
+        for _, group in itertools.groupby(phrase.words, key=lambda word: _claimed(word, columns)):
+            words = list(group)
+            yield replace(words[0], text=text_of(words), right=words[-1].right)
+
+
+def _levels(phrases: Sequence[Phrase]) -> list[Line]:
+    """Sort phrases by their baselines into lines, from the top down."""
     levels: list[Line] = []
-    for phrase in sorted(header, key=lambda phrase: -phrase.baseline):
+    for phrase in sorted(phrases, key=lambda phrase: -phrase.baseline):
         if not levels or levels[-1][0].baseline - phrase.baseline > _SAME_LEVEL * phrase.height:
             levels.append([])
         levels[-1].append(phrase)
-    if len(levels) > 1 and len(levels[-1]) == 1 and len(levels[-2]) >= len(columns) - 1:
-        body = [levels.pop(), *body]  # the heading of the first group of rows
-    grid = [_header_row(level, columns, widen=level is not levels[-1]) for level in levels]
-    for line in body:
+    return [sorted(level, key=lambda phrase: phrase.left) for level in levels]
+
+
+def _rows(body: Sequence[Line], labels: Sequence[Phrase]) -> list[Line]:
+    """Return the body's rows from the top down. A label that is set a little above or below a row joins it."""
+    rows = [list(line) for line in body if _is_data(line)]
+    levels = [row[-1].baseline for row in rows]
+    others = []
+    for phrase in [*labels, *(phrase for line in body if not _is_data(line) for phrase in line)]:
+        nearest = min(range(len(rows)), key=lambda place: abs(levels[place] - phrase.baseline))
+        if phrase.is_turned or abs(levels[nearest] - phrase.baseline) < _SAME_ROW * phrase.height:
+            rows[nearest].insert(-1, phrase)
+        else:
+            others.append(phrase)
+    return sorted([*rows, *_levels(others)], key=lambda row: -row[-1].baseline)
+
+
+def _grid(
+    header: Sequence[Phrase], body: Sequence[Line], rules: Sequence[Rule]
+) -> tuple[list[list[TableCell]], set[int]]:
+    """Put the header's phrases and the body's into columns. Return the grid, and the rows that have a rule above."""
+    first = body[0][-1]
+    beside_body = [phrase for phrase in header if phrase.baseline < first.baseline + _SAME_ROW * first.height]
+    levels = _levels([phrase for phrase in header if phrase not in beside_body])
+    rows = _rows(body, beside_body)
+    columns = _columns([row for row in rows if any(values_in(phrase.text) for phrase in row[1:])])
+    extent = columns[0][0], columns[-1][1]
+    if len(levels) > 1 and len(levels[-1]) == 1:
+        above, level = (line[0].baseline for line in levels[-2:])
+        if len(levels[-2]) >= len(columns) - 1 or _is_ruled(rules, above, level, extent):
+            rows = [levels.pop(), *rows]  # the heading of the first group of rows
+    grid = [_header_row(level, columns, rules, is_lowest=level is levels[-1]) for level in levels]
+    for row in rows:
         texts = [""] * len(columns)
-        for phrase in line:
-            place = 0 if len(line) == 1 else _claimed(phrase, columns)[0]
+        is_heading = len(row) == 1
+        if is_heading and values_in(row[0].text):
+            row[0].text = ""  # it is the end of a cell of the row above
+        for phrase in row if is_heading else _parted(row, columns):
+            place = 0 if is_heading else _claimed(phrase, columns)[0]
             texts[place] = f"{texts[place]} {phrase.text}".strip()
-        grid.append([*map(TableCell, texts)])
-    return grid
+        grid.append([TableCell(with_citations(text)) for text in texts])
+    pairs = enumerate(itertools.pairwise(line[-1].baseline for line in [*levels, *rows]), 1)
+    return grid, {number for number, (above, below) in pairs if _is_ruled(rules, above, below, extent)}
 
 
-def _header_row(phrases: Line, columns: Sequence[Column], widen: bool) -> list[TableCell]:
+def _header_row(phrases: Line, columns: Sequence[Column], rules: Sequence[Rule], is_lowest: bool) -> list[TableCell]:
     """Lay out one level of the header.
 
-    A heading is centred over its columns, so with `widen` it takes the widest run of free ones that keeps it
-    centred.
+    Above the lowest level, a heading spans the columns of the short rule under it. Without such a rule, it takes the
+    widest run of free columns over which it is centred.
     """
     row = [TableCell() for _ in columns]
+    phrases = list(_parted(phrases, columns)) if is_lowest else phrases
     claims = [_claimed(phrase, columns) for phrase in phrases]
     busy = {place for claim in claims for place in claim}
-    for phrase, claim in sorted(zip(phrases, claims, strict=True), key=lambda pair: pair[0].left):
-        first = claim[0]
-        last = claim[-1]
-        while widen and first > 1 and first - 1 not in busy:
-            first -= 1
-        while widen and claim[0] > 0 and last + 1 < len(columns) and last + 1 not in busy:
-            last += 1
-        runs = itertools.product(range(first, claim[0] + 1), range(claim[-1], last + 1))
-        offsets = {(start, end): abs((columns[start][0] + columns[end][1]) / 2 - phrase.middle) for start, end in runs}
-        tolerance = max(min(offsets.values()), _OFF_CENTRE * phrase.height)
-        centred = [run for run, offset in offsets.items() if offset <= tolerance]
-        first, last = max(centred, key=lambda run: run[1] - run[0])
-        cell = TableCell(f"{row[first].text} {phrase.text}".strip() if first == last else phrase.text)
-        row[first : last + 1] = [cell] * (last + 1 - first)
-        busy.update(range(first, last + 1))
+    for phrase, claim in zip(phrases, claims, strict=True):
+        span = claim if is_lowest else _underlined(phrase, phrases, columns, rules)
+        span = span or _centred(phrase, claim, columns, busy)
+        cell = TableCell(f"{row[span[0]].text} {phrase.text}".strip() if len(span) == 1 else phrase.text)
+        for place in span:
+            row[place] = cell
+        busy.update(span)
     return row
+
+
+def _underlined(phrase: Phrase, level: Line, columns: Sequence[Column], rules: Sequence[Rule]) -> list[int]:
+    for rule in rules:
+        over_it = [other for other in level if rule.left < other.middle < rule.right]
+        if 0 < phrase.baseline - rule.level < phrase.height and over_it == [phrase]:
+            return [place for place in _touched(rule, columns) if place > 0]
+    return []
+
+
+def _centred(phrase: Phrase, claim: list[int], columns: Sequence[Column], busy: set[int]) -> list[int]:
+    first = claim[0]
+    last = claim[-1]
+    while first > 1 and first - 1 not in busy:
+        first -= 1
+    while claim[0] > 0 and last + 1 < len(columns) and last + 1 not in busy:
+        last += 1
+    runs = itertools.product(range(first, claim[0] + 1), range(claim[-1], last + 1))
+    offsets = {(start, end): abs((columns[start][0] + columns[end][1]) / 2 - phrase.middle) for start, end in runs}
+    tolerance = max(min(offsets.values()), _OFF_CENTRE * phrase.height)
+    centred = [range(start, end + 1) for (start, end), offset in offsets.items() if offset <= tolerance]
+    return list(max(centred, key=len))

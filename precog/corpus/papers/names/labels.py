@@ -10,13 +10,13 @@ _METRIC = re.compile(
     r"""(?<![\w-])(?:
     (?:pass|cons|maj|avg|mean|acc|hits?|recall|precision|ndcg|mrr|map|[pr]\d?)[ ]?[@^][ ]?(?:\d*\.?\d+|k)  # pass@1
     # Overlap and accuracy.
-    |m?iou|(?:(?:macro|micro|weighted|token)[- ])?f-?1(?:[- ]scores?)?|(?:balanced[ ]|execution[ ])?accurac(?:y|ies)
+    |m?iou|(?:(?:macro?|micro|weighted|token)[- ]?)?f-?1(?:[- ]scores?)?|(?:balanced[ ]|execution[ ])?accurac(?:y|ies)
     |acc(?:_norm)?\b\.?|exact[- ]match|str-em|em|precision|recall|prec\b\.?|^pre$|rec\b\.?
     # Generated text.
-    |(?:sacre|sp)?bleu(?:-?\d)?|rouge(?:-?(?:\d|l|lsum))?|r-[12l]|chrf\+*|meteor|comet|bertscore
+    |(?:sacre|sp)?bleu(?:-?\d)?|rouge(?:-?(?:\d|l|lsum))?|r-[12l]|chrf\+*|meteor|comet|bert-?score(?:-f1)?|cider|spice|b@\d
     # Rates and rankings.
     |(?:lc[ ])?win[- ]?rates?|(?:attack[ ]|task[ ])?success[ ]rates?|asr|sr|au(?:ro|pr)?c|mrr|ndcg
-    |(?:pass|solve|resolved?|error|refusal|hallucination)[ ]rates?
+    |(?:pass|solve|resolved?|resolution|completion|error|failure|refusal|hallucination)[ ]rates?|[ft][pn]r
     # Agreement, and figures on other scales.
     |spearman|pearson|kendall(?:-tau)?|(?:cohen's[ ])?(?:kappa|κ)|correlations?|mcc|elo|rating|percentile
     |perplexity|ppl|bpb|brier(?:[ ]scores?)?|ece|calibration[ ]error|r?mse|mae|[wc]er|[ρτ](?![ ]?=)
@@ -25,7 +25,7 @@ _METRIC = re.compile(
 )
 _FULL_NAMES = {"ρ": "spearman", "τ": "kendall", "κ": "kappa", "cohen's κ": "kappa", "em": "exact match"}
 _FULL_NAMES |= {"acc": "accuracy", "accuracies": "accuracy", "sr": "success rate"}
-_FULL_NAMES |= {"prec": "precision", "pre": "precision", "rec": "recall"}
+_FULL_NAMES |= {"prec": "precision", "pre": "precision", "rec": "recall", "f-1": "F1", "b@4": "BLEU-4"}
 _SETUP = re.compile(
     rf"(?i){SHOTS.pattern}"
     r"|(?<![\w])(?:w/o? |no[- ]|with(?:out)? )?(?:cot|chain[- ]of[- ]thoughts?|rag|self-consistency)\b"
@@ -34,34 +34,42 @@ _SETUP = re.compile(
 )
 _NO_PART_OF_A_NAME = re.compile(
     r"""[↑↓%*∗†‡] | (?i:\(ours\)) | \[[^\]]*\]                                # marks and citations
+    | \((?:[A-Z][A-Za-z ]{1,8}[ '’]{0,2}(?:20)?[12]\d)\)                         # a venue
     | \((?:[nN][ ]?=[ ]?)?[\d,]{1,7}(?:[ ]\w+s)?\)(?<!\(20\d\d\))             # a number of items, but not a year""",
     re.VERBOSE,
 )
+_MEASURE = re.compile(r"(?i)\b(?:rate|score|agree(?:ment)?|error|similarity|success)\b")
 _LONGEST_LABEL = 300
 # Each of the patterns below finds the labels of one kind of row or column.
 METHOD = re.compile(
     r"(?i)\b(?:prompt\w*|ours|base(?:line)?|vanilla|standard|direct|single|oracle|context|retriev\w+|scratchpad|react"
-    r"|reflexion|sampling|greedy|voting|tools?|search|thinking|closed.book|open.book|icl|few|zero|self-\w+|pot|tot)\b"
+    r"|reflexion|agent\w*|sampling|greedy|voting|tools?|search|thinking|closed.book|open.book|icl|few|zero|self-\w+|pot|tot)\b"
 )
 AVERAGE = re.compile(
     r"(?i)(?<![\w-])(?:avg|ave|average[ds]?|overall)\b(?! ?@| precision)|^(?:mean|total|all|sum|micro|macro"
-    r"|geo\.? ?mean)\W*$"
+    r"|geo\.? ?mean)\W*$|平均|总|整体|综合"
 )
 HUMAN = re.compile(r"(?i)\b(?:humans?|experts?|annotators?|crowd\w*|physicians?|doctors?|students?|people)\b(?!-?eval)")
 TRIVIAL = re.compile(
     r"(?i)\b(?:random|chance|majority (?:class|baseline)|upper.bound|sota|state.of.the.art|gold)\b|^majority$"
 )
 FINE_TUNED = re.compile(
-    r"(?i)(?<!no )(?<!w/o )(?<!without )(?<![a-z])(?:fine.?tun\w*|sft|ft|q?lora|dpo|grpo|ppo|rlhf|rl|rft|supervised"
+    r"(?i)(?<!no )(?<!w/o )(?<!without )(?<!pre-)(?<!post-)(?<![a-z])"
+    r"(?:fine.?tun\w*|sft|ft|q?lora|dpo|grpo|ppo|rlhf|rl|rft|supervised"
     r"|trained|training.based)(?![a-z])(?!.free)|(?-i:^\+ ?\w+(?:RL|SFT|DPO)\b)"
 )
-# These head columns of sizes, costs, counts, gains and statistics.
+# These head columns of sizes, costs, gains and statistics.
 NO_SCORE = re.compile(
-    r"(?i)#|[Δ∆△$]|(?<![\w-])(?:param(?:eter)?s?|size|tokens?|toks?|cost|price|time|latency|speed\w*|throughput"
-    r"|memory \(|flops|gpus?|length|len|words|count|number|num|no\. of|rank|year|date|gains?|diff(?:erence)?|delta"
-    r"|improv\w*|impr|drop \(|p-value|std|stdev|variance|ci|steps|turns|calls|layers|heads|dim|epochs?|batch|lr"
-    r"|temperature|samples|instances|examples|questions|efficiency|attempts|retries|ratio|freq\w*|significance"
-    r"|context window|vocab\w*)(?![\w-])|\((?:m?s|sec|min|h|[gm]b|[kmb])\)|^[nkpbtz]$|^p (?!@)|χ"
+    r"(?i)#|[Δ∆△$]|(?<![\w-])(?:param(?:eter)?s?|tokens?|toks?|cost|price|latency|speedup|throughput|flops|gpus?"
+    r"|no\. of|rank|gains?|diff(?:erence)?|delta|improvement|improv|impr|drop|gap|p-value|std|stdev"
+    r"|variance|ci|calls|layers|epochs?|temperature|retries|significance|context window|vram|runtime)"
+    r"(?![\w-])(?-i:(?<!DROP))"
+    r"|\((?:m?s|sec|min|h|[gm]b|[kmb])\)|^[nkbtz]$|^p (?!@)|χ"
+)
+# Among metrics these head counts and times too, but among a benchmark's parts they are topics.
+QUANTITY = re.compile(
+    r"(?i)(?<![\w-])(?:size|time|speed|memory|length|len|words|count|number|num|year|date|steps|turns|rounds|frames"
+    r"|samples|instances|examples|items|questions|efficiency|attempts|ratio|change|sd|se|var|freq\w*)(?![\w-])"
 )
 
 
@@ -77,7 +85,7 @@ class Label(NamedTuple):
     @property
     def is_measure(self) -> bool:
         """Say whether the label looks like a metric of the paper's own making."""
-        return self.percent or self.lower_is_better is not None or self.rest.lower().endswith(" rate")
+        return bool(self.lower_is_better or _MEASURE.search(self.rest))
 
 
 def metrics_in(text: str) -> list[str]:
@@ -85,6 +93,7 @@ def metrics_in(text: str) -> list[str]:
     metrics = []
     for written in _METRIC.findall(text):
         name = re.sub(r"(?i)\.$| scores?$", "", written)
+        name = re.sub(r"(?i)-score$|(?<=rate)s$", "", name)
         metrics.append(_FULL_NAMES.get(name.lower(), name.lower() if name[1:].islower() else name))
     return list(dict.fromkeys(metrics))
 

@@ -13,12 +13,19 @@ WORD = re.compile(r"[^\W_]+(?:['’][a-z]+)?")
 # These abbreviations look like names, but are ordinary terms of the field.
 NOT_NAMES = {"llm", "llms", "qa", "nlp", "ai", "api", "cot", "rag", "mcq", "mcqs", "ood", "id", "sft", "avg", "all"}
 NOT_NAMES |= {"nli", "ner", "vqa", "en", "zh", "stem", "json", "sql", "rl", "icl", "lm", "lms", "gpu", "vlm", "mllm"}
+NOT_NAMES |= {"vlms", "mllms", "lvlm", "lvlms", "apis", "gpus", "2d", "3d", "sota", "ml", "url", "pdf", "html"}
 _COINED = re.compile(r"[A-Za-z\d][A-Z]|[A-Za-z]\d|(?i:.(?:bench|eval)\b)")
 
 
 def is_coined(name: str) -> bool:
     """Say whether a word can only be a name, as `HellaSwag`, `MATH` and `Tau-bench` can, and `Math` can't."""
     return bool(_COINED.search(name)) and name_key(name) not in NOT_NAMES
+
+
+def is_ordinary(phrase: str) -> bool:
+    """Say whether a phrase is made of everyday words, as `Long Context` is and `Winogrande` is not."""
+    words = WORD.findall(phrase)
+    return not is_coined(phrase) and all(word in vocabulary() or word.lower() in vocabulary() for word in words)
 
 
 def initials(name: str) -> str:

@@ -10,15 +10,15 @@ from precog.corpus.models.names import parse_name
 
 _BRANDS = (
     r"(?:chat|instruct)?gpt(?!score|q\b)|claude|gemini|gemma|(?:code|tiny|open)?-?llama|(?:code)?qwen|qwq|qvq"
-    r"|mi[sx]tral|(?:mini|code|magi|dev|math|pix)s?tral|deepseek|grok|vicuna|alpaca|falcon|baichuan|(?:chat)?glm"
+    r"|mi[sx]tral|(?:mini|code|magi|dev|math|pix)s?tral|deepseek|grok|vicuna|alpaca(?!-?eval)|falcon|baichuan|(?:chat)?glm"
     r"|intern(?:lm|vl)|llava|nemotron|kimi|olmo|pythia|zephyr|wizard(?:lm|coder|math)|starcoder|davinci|codex|minimax"
     r"|minicpm|doubao|hunyuan|smollm|dbrx|jamba|exaone|openchat|chinchilla|gopher|flan-|bloomz?\b|palm\b|sonnet|haiku"
     r"|opus\b|t[uü]lu|molmo|idefics|ernie|moonshot|guanaco|galactica|cogvlm|bard\b|command[- ][ra]\b|o[134](?![\w.])"
-    r"|r1\b(?!@)|(?:phi|yi|opt|mpt|orca|aya)(?=[- ]?\d)"
+    r"|r1\b(?!@)|(?:phi|yi|opt|mpt|orca|aya|granite|mimo|ovis|fable)(?=[- ]?v?\d)|(?:med|pali)gemma|videollama"
 )
 _VARIANTS = (
     r"v?\d+(?:\.\d+)?(?:x\d+)?[a-z]?(?![\w%]|\.\d|[- ]shot)|a\d+b|r1|k\d(?:\.\d)?|turbo|mini|nano|micro|small|medium"
-    r"|large|pro|flash|ultra|max|plus|lite|instruct|chat|it|base|preview|sonnet|opus|haiku|coder|math|vl|vision"
+    r"|large|pro|flash|ultra|max|plus|lite|instruct|chat|it|base|preview|sonnet|opus|haiku|fable|coder|math|vl|vision"
     r"|thinking|distill|oss|qwen|llama"
 )
 MODEL_NAME = re.compile(
@@ -28,11 +28,12 @@ MODEL_NAME = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 SIZE = re.compile(r"(?i)(?<![\w.])(?:\d+x)?\d+(?:\.\d+)? ?[bm](?!\w)")
+LOOKS_LIKE_A_MODEL = re.compile(r"GPT|L?LM|VL|(?i:llama|llava|chat\b|instruct\b|omni|coder\b)|[A-Za-z][- ]?v?\d")
 _ON_THE_HUB = re.compile(r"(?i)[\w.-]{3,}/[\w.-]*\db\b[\w.-]*")
 # These name systems and metrics that are not prompted language models.
 NO_LLM = re.compile(
     r"(?i)bert|bart|electra|xlnet|xlm|lstm|\bcnn|\bsvm|bm25|tf-?idf|xgboost|regression|forest|resnet|\bclip\b|rouge"
-    r"|bleu|(?<!flan-)\bm?t5\b|\bdpr\b|contriever|embed|\bmlp\b"
+    r"|bleu|(?<!flan-)\bm?t5\b|\bdpr\b|contriever|embed|\bmlp\b|cosine|\bknn\b|\bvit\b"
 )
 
 

@@ -3,8 +3,10 @@
 The stub of a table is its columns of row labels, at the left.
 """
 
+import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -16,8 +18,10 @@ STUB_TITLE = re.compile(
     r"|backbone|judges?|agents?|settings?)(?: name| \(.*\))?"
 )
 # A row whose label begins like this, as `+ CoT` does, is a variant of the row above.
-_MODIFIER = re.compile(r"(?i)[-+–—−↪└]|w/|with(?:out)? ")
-_MOST_HEADER_ROWS = 5
+_MODIFIER = re.compile(r"(?i)[-+–—−↪↳└→]|w/|w\. |with(?:out)? ")
+# This is the second line of a label, and no label of its own: a size, a variant or a remark.
+_GOES_ON = re.compile(r"(?i)\(.*\)|-\w.*|(?:[\d.x]+[bm]\b|instruct|chat|mini|flash|pro|sonnet|opus|haiku|models?)\S*")
+_MOST_HEADER_ROWS = 7
 
 
 class Slot(NamedTuple):
@@ -67,13 +71,20 @@ def _has_values(row: Sequence[TableCell]) -> bool:
 
 
 def _value_columns(grid: list[list[TableCell]]) -> list[int]:
-    """Return the columns, after the first, in which at least half of the filled cells hold values."""
+    """Return the columns, after the first, in which at least half of the filled cells hold values.
+
+    A column of whole numbers that comes before the last column of labels, such as a size, is a label too.
+    """
     rows = [row for row in grid[1:] if _has_values(row)]
-    found = []
+    found: list[int] = []
+    has_met_decimals = False
     for number, column in enumerate(zip(*rows, strict=True)):
-        has_value = [bool(values_in(cell.text)) for cell in column if not is_missing(cell.text)]
-        if number > 0 and sum(has_value) >= max(len(has_value) / 2, 1):
+        values = [values_in(cell.text) for cell in column if not is_missing(cell.text)]
+        if number > 0 and sum(map(bool, values)) >= max(len(values) / 2, 1):
             found.append(number)
+            has_met_decimals |= any("." in value or "%" in value for of_cell in values for value in of_cell)
+        elif values and not has_met_decimals and any("." in cell.text for row in rows for cell in row[number + 1 :]):
+            found = []
     return found
 
 
@@ -131,23 +142,67 @@ def _stubs(header: Sequence[list[TableCell]], values: list[int]) -> list[tuple[l
     return parts
 
 
+def _blocks(inner: Sequence[str], starts: Collection[int] = ()) -> list[range]:
+    """Cut a run of rows or columns into blocks: at `starts`, and wherever the `inner` labels begin to repeat."""
+    cuts = [0]
+    for place, label in enumerate(inner):
+        if place > cuts[-1] and (place in starts or (label and label == inner[cuts[-1]])):
+            cuts.append(place)
+    return [range(start, end) for start, end in itertools.pairwise([*cuts, len(inner)])]
+
+
+def _spread_over(cells: Sequence[TableCell], blocks: Sequence[range]) -> list[TableCell]:
+    """Give each cell of a block the block's one label, which may stand anywhere in it, and be broken in two."""
+    spread = list(cells)
+    for block in blocks:
+        texts = [cell.text for cell in dict.fromkeys(cells[place] for place in block) if cell.text]
+        has_gaps = not all(cells[place].text for place in block)
+        is_broken = len(texts) > 1 and all(_GOES_ON.fullmatch(text) for text in texts[1:])
+        if has_gaps and (len(texts) == 1 or is_broken):
+            spread[block.start : block.stop] = [TableCell(" ".join(texts))] * len(block)
+    return spread
+
+
+def _with_spans_restored(table: Table, header_rows: int, values: list[int]) -> list[list[TableCell]]:
+    """Return the grid with each label that stands for a block of rows or columns in all of the block's places."""
+    grid = [list(row) for row in table.grid]
+    first = values[0]
+    lowest = [cell.text for cell in grid[header_rows - 1][first:]]
+    if len(blocks := _blocks(lowest)) > 1:
+        for row in grid[: header_rows - 1]:
+            row[first:] = _spread_over(row[first:], blocks)
+    for has_values, numbered in itertools.groupby(
+        enumerate(grid[header_rows:], header_rows), lambda row: _has_values(row[1])
+    ):
+        numbers, rows = zip(*numbered, strict=True)
+        starts = {number - numbers[0] for number in table.ruled}
+        for column in reversed(range(first - 1) if has_values else []):
+            inner = [row[column + 1].text for row in rows]
+            # Sizes repeat by chance, so they mark no blocks.
+            blocks = _blocks([text if not _GOES_ON.fullmatch(text) else "" for text in inner], starts)
+            for row, cell in zip(rows, _spread_over([row[column] for row in rows], blocks), strict=True):
+                row[column] = cell
+    return grid
+
+
 def entries_of(table: Table) -> Iterator[TableEntry]:
     """Yield an entry for each cell of the table that holds values, row by row."""
     values = _value_columns(table.grid)
     if not values:
         return
     header_rows = _header_rows(table, values[0])
-    header = table.grid[:header_rows]
+    grid = _with_spans_restored(table, header_rows, values)
+    header = grid[:header_rows]
     stubs = _stubs(header, values)
     column_labels = [_column_labels(header, column) for column in range(len(header[0]))]
     titles = [" ".join(labels) for labels in column_labels]
-    group = ""
+    groups: list[str] = []
     above: dict[int, str] = {}
-    for number, row in enumerate(table.grid[header_rows:], header_rows):
+    for number, row in enumerate(grid[header_rows:], header_rows):
         if _has_values(row):
             for stub, columns in stubs:
                 texts, modifier = _row_labels(row, stub, above)
-                of_row = {Slot("group", 0): group} | _in_slots("row", texts)
+                of_row = _in_slots("group", groups) | _in_slots("row", texts)
                 stub_titles = _in_slots("row", [titles[column] for column in stub])
                 for column in columns:
                     if row[column] is not row[column - 1] and values_in(row[column].text):
@@ -157,17 +212,20 @@ def entries_of(table: Table) -> Iterator[TableEntry]:
             continue
         filled = _filled(row)
         value_cells = row[values[0] :]
-        if len(filled) == 1 and (len(set(value_cells)) == 1 or not any(cell.text for cell in value_cells)):
-            # This row heads a group of rows.
-            group = _clean(filled[0])
+        if len(filled) == 1 and all(cell is filled[0] or not cell.text for cell in value_cells):
+            # This row heads a group of rows. Straight after another such row, it heads a group within that one.
+            follows_heading = number > header_rows and len(_filled(grid[number - 1])) == 1
+            next_is_heading = number + 1 < len(grid) and len(_filled(grid[number + 1])) == 1
+            outer = groups[:1] if follows_heading or (len(groups) > 1 and not next_is_heading) else []
+            groups = [*outer, _clean(filled[0])]
             above = {}
         elif len(filled) > 1 and all(STUB_TITLE.fullmatch(_clean(cell)) for cell in _filled(row[: values[0]])):
             # This row is a second header, for the lower half of the table.
-            header = [*header, row] if table.grid[number - 1] is header[-1] else [row]
+            header = [*header, row] if grid[number - 1] is header[-1] else [row]
             column_labels = [_column_labels(header, column) for column in range(len(row))]
 
 
-def _in_slots(axis: Literal["row", "column"], texts: list[str]) -> dict[Slot, str]:
+def _in_slots(axis: Literal["group", "row", "column"], texts: list[str]) -> dict[Slot, str]:
     return {Slot(axis, place): text for place, text in enumerate(texts)}
 
 
@@ -185,7 +243,16 @@ def _row_labels(row: Sequence[TableCell], stub: list[int], above: dict[int, str]
         if _MODIFIER.match(texts[place]) and above.get(column) and not modifier:
             modifier = texts[place]
             texts[place] = above[column]
-        elif not texts[place] and any(texts[place + 1 :]):
+        elif not row[column].text and any(texts[place + 1 :]):
             texts[place] = above.get(column, "")
         above[column] = texts[place]
     return texts, modifier
+
+
+def labels_by_slot(entries: Sequence[TableEntry]) -> dict[Slot, list[str]]:
+    """Return the distinct labels in each slot, in the table's order."""
+    found: dict[Slot, dict[str, None]] = defaultdict(dict)
+    for entry in entries:
+        for slot, text in entry.labels.items():
+            found[slot][text] = None
+    return {slot: list(texts) for slot, texts in found.items()}

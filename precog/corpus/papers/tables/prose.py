@@ -1,14 +1,20 @@
 """Find in the caption and the prose what a table leaves out: its data set, its metric and its abbreviations."""
 
 import re
+from collections.abc import Collection, Sequence
 from functools import cache, cached_property
 
+from precog.core.parsing.metrics import why_unusable
 from precog.corpus.papers.names import labels
 from precog.corpus.papers.names.benchmarks import Benchmarks
-from precog.corpus.papers.names.lexicon import spelling
+from precog.corpus.papers.names.lexicon import spelling, vocabulary
 from precog.corpus.papers.paper import CITATION, Paper, Table, sentences_in
 
-_OF_A_METRIC = re.compile(r"(?i)\b(?:metric|we (?:report|measure|use)|(?:measured|evaluated) (?:by|with|using))")
+_OF_A_METRIC = re.compile(r"(?i)\b(?:metrics?|we (?:report|measure|use)|(?:measured|evaluated) (?:by|with|using))")
+_ON_A_PART = re.compile(r"\bon the ([\w-]+(?: [\w-]+)?) (?:subset|split|track|questions)\b")
+_NO_PARTS = ("test", "full", "whole", "same")
+_LONGEST_ABBREVIATION = 8
+_SHORTEST_WORD = 3
 
 
 class TableProse:
@@ -28,7 +34,7 @@ class TableProse:
     def context(self) -> str:
         """Return the sentences that refer to the table."""
         table = self._table
-        pointer = re.compile(rf"§{re.escape(table.label)}§|\b{re.escape(table.name)}(?![\d.]?\d)")
+        pointer = re.compile(rf"§{re.escape(table.label)}§|(?i:\b{re.escape(table.name)})(?![\d.]?\d|[IVX])")
         return " ".join(sentence.text for sentence in self._paper.sentences if pointer.search(sentence.text))
 
     @cached_property
@@ -37,50 +43,76 @@ class TableProse:
         return " ".join(sentences_in(self.caption)[:2])
 
     @cached_property
-    def dataset(self) -> tuple[str | None, bool]:
-        """Return the data set of a table whose labels name none, and whether that is a guess.
+    def part(self) -> list[str]:
+        """Return the part of a data set that the whole table is about, if the caption names one."""
+        parts = _ON_A_PART.findall(self.opening)
+        return [part for part in parts[:1] if not self._benchmarks.all_in(part) and part not in _NO_PARTS]
 
-        The data set is `None` if it could be any of several.
+    @cached_property
+    def _named(self) -> tuple[list[str], list[str]]:
+        """Return the data sets that the caption's opening names, and those that are named near the table."""
+        all_in = self._benchmarks.all_in
+        first_sentence = next(iter(sentences_in(self.caption)), "")
+        stated = all_in(f"{first_sentence} {self._corner}") or all_in(self.opening)
+        return stated, next(filter(None, map(all_in, (self.context, self._table.section))), [])
+
+    def dataset_of(self, parts: Sequence[str], in_labels: Collection[str]) -> tuple[str, bool]:
+        """Return the data set of a number whose labels name none, and whether that is a guess.
+
+        `parts` are its labels, and `in_labels` are the data sets that other numbers' labels name.
         """
         benchmarks = self._benchmarks
-        if named := benchmarks.first_in(f"{self.opening} {self._corner}"):
-            return named, False
-        nearby = next(filter(None, map(benchmarks.all_in, (self.context, self.caption, self._table.section))), [])
-        if len(nearby) == 1:
-            return nearby[0], True
-        if own := benchmarks.own_about(self.caption):
-            return own, True
-        if benchmarks.are_in_tables:
-            return None, True
-        in_abstract = benchmarks.all_in(self._paper.abstract)
-        return in_abstract[0] if len(in_abstract) == 1 else benchmarks.unnamed, True
+        stated, nearby = ([name for name in names if name not in in_labels] for names in self._named)
+        if len(stated) == 1:
+            return stated[0], False
+        if own := [name for name in benchmarks.own if name in stated] or (benchmarks.own if not stated else []):
+            is_elsewhere = bool(nearby) and not set(nearby) & set(own)
+            return next((name for name in nearby if name in own), own[0]), is_elsewhere or own[0] in in_labels
+        if benchmarks.has_unnamed_data and not stated:
+            return benchmarks.unnamed, False
+        candidates = stated or nearby or benchmarks.used
+        holders = [holder for part in parts if (holder := benchmarks.holder_of(part)) in (stated or benchmarks.used)]
+        return next(filter(None, [*holders, *candidates]), benchmarks.unnamed), len(candidates) != 1 and not holders
 
     def _spelled_out(self, short: str) -> str:
-        """Expand a label that the paper defines, as in `VCER is the ... rate` or `number of attempts (NoA)`."""
-        if defined := re.search(
-            rf"\b{re.escape(short)} (?:is|denotes|means) the ((?:[\w-]+ ){{1,3}}rate)", self.caption
-        ):
-            return defined[1]
-        end = self._paper.text.find(f" ({short})")
-        if end > 0 and re.fullmatch(r"[A-Za-z]{2,6}\.?", short):
-            # The long form is the shortest run of words before the brackets that has the letters in order.
-            words = re.findall(r"[\w-]+", self._paper.text[max(0, end - 100) : end])
-            letters = re.compile(".*".join(short.rstrip(".")), re.IGNORECASE)
-            runs = (" ".join(words[-count:]) for count in range(1, len(short) + 3))
-            return next(filter(letters.match, runs), short)
+        """Expand a label that the paper defines, as in `number of attempts (NoA)` or `NoA: number of attempts`."""
+        letters = re.sub(r"[\W_]", "", short)
+        if not 1 < len(letters) <= _LONGEST_ABBREVIATION or " " in short or not letters.isalpha():
+            return short
+        name = re.escape(short.rstrip("."))
+        cut_short = re.search(rf"(?i)\b{name}[a-z]{{3,}}", self.caption) if not short.isupper() else None
+        if cut_short and (short.endswith(".") or short.lower() not in vocabulary() or len(short) <= _SHORTEST_WORD):
+            return cut_short[0]
+        counts = range(1, len(letters) + 3)
+        for text in (self.caption, self._paper.text):
+            before = re.search(rf" \({name}\.?[),]", text)
+            words = re.findall(r"[\w-]+", text[max(0, before.start() - 100) : before.start()]) if before else []
+            runs = [" ".join(words[-count:]) for count in counts]
+            after = re.search(rf"\b{name}\.?(?::| =| \(| is| denotes| means| stands for) ?(?:the )?([A-Za-z -]+)", text)
+            runs += [" ".join(after[1].split()[:count]) for count in counts] if after else []
+            if long := next((run for run in runs if _abbreviates(letters, run)), None):
+                return long
         return short
 
-    def _metric_for(self, dataset: str) -> str:
+    def _metric_for(self, dataset: str, taken: frozenset[str]) -> str:
         """Return the metric in the caption, or else the only one in the sentences on the table or the data set."""
         pattern = spelling(dataset)
         clauses = [clause for clause in re.split(r"[;,.] | and ", self.caption) if pattern.search(clause)]
-        for text in (*clauses, self.opening):
-            if metrics := labels.metrics_in(text):
+        for text in (*clauses, self.opening, self.caption):
+            if metrics := [metric for metric in labels.metrics_in(text) if metric.lower() not in taken]:
                 return metrics[0]
-        said = [sentence.text for sentence in self._paper.sentences if pattern.search(sentence.text)]
-        on_metric = [text for text in said if _OF_A_METRIC.search(text) and len(self._benchmarks.all_in(text)) <= 1]
-        for text in (self.context, " ".join(on_metric)):
-            metrics = labels.metrics_in(text)
-            if len(metrics) == 1:
+        on_metric = [text for _, text in self._paper.sentences if _OF_A_METRIC.search(text)]
+        on_dataset = [text for text in on_metric if pattern.search(text) and len(self._benchmarks.all_in(text)) <= 1]
+        for text in (self.context, " ".join(on_dataset), " ".join(on_metric), self._paper.abstract):
+            # So far from the table, a correlation or a perplexity belongs to some other analysis.
+            metrics = [metric for metric in labels.metrics_in(text) if not why_unusable(metric)]
+            if len(metrics) == 1 and metrics[0].lower() not in taken:
                 return metrics[0]
         return "score"
+
+
+def _abbreviates(letters: str, phrase: str) -> bool:
+    """Say whether a phrase has these letters in order, and the letters have the initials of its longer words."""
+    initials = [word[0] for word in re.findall(r"[A-Za-z]{4,}", phrase)]
+    has_letters = re.match(".*".join(letters), phrase, re.IGNORECASE)
+    return bool(has_letters and initials and re.search(".*".join(initials), letters, re.IGNORECASE))

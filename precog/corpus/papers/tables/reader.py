@@ -1,51 +1,46 @@
 """Read a table of results: for each number, the model, the data set, the metric and the setup."""
 
+import itertools
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from statistics import fmean
+from typing import Literal
 
+from precog.core.parsing.setups import read_setup
 from precog.corpus.papers import findings
 from precog.corpus.papers.findings import PaperFinding
 from precog.corpus.papers.names import labels
-from precog.corpus.papers.names.benchmarks import HINT, SURE, Benchmarks, DatasetName
-from precog.corpus.papers.names.model_mentions import models_in
-from precog.corpus.papers.paper import CITATION, Paper, Table, sentences_in
-from precog.corpus.papers.tables.layout import STUB_TITLE, Slot, TableEntry, entries_of
+from precog.corpus.papers.names.benchmarks import Benchmarks, DatasetName
+from precog.corpus.papers.names.model_mentions import SIZE, models_in
+from precog.corpus.papers.paper import CITATION, Paper, Table
+from precog.corpus.papers.tables.layout import STUB_TITLE, Slot, TableEntry, entries_of, labels_by_slot
 from precog.corpus.papers.tables.prose import TableProse
-from precog.corpus.papers.tables.systems import METHOD_TITLE, Systems, labels_by_slot
-from precog.corpus.papers.tables.values import values_in
+from precog.corpus.papers.tables.systems import METHOD_TITLE, System, Systems
+from precog.corpus.papers.tables.values import decimals_of, number_of, values_in
 
-_OF_RESULTS = re.compile(
-    r"(?i)\b(?:results?|perform\w+|compar\w+|scores?|evaluat\w+|ablation\w*|leaderboard|agreement|rates?|effects?"
-    r"|impact)\b"
-)
-_OF_OTHER_THINGS = re.compile(
-    r"(?i)\b(?:statistics|hyper-?parameters?|configurations?|architectures?|costs?|pricing|prices?|latency|throughput"
-    r"|run-?time|speed|efficiency|number of|distribution of|composition|overview of|list of|details|examples? of"
-    r"|token usage|(?:training|inference|experimental|model) (?:settings|setup|time)|specifications?|counts)\b"
-)
-_DATASET_TITLE = re.compile(r"(?i)\b(?:benchmarks?|data ?sets?|corpus)\b")
 _METRIC_TITLE = re.compile(r"(?i)^metrics?$")
-_TUNING_TITLE = re.compile(r"(?i)tuning|tuned|\bsft\b|train\w* (?:data|set|method)")
+_TUNING_TITLE = re.compile(r"(?i)tuning|tuned|\bs?ft\b|train\w* (?:data|set|method)")
 _UNTUNED = re.compile(r"(?i)no|base|zero|vanilla|original|w/o|[✗×]")
 _OTHER_KIND = re.compile(
     r"(?i)(?:embedding|encoder(?:-only|-based)?|traditional|classical)s?(?: models| methods| baselines)?"
 )
-_ASIDE_TITLE = re.compile(r"(?i)\b(?:api|provider|access|open|licen[sc]e|organi[sz]ation|type|arch\w*|venue|source)\b")
-_TITLE_OF_SUBSETS = re.compile(r"(?i)^(?:by|per) \w+$|^scores?$")
+_SAYS_NOTHING = re.compile(r"(?i)(?:by|per) \w+|scores?|performance|results?|.*\b(?:metrics|benchmarks|data ?sets)")
 # Values in one cell that only the caption names get their names in this slot, inside every level of the header.
 _SLOT_OF_PARTS = Slot("column", 99)
-_SHARE_OF_METRICS = 0.4
-# A slot's mean certainty of holding data sets rises by these, for a header that says so and for one sure name.
-_BONUS_OF_TITLE = 0.3
-_BONUS_OF_SURE_NAME = 0.1
-_ENOUGH_TO_OVERRULE_CAPTION = 0.5
+# A slot holds metrics, settings or data sets if at least this share of its labels are known to be such.
+_SHARE_OF_A_KIND = 0.3
+_FEWEST_TOPICS = 4
+_FEWEST_ROWS_OF_A_DIFFERENCE = 3
+
+# What the labels of a slot are. An attribute, such as a model's maker, tells no two of a model's scores apart.
+Role = Literal["metric", "setting", "part", "attribute"]
 
 
 class TableReader:
-    """Reads one table. `entries` are its numbers with their labels, and `findings` says what they mean."""
+    """Reads one table against the paper's list of data sets. `entries` are its numbers, with their labels."""
 
     def __init__(self, paper: Paper, table: Table, benchmarks: Benchmarks) -> None:
         self.table = table
@@ -54,163 +49,226 @@ class TableReader:
         caption = CITATION.sub("", table.caption)
         self.entries = [entry for whole in entries_of(table) for entry in _each_value(whole, caption)]
         self._labels = labels_by_slot(self.entries)
-        self._all_labels = {text for texts in self._labels.values() for text in texts}
         self._titles = self.entries[0].titles if self.entries else {}
         self.prose = TableProse(paper, table, benchmarks, corner=" ".join(self._titles.values()))
+        self._systems = Systems(paper, caption, self.entries, benchmarks.own_systems)
+        self._system_of = [self._systems.of(entry) for entry in self.entries]
 
     @cached_property
-    def is_of_other_things(self) -> bool:
-        """Say whether the caption announces statistics, settings or costs before any results, and names no metric."""
-        opening = next(iter(sentences_in(self.prose.caption)), "")
-        other = _OF_OTHER_THINGS.search(opening)
-        if not other or any(map(labels.metrics_in, [opening, *self._all_labels])):
-            return False
-        results = _OF_RESULTS.search(opening)
-        return not results or results.start() > other.start() or results[0].lower().startswith("compar")
-
     def findings(self) -> list[PaperFinding]:
         """Return a finding for each number that is a system's score."""
-        if not self.entries or self.is_of_other_things:
-            return []
-        caption = self.prose.caption
-        says_results = _OF_RESULTS.search(caption) or labels.metrics_in(" ".join([caption, *self._all_labels]))
-        if not self._systems.slots and not says_results:
-            return []
-        return list(filter(None, map(self._finding, self.entries)))
+        pairs = zip(self.entries, self._system_of, strict=True)
+        return [self._finding(entry, system) for entry, system in pairs if system and self._is_score(entry, system)]
 
-    @cached_property
-    def _systems(self) -> Systems:
-        return Systems(self._paper, self.table, self.entries, self.prose.context)
+    @property
+    def names_datasets(self) -> bool:
+        """Say whether any of the table's labels names a data set."""
+        return any(self._dataset_labels.values())
 
-    @cached_property
-    def _dataset_slot(self) -> Slot | None:
-        """Return the slot that holds the data sets. Where most labels are benchmarks, the others are too."""
-        systems = self._systems
-        merits = {}
-        for slot, texts in self._labels.items():
-            title = self._titles.get(slot, "")
-            is_titled = bool(_DATASET_TITLE.search(title))
-            holds_systems = slot == systems.main and (systems.slots or systems.are_mixed)
-            if holds_systems or (METHOD_TITLE.search(title) and not is_titled):
-                continue
-            plain = [text for text in texts if not (labels.AVERAGE.search(text) or labels.NO_SCORE.search(text))]
-            names = [self._benchmarks.named_by(label.rest) for label in map(labels.read_label, plain) if label.rest]
-            if certainties := [name.certainty if name else 0 for name in names]:
-                has_sure_name = max(certainties) >= SURE
-                merits[slot] = fmean(certainties) + _BONUS_OF_TITLE * is_titled + _BONUS_OF_SURE_NAME * has_sure_name
-        best = max(merits, key=merits.__getitem__, default=None)
-        # A caption that names one benchmark makes subsets of doubtful labels.
-        enough = _ENOUGH_TO_OVERRULE_CAPTION if len(self._benchmarks.all_in(self.prose.opening)) == 1 else HINT
-        return best if best and merits[best] >= enough else None
-
-    @cached_property
-    def _metric_slots(self) -> set[Slot]:
-        """Return the slots that hold metrics. Where many labels are metrics and nothing else, the others are too."""
-
-        def is_only_metric(text: str) -> bool:
-            label = labels.read_label(text)
-            return bool(label.metric) and not label.rest
-
-        return {slot for slot, texts in self._labels.items() if fmean(map(is_only_metric, texts)) >= _SHARE_OF_METRICS}
-
-    @cached_property
-    def _whole_columns(self) -> set[int]:
-        """Return the columns of whole numbers, if other columns have decimals."""
-        with_decimals = {entry.column for entry in self.entries if re.search(r"[.%]", entry.printed)}
-        return {entry.column for entry in self.entries} - with_decimals if with_decimals else set()
-
-    def _finding(self, entry: TableEntry) -> PaperFinding | None:
-        system = self._systems.of(entry)
-        if system is None:
-            return None
-        texts = {slot: text for slot, text in entry.labels.items() if slot not in system.slots}
-        read = {slot: labels.read_label(text) for slot, text in texts.items()}
-        slot, named = self._dataset_among(read)
-        is_gain = entry.printed.startswith("+")
-        if is_gain or self._is_count(entry, read, slot, named):
-            return None
-        dataset, guessed = (named.dataset, False) if named else self.prose.dataset
-        unclear = findings.UNCLEAR if dataset is None or (guessed and system.guessed) else None
+    def _series_of(self, entry: TableEntry) -> tuple[int, int]:
+        """Return the column that the entry shares with other systems' scores, or the row if systems head columns."""
         main = self._systems.main
+        return entry.row if main and main.axis == "column" else entry.column, entry.part
+
+    def _share(self, slot: Slot, is_of_kind: Callable[[labels.Label], object]) -> float:
+        plain = [text for text in self._labels[slot] if not labels.AVERAGE.search(text)] or self._labels[slot]
+        return fmean(bool(is_of_kind(labels.read_label(text))) for text in plain)
+
+    @cached_property
+    def _roles(self) -> dict[Slot, Role]:
+        return {slot: self._role_of(slot) for slot in self._labels}
+
+    def _role_of(self, slot: Slot) -> Role:
+        title = self._titles.get(slot, "")
+        main = self._systems.main
+        of_model = defaultdict(set)
+        for entry, system in zip(self.entries, self._system_of, strict=True):
+            if system and slot in entry.labels:
+                of_model[system.name].add(entry.labels[slot])
+        runs_with_models = slot.axis != "column" and main and main.axis != "column"
+        if runs_with_models and all(len(texts) == 1 for texts in of_model.values()):
+            return "attribute"
+        if METHOD_TITLE.search(title):
+            return "setting"
+        directions = {labels.read_label(text).lower_is_better for text in self._labels[slot]}
+        if (
+            _METRIC_TITLE.search(title)
+            or directions >= {True, False}
+            or self._share(slot, _is_only_metric) >= _SHARE_OF_A_KIND
+        ):
+            return "metric"
+        is_of_settings = self._share(slot, _is_setting) >= _SHARE_OF_A_KIND
+        is_of_methods = slot == main and not self._systems.slots and not self._dataset_labels.get(slot)
+        return "setting" if is_of_settings or is_of_methods else "part"
+
+    @cached_property
+    def _dataset_labels(self) -> dict[Slot, dict[str, DatasetName]]:
+        """Return the labels that name data sets, by slot.
+
+        In a row of benchmarks, a name that is on no list may be one too, unless the paper has its own benchmark.
+        """
+        found = {}
+        for slot, texts in self._labels.items():
+            if slot in self._systems.slots or METHOD_TITLE.fullmatch(self._titles.get(slot, "")):
+                continue
+            rests = {text: labels.read_label(text).rest for text in texts if not labels.NO_SCORE.search(text)}
+            named = {text: name for text, rest in rests.items() if (name := self._benchmarks.named_by(rest))}
+            is_list = len({name.dataset for name in named.values()}) >= max(len(rests) / 2, 2)
+            if is_list and not self._benchmarks.own:
+                for text, rest in rests.items():
+                    is_other = any(kind.search(rest) for kind in (SIZE, labels.AVERAGE, labels.QUANTITY))
+                    if rest[:1].isupper() and not is_other and not labels.read_label(text).is_measure:
+                        named.setdefault(text, DatasetName(rest, is_listed=False))
+            found[slot] = named
+        return found
+
+    @cached_property
+    def _numbers(self) -> dict[tuple[int, int], dict[int, str]]:
+        """Return the printed values of each series, by their place along it."""
+        series: dict[tuple[int, int], dict[int, str]] = defaultdict(dict)
+        for entry in self.entries:
+            line, part = self._series_of(entry)
+            series[line, part][entry.row + entry.column - line] = entry.printed
+        return series
+
+    @cached_property
+    def _no_scores(self) -> set[tuple[int, int]]:
+        """Return the series whose values show that they hold gains, or the differences of the two before them."""
+        numbers = self._numbers
+        found = {key for key, values in numbers.items() if any(value[0] == "+" for value in values.values())}
+        ordered = sorted(numbers)
+        for first, second, third in zip(ordered, ordered[1:], ordered[2:], strict=False):
+            places = set(numbers[first]) & set(numbers[second]) & set(numbers[third])
+            rows = [[numbers[key][place] for key in (first, second, third)] for place in places]
+            if len(rows) >= _FEWEST_ROWS_OF_A_DIFFERENCE and all(itertools.starmap(_is_difference, rows)):
+                found.add(third)
+        return found
+
+    def _is_score(self, entry: TableEntry, system: System) -> bool:
+        """Say whether the number is a score, and no gain, count, size or cost."""
+        if self._series_of(entry) in self._no_scores:
+            return False
+        main = self._systems.main
+        axis = "row" if main and main.axis == "column" else "column"
+        across = [slot for slot in entry.labels if slot.axis == axis and slot not in system.slots]
+        across += [slot for slot in entry.labels if self._roles[slot] == "metric" and slot not in across]
+        if any(re.search("[Δ∆]", entry.labels[slot]) for slot in across):
+            return False
+        # The innermost heading that says what the number is decides.
+        for slot in reversed(across):
+            text = entry.labels[slot]
+            label = labels.read_label(text)
+            long = self.prose.spelled_out(label.rest)
+            if text in self._dataset_labels.get(slot, {}):
+                return True
+            are_topics = self._roles[slot] == "part" and len(self._labels[slot]) >= _FEWEST_TOPICS
+            is_quantity = labels.QUANTITY.search(long) and not (are_topics or label.metric or label.percent)
+            states_an_amount = re.search(r"(?<![\w@.(-])\d+[Kk]?(?![\w%])", text)
+            if (is_quantity or labels.NO_SCORE.search(long)) and not states_an_amount:
+                return False
+            if label.metric or label.is_measure or label.percent:
+                return True
+        return self._series_of(entry) not in self._counts
+
+    @cached_property
+    def _counts(self) -> set[tuple[int, int]]:
+        """Return the series of whole numbers, if they are the fewer, for then they are most likely counts."""
+        whole = {key for key, values in self._numbers.items() if not re.search("[.%]", "".join(values.values()))}
+        return whole if len(whole) <= len(self._numbers) / 2 else set()
+
+    @cached_property
+    def _metrics_of_one_series(self) -> frozenset[str]:
+        """Return the metrics that head a single column. The caption names these for that column, and for no other."""
+        series = defaultdict(set)
+        for entry in self.entries:
+            for text in entry.labels.values():
+                series[(labels.read_label(text).metric or "").lower()].add(self._series_of(entry))
+        return frozenset(metric for metric, own in series.items() if len(own) == 1)
+
+    def _finding(self, entry: TableEntry, system: System) -> PaperFinding:
+        texts = {slot: text for slot, text in entry.labels.items() if slot not in system.slots}
         finding = PaperFinding(
             system.name,
-            self._benchmarks.in_full(dataset or "unknown"),
+            "",
             entry.printed,
             entry.text,
-            subset=named.subset if named and not models_in(named.subset) else "",
             setup=[*system.setup, *filter(None, [entry.modifier])],
             place=entry.place,
-            series=(entry.row if main and main.axis == "column" else entry.column, entry.part, dataset),
             runs_on=system.runs_on,
-            mark=system.mark or _mark(entry, texts) or unclear,
-            guessed=guessed or system.guessed,
+            mark=system.mark or _mark(entry, texts),
+            doubts=[system.doubt] if system.doubt else [],
         )
-        self._fill_in(finding, entry, read, slot, method_slot=main if named and not system.slots else None)
+        named = {slot: name for slot in texts if (name := self._dataset_labels.get(slot, {}).get(texts[slot]))}
+        dataset_slot = max(named, default=None)
+        parts = self._read_labels(finding, texts, dataset_slot)
+        if dataset_slot:
+            finding.dataset, part, is_listed = named[dataset_slot]
+            finding.doubts += [] if is_listed else [findings.GUESSED_DATASET]
+            parts = [part, *parts] if part and not labels.AVERAGE.search(part) else parts
+        else:
+            self._give_dataset(finding, parts, texts)
+        finding.subset = ", ".join([*self.prose.part, *parts])
+        finding.metric = finding.metric or self.prose.metric_for(finding.dataset, self._metrics_of_one_series)
+        finding.setup = list(dict.fromkeys(filter(None, finding.setup)))
+        finding.series = (self._series_of(entry), finding.dataset)
         return finding
 
-    def _is_count(
-        self, entry: TableEntry, read: dict[Slot, labels.Label], dataset_slot: Slot | None, named: DatasetName | None
-    ) -> bool:
-        """Say whether the number is a count, a size or a cost, by the labels that run across the systems' axis."""
-        main = self._systems.main
-        systems_axis = main.axis if main else None
-        across = [slot for slot in read if slot.axis != "group" and (slot.axis != systems_axis or slot == dataset_slot)]
-        if across and read[across[-1]].metric:
-            return False
-        sure_slot = dataset_slot if named and named.certainty >= SURE else None
-        innermost = [read[slot] for slot in across[-2:] if slot != sure_slot]
-        if any(labels.NO_SCORE.search(self.prose.spelled_out(label.rest)) for label in innermost):
-            return True
-        # Whole numbers beside columns with decimals are counts, unless their header names a score.
-        names_score = dataset_slot in across or any(label.is_measure for label in innermost)
-        return systems_axis == "row" and entry.column in self._whole_columns and not names_score
-
-    def _fill_in(
-        self,
-        finding: PaperFinding,
-        entry: TableEntry,
-        read: dict[Slot, labels.Label],
-        dataset_slot: Slot | None,
-        method_slot: Slot | None,
-    ) -> None:
-        """Give the finding its setup, its metric and its subset. Each label but the data set's is one of those."""
-        subsets = [finding.subset]
-        for slot, label in read.items():
-            finding.setup += label.setup
+    def _read_labels(self, finding: PaperFinding, texts: dict[Slot, str], dataset_slot: Slot | None) -> list[str]:
+        """Give the finding its setup and its metric, and return the labels that name a part of its data set."""
+        parts = []
+        metrics = []
+        for slot, text in texts.items():
+            label = labels.read_label(text)
+            role = self._roles[slot]
+            finding.setup += [text for text in label.setup if role != "attribute" or read_setup(text).words()]
             finding.percent |= label.percent
-            finding.metric = label.metric or finding.metric
+            metrics += [label.metric] if label.metric else []
             if label.lower_is_better is not None:
                 finding.lower_is_better = label.lower_is_better
-            title = entry.titles.get(slot, "")
-            rest = label.rest
-            if slot == dataset_slot or not rest or _ASIDE_TITLE.search(title) or labels.NO_SCORE.search(title):
+            if slot == dataset_slot or role == "attribute" or not label.rest or _SAYS_NOTHING.fullmatch(label.rest):
                 continue
-            is_setting = labels.METHOD.search(rest) or models_in(rest) or re.fullmatch(r"[\d.]{1,3}", rest)
-            # A label outside the data set's, such as `Reasoning` over `GSM8K`, is a category and no subset.
+            rest = self.prose.spelled_out(label.rest)
+            # A label outside the data set's, such as `Reasoning` over `GSM8K`, is a category and no part.
             is_outside = dataset_slot and slot.axis == dataset_slot.axis and slot < dataset_slot
-            if is_setting or METHOD_TITLE.search(title) or slot == method_slot:
-                finding.setup.append(rest)
-            elif not label.metric and (label.is_measure or _METRIC_TITLE.search(title) or slot in self._metric_slots):
-                finding.metric = self.prose.spelled_out(rest)
-            elif not (
-                is_outside or slot.axis == "group" or STUB_TITLE.fullmatch(rest) or _TITLE_OF_SUBSETS.match(rest)
-            ):
-                subsets.append(rest)
-        finding.subset = ", ".join(filter(None, subsets))
-        finding.metric = finding.metric or self.prose.metric_for(finding.dataset)
-        finding.setup = list(dict.fromkeys(finding.setup))
+            if labels.AVERAGE.search(rest) and not STUB_TITLE.fullmatch(rest):
+                finding.is_overall = True
+            elif not label.metric and (role == "metric" or (label.is_measure and role != "setting")):
+                metrics.append(rest)
+            elif role == "setting" or models_in(rest):
+                finding.setup.append(label.rest)
+            elif not is_outside and not STUB_TITLE.fullmatch(rest):
+                parts.append(rest)
+        # Of two headings that both read as metrics, the outer says what the inner is taken of.
+        finding.metric = metrics.pop() if metrics else ""
+        return [*(metric for metric in metrics if metric != finding.metric), *parts]
 
-    def _dataset_among(self, read: dict[Slot, labels.Label]) -> tuple[Slot | None, DatasetName | None]:
-        """Return which of an entry's labels names its data set, and that name."""
-        usual = self._dataset_slot
-        names = {slot: named for slot, label in read.items() if (named := self._benchmarks.named_by(label.rest))}
-        if sure := [slot for slot, named in names.items() if named.certainty >= SURE]:
-            best = max(sure, key=lambda slot: (slot == usual, names[slot].certainty, slot))
-            return best, names[best]
-        if usual and usual in read and read[usual].rest:
-            name, _, subset = read[usual].rest.partition(" (")
-            return usual, names.get(usual) or DatasetName(name, subset.rstrip(")"), 0)
-        return None, None
+    def _give_dataset(self, finding: PaperFinding, parts: list[str], texts: dict[Slot, str]) -> None:
+        """Name the data set of a number whose labels name none."""
+        in_labels = {name.dataset for named in self._dataset_labels.values() for name in named.values()}
+        finding.dataset, is_guess = self.prose.dataset_of(parts, in_labels)
+        is_among_datasets = any(self._dataset_labels.get(slot) for slot in texts if slot.axis != "group")
+        is_stated = finding.dataset in self._benchmarks.all_in(self.prose.opening)
+        is_beside_others = len(in_labels) > 1 and not is_stated
+        if is_beside_others and finding.is_overall:
+            finding.mark = finding.mark or findings.AVERAGE
+        elif is_beside_others and is_among_datasets and finding.dataset not in self._benchmarks.own:
+            finding.mark = finding.mark or findings.UNCLEAR
+        elif is_guess or is_beside_others:
+            finding.doubts.append(findings.GUESSED_DATASET)
+
+
+def _is_only_metric(label: labels.Label) -> bool:
+    return (bool(label.metric) and not label.rest) or (not label.metric and label.is_measure)
+
+
+def _is_setting(label: labels.Label) -> bool:
+    return bool((label.setup and not label.rest) or labels.METHOD.search(label.rest))
+
+
+def _is_difference(first: str, second: str, third: str) -> bool:
+    """Say whether the third value is the gap between the other two, as far as their rounding shows."""
+    rounding = 1.5 * 10 ** -decimals_of(third)
+    return abs(abs(number_of(first) - number_of(second)) - abs(number_of(third))) <= rounding
 
 
 def _each_value(entry: TableEntry, caption: str) -> Iterator[TableEntry]:
@@ -234,8 +292,6 @@ def _each_value(entry: TableEntry, caption: str) -> Iterator[TableEntry]:
 def _mark(entry: TableEntry, texts: dict[Slot, str]) -> str | None:
     """Return the reason to leave an entry out that is given by `texts`, the labels that don't name its system."""
     titled = [(entry.titles.get(slot, ""), text) for slot, text in texts.items() if slot.axis != "group"]
-    if any(labels.AVERAGE.search(text) and not _METRIC_TITLE.search(title) for title, text in titled):
-        return findings.AVERAGE
     if any(_OTHER_KIND.fullmatch(text) for slot, text in texts.items() if slot.axis != "column"):
         return findings.NO_LLM
     has_tuning_data = any(_TUNING_TITLE.search(title) and not _UNTUNED.match(text) for title, text in titled)

@@ -2,31 +2,37 @@
 
 import re
 import statistics
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cache
 from typing import NamedTuple
 
 from precog.corpus.papers import findings
 from precog.corpus.papers.names import labels
-from precog.corpus.papers.names.lexicon import is_coined, spelling
-from precog.corpus.papers.names.model_mentions import NO_LLM, SIZE, models_in, names_a_model
-from precog.corpus.papers.paper import Paper, Table
-from precog.corpus.papers.tables.layout import Slot, TableEntry
+from precog.corpus.papers.names.lexicon import is_coined, is_ordinary, spelling
+from precog.corpus.papers.names.model_mentions import LOOKS_LIKE_A_MODEL, NO_LLM, SIZE, models_in, names_a_model
+from precog.corpus.papers.paper import Paper
+from precog.corpus.papers.tables.layout import Slot, TableEntry, labels_by_slot
 
-_MODEL_TITLE = re.compile(r"(?i)\b(?:models?|m?llms?|v?lms?|backbone|judges?)\b")
-METHOD_TITLE = re.compile(r"(?i)\b(?:methods?|approach\w*|systems?|strateg\w+|prompt\w*|settings?|variants?|agents?)\b")
-_RUNS_ON = re.compile(
-    r"(?i)\b(?:backbone|base (?:model|llm)|underlying|default|powered|based on|us(?:es?|ing)|employ\w*|with)\b"
+_MODEL_TITLE = re.compile(r"(?i)\b(?:models?|m?llms?|l?v?lms?|lmms?|backbones?|judges?)\b")
+METHOD_TITLE = re.compile(
+    r"(?i)\b(?:methods?|approach\w*|systems?|strateg\w+|prompt\w*|settings?|variants?|agents?|config\w*|modes?"
+    r"|conditions?|harness\w*|scaffold\w*|shots?|effort|inputs?|temperature)\b"
 )
-_TUNING = re.compile(r"(?i)fine.?tun|instruction.tuning|\bsft\b|(?<![\w-])train(?:s|ed)?\b")
+_PROMPTING = re.compile(r"(?i)\b(?:cot|chain.of.thought|react|reflexion|self-consistency|rag)\b")
+_RUNS_ON = re.compile(
+    r"(?i)\b(?:backbone|base (?:model|llm)|underlying|default|powered|based on|us(?:es?|ing)|employ\w*)\b"
+)
+_TUNING = re.compile(r"(?i)fine.?tun|\bsft\b|(?<![\w-])(?:post-)?train(?:s|ed)?\b|reinforcement learning|\bgrpo\b")
+_NO_TUNING = re.compile(r"(?i)training.free|(?:without|no) (?:\w+ ){0,2}(?:fine.?tun|(?:re)?train)|inference.time")
 # A slot holds the systems if at least this share of its labels name models.
 _SHARE_OF_MODELS = {"row": 0.1, "column": 0.3, "group": 0.3}
 # Where several do, the shares decide, with this much added for the axis and for a header such as `Model`.
 _BONUS_OF_AXIS = {"row": 0.1, "column": 0, "group": -0.5}
 _BONUS_OF_TITLE = 0.5
-_VOTES_OF_NEARBY_MENTION = 3
 _CLAUSE_CHARACTERS = 90
+# If this share of a column's labels name models, the models in a column to its right are only what they are built on.
+_SHARE_OF_BUILT_MODELS = 0.4
 
 
 class System(NamedTuple):
@@ -37,95 +43,105 @@ class System(NamedTuple):
     setup: tuple[str, ...] = ()
     runs_on: str | None = None
     mark: str | None = None
-    guessed: bool = False
-
-
-def labels_by_slot(entries: Sequence[TableEntry]) -> dict[Slot, list[str]]:
-    """Return the distinct labels in each slot, in the table's order."""
-    found: dict[Slot, dict[str, None]] = defaultdict(dict)
-    for entry in entries:
-        for slot, text in entry.labels.items():
-            found[slot][text] = None
-    return {slot: list(texts) for slot, texts in found.items()}
+    doubt: str | None = None
 
 
 def _baseline_mark(text: str) -> str | None:
-    if labels.HUMAN.search(text):
+    if names_a_model(text):
+        return findings.NO_LLM if NO_LLM.search(labels.read_label(text).rest) else None
+    if labels.HUMAN.search(text) and not labels.METHOD.search(text):
         return findings.HUMAN
     return findings.NO_LLM if labels.TRIVIAL.search(text) or NO_LLM.search(text) else None
 
 
 class Systems:
-    """Names the system of each entry of one table. `context` holds the sentences that refer to the table.
+    """Names the system of each entry of one table. `own` are the systems that the paper introduces.
 
     `slots` are the slots that hold names of models, likeliest first. `main` is the first of them or, in a table of
-    methods, the slot that tells the rows apart. `are_mixed` says that rows of other kinds of system stand beside
-    those of language models, so that the rows share no model.
+    methods, the slot that tells the rows apart.
     """
 
-    def __init__(self, paper: Paper, table: Table, entries: Sequence[TableEntry], context: str) -> None:
+    def __init__(self, paper: Paper, caption: str, entries: Sequence[TableEntry], own: Sequence[str]) -> None:
         self._paper = paper
-        self._table = table
-        self._context = context
+        self._own = re.compile("|".join([r"(?i:\bours\b)", *(spelling(name).pattern for name in own)]))
+        self._trains = bool(_TUNING.search(paper.abstract)) and not _NO_TUNING.search(paper.abstract)
+        self._in_caption = list(dict.fromkeys(models_in(re.sub(r"(?i)[^.]*\bjudge[^.]*", "", caption))))
         # Of two tables side by side, the second may have more columns of labels than the first.
-        titles = {slot: title for entry in reversed(entries) for slot, title in entry.titles.items()}
+        self._titles = {slot: title for entry in reversed(entries) for slot, title in entry.titles.items()}
         texts = labels_by_slot(entries)
         rows = [slot for slot in texts if slot.axis == "row"]
-        titled_model = [slot for slot in rows if _MODEL_TITLE.search(titles[slot])]
-        titled = [slot for slot in rows if slot in titled_model or METHOD_TITLE.search(titles[slot])]
-        shares = {slot: sum(map(names_a_model, own)) / len(own) for slot, own in texts.items()}
+        shares = {slot: statistics.fmean(map(names_a_model, of_slot)) for slot, of_slot in texts.items()}
 
         def merit(slot: Slot) -> float:
-            return shares[slot] + _BONUS_OF_TITLE * (slot in titled_model) + _BONUS_OF_AXIS[slot.axis]
+            is_base = any(other < slot and shares[other] >= _SHARE_OF_BUILT_MODELS for other in rows)
+            is_base = (
+                is_base and slot in rows and len(texts[slot]) <= max(len(texts[row]) for row in rows if row < slot)
+            )
+            is_titled = bool(_MODEL_TITLE.search(self._titles.get(slot, "")))
+            return shares[slot] + _BONUS_OF_TITLE * is_titled + _BONUS_OF_AXIS[slot.axis] - 2 * is_base
 
         self.slots = sorted((slot for slot in texts if shares[slot] >= _SHARE_OF_MODELS[slot.axis]), key=merit)[::-1]
+        titled = [slot for slot in rows if METHOD_TITLE.search(self._titles[slot])]
+        titled += [slot for slot in rows if _MODEL_TITLE.search(self._titles[slot])]
         self.main = next(iter(self.slots or titled[::-1] or rows[::-1]), None)
-        self.are_mixed = self.main in rows and any(
-            NO_LLM.search(labels.read_label(text).rest) for text in texts[self.main]
-        )
-        self._lists_models = bool(self.slots) or self.main in titled_model
-        self._said_of = cache(self._find_in_prose)
+        self._methods = _repeated_methods(entries, self.main) if self.main in rows and self.slots else set()
+        lists_prompts = any(_PROMPTING.search(text) for slot in rows for text in texts[slot])
+        self._backbone = _backbone_of(paper) if lists_prompts and not self.slots else None
+        self._with_version = cache(self._find_version)
+        self._runs_on = cache(self._find_model_under)
         self._last_model = ""
-
-    @cached_property
-    def _table_model(self) -> tuple[str | None, bool]:
-        """Return the one model that a table of methods was run on, and whether that is a guess."""
-        if named := models_in(self._table.caption):
-            return named[0], len(set(named)) > 1
-        # The models in "Related work" are other people's.
-        own_work = (sentence.text for sentence in self._paper.sentences if "elated" not in sentence.section)
-        votes = models_in(" ".join(filter(_RUNS_ON.search, own_work)))
-        votes += _VOTES_OF_NEARBY_MENTION * models_in(self._context)
-        versioned = [name for name in votes if re.search(r"\d|(?i:chatgpt)", name)]
-        return statistics.mode(versioned) if versioned else None, True
 
     def of(self, entry: TableEntry) -> System | None:
         """Return the entry's system, or `None` if there is no telling. Call it for the entries in their order."""
+        system = self._system(entry)
+        if system is None or system.mark:
+            return system
+        methods = [text for slot, text in entry.labels.items() if METHOD_TITLE.search(entry.titles.get(slot, ""))]
+        baseline = findings.NO_LLM if any(map(NO_LLM.match, methods)) else None
+        # The subject of a model's technical report is trained too, but not for the task.
+        beside = " ".join([entry.modifier, *(text for slot, text in entry.labels.items() if slot.axis != "column")])
+        is_trained = self._trains and self._own.search(beside) and not models_in(self._paper.title)
+        return system._replace(mark=baseline or (findings.FINE_TUNED if is_trained else None))
+
+    def _system(self, entry: TableEntry) -> System | None:
         own = entry.labels.get(self.main, "") if self.main else ""
         used = (self.main,) if self.main else ()
-        rest = labels.read_label(own).rest
-        is_metric = not (self._lists_models or self.are_mixed or rest)
-        if not (names_a_model(own) or is_metric) and (mark := _baseline_mark(own)):
+        if self._last_model and own in self._methods:
+            return System(self._last_model, used, (own,))
+        if (self.slots or not labels.metrics_in(own)) and (mark := _baseline_mark(own)):
             return System(own, used, mark=mark)
-        for slot in self.slots:
-            if names_a_model(entry.labels.get(slot, "")):
-                return self._named(entry, slot)
-        if self._lists_models and labels.AVERAGE.search(own):
+        if own and self.slots and labels.AVERAGE.search(own) and not names_a_model(own):
             return System(own, used, mark=findings.AVERAGE)
+        for slot in self.slots:
+            is_only_base = own and slot.axis == self.slots[0].axis == "row" and slot > self.slots[0]
+            if names_a_model(entry.labels.get(slot, "")) and not is_only_base:
+                return self._named(entry, slot)
         if bracketed := models_in(own):
-            _, mark = self._said_of(own.partition(" (")[0])
-            return System(bracketed[0], used, (own,), mark=mark)
-        if system := self._by_its_own_name(entry, own):
-            return system
-        # A row that names only a method continues the model above it.
-        if self._last_model and not is_coined(rest) and (labels.METHOD.search(own) or labels.setups_in(own)):
-            return System(self._last_model)
-        model, guessed = self._table_model
-        if self.are_mixed or (self.slots and guessed):
-            return System(own, used, mark=findings.NO_LLM) if own else None
-        is_human = any(labels.HUMAN.search(text) for text in entry.labels.values())
-        mark = findings.HUMAN if is_human else None
-        return System(model, mark=mark, guessed=guessed) if model else None
+            return System(bracketed[0], used, (own.partition(" (")[0],))
+        label = labels.read_label(own)
+        is_method = not label.rest or (labels.METHOD.search(label.rest) and not is_coined(label.rest))
+        if self._last_model and is_method:
+            # A row that names only a method continues the model above it.
+            return System(self._last_model, used, (own,))
+        if not self.slots and len(self._in_caption) == 1:
+            return System(self._with_version(self._in_caption[0]))
+        if not own or not self.main:
+            return None
+        name, sizes = _with_size(entry, self.main, label.rest or own)
+        if not self.slots:
+            if runs_on := self._runs_on(name):
+                return System(name, used, label.setup, runs_on, doubt=findings.GUESSED_MODEL)
+            if not self._backbone:
+                return System(name, used, label.setup, mark=findings.UNCLEAR)
+            if is_method or is_ordinary(name):
+                return System(self._backbone, doubt=findings.GUESSED_MODEL)
+            return System(name, used, label.setup, self._backbone, doubt=findings.GUESSED_MODEL)
+        # Beside known models, an unknown name is a model's too, if it looks like one or a heading says so.
+        headings = [text for slot, text in entry.labels.items() if slot.axis == "group"]
+        is_listed = any(map(_MODEL_TITLE.search, headings or [self._titles.get(self.main, "models")]))
+        is_model = _has_size(name) or LOOKS_LIKE_A_MODEL.search(name) or (is_listed and not is_ordinary(name))
+        mark = None if is_model and not self._own.search(own) else findings.UNCLEAR
+        return System(name, (*used, *sizes), label.setup, mark=mark, doubt=findings.UNKNOWN_MODEL)
 
     def _named(self, entry: TableEntry, slot: Slot) -> System:
         """Return the model that the label in `slot` names."""
@@ -136,40 +152,43 @@ class Systems:
         if not names_a_model(name):
             # In `ReAct + GPT-4`, the model was taken for a setup.
             name = next(iter(models_in(text)), text)
-            setup = (text,)
+            setup = (label.rest,)
         name, sizes = _with_size(entry, slot, name)
-        self._last_model = name
-        return System(name, (slot, *sizes), setup, mark=findings.NO_LLM if NO_LLM.search(name) else None)
+        self._last_model = self._with_version(name)
+        return System(self._last_model, (slot, *sizes), setup)
 
-    def _by_its_own_name(self, entry: TableEntry, own: str) -> System | None:
-        """Return a system of no known brand, if it has a size or a version, or if the prose says what it is."""
-        label = labels.read_label(own)
-        if not label.rest or labels.METHOD.search(label.rest) or not self.main or self.main.axis == "group":
-            return None
-        name, sizes = _with_size(entry, self.main, label.rest)
-        used = (self.main, *sizes)
-        runs_on, mark = self._said_of(label.rest)
-        has_version = re.search(r"\d", name) and "_" not in name and not runs_on
-        if self._lists_models and (mark or _has_size(name) or has_version):
-            return System(name, used, label.setup, mark=mark)
-        return System(name, used, label.setup, runs_on) if runs_on else None
+    def _find_model_under(self, system: str) -> str | None:
+        """Return the language model that the prose, right after a system's name, says that it uses."""
+        for found in spelling(system).finditer(self._paper.text) if is_coined(system) else []:
+            clause = self._paper.text[found.end() : found.end() + _CLAUSE_CHARACTERS].partition("\n")[0]
+            if _RUNS_ON.search(clause) and (models := models_in(clause)):
+                return models[0]
+        return None
 
-    def _find_in_prose(self, name: str) -> tuple[str | None, str | None]:
-        """Return the model that the prose says a system runs on, and its mark if the prose says that it was trained."""
-        pattern = spelling(SIZE.sub("", name.replace("-", " ")).strip() or name)
-        mentions = [found for sentence in self._paper.sentences if (found := pattern.search(sentence.text))]
-        on_training = sum(bool(_TUNING.search(found.string)) for found in mentions)
-        # A quarter of the mentions outweighs any base model, as do two for the paper's own system.
-        if on_training > len(mentions) / 4 or (on_training > 1 and pattern.search(self._paper.title)):
-            return None, findings.FINE_TUNED
-        if self.are_mixed or self._lists_models:
-            for found in mentions:
-                after = found.string[found.end() :][:_CLAUSE_CHARACTERS]
-                before = found.string[: found.start()][-_CLAUSE_CHARACTERS:]
-                for clause in (after, before):
-                    if _RUNS_ON.search(clause) and (models := models_in(clause)):
-                        return models[0], None
-        return None, findings.FINE_TUNED if on_training > len(mentions) / 8 else None
+    def _find_version(self, name: str) -> str:
+        """Complete a bare brand, such as `Qwen`, with the version that the paper mostly names."""
+        if not name.isalpha():
+            return name
+        own_work = " ".join(text for section, text in self._paper.sentences if "elated" not in section)
+        for text in (self._paper.abstract, own_work):
+            longer = [other for other in models_in(text) if other.startswith(name) and re.search(r"\d", other)]
+            if longer and longer.count(statistics.mode(longer)) > len(longer) / 2:
+                return statistics.mode(longer)
+        return name
+
+
+def _repeated_methods(entries: Sequence[TableEntry], slot: Slot) -> set[str]:
+    """Return the labels that recur more often than any model's does. Each is a method of the model above it."""
+    rows = Counter({entry.row: entry.labels.get(slot, "") for entry in entries}.values())
+    most = max((count for text, count in rows.items() if names_a_model(text)), default=0)
+    return {text for text, count in rows.items() if text and count > most and not LOOKS_LIKE_A_MODEL.search(text)}
+
+
+def _backbone_of(paper: Paper) -> str | None:
+    """Return the model on which a paper most often says that its methods run."""
+    said = (text for section, text in paper.sentences if "elated" not in section and _RUNS_ON.search(text))
+    versioned = [name for name in models_in(" ".join(said)) if re.search(r"\d", name)]
+    return statistics.mode(versioned) if versioned else None
 
 
 def _has_size(name: str) -> bool:
@@ -178,7 +197,11 @@ def _has_size(name: str) -> bool:
 
 def _with_size(entry: TableEntry, slot: Slot, name: str) -> tuple[str, list[Slot]]:
     """Add to a name the size that stands beside it in a label of its own. Return it, and the slots of the sizes."""
-    beside = [other for other, text in entry.labels.items() if other.axis == slot.axis and SIZE.fullmatch(text)]
+    beside = [
+        other
+        for other, text in entry.labels.items()
+        if other != slot and (SIZE.fullmatch(text) or (other.axis == slot.axis and SIZE.match(text.replace("-", " "))))
+    ]
     sizes = [other for other in beside if not re.search("(?i)token|data", entry.titles.get(other, ""))]
     if sizes and not _has_size(name):
         name = f"{name} {entry.labels[sizes[0]]}"

@@ -1,0 +1,156 @@
+"""Choose among a paper's tables and columns: which hold results, and which hold the headline figure."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from statistics import fmean
+
+from precog.core.parsing.metrics import metric_kind
+from precog.core.parsing.names import name_key
+from precog.corpus.papers import findings
+from precog.corpus.papers.findings import PaperFinding
+from precog.corpus.papers.learned import Features, chance, word_features
+from precog.corpus.papers.names import labels
+from precog.corpus.papers.names.benchmarks import Benchmarks
+from precog.corpus.papers.names.model_mentions import names_a_model
+from precog.corpus.papers.paper import Paper, sentences_in
+from precog.corpus.papers.tables.reader import TableReader
+from precog.corpus.papers.tables.values import number_of
+
+# A table gives records from the first chance of holding results, and sure ones from the second.
+_LIKELY = 0.4
+# A paper's likeliest table needs less, if it compares several models or has a data set for a heading.
+_POSSIBLE = 0.15
+_SEVERAL_MODELS = 3
+_SURE = 0.7
+_HALVES_OF_F1 = ("precision", "recall", "p", "r")
+_OPENING_WORDS = 5
+_OPENING_SENTENCES = 60
+_FEWEST_PARTS_OF_A_MEAN = 2
+_POINTS_FROM_THE_MEAN = 0.02  # as a share of the mean
+
+# A figure is a data set, a part and a metric.
+Figure = tuple[str, str, str]
+
+
+def _unmarked(reader: TableReader) -> list[PaperFinding]:
+    return [finding for finding in reader.findings if not finding.mark]
+
+
+def _quoted(paper: Paper) -> set[str]:
+    """Return the decimals that the abstract and the introduction state."""
+    opening = " ".join(text for _, text in paper.sentences[:_OPENING_SENTENCES])
+    return set(re.findall(r"(?<![\w.-])\d+\.\d+(?![\w-]|\.\d)", opening))
+
+
+def table_features(paper: Paper, reader: TableReader, benchmarks: Benchmarks) -> Features:
+    """Return what the learned judgements know of a table: its caption's words, its headings and its shape."""
+    caption = next(iter(sentences_in(reader.prose.caption)), "")
+    found = _unmarked(reader)
+    headings = {text for entry in reader.entries for slot, text in entry.labels.items() if slot.axis == "column"}
+    number = re.fullmatch(r"Table (\d+|[IVX]+)", reader.table.name)
+    place = (int(number[1]) if number[1].isdigit() else len(number[1]) + 1) if number else 8
+    features = word_features("caption", caption) | word_features("heading", " ".join(headings))
+    features |= word_features("opening", " ".join(caption.split()[:_OPENING_WORDS]))
+    shape = {
+        "place in the paper": math.log(max(place, 1)),
+        "models": math.log1p(len({finding.model for finding in found})),
+        "columns": math.log1p(len({finding.series for finding in found})),
+        "share of scores": len(found) / max(len(reader.entries), 1),
+        "share within 0 to 100": fmean([0 <= number_of(entry.printed) <= 100 for entry in reader.entries] or [0]),
+        "share of decimals": fmean(["." in entry.printed for entry in reader.entries] or [0]),
+        "names a metric": any(map(labels.metrics_in, [reader.prose.caption, *headings])),
+        "names a data set": bool(benchmarks.all_in(f"{caption} {' '.join(headings)}")),
+        "is on the paper's benchmark": any(finding.dataset in benchmarks.own[:1] for finding in found),
+        "has an overall score": any(finding.is_overall for finding in found),
+        "is quoted": bool(_quoted(paper) & {finding.printed.rstrip("%") for finding in found}),
+    }
+    # The shape is worth more than any one word, so it is held back less in the fit.
+    return features | {name: 2 * float(value) for name, value in shape.items()}
+
+
+def figures_of(found: Sequence[PaperFinding]) -> dict[Figure, list[PaperFinding]]:
+    """Group a table's findings by what they measure, in the table's order."""
+    figures = defaultdict(list)
+    for finding in found:
+        figures[finding.dataset, finding.subset, finding.metric].append(finding)
+    return figures
+
+
+def figure_features(paper: Paper, figure: Figure, figures: dict[Figure, list[PaperFinding]]) -> Features:
+    """Return what the learned judgement knows of one of a table's figures."""
+    _, subset, metric = figure
+    own = figures[figure]
+    others = defaultdict(list)
+    for other in figures.keys() - {figure}:
+        for finding in figures[other]:
+            others[finding.model, *finding.setup].append(number_of(finding.printed))
+    pairs = [(number_of(finding.printed), others[finding.model, *finding.setup]) for finding in own]
+    is_mean = [
+        len(rest) >= _FEWEST_PARTS_OF_A_MEAN and abs(fmean(rest) - value) <= _POINTS_FROM_THE_MEAN * abs(value)
+        for value, rest in pairs
+    ]
+    metrics = list(dict.fromkeys(other[2] for other in figures))
+    return {
+        f"metric: {metric_kind(metric)}": 1,
+        "is overall": own[0].is_overall,
+        "is the mean of the others": fmean(is_mean),
+        "is the whole": not subset,
+        "is first": figure == next(iter(figures)),
+        "is last": figure == next(reversed(figures)),
+        "has the first metric": metric == metrics[0],
+        "is precision or recall": metric.lower() in _HALVES_OF_F1,
+        "is better when lower": bool(own[0].lower_is_better),
+        "is quoted": bool(_quoted(paper) & {finding.printed.rstrip("%") for finding in own}),
+        "has its metric in the abstract": metric != "score" and name_key(metric) in name_key(paper.abstract),
+        "is within 0 to 100": all(0 <= value <= 100 for value, _ in pairs),
+    }
+
+
+def choose(paper: Paper, readers: Sequence[TableReader], benchmarks: Benchmarks) -> None:
+    """Mark the findings of ablations and diagnostics, and flag those that make up the paper's headline."""
+    features = {reader: table_features(paper, reader, benchmarks) for reader in readers if _unmarked(reader)}
+    of_results = {reader: chance("table of results", own) for reader, own in features.items()}
+    for reader, likelihood in of_results.items():
+        found = _unmarked(reader)
+        known_models = {finding.model for finding in found if names_a_model(finding.model)}
+        is_plausible = len(known_models) >= _SEVERAL_MODELS or (known_models and reader.names_datasets)
+        least = _POSSIBLE if is_plausible and likelihood == max(of_results.values()) else _LIKELY
+        has_only_headings = is_plausible and not reader.table.caption and reader.names_datasets
+        for finding in found:
+            if likelihood < least and not has_only_headings and findings.BY_A_MODEL not in finding.doubts:
+                finding.mark = findings.DIAGNOSTIC
+            elif likelihood < _SURE:
+                finding.doubts.append(findings.MAY_BE_DIAGNOSTIC)
+    kept = [reader for reader in features if _unmarked(reader)]
+    ranked = sorted(kept, key=lambda reader: -chance("main table", features[reader]))
+    # The headline is on the paper's own benchmark or else on those that its abstract names, each in its best table.
+    for wanted in (benchmarks.own[:1], benchmarks.own, benchmarks.all_in(paper.abstract)):
+        tables = [
+            [found for found in _unmarked(reader) if found.dataset == name] for name in wanted for reader in ranked
+        ]
+        best = {found[0].dataset: found for found in reversed(tables) if found}
+        if best:
+            break
+    else:
+        best = {}
+        for finding in _unmarked(ranked[0]) if ranked else []:
+            best.setdefault(finding.dataset, []).append(finding)
+    for found in best.values():
+        _flag_headline(paper, found)
+
+
+def _flag_headline(paper: Paper, found: Sequence[PaperFinding]) -> None:
+    """Flag the best of a table's figures for one data set.
+
+    Where that figure is of one part, the other parts are flagged too, since no score stands for the whole.
+    """
+    figures = figures_of(found)
+    wholes = [figure for figure in figures if figure[2].lower() not in _HALVES_OF_F1] or list(figures)
+    best = max(wholes, key=lambda figure: chance("headline column", figure_features(paper, figure, figures)))
+    is_overall = figures[best][0].is_overall
+    for figure, of_figure in figures.items():
+        is_alike = figure[2] == best[2] and of_figure[0].is_overall == is_overall
+        for finding in of_figure:
+            finding.headline = figure == best or (is_alike and bool(best[1]))

@@ -1,0 +1,156 @@
+"""What the reader makes of a paper: its data sets, its headline, its doubts and its cards."""
+
+import re
+
+import pytest
+from support import paper_samples as samples
+from support.paper_samples import latex, table
+
+MODELS = ("GPT-4o", "Qwen3-8B", "Gemma-3-4B")
+METHOD_ABSTRACT = "We propose Ballast, a training-free method that steadies the answers of language models."
+
+
+@pytest.fixture
+def read(cli, write):
+    def call(content, *arguments, name="paper.tex"):
+        outcome = cli("corpus", "extract", write(name, content), *arguments, "--json")
+        assert outcome.status == 0, outcome.err
+        return outcome.lines
+
+    return call
+
+
+def distinct(records, *fields):
+    return list(dict.fromkeys(tuple(record[field] for field in fields) for record in records))
+
+
+def of_models(header, *values, **options):
+    rows = (f"{model} & {row}" for model, row in zip(MODELS, values, strict=True))
+    return table(f"Model & {header}", r"\midrule", *rows, **options)
+
+
+def method_paper(body):
+    return latex(body, abstract=METHOD_ABSTRACT).replace("RiverQuiz: A Benchmark of River Navigation", "Ballast: Calm")
+
+
+def test_a_heading_that_names_no_data_set_is_a_part_of_the_papers_own(read):
+    paper = latex(of_models("AbsRec & 12B & MMLU", "61.2 & 50.1 & 88.0", "40.5 & 33.0 & 70.2", "31.0 & 29.9 & 60.3"))
+    assert {record["dataset"] for record in read(paper)} == {"RiverQuiz", "MMLU"}
+
+
+def test_the_overall_score_is_the_headline_and_an_average_of_benchmarks_is_not_kept(read):
+    values = ("60.0 & 50.0 & 55.0", "40.0 & 30.0 & 35.0", "30.0 & 10.0 & 20.0")
+    own = of_models("Rules & Signals & Overall", *values)
+    others = of_models("MMLU & GSM8K & Avg.", *values, caption="Results on other benchmarks.")
+    records = read(latex(own + others), "--all")
+    headline = [record for record in records if record["headline"]]
+    assert distinct(headline, "dataset", "subset", "score") == [("RiverQuiz", None, score) for score in (55, 35, 20)]
+    assert distinct([record for record in records if record["mark"]], "table", "column", "mark") == [
+        ("Table 2", 4, "an average")
+    ]
+
+
+def test_ablations_differences_and_counts_give_no_records(read):
+    main = of_models(
+        "Day & Night & Loss & Items", "61.2 & 50.1 & 11.1 & 900", "40.5 & 33.0 & 7.5 & 900", "31.0 & 29.9 & 1.1 & 880"
+    )
+    ablation = of_models("w/o map", "11.0", "12.0", "13.0", caption="Ablation study of the effect of each component.")
+    assert distinct(read(latex(main + ablation)), "table", "subset") == [("Table 1", "Day"), ("Table 1", "Night")]
+
+
+def test_a_paper_that_scores_no_language_model_gives_nothing(read):
+    rows = table("Method & Accuracy & F1", r"\midrule", "Random forest & 81.0 & 79.5", "TideNet & 88.1 & 86.0")
+    assert read(method_paper(f"We used GPT-4o to polish the text. {rows}")) == []
+
+
+def test_a_part_goes_to_the_data_set_that_the_prose_gives_it(read):
+    prose = (
+        r"We use two benchmarks, LockSet~\cite{a} and TideSet~\cite{b}. LockSet has a part on barges."
+        " TideSet has a part on estuaries. "
+    )
+    rows = of_models(
+        "Barges & Estuaries", "61.2 & 50.1", "40.5 & 33.0", "31.0 & 29.9", caption="Main results: accuracy."
+    )
+    assert distinct(read(method_paper(prose + rows)), "dataset", "subset") == [
+        ("LockSet", "Barges"),
+        ("TideSet", "Estuaries"),
+    ]
+
+
+def test_a_method_that_recurs_belongs_to_the_model_above_it(read):
+    rows = ["GPT-4o & 61.2", "Keel & 62.0", "Ballast & 64.0", "Qwen3-8B & 40.5", "Keel & 41.0", "Ballast & 45.0"]
+    records = read(method_paper(table("Method & GSM8K", r"\midrule", *rows, caption="Main results: accuracy.")))
+    assert distinct(records, "model", "setup", "score")[2:5] == [
+        ("GPT-4o", "Ballast", 64),
+        ("Qwen3-8B", "", 40.5),
+        ("Qwen3-8B", "Keel", 41),
+    ]
+
+
+def test_a_label_in_the_middle_of_its_block_holds_for_the_whole_block(read):
+    rows = "".join(
+        f"| {model if shots == 1 else ''} | {shots}-shot | {start + shots}.5 |\n"
+        for model, start in (("GPT-4o", 60), ("Qwen3-8B", 40))
+        for shots in (0, 1, 5)
+    )
+    paper = samples.markdown(f"Table 1: Main results.\n\n| Model | Setting | Accuracy |\n|---|---|---|\n{rows}")
+    assert distinct(read(paper, name="paper.md"), "model", "shots", "score")[2:4] == [
+        ("GPT-4o", 5, 65.5),
+        ("Qwen3-8B", 0, 40.5),
+    ]
+
+
+def test_only_sure_records_join_the_corpus_unasked(cli, read, write):
+    rows = ["GPT-4o & 61.2", "Qwen3-8B & 40.5", "Qwen3-8B & 44.5", "Gemma-3-4B & 31.0", "Skiff-VL-7B & 22.0"]
+    paper = latex(table("Model & Accuracy", r"\midrule", *rows, caption="Main results on RiverQuiz."))
+    assert {record["score"]: record["doubts"] for record in read(paper) if not record["sure"]} == {
+        40.5: ["nothing tells it from another score"],
+        44.5: ["nothing tells it from another score"],
+        22: ["its model is unknown"],
+    }
+    path = write("paper.tex", paper)
+    assert cli("corpus", "add", path, "--json").json["left_out"]["its model is unknown"] == 1
+    assert sorted(record["score"] for record in cli("corpus", "export", "--own-only").lines) == [31, 61.2]
+    cli("corpus", "add", path, "--doubtful")
+    assert 22 in [record["score"] for record in cli("corpus", "export", "--own-only").lines]
+
+
+def test_a_table_of_results_that_could_not_be_read_is_reported(cli, write):
+    rows = table("Model & Rules", "GPT-4o & about sixty", caption="Main results on RiverQuiz.")
+    assert "Table 1 seems to hold scores" in cli("corpus", "extract", write("paper.tex", latex(rows))).err
+
+
+def test_scores_in_the_prose_are_the_headline_of_a_paper_without_tables(read):
+    records = read(latex(r"GPT-4o solved 30\% of the questions, and Qwen3-8B 22\%."))
+    assert distinct(records, "model", "score", "headline", "sure") == [
+        ("GPT-4o", 30, True, False),
+        ("Qwen3-8B", 22, True, False),
+    ]
+
+
+def test_a_card_is_plain_prose_that_tells_each_record_from_the_others(read):
+    abstract = (
+        "Boats matter. To fill this gap, we introduce RiverQuiz, a novel and comprehensive benchmark of 900 questions "
+        "written by ferry pilots, on which GPT-4o struggles. Each question gives the model a chart and asks for one of "
+        "four manoeuvres (see Figure 2). RiverQuiz questions are scored by PilotJudge from Acme. Each question is "
+        "annotated with $x_i = 3$. We find that most models answer each question wrongly."
+    )
+    rows = ["Model & Setting & Rules & Signals", r"\midrule"]
+    rows += [f"{model} & {setting} & 61.2 & 48.0" for model in MODELS for setting in ("with tools", "w/o tools")]
+    cards = [record["description"] for record in read(latex(table(*rows), abstract=abstract))]
+    assert cards[0] == (
+        "This is a benchmark of 900 questions written by ferry pilots. Each question gives the model a chart and asks "
+        "for one of four manoeuvres. Only one part is scored here: rules. The setting is: with tools. The prompt is "
+        "5-shot. The metric is accuracy."
+    )
+    assert len(set(cards)) == 4
+    assert not re.search(r"\[|RiverQuiz|Acme", " ".join(cards))
+
+
+def test_notes_beside_papers_are_no_papers(cli, write):
+    write("papers/README.md", "# Papers\n\nTwo of them.")
+    write("papers/one/main.tex", latex())
+    folder = write("papers/two/main.tex", latex()).parents[1]
+    outcome = cli("corpus", "extract", folder, "--json")
+    assert len(outcome.lines) == 8
+    assert "README" not in outcome.err
