@@ -31,6 +31,12 @@ import precog
 from precog.api.guard import Access
 from precog.forecasting.description.scales import DOMAINS
 
+CARRYING_A_FILE = """(bytes) => {
+  const transfer = new DataTransfer();
+  transfer.items.add(new File([new Uint8Array(bytes)], "paper.pdf"));
+  return transfer;
+}"""
+
 
 def test_by_keyboard_alone_it_shows_the_numbers_of_python(opened):
     page = opened()
@@ -117,7 +123,8 @@ def test_a_pdf_becomes_the_description_unless_it_is_too_large(opened, monkeypatc
     for content, refusal in ((b"%PDF-" + bytes(2**19), "is over 0.5 MiB"), (b"words", "no PDF")):
         choose(content)
         expect(page.locator("#upload-error")).to_contain_text(refusal)
-    choose(paper_samples.pdf())
+    dropped = page.evaluate_handle(CARRYING_A_FILE, list(paper_samples.pdf()))
+    description.dispatch_event("drop", {"dataTransfer": dropped})
     expect(page.locator("#upload-status")).to_contain_text("The PDF was read from")
     expect(page.locator("#upload-error")).to_be_empty()
     assert paper_samples.ABSTRACT.split(". ")[1] in description.input_value()

@@ -83,6 +83,10 @@ def test_what_was_given_for_another_text_is_set_aside_until_the_user_keeps_it(op
     commit(page, "law")
     assert [(entry.details["known"], entry.details["overrides"]) for entry in ledger.entries()] == [({}, {})] * 2
 
+    page.get_by_role("button", name="Compare with the earlier wording").click()
+    expect(page.get_by_label("Wording A")).to_have_value(NATURE)
+    expect(page.locator("#results")).to_have_text("GPT-4o scored 61.5 on A")
+    page.go_back()
     page.get_by_role("button", name="It still applies").click()
     ready(page)
     assert scores(page)[1] == 61.5

@@ -1,7 +1,7 @@
 // The dialog that shows one entry as it was committed, and takes or corrects its result.
 
 import { byId, complain, figure, fill, html, onSubmit, withdraw } from "../common/dom.js";
-import { capital, fixed, listed, localTime, whole } from "../common/format.js";
+import { fixed, listed, localTime, whole } from "../common/format.js";
 import { call } from "../common/server.js";
 import { amend } from "../state/history.js";
 import { current, watch } from "../state/store.js";
@@ -30,7 +30,7 @@ function resultFacts(entry) {
   const earlier = entry.results.slice(0, -1).map((result) => `${resultInWords(result)} (${localTime(result.settled)})`);
   return [
     figure("Result", resultInWords(entry), localTime(entry.settled)),
-    figure("Error", `${capital(errorInWords(entry))}.`, OUTCOMES[outcomeOf(entry)]),
+    figure("Error", `The forecast was ${errorInWords(entry)}.`, OUTCOMES[outcomeOf(entry)]),
     fact("Earlier results", earlier.join("; ")),
   ];
 }
