@@ -20,6 +20,7 @@ Vectors = NDArray[np.float32]
 DEFAULT_EMBEDDER = "onnx"
 _REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 _REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+NETWORK_FILE = "onnx/model.onnx"
 _WINDOW = 254  # The model was trained on 256 tokens, two of them markers.
 _MARKERS = 2
 _SPARE_TOKENS = 8  # A piece of text may have a few more tokens once it is cut out.
@@ -78,7 +79,7 @@ def _tokenizer() -> Any:
     return Tokenizer.from_str(json.dumps(settings))
 
 
-def token_windows(text: str) -> list[list[int]]:
+def _token_windows(text: str) -> list[list[int]]:
     """Return MiniLM's token ids for the whole of `text`, in pieces that it can take."""
     start, *tokens, end = _tokenizer().encode(text).ids
     return [[start, *tokens[window], end] for window in _windows(len(tokens), _WINDOW)]
@@ -90,6 +91,10 @@ class OnnxEmbedder:
     name = DEFAULT_EMBEDDER
     fingerprint = hashlib.sha256(f"{_REPOSITORY}@{_REVISION}, mean of {_WINDOW}".encode()).hexdigest()
 
+    def network(self) -> str | bytes:
+        """Return the ONNX model that is run, as its path or its content."""
+        return str(model_file(NETWORK_FILE))
+
     @cached_property
     def _session(self) -> Any:
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -100,9 +105,9 @@ class OnnxEmbedder:
         options.log_severity_level = 3  # Errors only.
         # Spinning threads would take the cores from numpy between calls.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        path = model_file("onnx/model.onnx")
+        path = model_file(NETWORK_FILE)
         try:
-            return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
+            return onnxruntime.InferenceSession(self.network(), options, providers=["CPUExecutionProvider"])
         except Exception as error:  # onnxruntime's errors share no base class
             raise PrecogError(f"{path}: cannot be loaded ({first_line(error)}); delete it and run again") from None
 
@@ -112,7 +117,7 @@ class OnnxEmbedder:
 
     def _embed_one(self, text: str) -> Vectors:
         total = np.zeros(WIDTH, dtype=np.float32)
-        for window in token_windows(text):
+        for window in _token_windows(text):
             ids = np.array([window], dtype=np.int64)
             feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
             (states,) = self._session.run(["last_hidden_state"], feed)
@@ -132,10 +137,11 @@ def _cached(filename: str) -> Path:
 
 def is_embedder_cached() -> bool:
     """Say whether the default embedder can be used without a download."""
-    return _cached("tokenizer.json").is_file() and _cached("onnx/model.onnx").is_file()
+    return _cached("tokenizer.json").is_file() and _cached(NETWORK_FILE).is_file()
 
 
-def _quieten_the_hub() -> None:
+def quieten_the_hub() -> None:
+    """Turn off the usage statistics and the notices of the hub's client, unless the user has set them."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
 
@@ -144,7 +150,7 @@ def model_file(filename: str) -> Path:
     """Return the path of a file of the default embedder, downloading it the first time."""
     if _cached(filename).is_file():
         return _cached(filename)
-    _quieten_the_hub()
+    quieten_the_hub()
     from huggingface_hub import hf_hub_download
 
     try:
@@ -164,7 +170,7 @@ class SentenceTransformerEmbedder:
 
     @cached_property
     def _model(self) -> Any:
-        _quieten_the_hub()
+        quieten_the_hub()
         try:
             from sentence_transformers import SentenceTransformer
         except ImportError:
