@@ -1,6 +1,6 @@
 """Backtest the planner on families that its fit never saw.
 
-    python benchmarks/advice_backtest.py [--split folds|date] [--plot FILE] [--fits FOLDER]
+    python benchmarks/advice_backtest.py [--split folds|date|new] [--plot FILE] [--fits FOLDER]
 
 Each held-out family gives one experiment: a task and a metric drawn at random, with one to four of the models that
 have a score on it. The planner gets the card and the models' names, and its chances are scored against those scores.
@@ -81,6 +81,7 @@ def backtest(split: str, fits: Path | None) -> tuple[dict[str, list], dict[str, 
                 metric=first.metric,
                 shots=first.shots,
                 setup=first.setup[:300] or None,
+                overrides={"built": corpus.built[first.task].isoformat()} if first.task in corpus.built else {},
             )
             design = Design.of(experiment, ForecastSession(fit))
             plan = assess(design, prices)
@@ -151,7 +152,7 @@ def plot(events: dict[str, list], path: Path) -> None:
 def main() -> None:
     """Run the backtest, and print its figures as JSON."""
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--split", default="folds", choices=["folds", "date"])
+    parser.add_argument("--split", default="folds", choices=["folds", "date", *splits.NEW_SPLITS])
     parser.add_argument("--plot", type=Path, help="a reliability plot to write")
     parser.add_argument("--fits", type=Path, help="a folder that keeps the folds' fits between runs")
     arguments = parser.parse_args()

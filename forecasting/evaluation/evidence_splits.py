@@ -169,5 +169,6 @@ class _Splitter:
             requests = []
             for record in scored:
                 parent = fit.known.table.directory.name_of(parent_of[corpus.family_of(record)])
-                requests.append(request_for(record, corpus.tasks[record.task].card or "", Evidence(like=[parent])))
+                card = corpus.tasks[record.task].card or ""
+                requests.append(request_for(record, card, Evidence(like=[parent]), corpus.built.get(record.task)))
             yield from self._trials(fit, scored, requests, compare=True)

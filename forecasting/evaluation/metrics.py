@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel
 
-from precog.core.statistics import Ints, cluster_interval, pearson, positions_by_group
+from precog.core.statistics import Floats, Ints, cluster_interval, pearson
 from precog.forecasting.evaluation.trials import Trial
 from precog.forecasting.model.protocol import CONFIDENCE_POINTS
+from precog.forecasting.regression.gaussian_process import label_codes
 
 # The most confident quarter is reported only for this many rows, whose confidences differ by this much.
 _FEWEST_RANKED_ROWS = 8
@@ -35,6 +36,16 @@ class Figures(BaseModel):
     """The mean width of the 80% intervals."""
     mae_ratio: float | None
     """The MAE over that of `mean` on the same rows."""
+    constant_mae: float
+    """The MAE of the scored rows' own median, which is the best that any constant could do."""
+    constant_ratio: float | None
+    """The MAE over `constant_mae`."""
+    signed_error: float
+    """The mean of the forecasts less the measured scores."""
+    level_mae: float
+    """The mean error in the level of a row's task, which is the mean score of that task's rows."""
+    gap_mae: float
+    """The mean error in a row's gap to that level."""
     confident_quarter: float | None
     """The MAE of the most confident quarter, over the MAE of all."""
     confidence: float
@@ -63,12 +74,16 @@ def figures(trials: Sequence[Trial], split: str, group: str | None = None, *, dr
         most_confident = rows[np.argsort(-confidence[rows])[: len(rows) // 4]]
         return _ratio(errors[most_confident].mean(), errors[rows].mean())
 
+    def constant_mae(rows: Ints) -> float:
+        return float(np.abs(measured[rows] - np.median(measured[rows])).mean())
+
     measures: dict[str, Callable[[Ints], float | None]] = {
         "mae": lambda rows: float(errors[rows].mean()),
         # The mean differs a little between folds, and its correlation would be that artefact alone.
         "pearson": lambda rows: None if variant == "mean" else pearson(score[rows], measured[rows]),
         "coverage": lambda rows: float(covered[rows].mean()),
         "mae_ratio": lambda rows: _ratio(errors[rows].sum(), errors_of_mean[rows].sum()),
+        "constant_ratio": lambda rows: _ratio(errors[rows].mean(), constant_mae(rows)),
         "confident_quarter": confident_quarter,
     }
     values = {name: measure(np.arange(len(trials))) for name, measure in measures.items()}
@@ -76,7 +91,13 @@ def figures(trials: Sequence[Trial], split: str, group: str | None = None, *, dr
     values["width"] = float(np.mean(high - low))
     values["confidence"] = float(confidence.mean())
     values["within_ten"] = float(np.mean(errors <= CONFIDENCE_POINTS))
-    values["gap_slope"] = None if variant == "mean" else _gap_slope(trials)
+    values["constant_mae"] = constant_mae(np.arange(len(trials)))
+    values["signed_error"] = float(np.mean(score - measured))
+    gaps = _gaps(score, trials)
+    measured_gaps = _gaps(measured, trials)
+    values["level_mae"] = float(np.abs((score - gaps) - (measured - measured_gaps)).mean())
+    values["gap_mae"] = float(np.abs(gaps - measured_gaps).mean())
+    values["gap_slope"] = None if variant == "mean" else _ratio(gaps @ measured_gaps, gaps @ gaps)
     intervals = {name: cluster_interval(measure, families, draws=draws) for name, measure in measures.items()}
     rounded: dict[str, Any] = {
         name: None if value is None else round(value, _DECIMALS) for name, value in values.items()
@@ -93,12 +114,10 @@ def figures(trials: Sequence[Trial], split: str, group: str | None = None, *, dr
     )
 
 
-def _gap_slope(trials: Sequence[Trial]) -> float | None:
-    gaps = np.array([(trial.prediction.score, trial.measured) for trial in trials])
-    for rows in positions_by_group([trial.column for trial in trials]):
-        gaps[rows] -= gaps[rows].mean(axis=0)
-    forecast, measured = gaps.T
-    return _ratio(forecast @ measured, forecast @ forecast)
+def _gaps(scores: Floats, trials: Sequence[Trial]) -> Floats:
+    """Return each trial's score less the mean score of the trials on its task and metric."""
+    columns = label_codes(trial.column for trial in trials)
+    return np.asarray(scores - (np.bincount(columns, scores) / np.bincount(columns))[columns])
 
 
 def _ratio(top: float, bottom: float) -> float | None:

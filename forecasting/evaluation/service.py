@@ -22,6 +22,7 @@ from precog.forecasting.fitting.fit import FORECASTERS, WITH_LLM, check_forecast
 from precog.forecasting.session import ForecastSession
 from precog.retrieval.embedders import get_embedder
 
+_ABLATED_SPLITS = ("folds", "new-2025")
 _LARGE_GROUP = 100
 # There are many groups, so their intervals rest on fewer bootstrap samples.
 _GROUP_DRAWS = 200
@@ -130,7 +131,7 @@ def try_on_corpus(forecasters: Sequence[str], split_names: Sequence[str], ablate
     """Forecast held-out families of the current fit's corpus, refitting everything for each fold.
 
     Without names, all forecasters are tried on the default splits. `ablate` also refits the default forecaster
-    without each of its parts, on the split `folds`.
+    without each of its parts, on the splits `folds` and `new-2025`.
     """
     named = _checked(forecasters)
     origin = fit_store.current(report).origin
@@ -156,7 +157,8 @@ def try_on_corpus(forecasters: Sequence[str], split_names: Sequence[str], ablate
         wanted = ["default"] if is_own and not forecasters else named
         for number, held in enumerate(rounds, 1):
             report(f"{split}: fit {number} of {len(rounds)}")
-            made += run_round(corpus, held, wanted, get_embedder(origin.embedder), ablate and split == "folds", report)
+            is_ablated = ablate and split in _ABLATED_SPLITS
+            made += run_round(corpus, held, wanted, get_embedder(origin.embedder), is_ablated, report)
         if is_own:
             made += without_imports(corpus, rounds, report)
     return trials

@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import dataclass
+from datetime import date
+from itertools import pairwise
 
 import numpy as np
 
@@ -14,8 +16,16 @@ from precog.forecasting import hyperparameters as hp
 OWN = "own"
 EVIDENCE_SPLITS = ("benchmark", "benchpress", "model", "retold", "variant")
 """These test forecasts from other scores. `evidence_splits` makes them."""
-SPLITS = ("folds", "date", "source", "judge-line", "judge-set", *EVIDENCE_SPLITS, OWN)
-DEFAULT_SPLITS = ("folds", "date")
+NEW_SPLITS = ("new", "new-2025")
+"""These score the whole tables that came with new benchmarks. Methods are chosen on the second."""
+SPLITS = (*NEW_SPLITS, "folds", "date", "source", "judge-line", "judge-set", *EVIDENCE_SPLITS, OWN)
+DEFAULT_SPLITS = ("folds", "date", "new")
+FIRST_REPORT_SOURCES = frozenset({"acl-papers", "benchmark-readmes", "paper-notes", "paper-notes-en"})
+# Each two neighbouring days bound a window, which is forecast from the families that came out before it.
+_WINDOW_EDGES = {
+    "new": (date(2026, 1, 1), date(2027, 1, 1)),
+    "new-2025": (date(2025, 6, 1), date(2025, 9, 1), date(2026, 1, 1)),
+}
 _FOLDS = 5
 _SEED = 0
 _JUDGE_STUDY = "slmjury"
@@ -55,6 +65,9 @@ def rounds(corpus: Corpus, split: str) -> list[Fold]:
     """Return the folds of one of the `SPLITS`. They are the same on every run."""
     if split.startswith("judge-"):
         return _of_judges(corpus, by_line=split == "judge-line")
+    if split in NEW_SPLITS:
+        windows = (_first_reports(corpus, start, end) for start, end in pairwise(_WINDOW_EDGES[split]))
+        return [window for window in windows if window.scored]
     candidates = corpus.where(lambda record: record.source.startswith(IMPORTED)) if split == OWN else corpus
     scored = _scored_records(candidates)
     if split == "date":
@@ -69,6 +82,19 @@ def rounds(corpus: Corpus, split: str) -> list[Fold]:
 
 def _records_of(families: list[str], scored: dict[str, list[Record]]) -> list[Record]:
     return [record for family in families for record in scored[family]]
+
+
+def _first_reports(corpus: Corpus, start: date, end: date) -> Fold:
+    """Every first report of the families that came out in the window is scored. Undated families stay out."""
+    releases = corpus.first_releases()
+    older = {family for family, released in releases.items() if released < start}
+    new = {family for family, released in releases.items() if start <= released < end}
+    scored = [
+        record
+        for record in corpus.described
+        if record.source in FIRST_REPORT_SOURCES and corpus.family_of(record) in new
+    ]
+    return Fold(corpus.where(lambda record: corpus.family_of(record) in older), scored)
 
 
 def _by_date(corpus: Corpus, scored: dict[str, list[Record]]) -> list[Fold]:

@@ -2,17 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
+from datetime import date
 
 import numpy as np
 
 from precog.core.parsing.setups import read_setup
-from precog.core.records import Record
+from precog.core.records import Record, Task
 from precog.corpus.corpus import Corpus
 from precog.corpus.models.catalogue import ModelMatch
+from precog.forecasting.description.given_ratings import SCALES
 from precog.forecasting.description.reading import Reading
-from precog.forecasting.description.texts import Report, encode_cards, quietly
-from precog.forecasting.evaluation.splits import Fold
+from precog.forecasting.description.texts import Report, encode_cards, quietly, shipped_states
+from precog.forecasting.evaluation.splits import FIRST_REPORT_SOURCES, Fold
 from precog.forecasting.evidence.joint import Observation
 from precog.forecasting.explanation.readability import answers
 from precog.forecasting.fitting.fit import BASELINES, Fit, Origin
@@ -51,22 +53,36 @@ class Trial:
 def groups_of(question: Question) -> dict[str, str]:
     """Return the kinds of task that a question belongs to, by which trials are grouped."""
     reading = question.reading
-    return {"format": reading.format, "domain": reading.domain, "modality": reading.facts.modality}
+    return {
+        "purpose": reading.purpose,
+        "format": reading.format,
+        "domain": reading.domain,
+        "modality": reading.facts.modality,
+    }
 
 
-def request_for(record: Record, text: str, evidence: Evidence | None = None) -> ForecastRequest:
-    """Return the request that a user would make about a record's run, with this text as the description."""
-    return ForecastRequest(text, [record.model], record.metric, record.shots, record.setup, {}, evidence or Evidence())
+def request_for(
+    record: Record, text: str, evidence: Evidence | None = None, built: date | None = None
+) -> ForecastRequest:
+    """Return the request that a user would make about a record's run, with this text as the description.
+
+    `built` is the day on which the task came out. Without it, the task is taken to be of today.
+    """
+    overrides = {"built": built.isoformat()} if built else {}
+    evidence = evidence or Evidence()
+    return ForecastRequest(text, [record.model], record.metric, record.shots, record.setup, overrides, evidence)
 
 
-def answered(fit: Fit, forecaster: str, requests: Sequence[ForecastRequest], report: Report) -> list[ForecastSession]:
+def answered(
+    fit: Fit, forecaster: str, requests: Sequence[ForecastRequest], report: Report, deep: bool = False
+) -> list[ForecastSession]:
     """Return a session for each request, as a user would get it. The embeddings of the texts are kept on disk."""
 
     def read(texts: list[str]) -> list[Reading]:
         readings = fit.reader.read(encode_cards(texts, get_embedder(fit.origin.embedder), report))
         return [fit.precedents.with_own_direction(reading) for reading in readings]
 
-    return ForecastSession(fit, forecaster).about_each(requests, read)
+    return ForecastSession(fit, forecaster, deep=deep).about_each(requests, read)
 
 
 def as_scored(session: ForecastSession) -> Prediction:
@@ -78,7 +94,8 @@ def as_scored(session: ForecastSession) -> Prediction:
 
 def trial_of(variant: str, record: Record, corpus: Corpus, session: ForecastSession, prediction: Prediction) -> Trial:
     """Set a prediction beside the record that it was made for."""
-    groups = groups_of(session.questions[0]) | {"source": record.source}
+    is_first_report = "yes" if record.source in FIRST_REPORT_SOURCES else "no"
+    groups = groups_of(session.questions[0]) | {"source": record.source, "first report": is_first_report}
     column = (record.task, record.metric)
     return Trial(variant, corpus.family_of(record), record.score, prediction, session.fit.mean_score, groups, column)
 
@@ -93,14 +110,17 @@ def run_round(
 ) -> Iterator[Trial]:
     """Fit the named forecasters on one fold, and yield their trials on its held-out records.
 
-    The default forecaster is also tried on paraphrases, on unknown models, given the score of one other model, and,
-    with `ablate`, without each of its parts.
+    The default forecaster is also tried on paraphrases, with the cards' labelled ratings, without the task's date, on
+    unknown models, given the score of one other model, and, with `ablate`, without each of its parts.
     """
     training = Training.prepare(held.fitted_on, embedder, report)
     baselines = [name for name in BASELINES if name in forecasters or name == "mean"]
     fit = Fit.of(training, Origin.of(held.fitted_on, embedder, "shipped"), baselines, quietly)
     tasks = [corpus.tasks[record.task] for record in held.scored]
-    requests = [request_for(record, task.card or "") for record, task in zip(held.scored, tasks, strict=True)]
+    requests = [
+        request_for(record, task.card or "", built=corpus.built.get(task.key))
+        for record, task in zip(held.scored, tasks, strict=True)
+    ]
 
     def trials(variant: str, sessions: Sequence[ForecastSession], rows: Iterable[int] | None = None) -> Iterator[Trial]:
         for row, session in zip(range(len(sessions)) if rows is None else rows, sessions, strict=True):
@@ -113,10 +133,11 @@ def run_round(
         return
     sessions = answered(fit, "default", requests, report)
     yield from trials("default", sessions)
-    retold = [
-        request_for(r, (*task.paraphrases, task.card or "")[0]) for r, task in zip(held.scored, tasks, strict=True)
-    ]
-    yield from trials("from a retelling", answered(fit, "default", retold, report))
+    for condition, change in _CONDITIONS.items():
+        yield from trials(condition, answered(fit, "default", list(map(change, requests, tasks)), report))
+    has_states = all(states is not None for states in shipped_states([task.card or "" for task in tasks]))
+    if has_states and fit.default.deep.is_fitted:
+        yield from trials("read deeply", answered(fit, "default", requests, report, deep=True))
 
     def from_text_alone(variant: str, forecaster: Forecaster, questions: Sequence[Question]) -> Iterator[Trial]:
         for record, session, prediction in zip(held.scored, sessions, answers(forecaster, questions), strict=True):
@@ -139,6 +160,22 @@ def run_round(
             report(f"refitting without {part.name}")
             ablated, _, _ = DefaultForecaster.fit(training, Method(**{part.name: False}))
             yield from from_text_alone(WITHOUT + part.name.replace("_", " "), ablated, questions)
+
+
+def _retold(request: ForecastRequest, task: Task) -> ForecastRequest:
+    return replace(request, description=task.paraphrases[0]) if task.paraphrases else request
+
+
+def _rated(request: ForecastRequest, task: Task) -> ForecastRequest:
+    ratings = {scale: task.ratings[scale] for scale in SCALES if scale in task.ratings}
+    return replace(request, evidence=Evidence(ratings=ratings))
+
+
+def _undated(request: ForecastRequest, task: Task) -> ForecastRequest:
+    return replace(request, overrides={})
+
+
+_CONDITIONS = {"from a retelling": _retold, "with labelled ratings": _rated, "taken to be built today": _undated}
 
 
 def _anonymous(question: Question) -> Question:

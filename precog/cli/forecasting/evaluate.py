@@ -22,6 +22,14 @@ _LAYOUTS = {
     "coverage": ".0%",
     "confident_quarter": ".2f",
 }
+_TABLE_LAYOUTS = {
+    "constant_mae": ".1f",
+    "constant_ratio": ".3f",
+    "signed_error": "+.1f",
+    "level_mae": ".1f",
+    "gap_mae": ".1f",
+    "gap_slope": ".2f",
+}
 
 
 def command(
@@ -43,9 +51,9 @@ def command(
         typer.Option(
             "--split",
             metavar="NAME",
-            help="Hold results out in this way: folds, date, source, judge-line, judge-set, benchmark, benchpress,"
-            " model, retold, variant, or own for your imports."
-            " Repeat it for several; folds and date are the default.",
+            help="Hold results out in this way: new, new-2025, folds, date, source, judge-line, judge-set, benchmark,"
+            " benchpress, model, retold, variant, or own for your imports."
+            " Repeat it for several; folds, date and new are the default.",
         ),
     ] = None,
     ablation: Annotated[
@@ -106,6 +114,7 @@ def _show_tables(evaluation: "Evaluation", first_split: str | None) -> None:
     if llm is None:
         _show("forecaster", evaluation.results)
         _show("default", evaluation.conditions)
+        _show_levels_and_gaps(evaluation.results + evaluation.conditions)
         _show("ablation", evaluation.ablation)
         _show("kind of task", [figures for figures in evaluation.groups if figures.split == first_split], "group")
         return
@@ -138,9 +147,25 @@ def _show(title: str, results: "list[Figures]", label: str = "forecaster") -> No
     output.say()
 
 
+def _show_levels_and_gaps(results: "list[Figures]") -> None:
+    """Print where the errors lie, for the splits and files that have whole tables."""
+    from precog.forecasting.evaluation.splits import NEW_SPLITS
+
+    rows = [
+        [figures.forecaster, figures.split, *(_cell(figures, name) for name in _TABLE_LAYOUTS)]
+        for figures in results
+        if figures.split in (*NEW_SPLITS, "file")
+    ]
+    if rows:
+        headings = ["whole tables", "split", "constant", "MAE over it", "signed error", "of levels", "of gaps", "slope"]
+        output.table(headings, rows, "<<>>>>>>")
+        output.say("Constant is the MAE of the scored rows' median. Slope is of measured gaps on forecast gaps.")
+        output.say()
+
+
 def _cell(figures: "Figures", name: str) -> str | None:
     value = getattr(figures, name)
     ends = figures.intervals.get(name)
-    layout = _LAYOUTS[name]
+    layout = (_LAYOUTS | _TABLE_LAYOUTS)[name]
     bracket = f" [{ends[0]:{layout}}, {ends[1]:{layout}}]" if ends else ""
     return None if value is None else f"{value:{layout}}{bracket}"
