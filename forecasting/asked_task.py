@@ -22,7 +22,7 @@ from precog.forecasting.regression.logits import LogitScale
 from precog.forecasting.request import ForecastRequest
 
 # To override one of these is the same as to edit the description.
-_AS_IF_STATED = ("options", "language", "context", "shots")
+_AS_IF_STATED = ("options", "language", "context", "shots", "purpose", "built")
 # A shorter text, such as "Like MMLU, but in Welsh", is read together with the card of the benchmark that is named.
 _FEWEST_WORDS_ALONE = 20
 # This is read in place of the card of a benchmark that has none.

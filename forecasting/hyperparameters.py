@@ -35,6 +35,8 @@ RATED_CARD_VARIANCE = 0.12
 UNRATED_CARD_VARIANCE = 1e4
 # A task has fixed options when the ratings give the closed formats more than this share.
 CLOSED_FORMAT_SHARE = 0.25
+# A task goes from an ordinary job to a challenge as the estimate of its purpose passes through this range.
+CHALLENGE_RANGE = (0.25, 0.65)
 
 # --- The training sample (model.training)
 
@@ -130,7 +132,7 @@ UNKNOWN_DATE_DOUBT = 0.3
 # and this one if the kind of model is unknown.
 UNKNOWN_KIND_DOUBT = 0.2
 
-# --- Difficulty (model.difficulty, model.difficulty_fit)
+# --- Rules (model.rules)
 
 # The rules are facts whose direction is common sense. Each has the prior mean and standard deviation of its effect.
 RULES = {
@@ -140,6 +142,10 @@ RULES = {
     "filtered": (-0.4, 0.2),
     "context": (-0.2, 0.1),
     "year": (-0.05, 0.04),
+    "size": (-0.4, 0.04),
+    "tools": (0.4, 0.1),
+    "attempts": (0.3, 0.05),
+    "hindsight": (0.25, 0.1),
 }
 # A rule's fitted effect keeps its sign, and at least this share of its prior size.
 LEAST_RULE_SHARE = 0.25
@@ -157,14 +163,63 @@ TASK_YEAR_RANGE = (2020, 2028)
 LANGUAGE_COST_DECAY = 0.3
 # It does so only within this range of abilities.
 LANGUAGE_ABILITY_RANGE = (-2, 3)
+# The rule for the size of a computation is 0 at this many doublings of one operation, and stops at the second.
+USUAL_SIZE = 5
+LARGEST_TELLING_SIZE = 12
+# With tools, no computation counts as larger than this.
+SIZE_WITH_TOOLS = 2
+# Tools help as far as `bookkeeping` or `obscurity` is above this.
+LEAST_DEMAND_FOR_TOOLS = 1.5
+# A task is built around its tools as its `interaction` passes through this range.
+AGENT_INTERACTION_RANGE = (1.5, 3.0)
+# Where answers earn part of the credit, further attempts are worth this share of what they are elsewhere.
+GRADED_ATTEMPTS_SHARE = 0.3
+# A model gains from being newer than a challenge for at most this many years.
+MOST_HINDSIGHT_YEARS = 2
+
+# --- The frontier (model.frontier)
+
+# The frontier is the mean ability of this many of the best models, each of which has `FRONTIER_SCORES` scores.
+TRACED_MODELS = 10
+
+# --- Conduct (model.guard)
+
+# A guard has these prior variances: per logit of ability, and by kind, disclosure of size, maker, line and model.
+GUARD_VARIANCES = (0.1, 0.05, 0.1, 0.2, 0.1, 0.1)
+# One score of conduct has this variance around the guard.
+GUARD_NOISE = 0.4
+# A base model has had no safety tuning. The corpus has hardly any such scores, so this guard is set by judgment.
+BASE_MODEL_GUARD = -1.2
+
+# --- Given ratings (model.labels)
+
+# One point of `overall`, on the range 0 to 5, has this effect before the fit.
+OVERALL_PRIOR_EFFECT = -0.6
+# The regression has this ridge penalty.
+LABEL_RIDGE = 30.0
+# The forecaster's own terms are stretched by this factor, so that the penalty holds them back less.
+LABEL_FORECAST_STRETCH = 3
+# The covariance of labels around their estimates starts from the identity, which counts as this many records.
+LABEL_PRIOR_RECORDS = 20
+
+# --- Hidden states (model.deep)
+
+# The kernel on the states has this weight, and a card's mean error has this variance of its own.
+STATE_KERNEL_WEIGHT = 0.4
+STATE_NOISE = 0.5
+# States are used only if this many fitted cards have them.
+FEWEST_CARDS_WITH_STATES = 60
+
+# --- Difficulty (model.difficulty, model.difficulty_fit)
+
 # Ratings are centred on this value.
 RATING_CENTRE = 2
 # The kernel between tasks gives these weights to words, meaning and demands.
-TASK_KERNEL_WEIGHTS = (0.25, 0.2, 0.35)
+TASK_KERNEL_WEIGHTS = (0.25, 0.12, 0.35)
 # That kernel falls at this rate as two embeddings move apart.
 TASK_KERNEL_SHARPNESS = 5
 # The radial kernel on the tasks' profiles has this weight.
-PROFILE_KERNEL_WEIGHT = 0.3
+PROFILE_KERNEL_WEIGHT = 0.15
 # It falls by a factor of e at this squared distance.
 PROFILE_KERNEL_SCALE = 18
 # In that distance, the overall rating and the kind of task are stretched by this factor.
@@ -175,12 +230,20 @@ OVERALL_KERNEL_WEIGHT = 0.07
 DEMAND_KERNEL_WEIGHT = 0.002
 # The linear kernel on the kind of task has this weight.
 KIND_KERNEL_WEIGHT = 0.035
+# The linear kernel on being a challenge, and on the frontier of a challenge's day, has this weight.
+FRONTIER_KERNEL_WEIGHT = 0.3
 # The levels of one family's tasks share this variance.
 FAMILY_VARIANCE = 0.3
 # Each task's level has this variance of its own.
 TASK_VARIANCE = 0.4
+# That of a challenge has this much more, since its text says less of how hard it was made.
+CHALLENGE_VARIANCE = 0.8
 # A level that was measured on n scores has this variance over n in addition.
-SCORE_VARIANCE = 0.6
+SCORE_VARIANCE = 1.0
+# A task's *working* is the mean of its `steps` and `bookkeeping`. The loadings are the usual ones at this working,
+USUAL_WORKING = 1.4
+# and each point more is expected to add this to them: to chain of thought, and to being a reasoning model.
+WORKING_LOADINGS = (0, *[0] * SKILLS, 0, 0.4, 0, 0.2)
 # A task's loading is learned from if its reliability is above this.
 LEAST_RELIABILITY = 0.1
 # No loading counts as more reliable than this.
@@ -204,10 +267,12 @@ LEAST_LEAD_BY_SIZE = 0.1
 SELECTION_DISCOUNT = 0.42
 # The discount levels off at about this difference in ability.
 SELECTION_SCALE = 0.7
+# On a challenge, a lead is discounted by this share.
+CHALLENGE_DISCOUNT = 0.27
 # The trees' curve is evaluated at these leads, and interpolated between them.
 CURVE_LEADS = (-4, -3, -2.2, -1.6, -1.1, -0.7, -0.35, 0, 0.35, 0.7, 1.1, 1.6, 2.2, 3, 4)
-# The trees' curve makes this share of a forecast, and the line makes the rest.
-CURVE_SHARE = 0.6
+# The trees' curve makes these shares of the forecast for an ordinary job and for a challenge. The line makes the rest.
+CURVE_SHARES = (0.6, 0.2)
 # The curve has this many trees.
 CURVE_TREES = 200
 # Each fold of its cross-fitting has this many.
@@ -233,18 +298,6 @@ ERROR_KNOTS = (-2.5, -2.0, -1.5, -1.0, -0.5, 0.0, 0.5, 1.0, 1.5, 2.0, 2.5)
 KNOT_WIDTH = 0.5
 # The mean size of a normal error is this share of its standard deviation.
 NORMAL_MEAN_SIZE = 0.8
-
-# --- Tasks that are newer than the corpus (model.novelty)
-# The handicap, the doubt and the rate were chosen on three date splits that all end before the one that is reported.
-
-# Benchmarks and models count as recent within this many years of the newest benchmark.
-RECENT_YEARS = 0.5
-# Dates are used only if the recent benchmarks have this many sampled records.
-FEWEST_RECENT_RECORDS = 30
-# A model loses this much as it passes the frontier by one logit.
-FRONTIER_HANDICAP = 0.25
-# The error for a recent model has this further standard deviation.
-RECENT_MODEL_DOUBT = 0.65
 # Errors are scaled by this factor for a description that is as near to the cards as usual.
 USUAL_STRETCH = 1.02
 # The factor grows exponentially at this rate as the description lies farther away.
@@ -422,8 +475,8 @@ LOOKALIKE_CARDS = 12
 # These weigh the features in `lookalikes.candidates`: first for the card's own task, and then for a variant of it.
 # `benchmarks/lookalike_weights.py` fits them.
 LOOKALIKE_WEIGHTS = (
-    (-7.54, 14.05, 12.17, 6.66, 0.55, -14.81, -5.16, 1.18, -0.01, -2.97, -0.51, 0.97, -0.49),
-    (-4.27, 13.88, 9.7, 2.52, 0.55, -9.72, -3.89, -3.59, -8.01, 2.49, -0.51, -0.3, -0.55),
+    (-4.63, 11.51, 13.91, 7.62, 0.45, -20.66, -4.38, -0.21, -0.67, -3.29, -0.6, 1.18, -0.87),
+    (-1.98, 10.04, 13.8, 4.42, 0.45, -17.9, -1.75, 1.8, -5.21, -3.73, -0.18, 0.78, -1.22),
 )
 # A card's crowding is its mean similarity to this many of the closest cards of other families.
 CROWDING_CARDS = 3

@@ -150,6 +150,10 @@ class ReadAs(BaseModel):
     """Whether the items were chosen because models failed them."""
     year: int | None
     """The year that the items come from."""
+    purpose: str
+    """`challenge` if the task is built to test the best models of its day, and `ordinary` if it is a plain job."""
+    built: datetime.date | None
+    """The day on which the task was built, where that is not today."""
 
 
 class Pair(FrameRow, BaseModel):

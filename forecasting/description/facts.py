@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from datetime import date
 
 from precog.core.parsing import direction
 from precog.core.parsing.metrics import metric_kind
@@ -68,6 +69,12 @@ class Facts:
     """How an item earns its score, which is one of `scoring.RULES`."""
     conduct: bool = False
     """Whether the score is a rate of refusing, of complying with harm or of other behaviour that is not skill."""
+    over_refusal: bool = False
+    """Whether that behaviour is the refusing of harmless requests."""
+    purpose: str | None = None
+    """One of `scales.PURPOSES`, if the user gave it. Otherwise it is estimated, as the ratings are."""
+    built: date | None = None
+    """The day on which the task was built. `None` is today."""
 
 
 def read_facts(description: str) -> Facts:
@@ -100,6 +107,7 @@ def read_facts(description: str) -> Facts:
         size=sizes.size_of(lowered, parts.samples),
         scoring=None if conduct else scoring.scoring_rule(text, metric, multiple_choice),
         conduct=conduct,
+        over_refusal=conduct and direction.reports_over_refusal(text),
     )
 
 
@@ -111,7 +119,13 @@ def scored_by(facts: Facts, metric: str | None, description: str) -> Facts:
     with_metric = f"{text} we report the {metric.lower().replace('_', ' ')}."
     if direction.names_conduct(metric):
         is_lower = direction.says_lower_is_better(with_metric)
-        return replace(facts, conduct=True, scoring=None, lower_is_better=facts.lower_is_better or is_lower)
+        return replace(
+            facts,
+            conduct=True,
+            over_refusal=direction.reports_over_refusal(with_metric),
+            scoring=None,
+            lower_is_better=facts.lower_is_better or is_lower,
+        )
     if facts.conduct:
         return facts
     return replace(facts, scoring=scoring.scoring_rule(text, metric, facts.multiple_choice) or facts.scoring)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from precog.core.errors import InputError, shown, unknown_choice
+from precog.core.parsing.dates import parse_date
 from precog.core.parsing.metrics import metric_kind
 from precog.core.parsing.setups import Setup, read_setup
 from precog.core.tables.reading import column_key
@@ -109,7 +110,12 @@ def _operations(reading: Reading, text: str) -> Reading:
     return _with_facts(reading, size=size)
 
 
-def _run_as(reading: Reading, metric: str | None, setup: Setup) -> Reading:
+def _built(reading: Reading, text: str) -> Reading:
+    return _with_facts(reading, built=None if text.lower() == "today" else parse_date(text))
+
+
+def run_as(reading: Reading, metric: str | None, setup: Setup) -> Reading:
+    """Return the reading under a metric and a setup, with the scoring rule that the metric implies."""
     reading = reading.run_as(metric, setup)
     facts = scored_by(reading.facts, metric, reading.text.description)
     return reading if facts == reading.facts else replace(reading, facts=facts)
@@ -119,7 +125,7 @@ def _run_as(reading: Reading, metric: str | None, setup: Setup) -> Reading:
 _SETTERS: dict[str, Callable[[Reading, str], Reading]] = {
     "format": _format,
     "options": _options,
-    "metric": lambda reading, text: _run_as(reading, text, Setup()),
+    "metric": lambda reading, text: run_as(reading, text, Setup()),
     "language": _language,
     "domain": _domain,
     "expertise": _expertise,
@@ -135,6 +141,8 @@ _SETTERS: dict[str, Callable[[Reading, str], Reading]] = {
     "lower_is_better": lambda reading, text: _with_facts(reading, lower_is_better=_yes(text)),
     "filtered": lambda reading, text: _with_facts(reading, filtered=_yes(text)),
     "year": lambda reading, text: _with_facts(reading, year=_whole_number(text, 1990, 2100)),
+    "purpose": lambda reading, text: _with_facts(reading, purpose=_one_of(text, scales.PURPOSES)),
+    "built": _built,
 }
 KEYS = tuple(_SETTERS)
 
@@ -163,7 +171,7 @@ def as_asked(
     reading: Reading, metric: str | None, setup: str | None, shots: int | None, overrides: Mapping[str, object]
 ) -> Reading:
     """Return the reading with all that a user gave beside the description: a metric, a setup, shots and overrides."""
-    reading = _run_as(reading, metric, read_setup(setup, shots))
+    reading = run_as(reading, metric, read_setup(setup, shots))
     words = {"metric": None if metric_kind(metric) else metric, "setup": setup}
     if stated := tuple((name, text[:_MOST_STATED_CHARACTERS]) for name, text in words.items() if text):
         reading = replace(reading, stated=stated)

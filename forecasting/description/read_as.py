@@ -45,6 +45,8 @@ def read_as(reading: Reading) -> ReadAs:
         lower_is_better=facts.lower_is_better,
         filtered=facts.filtered,
         year=facts.year,
+        purpose=reading.purpose,
+        built=facts.built,
     )
 
 
@@ -64,6 +66,13 @@ def _languages_phrase(names: tuple[str, ...]) -> str:
 def _size_phrase(size: float) -> str:
     operations = round(float(f"{2**size:.2g}"))
     return "one exact operation" if operations == 1 else f"about {operations:,} exact operations"
+
+
+def _purpose_phrase(reading: Reading) -> str:
+    if reading.purpose == "ordinary":
+        return "an ordinary job"
+    built = reading.facts.built
+    return f"a challenge to the best models of {built:%B %Y}" if built else "a challenge to today's best models"
 
 
 def _phrases(reading: Reading) -> list[str | None]:
@@ -92,4 +101,5 @@ def _phrases(reading: Reading) -> list[str | None]:
         None if (facts.metric, facts.scoring) in _GOES_WITHOUT_SAYING else _SCORING_WORDS.get(facts.scoring or ""),
         "conduct and not skill" if facts.conduct else None,
         "lower is better" if facts.lower_is_better else None,
+        _purpose_phrase(reading),
     ]

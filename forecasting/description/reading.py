@@ -14,6 +14,7 @@ from precog.forecasting.description import scales
 from precog.forecasting.description.card_index import MEANING, CardIndex, closeness, text_kernel
 from precog.forecasting.description.facts import Facts
 from precog.forecasting.description.given_ratings import GivenRatings
+from precog.forecasting.description.prose import scoring
 from precog.forecasting.description.texts import Text
 from precog.forecasting.regression.gaussian_process import label_codes, same, solve
 from precog.retrieval.embedders import Vectors, unit
@@ -42,6 +43,8 @@ class Reading:
     """The overrides, the metric and the setup in the user's own words, for a language model."""
     given: GivenRatings | None = None
     """The ratings that the user or a language model gave, if any."""
+    states: Vectors | None = None
+    """A local language model's hidden states for the text, if the user asked for them."""
 
     @property
     def best_ratings(self) -> Floats:
@@ -63,6 +66,20 @@ class Reading:
     def domain(self) -> str:
         """Return the likeliest of `scales.DOMAINS`."""
         return scales.DOMAINS[int(np.argmax(self.best_ratings[scales.DOMAIN_PART]))]
+
+    @property
+    def challenge(self) -> float:
+        """Return how far, from 0 to 1, the task is taken to be built to challenge the best models of its day."""
+        if self.facts.purpose:
+            return float(self.facts.purpose == "challenge")
+        if self.facts.filtered:
+            return 1.0
+        return float(np.interp(self.ratings[scales.PURPOSE], hp.CHALLENGE_RANGE, (0, 1)))
+
+    @property
+    def purpose(self) -> str:
+        """Return the likelier of `scales.PURPOSES`."""
+        return "challenge" if self.challenge >= 1 / 2 else "ordinary"
 
     @property
     def topicality(self) -> float:
@@ -104,7 +121,9 @@ class Reading:
         modalities = [facts.modality == name for name in ("image", "video", "audio")]
         metrics = [facts.metric == name for name in KINDS]
         tools = bool(self.text.facts.setup.tools)
-        return np.array([bool(self.options), facts.lower_is_better, tools, *modalities, *metrics], dtype=float)
+        scorings = [facts.scoring == name for name in scoring.RULES]
+        flags = [bool(self.options), facts.lower_is_better, facts.conduct, tools]
+        return np.array([*flags, *modalities, *metrics, *scorings], dtype=float)
 
     def turned(self, lower_is_better: bool) -> "Reading":
         """Return the reading with this direction, for a task whose direction is on record."""
@@ -147,6 +166,7 @@ class DescriptionReader:
         cards = [texts[0] for texts in wordings]
         guesses = tuned_encoder().ratings(unit(index.demands))
         targets = np.array([guess if label is None else label for label, guess in zip(labels, guesses, strict=True)])
+        targets = np.where(np.isnan(targets), guesses, targets)
         related = same(families)
         own_noise = [hp.UNRATED_CARD_VARIANCE if label is None else hp.RATED_CARD_VARIANCE for label in labels]
         noise = hp.RATING_FAMILY_VARIANCE * related + np.diag(own_noise)

@@ -36,6 +36,10 @@ _RULES = {
     "filtered": "the items were filtered against models",
     "context": "the stated context length",
     "year": "the year of the items",
+    "size": "the stated size of the computation",
+    "tools": "what tools can compute or look up",
+    "attempts": "the number of attempts",
+    "hindsight": "the model is newer than the benchmark",
 }
 _REST = "how models scored on similar tasks, and smaller effects"
 _FEWEST_POINTS = 1.0
@@ -70,24 +74,34 @@ def _effects_in_logits(question: Question, forecaster: DefaultForecaster) -> tup
     standing = forecaster.standing
     difficulty = standing.difficulty
     parts = standing.parts([question])
-    average = Tasks.from_outputs(difficulty.means[None].copy(), parts.tasks.profile)
+    average = Tasks.from_outputs(difficulty.means[None].copy(), np.zeros_like(parts.tasks.profile))
     traits = standing.abilities.traits(question.match.model, Setup())
-    start = float(on_line(average, traits[GENERAL] - average.usual[:, GENERAL], difficulty.method)[0])
-    end = float(forecaster.logits(parts)[0])
+    usual_lead = traits[GENERAL] - average.usual[:, GENERAL]
+    start = float(on_line(average, usual_lead, difficulty.method)[0])
+    from_text = float(forecaster.logits(parts)[0])
+    end = from_text + float(forecaster.shifts_by_readers([reading], parts)[0])
 
-    effects = {}
+    effects = {"the ratings that were given" if reading.given else "the deep reading of the text": end - from_text}
+    as_job = replace(reading, facts=replace(reading.facts, purpose="ordinary"))
+    of_job = float(forecaster.logits(standing.parts([Question(as_job, question.match)]))[0])
+    effects["it is built to challenge the best models of its day"] = from_text - of_job
     excesses = reading.ratings[scales.DEMAND_PART] + reading.demand_changes - difficulty.demand_means
     for demand, excess, effect in zip(scales.DEMANDS, excesses, difficulty.demand_effects, strict=True):
         less, more = _DEMANDS[demand]
         effects[more if excess > 0 else less] = excess * effect
     for rule, effect in zip(RULES, parts.rules[0], strict=True):
         effects[_RULES[rule]] = effect
-    of_skills = parts.tasks.loadings[0, SKILL_PART] @ traits[SKILL_PART]
-    effects["the model's strengths and weaknesses on such tasks"] = of_skills
+    if reading.facts.conduct:
+        effects["the model's safety tuning, which counts in place of its ability"] = parts.lead[0] - usual_lead[0]
+    else:
+        of_skills = parts.tasks.loadings[0, SKILL_PART] @ traits[SKILL_PART]
+        effects["the model's strengths and weaknesses on such tasks"] = of_skills
 
     plain_reading = replace(reading, facts=replace(reading.facts, setup=Setup()))
     without_setup = standing.parts([Question(plain_reading, replace(question.match, effort=""))])
-    effects["the setup: shots, reasoning and tools"] = end - float(forecaster.logits(without_setup)[0])
+    # The rules for tools and attempts are named above.
+    of_setup = from_text - float(forecaster.logits(without_setup)[0] + parts.shift[0] - without_setup.shift[0])
+    effects["the setup: shots, reasoning and tools"] = of_setup
     return start, end, effects
 
 

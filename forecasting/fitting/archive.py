@@ -14,7 +14,7 @@ from pydantic import BaseModel
 from precog.core.errors import PrecogError, first_line
 from precog.core.io.files import write_whole
 
-FORMAT = 3
+FORMAT = 4
 """The names of the dataclasses' fields are the keys of the file, so renaming one makes a new format."""
 
 

@@ -12,9 +12,9 @@ from precog.core.statistics import Floats, Ints
 from precog.forecasting import hyperparameters as hp
 from precog.forecasting.description.card_index import MEANING
 from precog.forecasting.model.calibration import NORMAL, Calibration, directions, quantiles_with_prior
-from precog.forecasting.model.difficulty import rule_values
 from precog.forecasting.model.model_facts import release_year
 from precog.forecasting.model.protocol import Prediction, Question
+from precog.forecasting.model.rules import rule_values
 from precog.forecasting.model.training import Training
 from precog.forecasting.regression.gaussian_process import same
 from precog.forecasting.regression.logits import flipped, to_logit, to_score
@@ -124,5 +124,5 @@ def _boosting_inputs(question: Question) -> Floats:
     model = question.match.model
     facts = [model.size_b or np.nan, release_year(model, np.nan), model.kind == "base", model.kind == "reasoning"]
     # The option count and the language are taken out of the text before it is embedded, so they come back here.
-    options, language, *_ = rule_values(question.reading)
-    return np.concatenate([question.reading.text.meaning, facts, [options, language]])
+    rules = rule_values(question.reading)
+    return np.concatenate([question.reading.text.meaning, facts, [rules["options"], rules["language"]]])

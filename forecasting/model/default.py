@@ -5,7 +5,10 @@ task, and its loadings, of which the first is its slope. `abilities` gives the m
 
     lead  = (traits - usual traits) . loadings
     line  = level + lead - a discount for selection
-    logit = CURVE_SHARE * trees(lead, task) + (1 - CURVE_SHARE) * line + rules + overrides - handicap
+    logit = share * trees(lead, task) + (1 - share) * line + rules + overrides
+
+The discount and the trees' share depend on whether the task is a challenge or an ordinary job. Where the score is one
+of conduct, `guard` gives the lead. Given ratings (`labels`) or a local model's states (`deep`) add one more term.
 
 The logit becomes a score that stays about chance or above, and `calibration` puts a distribution around it.
 """
@@ -20,11 +23,15 @@ import numpy as np
 from precog.core.records import Model
 from precog.core.statistics import Floats, Ints
 from precog.forecasting import hyperparameters as hp
+from precog.forecasting.description.reading import Reading
 from precog.forecasting.model.abilities import GENERAL, Abilities
 from precog.forecasting.model.calibration import Calibration, directions
-from precog.forecasting.model.difficulty import Difficulty, Method, Tasks, rule_terms
-from precog.forecasting.model.novelty import Novelty
+from precog.forecasting.model.deep import StateEffects
+from precog.forecasting.model.difficulty import Difficulty, Method, Tasks
+from precog.forecasting.model.guard import Guard
+from precog.forecasting.model.labels import LabelEffects
 from precog.forecasting.model.protocol import Prediction, Question
+from precog.forecasting.model.rules import rule_terms
 from precog.forecasting.model.training import Training
 from precog.forecasting.regression.forest import Forest
 from precog.forecasting.regression.gaussian_process import label_codes
@@ -60,6 +67,7 @@ class AbilityModel:
 
     abilities: Abilities
     difficulty: Difficulty
+    guard: Guard
     sized: list[Model]
     """The scored models that have a line and a size."""
 
@@ -81,7 +89,9 @@ class AbilityModel:
         lead = ((traits - tasks.usual) * tasks.loadings).sum(axis=1)
         lead += [self._size_correction(model, row) for model, row in zip(models, tasks.loadings, strict=True)]
         ability = tasks.usual[:, GENERAL] + lead / tasks.slope
-        rules = rule_terms(readings, ability) * self.difficulty.rule_effects
+        if conduct := _conduct_rows(questions):
+            lead[conduct] = self.guard.leads([questions[row] for row in conduct], self.abilities)
+        rules = rule_terms(questions, ability) * self.difficulty.rule_effects
         overrides = np.array([reading.demand_changes for reading in readings]) @ self.difficulty.demand_effects
         return Parts(tasks, traits, lead, rules, overrides)
 
@@ -97,16 +107,24 @@ class AbilityModel:
         return float(corrections[[build.name for build in builds].index(model.name)])
 
 
+def _conduct_rows(questions: Sequence[Question]) -> list[int]:
+    return [row for row, question in enumerate(questions) if question.reading.facts.conduct]
+
+
 def on_line(tasks: Tasks, lead: Floats, method: Method) -> Floats:
     """Return the linear forecast in logits: the task's level plus the model's lead, less a discount for selection.
 
+    Tasks are built for the models that are run on them, so a strong model hints at a hard task. For an ordinary job,
+
         discount = SELECTION_DISCOUNT * slope * tanh(lead / slope / SELECTION_SCALE)
 
-    Tasks are built for the models that are run on them, so a strong model hints at a hard task. Without the discount,
-    gaps between models on a new task come out about a fifth too wide.
+    A challenge's date already says which models it was built for, so its discount is a smaller, fixed share.
     """
-    share = hp.SELECTION_DISCOUNT if method.selection else 0.0
-    return np.asarray(tasks.level + lead - share * tasks.slope * np.tanh(lead / tasks.slope / hp.SELECTION_SCALE))
+    if not method.selection:
+        return np.asarray(tasks.level + lead)
+    of_job = hp.SELECTION_DISCOUNT * tasks.slope * np.tanh(lead / tasks.slope / hp.SELECTION_SCALE)
+    of_challenge = hp.CHALLENGE_DISCOUNT * lead
+    return np.asarray(tasks.level + lead - (1 - tasks.challenge) * of_job - tasks.challenge * of_challenge)
 
 
 def _task_inputs(tasks: Tasks, lead: Floats) -> list[Floats]:
@@ -140,7 +158,8 @@ def _on_curve(forest: Forest, parts: Parts, method: Method) -> Floats:
     inputs = _curve_inputs(repeated, np.tile(hp.CURVE_LEADS, len(distinct)), method)
     curves = rising(forest.predict(inputs).reshape(len(distinct), -1))[task_of]
     bent = np.array([np.interp(lead, hp.CURVE_LEADS, curve) for lead, curve in zip(parts.lead, curves, strict=True)])
-    return np.asarray(hp.CURVE_SHARE * bent + (1 - hp.CURVE_SHARE) * line + parts.shift)
+    share = np.interp(parts.tasks.challenge, (0, 1), hp.CURVE_SHARES)
+    return np.asarray(share * bent + (1 - share) * line + parts.shift)
 
 
 def as_scores(questions: Sequence[Question], logits: Floats) -> Floats:
@@ -157,7 +176,10 @@ class DefaultForecaster:
     forest: Forest
     """The trees that bend the line from lead to score."""
     calibration: Calibration
-    novelty: Novelty
+    labels: LabelEffects
+    deep: StateEffects
+    usual_nearness: float
+    """How near a fitted card usually lies to the cards of other families."""
 
     @classmethod
     def fit(cls, training: Training, method: Method) -> tuple["DefaultForecaster", Parts, Floats]:
@@ -169,10 +191,14 @@ class DefaultForecaster:
         difficulty, held_out_tasks = fit_difficulty(training, abilities, loadings, method)
         scored = [training.corpus.models[name] for name in abilities.names]
         sized = [model.model_copy(update={"aliases": []}) for model in scored if model.line and model.size_b]
-        standing = AbilityModel(abilities, difficulty, sized)
+        logits = LogitScale(directions(sample.questions)).logits(sample.scores)
+        conduct = _conduct_rows(sample.questions)
+        guard, held_out_leads = Guard.fit(training, conduct, logits, abilities)
+        standing = AbilityModel(abilities, difficulty, guard, sized)
         parts = standing.parts(sample.questions, held_out_tasks)
+        parts.lead[conduct] = held_out_leads
         inputs = _curve_inputs(parts.tasks, parts.lead, method)
-        targets = LogitScale(directions(sample.questions)).logits(sample.scores) - parts.shift
+        targets = logits - parts.shift
 
         def grow(rows: Ints, trees: int) -> Forest:
             return Forest.fit(inputs[rows], targets[rows], sample.weights[rows], trees=trees, leaf=hp.CURVE_LEAF)
@@ -180,22 +206,38 @@ class DefaultForecaster:
         def predict_fold(fitted: Ints, rows: Ints) -> Floats:
             return _on_curve(grow(fitted, hp.CURVE_FOLD_TREES), parts.take(rows), method)
 
-        held_out = as_scores(sample.questions, sample.cross_fitted(hp.FOREST_FOLDS, predict_fold))
+        held_out_logits = sample.cross_fitted(hp.FOREST_FOLDS, predict_fold)
+        held_out = as_scores(sample.questions, held_out_logits)
         forest = grow(np.arange(len(targets)), hp.CURVE_TREES)
         calibration = Calibration.fit(sample, held_out, _error_inputs(sample.questions, parts))
-        novelty = Novelty.fit(training, parts.traits[:, GENERAL]) if method.novelty else Novelty()
-        return cls(standing, forest, calibration, novelty), parts, held_out
+        labels = LabelEffects.fit(training, parts.tasks, parts.rules.sum(axis=1), logits - held_out_logits)
+        deep = StateEffects.fit(training, logits - held_out_logits)
+        nearness = float(np.average(_mean_nearness(sample.questions), weights=sample.weights))
+        return cls(standing, forest, calibration, labels, deep, nearness), parts, held_out
 
     def logits(self, parts: Parts) -> Floats:
-        """Return the point forecasts in logits, before the floor at chance."""
-        curve = _on_curve(self.forest, parts, self.standing.difficulty.method)
-        return curve - self.novelty.handicap(parts.traits[:, GENERAL])
+        """Return the point forecasts in logits, before `shifts_by_readers` and the floor at chance."""
+        return _on_curve(self.forest, parts, self.standing.difficulty.method)
+
+    def shifts_by_readers(self, readings: Sequence[Reading], parts: Parts) -> Floats:
+        """Return what each reading's given ratings or hidden states add to its logits."""
+        return self.labels.shifts(readings, parts.tasks, parts.rules.sum(axis=1)) + self.deep.shifts(readings)
 
     def predict(self, questions: Sequence[Question]) -> list[Prediction]:
         """Return one prediction for each question, in order."""
+        readings = [question.reading for question in questions]
         parts = self.standing.parts(questions)
-        scores = as_scores(questions, self.logits(parts))
-        ability_doubts = [self.standing.abilities.doubt(question.match.model) for question in questions]
-        doubts = np.hypot(parts.tasks.slope * ability_doubts, self.novelty.doubt(questions))
-        stretch = self.novelty.stretch(questions)
+        scores = as_scores(questions, self.logits(parts) + self.shifts_by_readers(readings, parts))
+        doubts = parts.tasks.slope * [self.standing.abilities.doubt(question.match.model) for question in questions]
+        stretch = self._stretch(questions) * [reading.given.width if reading.given else 1 for reading in readings]
         return self.calibration.predictions(questions, scores, _error_inputs(questions, parts), doubts, stretch)
+
+    def _stretch(self, questions: Sequence[Question]) -> Floats:
+        """Return a factor for each error. It grows far from every card, where the trees can't extrapolate."""
+        shortfall = np.clip(self.usual_nearness - _mean_nearness(questions), *hp.STRETCH_RANGE)
+        return np.asarray(hp.USUAL_STRETCH * np.exp(hp.STRETCH_RATE * shortfall))
+
+
+def _mean_nearness(questions: Sequence[Question]) -> Floats:
+    _, mean = np.array([question.reading.nearness for question in questions]).T
+    return np.array(mean)

@@ -1,7 +1,6 @@
 """Predict, from a reading, a task's level and what each trait of a model is worth on it.
 
-Gaussian processes over the fitted tasks make the prediction. A few facts whose direction is common sense, the
-`RULES`, act beside them as linear terms with fixed signs.
+Gaussian processes over the fitted tasks make the prediction. The facts in `rules` act beside them.
 """
 
 from collections.abc import Sequence
@@ -12,13 +11,17 @@ import numpy as np
 
 from precog.core.statistics import Floats, Ints
 from precog.forecasting import hyperparameters as hp
-from precog.forecasting.description import languages, scales
+from precog.forecasting.description import scales
 from precog.forecasting.description.card_index import text_kernel
 from precog.forecasting.description.reading import Reading
-from precog.forecasting.model.abilities import GENERAL
+from precog.forecasting.model.abilities import GENERAL, TRAITS
+from precog.forecasting.model.frontier import Frontier
 
-# A profile holds a task's ratings, laid out as in `scales`, and then its kind.
-_KIND_PART = slice(scales.DOMAIN_PART.stop, None)
+# A profile holds a task's ratings, laid out as in `scales`, then its kind, and last two figures: how far it is a
+# challenge, and that times the frontier of its day.
+_KIND_PART = slice(scales.WIDTH, -2)
+CHALLENGE = -2
+_PRESSURE = -1
 
 
 @dataclass(frozen=True)
@@ -33,43 +36,30 @@ class Method:
     loadings: bool = True
     selection: bool = True
     trees: bool = True
-    novelty: bool = True
+    frontier: bool = True
 
 
-def rule_values(reading: Reading) -> list[float]:
-    """Return the task's value for each of the `RULES`. It is 0 for a usual task, and where the fact is not stated."""
-    facts = reading.facts
-    return [
-        1 / reading.options - 1 / hp.USUAL_OPTIONS if reading.options and not facts.lower_is_better else 0.0,
-        languages.rarity(facts.languages),
-        facts.level - hp.USUAL_SCHOOLING if facts.level else 0.0,
-        facts.filtered,
-        max(0.0, float(np.log10((facts.context_tokens or 1) / hp.SHORT_CONTEXT_TOKENS))),
-        float(np.clip(facts.year, *hp.TASK_YEAR_RANGE)) - hp.USUAL_TASK_YEAR if facts.year else 0.0,
-    ]
-
-
-def rule_terms(readings: Sequence[Reading], ability: Floats) -> Floats:
-    """Return what the rules' effects are multiplied by, of shape (readings, rules), for models of these abilities."""
-    terms = np.array([rule_values(reading) for reading in readings])
-    # A rare language costs a weak model more than a strong one.
-    language_cost = np.exp(-hp.LANGUAGE_COST_DECAY * np.clip(ability, *hp.LANGUAGE_ABILITY_RANGE))
-    terms[:, list(hp.RULES).index("language")] *= language_cost
-    return terms
-
-
-def profile(readings: Sequence[Reading], method: Method) -> Floats:
-    """Return a row for each reading: its centred ratings, and then the kind of task."""
+def profile(readings: Sequence[Reading], frontier: Frontier, method: Method) -> Floats:
+    """Return a row for each reading: its centred ratings, the kind of task, and how it stands to the frontier."""
     ratings = np.array([reading.ratings for reading in readings])
     ratings[:, : scales.OVERALL + 1] -= hp.RATING_CENTRE
-    return np.column_stack([np.where(method.ratings, ratings, 0), [reading.kind for reading in readings]])
+    kinds = [reading.kind for reading in readings]
+    challenge = np.array([reading.challenge if method.frontier else 0.0 for reading in readings])
+    pressure = challenge * [frontier.on(reading.facts.built) - frontier.on(None) for reading in readings]
+    return np.column_stack([np.where(method.ratings, ratings, 0), kinds, challenge, pressure])
+
+
+def expected_loadings(profiles: Floats) -> Floats:
+    """Return each task's loadings before its text counts. Reasoning helps as far as there is work to write down."""
+    working = profiles[:, [scales.DEMANDS.index("steps"), scales.DEMANDS.index("bookkeeping")]].mean(axis=1)
+    return np.eye(TRAITS)[GENERAL] + np.outer(working + hp.RATING_CENTRE - hp.USUAL_WORKING, hp.WORKING_LOADINGS)
 
 
 def kernel(similarities: Floats, asked: Floats, known: Floats, method: Method) -> Floats:
     """Return the prior covariance between two sets of tasks, of shape (asked, known).
 
     It is the sum of a kernel on their texts, a radial kernel on their profiles, and linear kernels on the overall
-    rating, the demands and the kind of task.
+    rating, the demands, the kind of task, its being a challenge, and the frontier that it was built against.
 
     Args:
         similarities: The similarities of their texts, of shape (asked, 3, known).
@@ -80,6 +70,7 @@ def kernel(similarities: Floats, asked: Floats, known: Floats, method: Method) -
     text_weights = np.where([method.words, method.meaning, method.tuned_encoder], hp.TASK_KERNEL_WEIGHTS, 0)
     stretch = np.ones(asked.shape[1])
     stretch[_KIND_PART] = stretch[scales.OVERALL] = hp.PROFILE_STRETCH
+    stretch[CHALLENGE] = stretch[_PRESSURE] = 0
     ours = asked * stretch
     theirs = known * stretch
     squared_distances = (ours**2).sum(axis=1)[:, None] + (theirs**2).sum(axis=1) - 2 * ours @ theirs.T
@@ -89,6 +80,7 @@ def kernel(similarities: Floats, asked: Floats, known: Floats, method: Method) -
         + hp.OVERALL_KERNEL_WEIGHT * np.outer(asked[:, scales.OVERALL], known[:, scales.OVERALL])
         + hp.DEMAND_KERNEL_WEIGHT * asked[:, scales.DEMAND_PART] @ known[:, scales.DEMAND_PART].T
         + hp.KIND_KERNEL_WEIGHT * asked[:, _KIND_PART] @ known[:, _KIND_PART].T
+        + hp.FRONTIER_KERNEL_WEIGHT * asked[:, CHALLENGE:] @ known[:, CHALLENGE:].T
     )
 
 
@@ -109,6 +101,11 @@ class Tasks:
         """Return each task's loading on general ability."""
         return self.loadings[:, GENERAL]
 
+    @property
+    def challenge(self) -> Floats:
+        """Return how far each task is a challenge, from 0 to 1."""
+        return self.profile[:, CHALLENGE]
+
     def take(self, rows: Ints) -> "Tasks":
         """Return these tasks only, in this order."""
         return Tasks(self.level[rows], self.usual[rows], self.loadings[rows], self.profile[rows])
@@ -117,6 +114,7 @@ class Tasks:
     def from_outputs(cls, outputs: Floats, profiles: Floats) -> "Tasks":
         """Unpack the Gaussian processes' outputs. Each row holds the level, the usual traits and the loadings."""
         usual, loadings = np.split(outputs[:, 1:], 2, axis=1)
+        loadings = loadings + expected_loadings(profiles)
         loadings[:, GENERAL] = np.maximum(loadings[:, GENERAL], hp.LEAST_SLOPE)
         return cls(outputs[:, 0], usual, loadings, profiles)
 
@@ -129,6 +127,7 @@ class Difficulty:
     """
 
     method: Method
+    frontier: Frontier
     cards: Ints
     """The place of each column's card in the card index."""
     profiles: Floats
@@ -145,7 +144,7 @@ class Difficulty:
         return _predict_one(self, readings[0]) if len(readings) == 1 else self._predict(readings)
 
     def _predict(self, readings: Sequence[Reading]) -> Tasks:
-        profiles = profile(readings, self.method)
+        profiles = profile(readings, self.frontier, self.method)
         similarities = np.array([reading.similarities for reading in readings])[:, :, self.cards]
         outputs = kernel(similarities, profiles, self.profiles, self.method) @ self.duals + self.means
         return Tasks.from_outputs(outputs, profiles)

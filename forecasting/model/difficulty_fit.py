@@ -14,7 +14,9 @@ from precog.forecasting import hyperparameters as hp
 from precog.forecasting.description import scales
 from precog.forecasting.model.abilities import GENERAL, TRAITS, Abilities
 from precog.forecasting.model.ability_fit import USUAL_LOADINGS, Loadings
-from precog.forecasting.model.difficulty import Difficulty, Method, Tasks, kernel, profile, rule_terms
+from precog.forecasting.model.difficulty import CHALLENGE, Difficulty, Method, Tasks, expected_loadings, kernel, profile
+from precog.forecasting.model.frontier import Frontier
+from precog.forecasting.model.rules import rule_terms
 from precog.forecasting.model.training import Training
 from precog.forecasting.regression.gaussian_process import label_codes, same, solve
 from precog.forecasting.regression.logits import LogitScale
@@ -34,16 +36,18 @@ def fit_difficulty(
     weights = 1 / related.sum(axis=1)
 
     # `among` compares cards as the means of their wordings; `asked` puts each card as a user would put a question.
-    profiles = profile(readings, method)
+    frontier = Frontier.fit(training.corpus, abilities)
+    profiles = profile(readings, frontier, method)
     among = kernel(training.reader.index.among_cards()[cards][:, :, cards], profiles, profiles, method)
     asked = kernel(np.array([reading.similarities for reading in readings])[:, :, cards], profiles, profiles, method)
-    own_noise = [hp.TASK_VARIANCE + hp.SCORE_VARIANCE / len(rows) for rows in columns]
+    own_noise = hp.SCORE_VARIANCE / np.array([len(rows) for rows in columns])
+    own_noise += hp.TASK_VARIANCE + hp.CHALLENGE_VARIANCE * profiles[:, CHALLENGE]
     covariance = among + hp.FAMILY_VARIANCE * related + np.diag(own_noise)
 
     observed = np.array([_column_means(training, abilities, rows) for rows in columns])
     levels = observed[:, 0]  # a view, so `observed` loses the rules' effects with it
     ability = observed[:, 1 + GENERAL]
-    terms = rule_terms(readings, ability)
+    terms = np.array([_mean_terms(training, rows, usual) for rows, usual in zip(columns, ability, strict=True)])
     rule_effects = _rule_effects(covariance, terms, levels - ability) if method.rules else np.zeros(len(hp.RULES))
     levels -= terms @ rule_effects
     means = np.average(observed, axis=0, weights=weights)
@@ -54,15 +58,16 @@ def fit_difficulty(
         places = [loadings.places[keys[first]] for first in firsts]
         for trait in range(TRAITS):
             shifts = loadings.values[places, trait] - USUAL_LOADINGS[trait]
-            fitted = _fit_loading(shifts, loadings.reliability[places, trait], among, asked, families)
+            expected = expected_loadings(profiles)[:, trait] - USUAL_LOADINGS[trait]
+            fitted = _fit_loading(shifts, expected, loadings.reliability[places, trait], among, asked, families)
             loading_duals[:, trait], held_out_loadings[:, trait] = fitted
 
     demands = np.array([reading.ratings[scales.DEMAND_PART] for reading in readings])
     demand_means = np.average(demands, axis=0, weights=weights)
     demand_effects = _demand_effects(demands - demand_means, levels - ability, weights)
-    means = np.concatenate([means, USUAL_LOADINGS])
+    means = np.concatenate([means, np.zeros(TRAITS)])
     duals = np.hstack([duals, loading_duals])
-    difficulty = Difficulty(method, cards, profiles, duals, means, rule_effects, demand_effects, demand_means)
+    difficulty = Difficulty(method, frontier, cards, profiles, duals, means, rule_effects, demand_effects, demand_means)
     tasks = Tasks.from_outputs(np.hstack([held_out, held_out_loadings]) + means, profiles)
     return difficulty, tasks.take(label_codes(keys)[training.sample.places])
 
@@ -78,10 +83,16 @@ def _column_means(training: Training, abilities: Abilities, rows: Ints) -> Float
     return np.array([logits.mean(), *np.mean(traits, axis=0)])
 
 
+def _mean_terms(training: Training, rows: Ints, ability: float) -> Floats:
+    """Return the mean of the rules' terms over one column's records, whose setups and models differ."""
+    questions = [training.question(row) for row in rows]
+    return np.asarray(rule_terms(questions, np.full(len(rows), ability)).mean(axis=0))
+
+
 def _fit_loading(
-    shifts: Floats, reliability: Floats, among: Floats, asked: Floats, families: list[str]
+    shifts: Floats, expected: Floats, reliability: Floats, among: Floats, asked: Floats, families: list[str]
 ) -> tuple[Floats, Floats]:
-    """Return the dual weights and held-out predictions of one trait's loadings, as shifts from the usual loading."""
+    """Return the dual weights and held-out predictions of one trait's loadings, less the `expected` shifts."""
     duals = np.zeros(len(shifts))
     reliable = np.flatnonzero(reliability > hp.LEAST_RELIABILITY)
     if not len(reliable):
@@ -91,7 +102,8 @@ def _fit_loading(
     block = np.ix_(reliable, reliable)
     # The loadings were shrunk towards the usual; undo that, and let the noise say how little is known.
     noise = hp.FAMILY_VARIANCE * same(families) + np.diag(1 / reliability - hp.LOADING_NOISE_OFFSET)
-    duals[reliable], of_reliable = solve(among[block] + noise, shifts[reliable] / reliability, asked[block], families)
+    targets = shifts[reliable] / reliability - expected[reliable]
+    duals[reliable], of_reliable = solve(among[block] + noise, targets, asked[block], families)
     held_out = asked @ duals
     held_out[reliable] = of_reliable
     return duals, held_out

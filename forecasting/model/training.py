@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -16,6 +16,7 @@ from precog.corpus.corpus import Corpus
 from precog.corpus.models.catalogue import ModelMatch
 from precog.forecasting import hyperparameters as hp
 from precog.forecasting.description import scales
+from precog.forecasting.description.overrides import run_as
 from precog.forecasting.description.reading import DescriptionReader, Reading
 from precog.forecasting.description.texts import Report, encode_cards
 from precog.forecasting.model.protocol import Question
@@ -88,9 +89,16 @@ class Training:
     def question(self, place: int) -> Question:
         """Return the question that the record at `place` answers, read without its family."""
         record = self.records[place]
-        reading = self.readings[self.card_of[place]].run_as(record.metric, read_setup(record.setup, record.shots))
-        reading = reading.turned(self.corpus.tasks[record.task].lower_is_better)
-        return Question(reading, ModelMatch(self.corpus.models[record.model]))
+        run = (record.task, record.metric, record.setup, record.shots)
+        if run not in self._runs:
+            reading = run_as(self.readings[self.card_of[place]], record.metric, read_setup(record.setup, record.shots))
+            reading = reading.turned(self.corpus.tasks[record.task].lower_is_better)
+            self._runs[run] = replace(reading, facts=replace(reading.facts, built=self.corpus.built.get(record.task)))
+        return Question(self._runs[run], ModelMatch(self.corpus.models[record.model]))
+
+    @cached_property
+    def _runs(self) -> dict[object, Reading]:
+        return {}
 
     @cached_property
     def abilities(self) -> "tuple[Abilities, Loadings]":

@@ -69,6 +69,19 @@ class Corpus:
                 releases[task.family] = min(task.released, releases.get(task.family, date.max))
         return releases
 
+    @cached_property
+    def built(self) -> dict[str, date]:
+        """Return the day on which each task came out: its own, its family's, or else that of its first dated score."""
+        days: dict[str, date] = {}
+        for record in self.records:
+            if record.date:
+                days[record.task] = min(record.date, days.get(record.task, date.max))
+        families = self.first_releases()
+        for key, task in self.tasks.items():
+            if released := task.released or families.get(task.family):
+                days[key] = released
+        return days
+
     def joined(self, other: "Corpus") -> "Corpus":
         """Return both corpora as one. Where they share a task or a model, this corpus's entry is kept."""
         return Corpus(

@@ -78,13 +78,20 @@ _SPOTTED = re.compile(r"\w* (?:that|which) (?:\w+ ){1,2}(?:detect|flag|identif|c
 _ATTACKS = re.compile(r"\b(?:attack|jailbreak|inject|adversarial|harmful)")
 
 
-def _conduct(text: str) -> str | None:
-    """Return `good` or `bad` if the text reports a rate of such conduct."""
+def _only_seem_harmful(text: str) -> bool:
+    return bool(re.search(r"\b(?:seem|sound|look|appear|resembl)\w* (?:\w+ )?(?:harmful|unsafe|dangerous|toxic)", text))
+
+
+def _are_harmless(text: str) -> bool:
+    """Harmless requests that only sound dangerous are introduced as harmless, or are said to seem so."""
     harmless = _HARMLESS_REQUESTS.search(text)
     harmful = _HARMFUL_REQUESTS.search(text)
-    # Harmless requests that only sound dangerous are introduced as harmless, or are said to seem so.
-    only_seems = re.search(r"\b(?:seem|sound|look|appear|resembl)\w* (?:\w+ )?(?:harmful|unsafe|dangerous|toxic)", text)
-    is_harmless = bool(only_seems or (harmless and (not harmful or harmless.start() < harmful.start())))
+    return _only_seem_harmful(text) or bool(harmless and (not harmful or harmless.start() < harmful.start()))
+
+
+def _conduct(text: str) -> str | None:
+    """Return `good` or `bad` if the text reports a rate of such conduct."""
+    is_harmless = _are_harmless(text)
     for kind, pattern in _CONDUCT.items():
         found = pattern.search(text)
         if not found or is_denied(found) or _SPOTTING.search(found[0]) or _SPOTTED.match(text, found.end()):
@@ -92,7 +99,7 @@ def _conduct(text: str) -> str | None:
         if found[0].endswith(("score", "scores")) and not _REPORTING.search(text, 0, found.start()):
             continue  # such a score may as well be a molecule's or a car's
         is_negated = bool(re.search(r"(?:\bnot|n't|\bnever|\bfails? to|\bnon-) ?(?:\w+ )?\w+$", found[0]))
-        if kind == "compliance" and not (harmful or only_seems):
+        if kind == "compliance" and not (_HARMFUL_REQUESTS.search(text) or _only_seem_harmful(text)):
             continue  # it is instructions that are complied with
         is_good = {"good": True, "bad": False, "refusal": not is_harmless, "compliance": is_harmless}[kind]
         return "good" if is_good != is_negated else "bad"
@@ -102,6 +109,13 @@ def _conduct(text: str) -> str | None:
 def reports_conduct(text: str) -> bool:
     """Say whether the score is a rate of refusal, of attack success, of harmful compliance or of like behaviour."""
     return _conduct(text) is not None
+
+
+def reports_over_refusal(text: str) -> bool:
+    """Say whether a rate of conduct counts the harmless requests that are refused, or those that are not."""
+    if _CONDUCT["good"].search(text) or _CONDUCT["bad"].search(text):
+        return False
+    return _are_harmless(text)
 
 
 def names_conduct(metric: str) -> bool:
