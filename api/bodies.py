@@ -17,6 +17,7 @@ from precog.core.io.yaml_files import validated
 T = TypeVar("T", bound=BaseModel)
 MOST_BYTES = 2**20
 MOST_PDF_BYTES = 20 * 2**20
+PDF_MEDIA_TYPES = ("application/pdf", "application/octet-stream")
 PATIENCE_SECONDS = 30.0
 _MOST_DEPTH = 32
 _MOST_VALUES = 100_000
@@ -38,7 +39,7 @@ async def body_of(request: Request, kind: type[T]) -> T:
 async def pdf_of(request: Request) -> bytes:
     """Return the PDF that is the request's body, or raise an error if it is too large or is no PDF."""
     content = await _content(request, MOST_PDF_BYTES, "send the part that describes the task as text")
-    if _media_type(request) != "application/pdf":
+    if _media_type(request) not in PDF_MEDIA_TYPES:
         raise InputError("the body must be a PDF; send it with the header `Content-Type: application/pdf`")
     if not content.startswith(b"%PDF-"):
         raise InputError("the file is no PDF; choose a PDF, or give its text as the description")

@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 
 from fastapi import APIRouter, Request, Response
 
-from precog.api.bodies import MOST_PDF_BYTES, pdf_of
+from precog.api.bodies import MOST_PDF_BYTES, PDF_MEDIA_TYPES, pdf_of
 from precog.api.errors import documented
 from precog.api.lanes import Lanes
 from precog.api.routes.responses import DescriptionFound
@@ -17,7 +17,7 @@ from precog.forecasting.documents.opening import read_description
 _BODY = {
     "required": True,
     "description": f"A PDF of at most {MOST_PDF_BYTES:,} bytes.",
-    "content": {"application/pdf": {"schema": {"type": "string", "format": "binary"}}},
+    "content": {media_type: {"schema": {"type": "string", "format": "binary"}} for media_type in PDF_MEDIA_TYPES},
 }
 
 
