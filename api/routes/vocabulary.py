@@ -21,7 +21,7 @@ _CHOICES = {
     "expertise": overrides.EXPERTISE,
     "modality": ("text", "image", "video", "audio"),
     "scoring": scoring.RULES,
-    "purpose": ("challenge", "ordinary"),
+    "purpose": scales.PURPOSES,
     **dict.fromkeys(("tools", "cot", "conduct", "lower_is_better", "filtered"), _YES_OR_NO),
 }
 _HINTS = {
@@ -38,7 +38,7 @@ _HINTS = {
     "filtered": "Whether the items that models got right were removed.",
     "year": "The year that the items come from.",
     "purpose": "Whether the task was built to challenge the best models.",
-    "built": "When the task was built, such as 2026-03.",
+    "built": "When the task was built, such as 2026-03, or today.",
 }
 
 
