@@ -75,7 +75,9 @@ def test_choose_a_judge(server):
         accepts = n % 2 == 0 or n % 10 == 1
         if body["model"] != "Qwen3-1.7B":
             return verdict(accepts)
-        return sure_of(verdict(accepts), verdict(not accepts), 0.98) if n % 4 else sure_of("Incorrect", "Correct", 0.6)
+        if n % 8 in (0, 3):  # both right and wrong answers, so that no threshold can mend it
+            return sure_of("Incorrect", "Correct", 0.6)
+        return sure_of(verdict(accepts), verdict(not accepts), 0.98)
 
     rows = int(os.environ.get("PRECOG_JOURNEY_ROWS", 1500))
     server.script = script

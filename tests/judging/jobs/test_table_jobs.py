@@ -198,3 +198,15 @@ def test_python_takes_a_list_or_a_path_and_compares(server, tmp_path):
     server.script = lambda body: error(401, "no key")
     with pytest.raises(precog.PrecogError, match=r"401|key"):
         precog.judge(rows, server.engine("other"), POLITE)
+
+
+def test_a_fitted_threshold_decides_the_written_verdicts_and_the_page_keeps_the_words(judge, server):
+    def script(body):
+        share = 0.99 if fair(body) == "Pass" else 0.7
+        return completion("Pass", tokens=[("Pass", {"Pass": share, "Fail": 1 - share})])
+
+    server.script = script
+    rows = [ticket(number, number % 2 == 0, label=number % 2 == 0 if number < 40 else "") for number in range(50)]
+    assert judge("run", save("answers.csv", rows), "-o", "judged.csv", "--report", "page.html").status == 0
+    assert [row["verdict"] for row in load("judged.csv")] == ["pass", "fail"] * 25
+    assert "By its words alone" in Path("page.html").read_text()
