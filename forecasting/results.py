@@ -270,6 +270,17 @@ class LlmResult(BaseModel):
     """Its own forecast for each model, without any known score or pilot."""
 
 
+class UsedRatings(BaseModel):
+    """The ratings that a forecast used in place of precog's estimates."""
+
+    sources: list[str]
+    """Who gave them: `user`, the engine of a language model, or both."""
+    weight: float
+    """The share of their effect that the forecast takes."""
+    values: dict[str, float | str]
+    """The ratings, in the form that `ratings` takes. A scale that is missing was estimated."""
+
+
 class ForecastResult(ShownResult, BaseModel):
     """All that a forecast gives. `precog forecast --json` prints the same fields."""
 
@@ -297,6 +308,8 @@ class ForecastResult(ShownResult, BaseModel):
     """The name of the forecaster that made `forecasts`."""
     llm: LlmResult | None = None
     """The language model's own forecasts, if one was asked."""
+    ratings: UsedRatings | None = None
+    """The ratings that the user or a language model gave, or `None` if all of them were estimated."""
 
     def to_frame(self) -> "pd.DataFrame":
         """Return a DataFrame with a row for each of `forecasts`."""

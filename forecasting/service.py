@@ -20,7 +20,7 @@ from precog.forecasting.documents.opening import read_description
 from precog.forecasting.evidence.outlook import outlook
 from precog.forecasting.fitting.fit import BASELINES
 from precog.forecasting.request import Evidence, ForecastRequest
-from precog.forecasting.results import ForecastResult, LlmResult, ReadAs
+from precog.forecasting.results import ForecastResult, LlmResult, ReadAs, UsedRatings
 from precog.forecasting.session import ForecastSession, half_width
 from precog.forecasting.variations import variations_of
 
@@ -149,6 +149,7 @@ def result_of(session: ForecastSession, vary: Mapping[str, Sequence[object]], ex
     if session.llm and session.llm.gives_scores:
         own_forecasts = session.llm.own_forecasts(session.names, session.questions)
         llm = LlmResult(engine=session.llm.engine, weight=session.llm.weight, forecasts=own_forecasts)
+    given = session.reading.given
     precedents = grounds.precedents(session)
     return ForecastResult(
         forecasts=session.forecasts(),
@@ -163,6 +164,7 @@ def result_of(session: ForecastSession, vary: Mapping[str, Sequence[object]], ex
         explanations=grounds.explanations(session) if explain and session.forecaster != "llm" else [],
         forecaster=session.forecaster,
         llm=llm,
+        ratings=UsedRatings.model_validate(given.account()) if given else None,
     )
 
 

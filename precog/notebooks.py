@@ -76,7 +76,7 @@ def load_corpus(*, own_only: bool = False, as_of: date | str | None = None) -> "
 
     Args:
         own_only: Whether to return only the records that you imported.
-        as_of: Return only the scores that were known before this date. Undated ones are then left out.
+        as_of: Return only the scores that were known before this date. An undated one counts from its collection.
     """
     corpus = working_corpus(own_only=own_only)
     if as_of is not None:
@@ -92,7 +92,7 @@ def load_scores(
     Args:
         benchmark: Its name, such as `GPQA Diamond`. An unknown name raises `InputError`, with suggestions.
         models: Return only these models' scores. A model that has none causes a warning.
-        as_of: Return only the scores that were known before this date. Undated ones are then left out.
+        as_of: Return only the scores that were known before this date. An undated one counts from its collection.
     """
     if not isinstance(benchmark, str):
         raise InputError(f"the benchmark is {shown(benchmark)}; give one name, such as 'GPQA Diamond'")

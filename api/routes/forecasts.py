@@ -20,7 +20,6 @@ from precog.core.tables.reading import rows_of
 from precog.corpus.models.search import models_called
 from precog.forecasting import batch, grounds
 from precog.forecasting.fitting import store as fit_store
-from precog.forecasting.fitting.fit import WITH_LLM
 from precog.forecasting.results import ForecastResult
 from precog.forecasting.service import result_of
 from precog.forecasting.session import ForecastSession
@@ -37,13 +36,13 @@ def forecast_routes(lanes: Lanes, llm: LanguageModel | None) -> APIRouter:
     router = APIRouter()
 
     async def answer(
-        request: Request, lane: Lane, forecaster: str | None, work: Callable[["LlmSession | None"], BaseModel]
+        request: Request, lane: Lane, needs_llm: bool, work: Callable[["LlmSession | None"], BaseModel]
     ) -> Response:
         """Run `work` in `lane`, unless it needs the language model. Only then does it spend calls or wait for it."""
-        if forecaster not in WITH_LLM:
+        if not needs_llm:
             return await lane.answer(request, partial(work, None))
         if llm is None:
-            raise InputError(f"the forecaster {forecaster} needs a language model; serve with --llm ENGINE")
+            raise InputError("this request needs a language model; serve with --llm ENGINE")
 
         def consult() -> BaseModel:
             with llm.consulted() as llm_session:
@@ -55,13 +54,13 @@ def forecast_routes(lanes: Lanes, llm: LanguageModel | None) -> APIRouter:
     async def forecast_scores(request: Request) -> Response:
         """Forecast each model's score on the evaluation described, as `precog forecast` does."""
         asked = await body_of(request, ForecastBody)
-        return await answer(request, lanes.forecasts, asked.forecaster, partial(_forecast, asked))
+        return await answer(request, lanes.forecasts, asked.needs_llm, partial(_forecast, asked))
 
     @router.post("/forecasts/batch", response_model=BatchResult, **takes(BatchBody, documented(502)))
     async def forecast_rows(request: Request) -> Response:
         """Forecast each row, as `--batch` does. A row that can't be read gets an error, and the others go on."""
         asked = await body_of(request, BatchBody)
-        return await answer(request, lanes.batches, asked.forecaster, partial(_batch, asked))
+        return await answer(request, lanes.batches, asked.needs_llm, partial(_batch, asked))
 
     @router.post("/plans", response_model=PlanResult, **takes(Plan))
     async def advise_on_a_plan(

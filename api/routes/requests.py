@@ -63,6 +63,13 @@ class _RunSettings(_Body):
 class _Forecasting(_RunSettings):
     forecaster: Annotated[str, Field(json_schema_extra={"enum": [*FORECASTERS, *WITH_LLM]})] | None = None
     """`llm` and `blend` need a server that was started with `--llm`."""
+    ask_llm: bool = False
+    """Use the server's language model as `--llm` does, so that it also rates the description for `default`."""
+
+    @property
+    def needs_llm(self) -> bool:
+        """Return whether the request is to spend calls of the server's language model."""
+        return self.ask_llm or self.forecaster in WITH_LLM
 
 
 class ForecastBody(_Forecasting):

@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from precog.core.records import Model
 from precog.core.storage.ledger import Entry, GivenResult
-from precog.forecasting.results import Forecast, LlmForecast, Precedent
+from precog.forecasting.results import Forecast, LlmForecast, Precedent, UsedRatings
 from precog.planning.scoring import LedgerScoring
 
 
@@ -22,6 +22,7 @@ class RowForecast(Forecast):
     id: str | int | float | bool
     warnings: list[str]
     llm: LlmForecast | None = None
+    ratings: UsedRatings | None = None
 
 
 class RowError(BaseModel):

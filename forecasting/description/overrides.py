@@ -55,7 +55,11 @@ def _with_facts(reading: Reading, **facts: Any) -> Reading:
 def _with_category(reading: Reading, part: slice, names: Sequence[str], name: str) -> Reading:
     ratings = reading.ratings.copy()
     ratings[part] = [other == name for other in names]
-    return replace(reading, ratings=ratings)
+    if reading.given is None:
+        return replace(reading, ratings=ratings)
+    values = reading.given.values.copy()
+    values[part] = ratings[part]
+    return replace(reading, ratings=ratings, given=replace(reading.given, values=values))
 
 
 def _domain(reading: Reading, text: str) -> Reading:
@@ -68,7 +72,7 @@ def _demand(reading: Reading, name: str, text: str, levels: Sequence[str] = ()) 
     level = levels.index(text.lower()) if text.lower() in levels else float(text)
     place = scales.DEMANDS.index(name)
     changes = reading.demand_changes.copy()
-    changes[place] = level - reading.ratings[place]
+    changes[place] = level - reading.best_ratings[place]
     return replace(reading, demand_changes=changes)
 
 

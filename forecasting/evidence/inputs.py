@@ -9,6 +9,7 @@ import numpy as np
 from precog.core.records import Model
 from precog.corpus.models.catalogue import ModelMatch
 from precog.forecasting import hyperparameters as hp
+from precog.forecasting.description import scales
 from precog.forecasting.description.prose.scope import parts_of
 from precog.forecasting.description.reading import Reading
 from precog.forecasting.model.calibration import NORMAL
@@ -101,7 +102,12 @@ def _needs_more_than_text(reading: Reading) -> bool:
         return True
     if _GIVEN_AS_TEXT.search(description):
         return False
-    return reading.demand("perception") >= (hp.LEAST_PERCEPTION if is_named else hp.CERTAIN_PERCEPTION)
+    return _estimate(reading, "perception") >= (hp.LEAST_PERCEPTION if is_named else hp.CERTAIN_PERCEPTION)
+
+
+def _estimate(reading: Reading, demand: str) -> float:
+    """Return precog's own rating. A rater's slip must not be enough to rule a model out."""
+    return float(reading.ratings[scales.DEMANDS.index(demand)])
 
 
 def _share_that_fits(model: Model, reading: Reading) -> float:
@@ -114,7 +120,7 @@ def _share_that_fits(model: Model, reading: Reading) -> float:
         return share
     if (
         _LENGTH_OF_NO_INPUT.search(parts_of(reading.text.description).own)
-        and reading.demand("context") < hp.LEAST_CONTEXT_DEMAND
+        and _estimate(reading, "context") < hp.LEAST_CONTEXT_DEMAND
     ):
         return 1.0
     # This is the mean share of inputs whose lengths are spread evenly up to the longest.

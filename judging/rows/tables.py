@@ -12,7 +12,7 @@ from precog.core.errors import InputError, first_line
 from precog.core.io import files
 from precog.core.tables.headers import is_filled
 from precog.core.tables.reading import Row, column_key, rows_of, stream_table
-from precog.corpus.importers.inspect_ai import _read_member, is_log
+from precog.corpus.importers.inspect_ai import is_log, read_member
 
 _WITHOUT_A_HEADER = (".json", ".jsonl", ".ndjson", ".parquet")
 _OPENING_ROWS = 20
@@ -101,7 +101,7 @@ def _archived_samples(path: Path) -> list[object]:
     try:
         with zipfile.ZipFile(path) as archive:
             names = (name for name in archive.namelist() if name.startswith("samples/") and name.endswith(".json"))
-            return [_read_member(path, archive, name) for name in dict.fromkeys(names)]
+            return [read_member(path, archive, name) for name in dict.fromkeys(names)]
     except Exception as error:  # zipfile, zlib, Arrow and json each have errors of their own
         cause = f"cannot be read ({first_line(error)})"
         raise InputError(f"{path}: {cause}; try `inspect log convert --to json` on it") from None

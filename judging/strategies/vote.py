@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from precog.core.errors import InputError
 from precog.core.io.yaml_files import Section
 from precog.judging.cells.cell import Panelist
-from precog.judging.cells.judgments import ANSWERED, PENDING, Judgment
+from precog.judging.cells.judgments import ANSWERED, PENDING, Judgment, on_all_criteria
 from precog.judging.cells.panel import Panel
 from precog.judging.cells.strategy import Strategy, StrategyScope
 from precog.judging.config.sweep_file import LISTED, TokenBudget
@@ -61,6 +61,9 @@ def majority(votes: list[Judgment], mode: Mode) -> Judgment:
             return vote
     if not any(vote.status in ANSWERED for vote in votes):
         return votes[0]
+    if all(vote.by_criterion for vote in votes):
+        by_criterion = zip(*(vote.by_criterion for vote in votes), strict=True)
+        return on_all_criteria(mode.criterion_names, [majority(list(own), mode) for own in by_criterion])
     cast = ", ".join(vote.status if vote.value is None else mode.word(vote.value) for vote in votes)
     values = [vote.value for vote in votes if vote.value is not None]
     support = len(values) if mode.name == "score" else max(map(values.count, values), default=0)

@@ -32,6 +32,7 @@ def test_a_file_of_ratings_is_read_as_people_write_it(cli, law, write, content):
     read = result["read_as"]
     assert (read["domain"], read["expertise"], read["steps"]) == ("medicine", 5, 4)
     assert read["summary"].endswith("rated by you")
+    assert result["ratings"] == {"sources": ["user"], "weight": 1, "values": GIVEN}
     assert result == forecast(GIVEN).model_dump(mode="json")
 
 
@@ -69,6 +70,24 @@ def test_the_labels_of_a_card_act_as_overrides():
     assert forecast({"scoring": "all"}) == forecast(overrides={"scoring": "all"})
     assert "conduct and not skill" in forecast({"scoring": "conduct", "purpose": "challenge"}).read_as.summary
     assert "partial credit" in forecast({"scoring": "all"}, overrides={"scoring": "partial"}).read_as.summary
+
+
+def test_overrides_outrank_ratings():
+    read = forecast(GIVEN, overrides={"domain": "law", "expertise": "school", "format": "text"}).read_as
+    assert (read.domain, read.expertise, read.format, read.steps) == ("law", 2, "text", 4)
+
+
+def test_a_rating_alone_rules_no_model_out():
+    assert precog.forecast(LAW, ["Llama-3.1-8B"], ratings={"perception": 5}).forecasts[0].cannot is None
+
+
+def test_choices_and_plans_take_ratings(cli, law, write):
+    expected = forecast(GIVEN).forecasts[0].score
+    choice = cli("choose", law, "--reach", 50, "--model", "gpt-4o", "--ratings", write("r.json", GIVEN), "--json").json
+    assert choice["candidates"][0]["score"] == pytest.approx(expected, abs=0.1)
+    plan = {"experiments": [{"name": "law", "description": LAW, "models": ["gpt-4o"], "ratings": GIVEN}]}
+    (experiment,) = cli("plan", write("plan.yaml", plan), "--json").json["experiments"]
+    assert experiment["forecasts"][0]["score"] == expected
 
 
 def test_a_baseline_says_that_it_does_not_follow_ratings():

@@ -50,6 +50,7 @@ def command(
     scored: Annotated[
         list[str] | None, option("--scored", "BENCHMARK=SCORE", "A score of your own --model. Repeatable.")
     ] = None,
+    ratings_file: flags.RatingsFile = None,
     as_of: Annotated[
         str | None, option("--as-of", "DATE", "Use only results, models and prices from before this date.")
     ] = None,
@@ -86,6 +87,7 @@ def command(
         benchmark=benchmark,
         like=like,
         scored=output.pairs(scored, "--scored", "MMLU=74", last=True),
+        ratings=flags.ratings_in(ratings_file),
         as_of=as_of,
         progress=output.progress,
     )

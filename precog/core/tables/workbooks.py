@@ -2,6 +2,7 @@
 
 import datetime
 import io
+import itertools
 import re
 import warnings
 import zipfile
@@ -13,7 +14,7 @@ from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils.cell import range_boundaries
 
 from precog.core.errors import InputError, first_line, shown
-from precog.core.tables.headers import MOST_DIGITS, MOST_SHEET_ROWS, Header, best_header
+from precog.core.tables.headers import HEADER_WITHIN_ROWS, MOST_DIGITS, MOST_SHEET_ROWS, Header, best_header, is_filled
 from precog.core.tables.rows import Columns, Row, row_of
 from precog.core.tables.workbook_archives import surveyed
 
@@ -46,6 +47,8 @@ def _rows(content: bytes, name: str, required: Columns) -> list[Row]:
     reader.read()
     merged = {sheet.name: survey.merged[part.target] for sheet, part in reader.parser.find_sheets()}
     sheets = [sheet for sheet in reader.wb.worksheets if sheet.sheet_state == "visible"] or reader.wb.worksheets
+    if not required:  # With no name to look for, a sheet of notes is known by its single column.
+        sheets = [sheet for sheet in sheets if _has_columns(_grid(sheet, merged[sheet.title], name))] or sheets
     headers = {sheet.title: best_header(_grid(sheet, merged[sheet.title], name), required) for sheet in sheets}
     if not any(header.names for header in headers.values()):
         return []
@@ -63,6 +66,10 @@ def _rows(content: bytes, name: str, required: Columns) -> list[Row]:
         empty = dict.fromkeys(filter(str.strip, header.names))
         rows[0] = row_of(rows[0].place, empty | dict(rows[0].original))
     return rows
+
+
+def _has_columns(grid: Iterator[list[Any]]) -> bool:
+    return any(sum(map(is_filled, cells)) > 1 for cells in itertools.islice(grid, HEADER_WITHIN_ROWS))
 
 
 def _sheet_with_the_table(headers: dict[str, Header], name: str, required: Columns) -> str:

@@ -1,4 +1,4 @@
-"""Write rows as JSON Lines, CSV, .xlsx or Parquet, whole or not at all."""
+"""Write rows as JSON Lines, JSON, CSV, TSV, .xlsx or Parquet, whole or not at all."""
 
 import codecs
 import csv
@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from precog.core.errors import InputError, shown
-from precog.core.io.files import replacing
+from precog.core.io.files import TABLE_SUFFIXES, replacing
 from precog.core.io.outputs import check_output, writing_output
 from precog.core.tables.formulas import guarded, looks_like_formula
 from precog.core.tables.headers import MOST_COLUMNS, MOST_DIGITS, MOST_SHEET_ROWS
@@ -19,6 +19,7 @@ from precog.core.tables.headers import MOST_COLUMNS, MOST_DIGITS, MOST_SHEET_ROW
 Rows = Iterable[Mapping[str, Any]]
 Cell = str | int | float | None
 _ROWS_AT_ONCE = 1000
+_SEPARATORS = {".csv": ",", ".tsv": "\t"}
 _MOST_CELL_CHARACTERS = 32_767  # This is Excel's limit.
 # Readers drop the spaces ahead of a bare cell, and may take a semicolon or a tab for the separator.
 _NEEDS_QUOTES = re.compile(r"^ |[;\t]")
@@ -34,7 +35,7 @@ def check_table_path(path: Path) -> None:
 
 def check_table_suffix(path: Path) -> None:
     """Refuse a name that is no table's."""
-    if path.suffix.lower() not in (".jsonl", ".csv", ".xlsx", ".parquet"):
+    if path.suffix.lower() not in TABLE_SUFFIXES:
         raise InputError(f"{path}: cannot write that kind of file; end the name in .jsonl, .csv, .xlsx or .parquet")
 
 
@@ -53,8 +54,10 @@ def rewrite_users_table(path: Path, columns: Sequence[str], rows: Rows) -> None:
 
 
 def _write_rows(file: BinaryIO, path: Path, columns: Sequence[str], rows: Rows) -> None:
-    if path.suffix.lower() == ".csv":
-        _write_csv(file, _grid(columns, rows))
+    if path.suffix.lower() in _SEPARATORS:
+        _write_csv(file, _grid(columns, rows), _SEPARATORS[path.suffix.lower()])
+    elif path.suffix.lower() == ".json":
+        _write_json_list(file, rows)
     elif path.suffix.lower() == ".xlsx":
         _write_workbook(file, columns, rows, path)
     elif path.suffix.lower() == ".parquet":
@@ -62,6 +65,13 @@ def _write_rows(file: BinaryIO, path: Path, columns: Sequence[str], rows: Rows) 
     else:
         for row in rows:
             file.write(_as_json(dict(row)).encode() + b"\n")
+
+
+def _write_json_list(file: BinaryIO, rows: Rows) -> None:
+    file.write(b"[")
+    for number, row in enumerate(rows):
+        file.write((b",\n" if number else b"\n") + _as_json(dict(row)).encode())
+    file.write(b"\n]\n")
 
 
 def _finite(cell: Any) -> Any:
@@ -95,7 +105,7 @@ def _grid(columns: Sequence[str], rows: Rows) -> Iterator[list[Cell]]:
         yield [_flat(row.get(name)) for name in columns]
 
 
-def _write_csv(file: BinaryIO, grid: Iterator[list[Cell]]) -> None:
+def _write_csv(file: BinaryIO, grid: Iterator[list[Cell]], separator: str) -> None:
     import pandas
 
     file.write(codecs.BOM_UTF8)  # This is how Excel tells UTF-8.
@@ -103,7 +113,9 @@ def _write_csv(file: BinaryIO, grid: Iterator[list[Cell]]) -> None:
         cells = [[_csv_text(cell) for cell in row] for row in batch]
         needs_quotes = any(_NEEDS_QUOTES.search(text) for row in cells for text in row)
         quoting = csv.QUOTE_ALL if needs_quotes else csv.QUOTE_MINIMAL
-        pandas.DataFrame(cells).to_csv(file, header=False, index=False, quoting=quoting, lineterminator="\r\n")
+        pandas.DataFrame(cells).to_csv(
+            file, sep=separator, header=False, index=False, quoting=quoting, lineterminator="\r\n"
+        )
 
 
 def _csv_text(cell: Cell) -> str:

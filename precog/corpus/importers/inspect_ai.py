@@ -36,9 +36,9 @@ def read_archive(path: Path) -> dict[str, Any]:
                 if any(member.startswith("_journal/") for member in archive.namelist()):
                     return {"status": "started", "eval": {}}
                 raise InputError(f"{path}: no header.json in it, so it is no Inspect log; check the file")
-            log = dict(_read_member(path, archive, "header.json"))
+            log = dict(read_member(path, archive, "header.json"))
             if "reductions.json" in archive.namelist() and _fits(archive.getinfo("reductions.json")):
-                log["reductions"] = _read_member(path, archive, "reductions.json")
+                log["reductions"] = read_member(path, archive, "reductions.json")
             return log
     except InputError:
         raise
@@ -52,7 +52,8 @@ def _fits(member: zipfile.ZipInfo) -> bool:
     return member.file_size <= _MAX_MEMBER_BYTES
 
 
-def _read_member(path: Path, archive: zipfile.ZipFile, name: str) -> Any:
+def read_member(path: Path, archive: zipfile.ZipFile, name: str) -> Any:
+    """Return the JSON in one member of the `.eval` archive at `path`."""
     member = archive.getinfo(name)
     with _open_zstd(path, member) if member.compress_type == _ZSTD else archive.open(member) as file:
         return json.loads(file.read(min(member.file_size, _MAX_MEMBER_BYTES)))

@@ -13,6 +13,7 @@ from precog.core.io.yaml_files import validated
 from precog.core.records import Model
 from precog.forecasting import grounds
 from precog.forecasting.arguments import Pilot, check_limit, check_shots, read_known, read_like, read_scored
+from precog.forecasting.description.given_ratings import read_ratings
 from precog.forecasting.description.read_as import read_as
 from precog.forecasting.description.texts import Report, quietly
 from precog.forecasting.evidence.joint import Belief
@@ -66,6 +67,7 @@ def choose(
     benchmark: str | None = None,
     like: Sequence[str] | str | None = None,
     scored: Mapping[str, float | str] | None = None,
+    ratings: Mapping[str, object] | None = None,
     as_of: date | str | None = None,
     progress: Report = quietly,
 ) -> ChoiceResult:
@@ -117,7 +119,12 @@ def choose(
     }
     terms = validated(ChoiceTerms, given, "the choice")
     evidence = Evidence(
-        read_known({} if known is None else known), pilot or {}, benchmark, read_like(like), read_scored(scored)
+        known=read_known({} if known is None else known),
+        pilots=pilot or {},
+        benchmark=benchmark,
+        like=read_like(like),
+        scored=read_scored(scored),
+        ratings=read_ratings(ratings),
     )
     description = evidence.checked_description(description)
     request = ForecastRequest(description, models, metric, check_shots(shots), setup, overrides or {}, evidence)

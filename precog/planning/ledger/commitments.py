@@ -47,7 +47,7 @@ def subject_of(request: ForecastRequest) -> str:
 
 
 def named_evidence(request: ForecastRequest) -> dict[str, Any]:
-    """Return what a request says of known benchmarks, for an entry's details.
+    """Return what a request says of known benchmarks and of ratings, for an entry's details.
 
     Ids hash the details, so a key that the request doesn't use is left out.
     """
@@ -56,6 +56,7 @@ def named_evidence(request: ForecastRequest) -> dict[str, Any]:
         "benchmark": evidence.benchmark,
         "like": list(evidence.like),
         "scored": dict(evidence.scored),
+        "ratings": dict(evidence.ratings),
         "undescribed": not request.description,
     }
     return {key: value for key, value in details.items() if value}

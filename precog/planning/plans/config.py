@@ -18,6 +18,7 @@ from precog.core.io.yaml_files import Section, as_list
 from precog.core.parsing.numbers import check_plain_count
 from precog.core.parsing.score_scales import check_percentages, fractions_among, given_score
 from precog.forecasting.arguments import read_like, read_pilot
+from precog.forecasting.description.given_ratings import read_ratings
 from precog.forecasting.request import Evidence, ForecastRequest
 
 MOST_EXPERIMENTS = 200
@@ -208,6 +209,8 @@ class Experiment(Section):
     """The known benchmarks that the task is a variant of."""
     scored: dict[Name, Score] = Field(default_factory=dict, max_length=MOST_BENCHMARKS)
     """Scores on known benchmarks, which place the one model that precog doesn't know."""
+    ratings: Annotated[dict[str, Any], BeforeValidator(read_ratings)] = Field(default_factory=dict)
+    """What the task demands, such as `{overall: 14}`. A scale that is left out is estimated."""
     known: dict[Name, Score] = Field(default_factory=dict, max_length=MOST_MODELS)
     pilot: dict[Name, Pilot] = Field(default_factory=dict, max_length=MOST_MODELS)
     goal: Goal | None = None
@@ -238,7 +241,8 @@ class Experiment(Section):
 
     def request(self) -> ForecastRequest:
         """Return what this experiment asks of a forecast, before its `changes`."""
-        evidence = Evidence(self.known, counts_of(self.pilot), self.benchmark, read_like(self.like), self.scored)
+        like = read_like(self.like)
+        evidence = Evidence(self.known, counts_of(self.pilot), self.benchmark, like, self.scored, self.ratings)
         description = evidence.checked_description(self.description)
         corrections = {key: value for key, value in self.overrides.items() if not key.startswith(NEW_PREFIX)}
         return ForecastRequest(description, self.models, self.metric, self.shots, self.setup, corrections, evidence)

@@ -37,6 +37,16 @@ def test_one_line_keeps_every_row_and_column_and_marks_the_unjudged(judge, serve
     assert len(server.bodies) == 4
 
 
+@pytest.mark.parametrize(
+    ("name", "read"), [("judged.tsv", lambda name: pd.read_csv(name, sep="\t")), ("judged.json", pd.read_json)]
+)
+def test_the_judged_rows_can_be_saved_in_any_format_that_is_read(judge, name, read):
+    rows = [ticket(1, note='a tab\t, a "quote"\nand a line'), ticket(2, polite=False, note="plain")]
+    assert judge("run", save("answers.csv", rows), "-o", name).status == 0
+    assert read(name)[list(rows[0])].to_dict("records") == rows
+    assert list(read(name)["verdict"]) == ["pass", "fail"]
+
+
 def test_a_table_shares_its_replies_with_the_sweep_that_says_the_same(judge, cli, server, write):
     judge("run", save("answers.csv", [ticket(1), ticket(2)]))
     sweep = {"judges": [server.engine()], "datasets": [{"path": "answers.csv", "criteria": POLITE}]}

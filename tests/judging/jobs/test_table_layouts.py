@@ -90,9 +90,10 @@ def test_a_usual_name_in_a_cell_is_no_header(read):
     assert len(load("judged.csv")) == len(EXCHANGES)
 
 
-def test_a_workbook_with_a_title_is_read(read):
+def test_a_workbook_with_a_title_and_a_sheet_of_notes_is_read(read):
     book = openpyxl.Workbook()
-    sheet = book.active
+    book.active.append(["These are the replies of March."])
+    sheet = book.create_sheet("Replies")
     for row in [["Replies of March"], [], ["No.", "Customer", "Chatbot"], *([7, *pair] for pair in EXCHANGES)]:
         sheet.append(row)
     book.save("answers.xlsx")

@@ -68,3 +68,16 @@ def test_a_cell_with_many_unreadable_replies_is_warned_of(cli, server, sweep, un
 def test_a_panel_whose_replies_are_unreadable_is_warned_of(cli, server, sweep, judges):
     server.script = lambda body: "Pardon?"
     assert "2 of 2 votes had no majority" in cli("judge", "run", sweep(sums(2), judges=judges, strategies="vote")).err
+
+
+def test_a_vote_decides_each_criterion(server, judged, exported):
+    def script(body):
+        is_about_tone = "It is polite." in body["messages"][-1]["content"]
+        return "Pass" if is_about_tone != (body["model"] == "contrary") else "Fail"
+
+    server.script = script
+    judges = [server.engine(name) for name in ("one", "other", "contrary")]
+    criteria = {"polite": "It is polite.", "short": "It is short."}
+    judged([{"question": "Why?", "response": "Because."}], {"criteria": criteria}, judges=judges, strategies=["vote"])
+    (row,) = exported()
+    assert (row["verdict"], row["verdict: polite"], row["verdict: short"]) == ("fail", "pass", "fail")
