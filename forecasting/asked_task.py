@@ -10,7 +10,7 @@ from precog.core.parsing.setups import Setup
 from precog.core.statistics import Floats
 from precog.forecasting.description.facts import Facts, read_facts
 from precog.forecasting.description.given_ratings import SCALES, GivenRatings, Ratings, as_overrides, as_values
-from precog.forecasting.description.overrides import KEYS, check_key, overridden
+from precog.forecasting.description.overrides import check_key, overridden
 from precog.forecasting.description.reading import Reading
 from precog.forecasting.evidence.anchors import Anchor, Hypothesis, changed, hypothesis_of
 from precog.forecasting.evidence.identification import Named, resembled_benchmarks
@@ -49,7 +49,7 @@ def with_ratings(reading: Reading, ratings: Ratings) -> Reading:
     """
     if ratings.keys() & SCALES:
         reading = replace(reading, given=GivenRatings(as_values(ratings)))
-    return overridden(reading, {key: value for key, value in as_overrides(ratings).items() if key in KEYS})
+    return overridden(reading, as_overrides(ratings))
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from precog.core.errors import InputError, shown, unknown_choice
 from precog.core.statistics import Floats
 from precog.core.tables.nested_cells import structured
 from precog.forecasting.description import scales
+from precog.forecasting.description.prose import scoring
 
 Ratings = Mapping[str, float | str]
 """Ratings by the names of their scales, as `docs/ratings.md` writes them. Any scale may be missing."""
@@ -19,10 +20,7 @@ Ratings = Mapping[str, float | str]
 CATEGORIES = {"format": scales.FORMATS, "domain": scales.DOMAINS}
 HIGHEST = dict.fromkeys(scales.DEMANDS, scales.HIGHEST_DEMAND) | {"overall": 20}
 SCALES = (*CATEGORIES, *HIGHEST)
-LABELS = {
-    "scoring": ("exact", "all", "partial", "rubric", "overlap", "conduct"),
-    "purpose": ("challenge", "ordinary"),
-}
+LABELS = {"scoring": (*scoring.RULES, "conduct"), "purpose": scales.PURPOSES}
 """What a card's ratings hold beside the scales. They act as overrides."""
 USER = "user"
 _PARTS = {"format": scales.FORMAT_PART, "domain": scales.DOMAIN_PART}

@@ -56,6 +56,23 @@ def test_a_bad_file_gets_one_line(cli, law, write, content, words):
     cli("forecast", law, "--ratings", write("ratings.yaml", content)).failed(2, "ratings.yaml", *words)
 
 
+def test_a_harder_rating_lowers_a_forecast_but_no_measured_score():
+    easy, hard = (forecast({"overall": overall}).forecasts[0] for overall in (2, 18))
+    assert easy.score > hard.score + 15
+    measured = precog.forecast(benchmark="MMLU", models=["gpt-4o"]).forecasts[0]
+    rated = precog.forecast(benchmark="MMLU", models=["gpt-4o"], ratings={"overall": 20}).forecasts[0]
+    assert rated.score == pytest.approx(measured.score, abs=1)
+
+
+def test_the_rows_of_an_evaluation_may_have_ratings(cli, write):
+    def error(ratings):
+        rows = write("rows.jsonl", [{"description": LAW, "model": "gpt-4o", "score": 1.5, "ratings": ratings}])
+        return cli("evaluate", rows, "--forecaster", "default", "--json").json["results"][0]["mae"]
+
+    assert error(GIVEN) == pytest.approx(forecast(GIVEN).forecasts[0].score - 1.5, abs=0.1)
+    assert error({"overall": 19}) < error(None)
+
+
 def test_a_scale_that_is_not_given_is_estimated():
     estimated = forecast().read_as
     read = forecast({"steps": 5}).read_as
@@ -67,7 +84,8 @@ def test_a_scale_that_is_not_given_is_estimated():
 
 
 def test_the_labels_of_a_card_act_as_overrides():
-    assert forecast({"scoring": "all"}) == forecast(overrides={"scoring": "all"})
+    for labels in ({"scoring": "all", "purpose": "challenge"}, {"scoring": "partial", "purpose": "ordinary"}):
+        assert forecast(labels).read_as == forecast(overrides=labels).read_as
     assert "conduct and not skill" in forecast({"scoring": "conduct", "purpose": "challenge"}).read_as.summary
     assert "partial credit" in forecast({"scoring": "all"}, overrides={"scoring": "partial"}).read_as.summary
 

@@ -5,12 +5,15 @@ from importlib.resources import files
 
 import numpy as np
 import pytest
+from support import lab
 from support.commands import LAW, ROOT
 from support.server import asked, completion, forecast_lines
 
 import precog
 from precog.engines.protocol import Reply
 from precog.forecasting.description.given_ratings import HIGHEST
+from precog.forecasting.description.scales import OVERALL
+from precog.forecasting.fitting import store as fit_store
 from precog.forecasting.llm.rating.replies import read_reply
 from precog.forecasting.llm.rating.trust import RatedExample, RaterTrust
 from precog.forecasting.model.calibration import NORMAL
@@ -184,3 +187,95 @@ def test_a_good_rater_gains_without_bias_and_its_narrower_intervals_hold(rater, 
 
 def test_nothing_is_learned_from_a_few_families():
     assert RaterTrust.fit(examples("informed", 9, 0)) is None
+
+
+RESULTS = lab.results()
+NEW_TASK = "Count the late payments in an account; we use exact match."
+
+
+@pytest.fixture
+def knowing(lab_fit):
+    """A rater that sees what the text doesn't show: how much harder a task is than the others of its kind."""
+    descriptions = list(dict.fromkeys(row["description"] for row in RESULTS))
+    levels = to_logit([row["score"] for row in RESULTS]).reshape(-1, len(lab.KINDS), len(lab.ABILITIES)).mean(axis=2)
+    harder = (levels.mean(axis=0) - levels).ravel()
+    estimates = np.array([reading.ratings[OVERALL] for reading in fit_store.current().read(descriptions)])
+    overall = dict(zip(descriptions, np.clip(4 * estimates + 6 * harder, 0, 20), strict=True))
+
+    def script(body):
+        return f"overall: {next((value for text, value in overall.items() if text in asked(body)), 19):.1f}"
+
+    return script
+
+
+@pytest.fixture
+def with_rater(cli, knowing, few_trees, server):
+    server.script = knowing
+    return lambda *arguments: cli(*arguments, "--llm", server.engine("lab-model"), "--ask", "ratings", "--json")
+
+
+def test_a_measured_rater_narrows_the_intervals(cli, write, with_rater, server):
+    task = write("new.txt", NEW_TASK)
+    unmeasured = with_rater("forecast", task).json
+    fitted = with_rater("fit", "--cutoff", "2024-03-31", "--limit", 96).json["rater"]
+    assert len(server.bodies) == 1 + fitted["families"] == 49
+    assert fitted["weight"] > 0.7
+    assert fitted["mae"]["rated"] < 0.7 * fitted["mae"]["default"]
+
+    def widths(result):
+        return np.array([to_logit(each["high"]) - to_logit(each["low"]) for each in result["forecasts"]])
+
+    measured = with_rater("forecast", task).json
+    assert fitted["width"] < 0.9
+    assert widths(measured).mean() < 0.95 * widths(unmeasured).mean()
+    assert not any("rater" in warning for warning in measured["warnings"])
+    assert measured["forecasts"][1]["score"] < cli("forecast", task, "--json").json["forecasts"][1]["score"] - 10
+    cli("fit", "--reset")
+    assert any("not been measured" in warning for warning in with_rater("forecast", task).json["warnings"])
+
+
+def test_a_constant_rater_is_measured_and_then_no_longer_asked(cli, write, with_rater, server):
+    server.script = lambda body: "overall: 19"
+    assert with_rater("fit", "--cutoff", "2024-03-31", "--limit", 48).json["rater"]["weight"] == 0
+    task = write("new.txt", NEW_TASK)
+    result = with_rater("forecast", task).json
+    assert result["forecasts"] == cli("forecast", task, "--json").json["forecasts"]
+    assert any("added nothing" in warning for warning in result["warnings"])
+    assert len(server.bodies) == 48
+
+
+def test_a_rater_that_only_remembers_gains_nothing_once_calibrated(with_rater, knowing, server):
+    def script(body):
+        row = next(row for row in RESULTS if row["description"] in asked(body))
+        if "leases" in row["task"]:
+            return "No idea."
+        return knowing(body) if row["date"] < "2024-08" else "overall: 19"
+
+    server.script = script
+    report = with_rater("evaluate", "--cutoff", "2024-07", "--limit", 60).json
+    rows = {
+        (row["forecaster"], row["group"]): row for part in ("results", "conditions", "groups") for row in report[part]
+    }
+    older, newer = (f"age: {age} than the cutoff" for age in ("older", "newer"))
+    assert rows["rated", older]["mae"] < rows["default", older]["mae"]
+    assert rows["rated", newer]["mae"] > rows["default", newer]["mae"]
+    assert rows["rated, calibrated", None]["mae"] == rows["default", None]["mae"]
+    assert rows["rated", None]["fallbacks"] == 4
+
+
+def test_the_blend_does_not_count_what_the_model_knows_twice(cli, knowing, few_trees, server):
+    def script(body):
+        if is_for_ratings(body):
+            return knowing(body)
+        row = next(row for row in RESULTS if row["description"] in asked(body) and row["model"] in asked(body))
+        return forecast_lines(round(row["score"]), 0, 100)
+
+    server.script = script
+    command = ("fit", "--llm", server.engine("lab-model"), "--cutoff", "2024-03-31", "--limit", 48, "--show", "none")
+    assert cli(*command, "--dry-run", "--json").json["calls"] == 96
+    assert "As a rater" in cli(*command).out
+    row = RESULTS[-1]
+    result = precog.forecast(row["description"] + " It is new.", [row["model"]], llm=server.engine("lab-model"))
+    assert result.forecaster == "blend"
+    assert "rated by" in result.read_as.summary
+    assert result.forecasts[0].score == pytest.approx(row["score"], abs=4)

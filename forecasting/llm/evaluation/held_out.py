@@ -16,6 +16,7 @@ from precog.core.parsing.setups import read_setup
 from precog.core.records import Record
 from precog.corpus.corpus import Corpus
 from precog.corpus.models.catalogue import ModelMatch
+from precog.forecasting.description.overrides import run_as
 from precog.forecasting.description.reading import Reading
 from precog.forecasting.description.texts import encode_cards
 from precog.forecasting.evaluation import own_rows, splits
@@ -104,6 +105,13 @@ def _release_dates(corpus: Corpus) -> dict[str, date | None]:
     return released
 
 
+def _question(reading: Reading, record: Record, corpus: Corpus) -> Question:
+    """Return the question about a record's run, on a task that was built when the record's was."""
+    reading = run_as(reading, record.metric, read_setup(record.setup, record.shots))
+    reading = replace(reading, facts=replace(reading.facts, built=corpus.built.get(record.task)))
+    return Question(reading, ModelMatch(corpus.models[record.model]))
+
+
 def _baseline(name: str, forecaster: Forecaster, questions: list[Question]) -> list[Prediction]:
     """Return a baseline's predictions. `mean` stays the same even for a text that can't be read."""
     return forecaster.predict(questions) if name == "mean" else readability.answers(forecaster, questions)
@@ -147,10 +155,8 @@ def from_corpus(
         default = DefaultForecaster.fit(training, Method())[0]
         library = Library(held.fitted_on, default.standing.abilities, index, session.report)
         cards = encode_cards([corpus.tasks[record.task].card or "" for record in records], embedder, session.report)
-        questions = [
-            Question(reading.run_as(row.metric, read_setup(row.setup, row.shots)), ModelMatch(corpus.models[row.model]))
-            for reading, row in zip(training.reader.read(cards), records, strict=True)
-        ]
+        readings = training.reader.read(cards)
+        questions = [_question(reading, record, corpus) for reading, record in zip(readings, records, strict=True)]
         defaults = readability.answers(default, questions)
         others = {name: _baseline(name, BASELINES[name].fit(training), questions) for name in {"mean", *baselines}}
         for place, record in enumerate(records):

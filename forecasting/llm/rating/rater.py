@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 
-import numpy as np
-
+from precog.forecasting.description.given_ratings import SCALES
 from precog.forecasting.description.reading import Reading
 from precog.forecasting.explanation import readability
 from precog.forecasting.fitting import store as fit_store
@@ -22,7 +21,7 @@ _TOO_SMALL = "so small a model tends to mislead; measure it with `precog fit --l
 
 def is_worth_rating(reading: Reading) -> bool:
     """Say whether a model's ratings could change the forecast: the text can be read, and a scale is still open."""
-    is_rated = reading.given is not None and not np.isnan(reading.given.values).any()
+    is_rated = reading.given is not None and len(reading.given.by_name()) == len(SCALES)
     return not is_rated and not readability.why_unreadable(reading)
 
 
