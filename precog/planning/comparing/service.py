@@ -15,7 +15,7 @@ from precog.planning.ledger.commitments import subject_of, with_details
 from precog.planning.plans.config import Experiment
 from precog.planning.plans.costs import PriceList
 from precog.planning.plans.designs import Design
-from precog.planning.plans.service import _commit, _entries_of, assess
+from precog.planning.plans.service import assess, commit_entries, entries_of
 
 # Two designs that differ only in these are one task.
 _BESIDE_THE_TASK = {"name", "models", "items", "scored", "known", "pilot", "goal", "correlation", "value", "costs"}
@@ -49,7 +49,7 @@ def compare(experiments: Sequence[Experiment], *, commit: bool = False) -> Compa
         its_entries = _ledger_entries(side)
         result.entries = [entry.id for entry in its_entries]
         entries += its_entries
-    return ComparedDesigns(designs=compared, warnings=list(dict.fromkeys(_commit(entries))))
+    return ComparedDesigns(designs=compared, warnings=list(dict.fromkeys(commit_entries(entries))))
 
 
 def _design_of(experiment: Experiment, opened: ForecastSession, *, is_only: bool) -> Design:
@@ -114,7 +114,7 @@ def _explanations(side: _Side) -> list[Explanation]:
 
 
 def _ledger_entries(side: _Side) -> list[Entry]:
-    entries = _entries_of(side.design)
+    entries = entries_of(side.design)
     if side.source is None or _has_scores(side.design.experiment):
         return entries
     source = side.source.experiment.model_dump(mode="json", include={"overrides", "known", "pilot"})

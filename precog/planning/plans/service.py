@@ -96,13 +96,13 @@ def advise(proposed: Plan, *, commit: bool = False, progress: Report = quietly) 
         plans.append(assess(design, prices))
         warnings += [f"{experiment.name}: {warning}" for warning in design.session.warnings]
         if commit:
-            its_entries = _entries_of(design)
+            its_entries = entries_of(design)
             plans[-1].entries = [entry.id for entry in its_entries]
             entries += its_entries
     warnings += _about_currency(proposed, plans)
     spending = spend(plans, proposed.budget) if proposed.budget else []
     if commit:
-        warnings += _commit(entries)
+        warnings += commit_entries(entries)
     return PlanResult(experiments=best_first(plans), budget=spending, warnings=list(dict.fromkeys(warnings)))
 
 
@@ -157,7 +157,7 @@ def assess(design: Design, prices: PriceList) -> ExperimentPlan:
     )
 
 
-def _entries_of(design: Design) -> list[Entry]:
+def entries_of(design: Design) -> list[Entry]:
     """Return the experiment's entries for the ledger. A known score is no forecast, and gets none."""
     experiment = design.experiment
     request = design.session.request
@@ -189,7 +189,7 @@ def _mostly_measured(design: Design) -> set[str]:
     return models
 
 
-def _commit(entries: Sequence[Entry]) -> list[str]:
+def commit_entries(entries: Sequence[Entry]) -> list[str]:
     """Write the entries into the ledger, and return a warning for each that an earlier forecast stands in for."""
     settled = {run_of(entry) for entry in ledger.entries() if entry.kind == PLAN and entry.measured is not None}
     for entry in entries:
