@@ -14,6 +14,7 @@ from support.server import forecast_lines
 from precog.core.storage import ledger
 from precog.corpus.arxiv import connection
 from precog.planning.stream import service as stream
+from precog.planning.stream.record import figures_of
 
 LAB_SCORES = {"GPT-4o": (61.2, 48.0), "Qwen3-8B": (40.5, 31.9)}
 
@@ -205,3 +206,41 @@ def test_a_language_model_is_shown_nothing_of_the_paper(cli, write, streamed, se
     assert {entry["score"] for entry in cli("ledger", "--json").json["entries"]} == {33}
     assert len(server.bodies) == 8
     assert not any(secret in str(server.bodies) for secret in ("RiverQuiz", "61.2", "40.5"))
+
+
+def test_only_the_headline_tables_distinct_rows_are_forecast(cli, write, streamed, tmp_path):
+    rows = ["GPT-4o & 61.2", "GPT-4o + Keel & 70.0", "Qwen3-8B + Keel & 45.0", "Qwen3-8B + Skeg & 47.0"]
+    main = samples.table("Model & Accuracy", r"\midrule", *rows, caption="Main results on RiverQuiz.")
+    other = samples.table("Model & MMLU", r"\midrule", "GPT-4o & 88.0", caption="Results on other benchmarks.")
+    write("papers/2503.00001.tex", samples.latex(main + other))
+    streamed("--from", tmp_path / "papers")
+    assert [entry["measured"] for entry in cli("ledger", "--json").json["entries"]] == [61.2]
+
+
+def test_a_paper_newer_than_the_fit_needs_no_refit(write, streamed, tmp_path):
+    write("papers/2612.00001.tex", paper())
+    outcome = streamed("--from", tmp_path / "papers", "--json")
+    assert outcome.json["statuses"] == {"settled": 1}
+    assert "refitting" not in outcome.err
+
+
+def test_a_new_model_is_learned_from_earlier_papers(cli, write, streamed, tmp_path):
+    scores = {"Lab-Small": (30.0, 31.0), "Qwen9-8B": (95.0, 96.0)}
+    for name, day in {"a": "2026-12-01", "b": "2026-12-02"}.items():
+        write(f"papers/{name}/main.tex", samples.latex(samples.results(scores | {"GPT-4o": (30.5, 31.5)})))
+        write(f"papers/{name}/meta.json", {"date": day})
+    streamed("--from", tmp_path / "papers")
+    entries = sorted(ledger.entries(), key=lambda entry: entry.name)
+    before, _, after, _ = (entry.score for entry in entries if entry.model == "Qwen9-8B")
+    assert after > before + 10
+
+
+def test_papers_weigh_alike_in_the_figures():
+    def settled(paper, measured):
+        details = {"paper": paper, "mean": 20}
+        return Mock(score=50, low=40, high=60, measured=measured, details=details)
+
+    entries = [*(settled("long", 50) for _ in range(9)), settled("short", 70)]
+    figures = figures_of(entries, with_intervals=True)
+    assert (figures.mae, figures.mean_mae, figures.gain, figures.coverage) == (10, 40, 30, 0.5)
+    assert figures.intervals["mae"] == (0, 20)

@@ -14,7 +14,7 @@ from precog.cli.options import DryRun
 from precog.core.errors import InputError, PrecogError
 
 if TYPE_CHECKING:
-    from precog.planning.stream.record import GroupFigures, PaperOutcome
+    from precog.planning.stream.record import PaperOutcome
 
 Categories = Annotated[
     list[str] | None,
@@ -90,24 +90,16 @@ def command(
         raise PrecogError(f"{len(waiting.errors):,} papers could not be read; the same command tries them again")
 
 
-def _figures(group: "GroupFigures") -> dict[str, str | None]:
-    layouts = {"mae": ".1f", "mean_mae": ".1f", "pearson": ".2f", "coverage": ".0%"}
-    values = group.model_dump()
-    return {name: None if values[name] is None else format(values[name], layout) for name, layout in layouts.items()}
-
-
 def _progress_line(outcome: "PaperOutcome") -> str:
-    from precog.planning.stream.record import FEWEST_FAMILIES, settled_entries, stream_record
+    from precog.planning.stream.record import FEWEST_FAMILIES, figures_of, settled_entries
 
     if outcome.status != "settled":
         return f"{outcome.id} ({outcome.date or 'undated'}): {outcome.reason or outcome.status}"
     line = f"{outcome.id} ({outcome.date}): {outcome.forecasts} forecasts, MAE {outcome.mae or 0:.1f}."
     if (outcome.older_families or 0) < FEWEST_FAMILIES:
         return f"{line} Only {outcome.older_families} families are older, so they are counted apart."
-    for name, group in stream_record(settled_entries()).groups.items():
-        if group.n and name != "thin":
-            mae, _, pearson, coverage = _figures(group).values()
-            line += f" So far, {name}: MAE {mae}, Pearson {pearson or '-'}, coverage {coverage}."
+    counted = figures_of([entry for entry in settled_entries() if entry.details["group"] != "thin"])
+    line += " So far: " + ", ".join(f"{heading} {figure}" for heading, figure in counted.in_words().items()) + "."
     return line
 
 
@@ -123,11 +115,13 @@ def _conclude(warnings: list[str], report: Path, as_json: bool) -> None:
     if as_json:
         output.print_json(record.model_dump(mode="json") | {"report": str(report)})
     else:
-        rows = [
-            [GROUPS[name], group.papers, f"{group.n:,}", *_figures(group).values()]
-            for name, group in record.groups.items()
-        ]
-        output.table(["rows", "papers", "n", "MAE", "MAE of the mean", "Pearson", "coverage"], rows, "<>>>>>>")
+        groups = {GROUPS[name]: group for name, group in record.groups.items() if group.n} | {
+            "new and known": record.overall
+        }
+        columns = [{"papers": str(group.papers), "n": f"{group.n:,}"} | group.in_words() for group in groups.values()]
+        rows = [[heading, *(column[heading] for column in columns)] for heading in columns[0]]
+        output.table(["", *groups], rows, "<" + ">" * len(groups))
+        output.say("Each paper weighs the same, and brackets hold 95% intervals over papers.")
         statuses = ", ".join(f"{count:,} {status}" for status, count in record.statuses.items())
         output.say(f"Papers: {statuses or 'none yet'}.")
         output.say(f"Wrote {report}")

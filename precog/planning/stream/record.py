@@ -3,21 +3,32 @@
 import datetime
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from typing import Literal
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import BaseModel, Field
 
+from precog.core.statistics import cluster_interval, pearson
 from precog.core.storage import ledger
 from precog.core.storage.ledger import Entry
 from precog.core.storage.store import transaction
 from precog.corpus.importers.results import ImportedResult
-from precog.planning.scoring import Scoring, scoring
+from precog.planning.scoring import Scoring
 
 KIND = "paper"
 """The kind of the stream's entries in the ledger."""
 FEWEST_FAMILIES = 100
 """Forecasts that rest on fewer older families than this are counted apart, in the group `thin`."""
 GROUPS = {"new": "new benchmarks", "known": "known benchmarks", "thin": f"under {FEWEST_FAMILIES} older families"}
+_SHOWN_AS = {
+    "mae": ("MAE", ".1f"),
+    "mean_mae": ("MAE of the mean", ".1f"),
+    "gain": ("gain", ".1f"),
+    "pearson": ("Pearson", ".2f"),
+    "coverage": ("coverage", ".0%"),
+}
 Status = Literal["settled", "no evaluation", "no usable score", "too early", "unreadable", "not fetched"]
 
 
@@ -34,19 +45,37 @@ class PaperOutcome(BaseModel):
     mae: float | None = None
 
 
+Interval = tuple[float, float]
+
+
 class GroupFigures(Scoring):
-    """How the `n` settled forecasts of one group fared."""
+    """How the `n` settled forecasts of one group fared. Each paper weighs the same, however many rows it has."""
 
     n: int
     papers: int
     mean_mae: float | None
     """The error of guessing the older corpus's mean."""
+    gain: float | None = None
+    """By how many points the forecasts' error is below that of the mean."""
+    intervals: dict[str, Interval] = Field(default_factory=dict)
+    """A 95% interval for each figure, from resampling the papers. There is none for a single paper."""
+
+    def in_words(self) -> dict[str, str]:
+        """Return each figure with its interval, as in `21.4 (17.0 to 26.2)`, under its heading in a table."""
+        shown = {}
+        for name, (heading, layout) in _SHOWN_AS.items():
+            value = getattr(self, name)
+            shown[heading] = "-" if value is None else format(value, layout)
+            if name in self.intervals:
+                shown[heading] += " ({} to {})".format(*(format(end, layout) for end in self.intervals[name]))
+        return shown
 
 
 class StreamRecord(Scoring):
     """The stream's track record. The overall figures leave out the rows that had too few older families."""
 
     n: int
+    overall: GroupFigures
     groups: dict[str, GroupFigures]
     statuses: dict[str, int]
     papers: list[PaperOutcome]
@@ -90,22 +119,53 @@ def result_of(entry: Entry) -> ImportedResult:
     return ImportedResult.model_validate(entry.details["result"] | {"score": entry.measured})
 
 
-def figures_of(entries: Sequence[Entry]) -> GroupFigures:
+def date_of(entry: Entry) -> datetime.date:
+    """Return the date of the paper that an entry is about."""
+    return datetime.date.fromisoformat(entry.details["result"]["date"])
+
+
+def figures_of(entries: Sequence[Entry], *, with_intervals: bool = False) -> GroupFigures:
     """Return the figures of some settled entries."""
-    of_mean = scoring([(entry.details["mean"], 0, 100, entry.measured) for entry in entries])
-    figures = scoring([(entry.score, entry.low, entry.high, entry.measured) for entry in entries])
-    papers = len({entry.details["paper"] for entry in entries})
-    return GroupFigures(**figures.model_dump(), n=len(entries), papers=papers, mean_mae=of_mean.mae)
+    if not entries:
+        return GroupFigures(mae=None, pearson=None, coverage=None, mean_mae=None, n=0, papers=0)
+    papers = [entry.details["paper"] for entry in entries]
+    rows_of_paper = Counter(papers)
+    weights = np.array([1 / rows_of_paper[paper] for paper in papers])
+    columns = [(entry.score, entry.low, entry.high, entry.measured, entry.details["mean"]) for entry in entries]
+    score, low, high, measured, mean = np.array(columns, dtype=float).T
+    by_row = {
+        "mae": np.abs(score - measured),
+        "mean_mae": np.abs(mean - measured),
+        "gain": np.abs(mean - measured) - np.abs(score - measured),
+        "coverage": (low <= measured) & (measured <= high),
+    }
+
+    def figure(name: str, rows: NDArray[np.int64]) -> float | None:
+        if name in by_row:
+            return round(float(np.average(by_row[name][rows], weights=weights[rows])), 4)
+        if pearson(score[rows], measured[rows]) is None:
+            return None
+        spread = np.cov(score[rows], measured[rows], aweights=weights[rows])
+        return round(float(spread[0, 1] / np.sqrt(spread[0, 0] * spread[1, 1])), 4)
+
+    names = [*by_row, "pearson"]
+    values = {name: figure(name, np.arange(len(entries))) for name in names}
+    figures = GroupFigures.model_validate(values | {"n": len(entries), "papers": len(rows_of_paper)})
+    for name in names if with_intervals else []:
+        if ends := cluster_interval(partial(figure, name), papers):
+            figures.intervals[name] = round(ends[0], 4), round(ends[1], 4)
+    return figures
 
 
 def stream_record(entries: Sequence[Entry]) -> StreamRecord:
     """Return the track record of these settled entries, with the outcomes of all the papers."""
     papers = list(outcomes().values())
     by_group = {name: [entry for entry in entries if entry.details["group"] == name] for name in GROUPS}
-    overall = figures_of([entry for entry in entries if entry.details["group"] != "thin"])
+    overall = figures_of([entry for entry in entries if entry.details["group"] != "thin"], with_intervals=True)
     return StreamRecord(
         **overall.model_dump(include={"mae", "pearson", "coverage", "n"}),
-        groups={name: figures_of(members) for name, members in by_group.items()},
+        overall=overall,
+        groups={name: figures_of(members, with_intervals=True) for name, members in by_group.items()},
         statuses=Counter(paper.status for paper in papers),
         papers=[paper for paper in papers if paper.status != "no evaluation"],
     )

@@ -1,45 +1,42 @@
 """Test the forecaster on a paper: describe, commit forecasts from what is older, and only then read the scores."""
 
-import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import TYPE_CHECKING
 
 from precog.core.errors import InputError
-from precog.core.io.descriptions import check_description
-from precog.core.parsing.setups import read_setup
+from precog.core.parsing.names import name_key
 from precog.core.storage import ledger
 from precog.core.storage.ledger import Entry
 from precog.corpus.arxiv.client import NoSource
 from precog.corpus.importers.results import FoundResults, ImportedResult
 from precog.corpus.importers.store import list_imports, store_results
 from precog.corpus.papers.extraction import Extraction
-from precog.corpus.papers.storing import as_result, import_name
-from precog.forecasting.arguments import check_name
+from precog.corpus.papers.storing import import_name
 from precog.forecasting.description.texts import Report, quietly
 from precog.forecasting.fitting import store as fit_store
-from precog.forecasting.request import ForecastRequest
 from precog.forecasting.session import ForecastSession, check_choice
+from precog.planning.stream.newcomers import shifted, shifts_from
 from precog.planning.stream.record import (
     FEWEST_FAMILIES,
     KIND,
     PaperOutcome,
     Status,
+    date_of,
     figures_of,
     keep_outcome,
     result_of,
+    settled_entries,
 )
+from precog.planning.stream.rows import PaperRow, rows_of
 from precog.retrieval.documents import Document
 from precog.retrieval.index import Index
 
 if TYPE_CHECKING:
     from precog.forecasting.llm.session import LlmSession
-
-_FEWEST_DESCRIPTION_WORDS = 20
-_ID_CHARACTERS = 24
 
 
 @dataclass(frozen=True)
@@ -107,22 +104,25 @@ class Stream:
     def _test_on(self, arrival: Arrival, extraction: Extraction) -> PaperOutcome:
         if arrival.date is None:
             return arrival.outcome("unreadable", f"{arrival.id}: it has no date; give it one in a meta.json")
-        results = _sampled(extraction, self.most_rows)
-        if not results:
+        rows = rows_of(extraction, self.most_rows)
+        if not rows:
             return arrival.outcome("no usable score")
         try:
             # Scores often appear on leaderboards some days ahead of their paper. One fit a month is cheaper, too.
             session = self._session_before(arrival.date.replace(day=1))
         except fit_store.TooEarly as error:
             return arrival.outcome("too early", str(error).partition(";")[0])
-        unscored = {key: result.model_copy(update={"score": 0}) for key, result in results.items()}
-        entries = _forecasts(unscored, session, arrival.id, import_name(extraction.paper))
+        unscored = [replace(row, result=row.result.model_copy(update={"score": 0})) for row in rows]
+        earlier = [entry for entry in settled_entries() if date_of(entry) < arrival.date]
+        shifts = shifts_from([entry for entry in earlier if entry.details.get("forecaster") == session.forecaster])
+        entries = _forecasts(unscored, session, arrival.id, import_name(extraction.paper), shifts)
         self.warnings += session.llm_warnings()
         outcome = arrival.outcome("settled")
         if self.is_dry_run:
             return outcome
         committed = [ledger.commit(entry) for entry in entries]
-        settled = [ledger.settle(entry.id, results[entry.id].score, None) for entry in committed]
+        scores = {row.id: row.result.score for row in rows}
+        settled = [ledger.settle(entry.id, scores[entry.id], None) for entry in committed]
         outcome.older_families = len(session.fitted_families)
         outcome.forecasts = len(settled)
         outcome.mae = figures_of(settled).mae
@@ -131,12 +131,16 @@ class Stream:
         return outcome
 
     def _session_before(self, limit: date) -> ForecastSession:
+        """Return a session that knows only what is older than `limit`. The current fit serves if it knows no more."""
         if self._session is None or self._limit != limit:
-            scope = fit_store.current().origin.scope
-            if self.learn and scope == "shipped":
-                scope = "all"
+            origin = fit_store.current().origin
+            scope = "all" if self.learn and origin.scope == "shipped" else origin.scope
+            corpus = fit_store.corpus_for(scope)
+            # A language model's searches need the limit even where the fit doesn't.
+            is_all_older = not self.llm and len(corpus.before(limit).records) == len(corpus.records)
+            as_of = None if is_all_older and corpus.digest() == origin.corpus_hash else limit
             self._session = ForecastSession.open(
-                self.forecaster, as_of=limit, llm=self.llm, report=self.report, scope=scope
+                self.forecaster, as_of=as_of, llm=self.llm, report=self.report, scope=scope
             )
             self._limit = limit
         return self._session
@@ -153,60 +157,52 @@ def learn_from(settled: Sequence[Entry]) -> None:
         store_results(FoundResults(results), "the stream", name)
 
 
-def _sampled(extraction: Extraction, most: int) -> dict[str, ImportedResult]:
-    """Return up to `most` of a paper's results, by their ids in the ledger.
-
-    The draw follows a hash, so it doesn't depend on the scores, and one large table can't fill it.
-    """
-    results: dict[str, ImportedResult] = {}
-    for record in extraction.records:
-        if record.mark or record.score is None or len((record.description or "").split()) < _FEWEST_DESCRIPTION_WORDS:
-            continue
-        result = as_result(record, record.score, extraction.paper.date)
-        asked = result.model_dump_json(include={"task", "model", "metric", "shots", "setup"})
-        digest = hashlib.sha256(f"{extraction.paper.id} {asked}".encode()).hexdigest()
-        results.setdefault(digest[:_ID_CHARACTERS], result)
-    return dict(sorted(results.items())[:most])
-
-
 def _forecasts(
-    unscored: dict[str, ImportedResult], session: ForecastSession, paper_id: str, stored_as: str
+    unscored: Sequence[PaperRow], session: ForecastSession, paper_id: str, stored_as: str, shifts: Mapping[str, float]
 ) -> list[Entry]:
-    """Return an open ledger entry for each result. `stored_as` names the import that the results would join."""
-    requests = {}
-    for key, result in unscored.items():
+    """Return an open ledger entry for each row.
+
+    `stored_as` names the import that the results would join, and `shifts` is what was learned of new models.
+    """
+    asked = []
+    for row in unscored:
         with suppress(InputError):  # A result whose description or model is far too long is left out.
-            description = check_description(result.description)
-            requests[key] = ForecastRequest(
-                description, check_name(result.model), result.metric, result.shots, _setup(result)
-            )
-    answered = session.about_each(list(requests.values()))
+            asked.append((row, row.request(session)))
+    answered = session.about_each([request for _, request in asked])
     if session.llm:  # The model is asked even where the default forecasts, as in `precog forecast`.
-        session.llm.own_forecasts([row.names[0] for row in answered], [row.questions[0] for row in answered])
+        session.llm.own_forecasts([each.names[0] for each in answered], [each.questions[0] for each in answered])
     entries = []
-    for key, row in zip(requests, answered, strict=True):
-        result = unscored[key]
-        (forecast,) = row.forecasts()
+    for (row, _), answer in zip(asked, answered, strict=True):
+        result = row.result
+        (forecast,) = answer.forecasts()
+        model = answer.questions[0].match.model
+        is_new = session.forecaster == "default" and not session.fit.default.standing.abilities.has_scores(model)
+        newcomer = name_key(model.name) if is_new else None
+        shift = shifts.get(newcomer or "", 0)
         details = {
             "paper": paper_id,
             "group": _group(result, session.fitted_families),
             "forecaster": session.forecaster,
             "mean": session.fit.mean_score,
+            "basis": forecast.basis,
+            "headline": row.headline,
+            "newcomer": newcomer,
+            "shift": shift,
             "import": stored_as,
             "result": result.model_dump(mode="json", exclude={"score"}),
         }
         entries.append(
             Entry(
-                id=key,
+                id=row.id,
                 kind=KIND,
                 name=f"{paper_id}: {result.task}",
                 model=result.model,
                 description=result.description or "",
                 metric=result.metric,
-                setup=_setup(result),
-                score=forecast.score,
-                low=forecast.low,
-                high=forecast.high,
+                setup=row.setup,
+                score=shifted(forecast.score, shift),
+                low=shifted(forecast.low, shift),
+                high=shifted(forecast.high, shift),
                 confidence=forecast.confidence,
                 details=details,
             )
@@ -218,8 +214,3 @@ def _group(result: ImportedResult, older_families: Collection[str]) -> str:
     if len(older_families) < FEWEST_FAMILIES:
         return "thin"
     return "known" if result.family in older_families else "new"
-
-
-def _setup(result: ImportedResult) -> str:
-    """Return the setup in standard words. A table's own may name the paper's method, and so the paper."""
-    return ", ".join(read_setup(result.setup).words())
