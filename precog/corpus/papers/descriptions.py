@@ -65,7 +65,7 @@ _NAMES_THE_DATASET = 0.3
 _UNDER_ITS_HEADING = 0.2
 _IN_THE_ABSTRACT = 0.1
 _BEGINS_WITH_IT = 0.25
-_LEAST_CHANCE = 0.25
+_LEAST_CHANCE = 0.45
 _LEAST_MERIT = 0.8
 # A sentence that shares this much of its words with a chosen one only repeats it.
 _SHARE_OF_A_REPEAT = 0.5
@@ -262,7 +262,7 @@ class Describer:
                 continue
             likelihood = chance("sentence on the task", sentence_features(masked))
             if masked.startswith(("The benchmark ", "Each ")):
-                merit += _BEGINS_WITH_IT
+                likelihood += _BEGINS_WITH_IT
             is_telling = likelihood >= _LEAST_CHANCE and merit + likelihood >= _LEAST_MERIT
             if _TOPICS[0].search(masked) or (is_telling and any(topic.search(masked) for topic in _TOPICS)):
                 yield _Candidate(merit + likelihood, place, masked)

@@ -266,4 +266,5 @@ def _centred(phrase: Phrase, claim: list[int], columns: Sequence[Column], busy: 
     offsets = {(start, end): abs((columns[start][0] + columns[end][1]) / 2 - phrase.middle) for start, end in runs}
     tolerance = max(min(offsets.values()), _OFF_CENTRE * phrase.height)
     centred = [range(start, end + 1) for (start, end), offset in offsets.items() if offset <= tolerance]
-    return list(max(centred, key=len))
+    widest = max(centred, key=len)
+    return list(widest)

@@ -139,7 +139,7 @@ class Benchmarks:
         columns = (column for table in self._paper.tables for column in zip(*table.grid, strict=True))
         listing = (column for column in columns if any(_LISTS_SYSTEMS.fullmatch(cell.text) for cell in column[:3]))
         labels = (CITATION.sub("", cell.text) for column in listing for cell in dict.fromkeys(column))
-        return {name_key(name) for label in labels for name in re.split(r"[(+]| \d", label)}
+        return {name_key(name) for label in labels for name in re.split(r"[(+]|[ -]\d", label)}
 
     def _presented_in(self, sentence: str) -> Iterator[str]:
         """Yield each name that a sentence presents as the authors', if the title or the abstract has it too."""
@@ -148,7 +148,7 @@ class Benchmarks:
             short = re.match(rf" \(({_WORD})\)", sentence[found.end() :])
             is_theirs = re.search(r"\b(?:[Ww]e|[Oo]ur|[Tt]his)\b", sentence[: found.start(1)])
             if is_theirs and spelling(name).search(f"{self._paper.title} {self._paper.abstract}"):
-                if short and not spelling(name).search(self._paper.title):
+                if short and name_key(name) != name_key(self._paper.title.partition(":")[0]):
                     name = short[1]
                 elif short:
                     self._long_forms[short[1]] = name

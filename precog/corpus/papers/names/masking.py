@@ -6,7 +6,7 @@ shape a description.
 
 import itertools
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cache
 
 from precog.core.parsing.names import name_key
@@ -59,7 +59,7 @@ _DEBRIS = re.compile(
     |supplement\w*|above|below|follows|the[ ]following|aforementioned
     |available[ ](?:at|on)|corresponding[ ]author|et[ ]al|footnote|denote)\b)
     | [^\w ,.;:()'’"“”/+–—\1\2-] | [^\W\d\x00-\u024f] | _ | www\. | \w-[ ](?!and|or|to) | [a-z]{3}\d | [a-z]\.\w{2}
-    | (?-i:[a-z][ ](?:This|The|We|Each|Our|It)[ ]) | [ ][–-][ ] | \b(?P<twice>\w+)[ ](?P=twice)\b | :.*:
+    | (?-i:[a-z][ ](?:This|The|We|Each|Our|It)[ ]) | [ ][–-][ ] | \b(?P<twice>\w+)[ ](?P=twice)\b | :.*: | ;.*;.*; | ^[A-Z]\w+[ ][A-Z][^.]*:
     | (?<![\w'’./(-])(?![aAI][ ])[A-Za-z](?![\w'’.-]) | [ ][,.;:] | [,;:]{2} | \d[ ]\d | \(\W*\)""",
     re.VERBOSE,
 )
@@ -102,7 +102,7 @@ _READS_AS_A_NOUN = re.compile(
     rf"|\b(?:[Ii]n|of|[Ff]rom|[Ff]or|on) {_OWN}(?=\.|, (?!an? )| (?:is|are|has|have|\w+(?:ns|sts|des|res))\b)"
 )
 # Each of these rewrites the ways in which a paper presents or names its benchmark.
-_REWRITES = [
+_REWRITES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (rf"{_OWN} \({_OWN}\)|(?:[A-Z][\w-]* (?:for |of |and |in )?){{2,9}}\({_OWN}\)", _OWN),
     (rf"(?:\b(?:[Tt]he|[Oo]ur) (?:proposed )?)?{_OWN}(?: {_DATA}\b)?|\b[Oo]ur (?:proposed )?{_DATA}\b", _OWN),
     (rf"^.*?{_PRESENTS} {_OWN}(?: \([^()]*\))?(?:[,:]| ?[—–-]+| as) ?(?=an? |the )", "This is "),
@@ -110,6 +110,7 @@ _REWRITES = [
     (rf"^.*?{_PRESENTS} (?:an? [^,.]+, )?{_OWN},? (?:which|that) ", f"{_OWN} "),
     (rf"^.*?{_PRESENTS} (an? [^,.]+), {_OWN},", r"This is \1"),
     (r"^(This is .+?),? and (?:we )?(?:propose|introduce|present|develop|find|show|evaluate|conduct|use) .*", r"\1."),
+    (r"^[\w -]{3,40}: (Requires|Asks|Tests|Evaluates|Measures) ", lambda label: f"The part {label[1].lower()} "),
     (r" -- ", ", "),
     (rf"^{_OWN}(?: is|:) (?=(?:an?|the) )", "This is "),
     (r"^This is the first ", "This is a "),
@@ -129,7 +130,7 @@ class Masker:
     def __init__(self, paper: Paper, names: Iterable[str], datasets: Mapping[str, str] | None = None) -> None:
         datasets = datasets or {}
         own = {*names, *datasets, paper.title, paper.title.partition(":")[0]}
-        own |= {word for name in datasets for word in name.split() if is_coined(word)}
+        own |= {word for name in datasets for word in name.split()[:1] if is_coined(word)}
         self._patterns = [spelling(name) for name in own if len(name_key(name)) > 1]
         self._datasets = datasets
         # `medqa_hard` gives MedQA away no less than the capitals do.

@@ -12,6 +12,7 @@ from precog.corpus.papers.paper import CITATION, Paper, Table, sentences_in
 
 _OF_A_METRIC = re.compile(r"(?i)\b(?:metrics?|we (?:report|measure|use)|(?:measured|evaluated) (?:by|with|using))")
 _ON_A_PART = re.compile(r"\bon the ([\w-]+(?: [\w-]+)?) (?:subset|split|track|questions)\b")
+_ON_SOMETHING = re.compile(r"\b(?:on|for|across) (?:\S+ ?){1,8}")
 _NO_PARTS = ("test", "full", "whole", "same")
 _LONGEST_ABBREVIATION = 8
 _SHORTEST_WORD = 3
@@ -54,6 +55,12 @@ class TableProse:
         all_in = self._benchmarks.all_in
         first_sentence = next(iter(sentences_in(self.caption)), "")
         stated = all_in(f"{first_sentence} {self._corner}") or all_in(self.opening)
+        if own := self._benchmarks.own:
+            # A caption also names metrics, sources and rivals, so it must say that the results are on another data set.
+            on_others = " ".join(_ON_SOMETHING.findall(f"{self.opening} on {self._corner}"))
+            stated = [
+                name for name in stated if name in own or name in all_in(on_others) or self.caption.startswith(name)
+            ]
         return stated, next(filter(None, map(all_in, (self.context, self._table.section))), [])
 
     def dataset_of(self, parts: Sequence[str], in_labels: Collection[str]) -> tuple[str, bool]:

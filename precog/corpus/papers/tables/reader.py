@@ -267,7 +267,7 @@ def _is_setting(label: labels.Label) -> bool:
 
 def _is_difference(first: str, second: str, third: str) -> bool:
     """Say whether the third value is the gap between the other two, as far as their rounding shows."""
-    rounding = 1.5 * 10 ** -decimals_of(third)
+    rounding = 1.5 * 0.1 ** decimals_of(third)
     return abs(abs(number_of(first) - number_of(second)) - abs(number_of(third))) <= rounding
 
 
