@@ -194,7 +194,8 @@ def test_forecasts_are_committed_first_and_a_crash_loses_nothing(cli, write, str
 
 
 def test_a_language_model_is_shown_nothing_of_the_paper(cli, write, streamed, server, tmp_path):
-    write("papers/2503.00001.tex", paper())
+    # The lab's own scores have one decimal, so none of them is taken for the paper's.
+    write("papers/2503.00001.tex", paper({"GPT-4o": (61.27, 48.03), "Qwen3-8B": (40.59, 31.94)}))
     cli("index", "add", write("docs.jsonl", [{"id": "2503.00001", "title": "RiverQuiz", "published": "2025-03-01"}]))
     search = "Action: search_literature\nAction Input: river questions"
     server.script = lambda body: forecast_lines(33, 20, 50) if len(body["messages"]) > 2 else search
@@ -205,7 +206,7 @@ def test_a_language_model_is_shown_nothing_of_the_paper(cli, write, streamed, se
     assert streamed(*command).status == 0
     assert {entry["score"] for entry in cli("ledger", "--json").json["entries"]} == {33}
     assert len(server.bodies) == 8
-    assert not any(secret in str(server.bodies) for secret in ("RiverQuiz", "61.2", "40.5"))
+    assert not any(secret in str(server.bodies) for secret in ("RiverQuiz", "61.27", "40.59"))
 
 
 def test_only_the_headline_tables_distinct_rows_are_forecast(cli, write, streamed, tmp_path):
@@ -225,9 +226,12 @@ def test_a_paper_newer_than_the_fit_needs_no_refit(write, streamed, tmp_path):
 
 
 def test_a_new_model_is_learned_from_earlier_papers(cli, write, streamed, tmp_path):
-    scores = {"Lab-Small": (30.0, 31.0), "Qwen9-8B": (95.0, 96.0)}
+    known = [row | {"model": "GPT-4o"} for row in lab.results() if row["model"] == "Lab-Small"]
+    cli("corpus", "import", write("known.jsonl", known))
+    cli("fit", "--own-only")
+    scores = {"GPT-4o": (30.0, 31.0), "Qwen9-8B": (95.0, 96.0)}
     for name, day in {"a": "2026-12-01", "b": "2026-12-02"}.items():
-        write(f"papers/{name}/main.tex", samples.latex(samples.results(scores | {"GPT-4o": (30.5, 31.5)})))
+        write(f"papers/{name}/main.tex", samples.latex(samples.results(scores)))
         write(f"papers/{name}/meta.json", {"date": day})
     streamed("--from", tmp_path / "papers")
     entries = sorted(ledger.entries(), key=lambda entry: entry.name)

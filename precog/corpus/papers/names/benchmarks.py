@@ -139,7 +139,7 @@ class Benchmarks:
         columns = (column for table in self._paper.tables for column in zip(*table.grid, strict=True))
         listing = (column for column in columns if any(_LISTS_SYSTEMS.fullmatch(cell.text) for cell in column[:3]))
         labels = (CITATION.sub("", cell.text) for column in listing for cell in dict.fromkeys(column))
-        return {name_key(name) for label in labels for name in re.split(r"[(+]|[ -]\d", label)}
+        return {name_key(name) for label in labels for name in [label, *re.split(r"[(+]|[ -]\d", label)]}
 
     def _presented_in(self, sentence: str) -> Iterator[str]:
         """Yield each name that a sentence presents as the authors', if the title or the abstract has it too."""

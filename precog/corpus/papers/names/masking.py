@@ -59,7 +59,8 @@ _DEBRIS = re.compile(
     |supplement\w*|above|below|follows|the[ ]following|aforementioned
     |available[ ](?:at|on)|corresponding[ ]author|et[ ]al|footnote|denote)\b)
     | [^\w ,.;:()'’"“”/+–—\1\2-] | [^\W\d\x00-\u024f] | _ | www\. | \w-[ ](?!and|or|to) | [a-z]{3}\d | [a-z]\.\w{2}
-    | (?-i:[a-z][ ](?:This|The|We|Each|Our|It)[ ]) | [ ][–-][ ] | \b(?P<twice>\w+)[ ](?P=twice)\b | :.*: | ;.*;.*; | ^[A-Z]\w+[ ][A-Z][^.]*:
+    | (?-i:[a-z][ ](?:This|The|We|Each|Our|It)[ ]) | [ ][–-][ ] | \b(?P<twice>\w+)[ ](?P=twice)\b
+    | :.*: | ;.*;.*; | ^[A-Z]\w+[ ][A-Z][^.]*:
     | (?<![\w'’./(-])(?![aAI][ ])[A-Za-z](?![\w'’.-]) | [ ][,.;:] | [,;:]{2} | \d[ ]\d | \(\W*\)""",
     re.VERBOSE,
 )
