@@ -122,7 +122,7 @@ def _fitted_tiers(
             cutoff=own.overall if own else None,
             settings=hashed(agent.judge.identity()),
             files=files_hash(agent.judge, study.caller),
-            prompt=study.items.prompts.digest(agent.budget.is_quick),
+            prompt=study.cell(agent).prompts_of(agent).digest(agent.budget.is_quick),
             confidences=[None if np.isnan(confidence) else confidence for confidence in selection],
         )
         tiers.append(tier)

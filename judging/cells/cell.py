@@ -14,6 +14,7 @@ from precog.judging.config.sweep_file import TokenBudget
 from precog.judging.datasets.item_sets import ItemSet
 from precog.judging.prompting.candidates import candidates_of
 from precog.judging.prompting.modes import Part
+from precog.judging.prompting.prompts import Prompts
 
 if TYPE_CHECKING:
     from precog.judging.cells.strategy import Strategy
@@ -34,6 +35,8 @@ class Panelist:
     """The text that opens its system prompt."""
     repeat: int = 0
     """Panelists that are otherwise alike need different numbers here, or they would share one reply."""
+    untuned: bool = False
+    """It gets the mode's plain prompt at a quick budget too, as a cascade that was fitted with that one needs."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,9 +102,13 @@ class Cell:
             prompt=self.items.prompt_name,
         )
 
+    def prompts_of(self, agent: Panelist) -> Prompts:
+        """Return the prompts that a panelist gets."""
+        return self.items.prompts.at(agent.budget.is_quick and not agent.untuned)
+
     def first_messages(self, agent: Panelist, part: Part) -> tuple[Message, ...]:
         """Return the conversation that asks a panelist for its own verdict on one part of an item."""
-        return self.items.prompts.messages(part, agent.budget.is_quick, agent.persona)
+        return self.prompts_of(agent).messages(part, agent.budget.is_quick, agent.persona)
 
     def request(self, agent: Panelist, messages: tuple[Message, ...], thinks: str, part: Part | None = None) -> Request:
         """Return the request that sends a panelist these messages.
@@ -132,7 +139,10 @@ class Cell:
 
     def agent_key(self, agent: Panelist, caller: Caller) -> str:
         """Return a key that two panelists share if they would be sent the same requests, however they are written."""
-        stand_in = (Message("user", f"{self.items.digest} {agent.budget.is_quick} {agent.persona}"),)
+        told = f"{self.items.digest} {agent.budget.is_quick} {agent.persona}"
+        if (prompts := self.prompts_of(agent)) is not self.items.prompts:  # the data set's digest leaves it out
+            told += prompts.digest(quick=True)
+        stand_in = (Message("user", told),)
         return key_of(caller.identity(agent.judge), self.request(agent, stand_in, caller.thinks(agent.judge))).hex()
 
     def id(self, caller: Caller) -> str:

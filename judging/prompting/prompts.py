@@ -1,5 +1,6 @@
 """Make the messages that a judge is sent, from files that a user can replace."""
 
+import dataclasses
 import difflib
 import hashlib
 import json
@@ -131,7 +132,7 @@ class Shot:
 
 @dataclass(frozen=True)
 class Prompts:
-    """All that a judge is told about one data set. The ledger's ids hash its `repr`, so its fields must not change."""
+    """All that a judge is told about one data set. The ledger's ids hash its `repr`, so that must not change."""
 
     mode: Mode
     system: str
@@ -140,13 +141,14 @@ class Prompts:
     reasoned: str
     shots: tuple[Shot, ...]
     shots_when_reasoned: bool
+    tuned: "Prompts | None" = dataclasses.field(default=None, repr=False)
+    """The built-in prompt that takes this one's place for one-word verdicts, in a mode that has one."""
 
     @classmethod
     def of(
         cls, mode: Mode, own: PromptFile, spec: DatasetSpec, folder: Path, hidden: Collection[str] = ()
     ) -> "Prompts":
-        """Return the mode's built-in prompt, overlaid with the user's `own`, and with the examples that `spec` asks
-        for.
+        """Return the mode's built-in prompt, overlaid with the user's `own`, and with the examples of `spec`.
 
         The `hidden` fields are kept out of the examples, as they are out of the items.
         """
@@ -164,10 +166,15 @@ class Prompts:
             shots = _read_shots(path, mode, {}, []) if suits else []
             if int(spec.shots or 0) > len(shots):
                 raise InputError(f"shots: this mode has {len(shots)} built-in examples; ask for fewer, or name a file")
-            return replace(bare, shots=tuple(shots[: int(spec.shots or len(shots))]))
+            tuned = _tuned(bare) if suits and spec.shots is None else None
+            return replace(bare, shots=tuple(shots[: int(spec.shots or len(shots))]), tuned=tuned)
         columns = dict.fromkeys(hidden) | spec.columns
         shots = _read_shots(located(spec.shots, folder), mode, columns, own.extra_columns())
         return replace(bare, shots=tuple(shots), shots_when_reasoned=all(shot.reason for shot in shots))
+
+    def at(self, quick: bool) -> "Prompts":
+        """Return the prompts that are used at a quick budget, or at a reasoned one."""
+        return self.tuned if quick and self.tuned else self
 
     def shown(self) -> set[str]:
         """Return the fields and the other columns that a judge is shown."""
@@ -187,7 +194,7 @@ class Prompts:
                 places = (place for place, text in enumerate(lines) if _placeholders(text).intersection(line.before))
                 place = next(places, len(lines) - 1)
                 lines[place] = f"<optional {field}>{line.text}\n</optional>{lines[place]}"
-        return replace(self, user="\n".join(lines))
+        return replace(self, user="\n".join(lines), tuned=self.tuned and self.tuned.showing(fields))
 
     def messages(self, part: Part, quick: bool, persona: str) -> tuple[Message, ...]:
         """Return the system message, the examples and the question about this part."""
@@ -228,6 +235,14 @@ class Prompts:
                 reply = f"{defused(shot.reason)}\n{self.mode.conclusion(value)}"
                 turns[False] += [self._asking(shot.part, False), Message("assistant", reply)]
         return turns
+
+
+def _tuned(bare: Prompts) -> Prompts | None:
+    path = TEMPLATES / f"{bare.mode.name}-tuned.yaml"
+    if not path.exists():
+        return None
+    shots = _read_shots(TEMPLATES / f"{bare.mode.name}-tuned-shots.jsonl", bare.mode, {}, [])
+    return replace(bare, **read_prompt_file(path).model_dump(exclude_none=True), shots=tuple(shots))
 
 
 def _read_shots(path: Path, mode: Mode, columns: Mapping[str, str | None], extras: list[str]) -> list[Shot]:

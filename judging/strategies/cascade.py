@@ -21,6 +21,7 @@ from precog.judging.cells.results import TierFigures
 from precog.judging.cells.strategy import ExtraFigures, Strategy, StrategyScope
 from precog.judging.config.sweep_file import located
 from precog.judging.prompting.modes import Part
+from precog.judging.prompting.prompts import Prompts
 from precog.judging.strategies.cascade_file import Cascade, Tier, files_hash, hashed, read_cascade
 
 _REFIT = "fit it again with `precog judge cascade`"
@@ -51,7 +52,7 @@ class CascadeStrategy(Strategy):
         tiers = self._frozen.tiers
         if self.judges or self.budgets:
             raise InputError(f"{path} names its own judges and budgets; remove them from its entry")
-        if any(tier.prompt != items.prompts.digest(tier.budget.is_quick) for tier in tiers):
+        if not all(_was_fitted_with(items.prompts, tier) or _is_tuned(items.prompts, tier) for tier in tiers):
             cause = "prompt, criteria or examples" if items.mode.name == self._frozen.mode else "mode"
             raise InputError(
                 f"{path} was fitted with another {cause} than {items.name} has; {_REFIT}, or narrow its `datasets`"
@@ -126,7 +127,15 @@ def _panelist(tier: Tier, scope: StrategyScope, path: Path) -> Panelist:
     judge = next((judge for judge in alike if judge.label == tier.judge), alike[0])
     if tier.files and files_hash(judge, scope.caller) not in ("", tier.files):
         raise InputError(f"{path} was fitted with another version of the files of {judge.label}; {_REFIT}")
-    return Panelist(judge, tier.budget)
+    return Panelist(judge, tier.budget, untuned=not _is_tuned(scope.items.prompts, tier))
+
+
+def _was_fitted_with(prompts: Prompts, tier: Tier) -> bool:
+    return tier.prompt == prompts.digest(tier.budget.is_quick)
+
+
+def _is_tuned(prompts: Prompts, tier: Tier) -> bool:
+    return prompts.tuned is not None and _was_fitted_with(prompts.tuned, tier)
 
 
 class _TierTally(ExtraFigures):

@@ -73,7 +73,7 @@ class Debate(Strategy):
         agent = cell.agents[seat]
         statements = [_statement(vote, cell.items.mode) for vote in votes]
         peers = "\n\n".join(f"Judge {other + 1}: {said}" for other, said in enumerate(statements) if other != seat)
-        instruction = cell.items.prompts.instruction(part, agent.budget.is_quick)
+        instruction = cell.prompts_of(agent).instruction(part, agent.budget.is_quick)
         asking = f"{self._prompt.replace('{peers}', peers)}\n{instruction}"
         return (*cell.first_messages(agent, part), Message("assistant", statements[seat]), Message("user", asking))
 

@@ -14,6 +14,7 @@ from precog.judging.datasets.guesses import hiding
 from precog.judging.datasets.inferred_columns import with_inferred_columns
 from precog.judging.datasets.item_sets import ItemSet, read_item_set
 from precog.judging.datasets.label_files import is_drawn_sample
+from precog.judging.prompting.begun import as_begun
 from precog.judging.rows.sources import DatasetSource, open_source
 from precog.judging.students.answers import AnswerSettings, answer_questions, question_at
 from precog.judging.sweep.file import Sweep
@@ -106,6 +107,7 @@ def _under_each_prompt(job: Job, spec: DatasetSpec, source: DatasetSource, answe
     prompts = job.sweep.prompts
     for prompt in prompts or [DEFAULT_PROMPT]:
         items = read_item_set(spec.with_prompt(prompt), source, job.folder, answered=answered)
+        items.prompts = as_begun(items.prompts, items.digest)
         items.prompt_name = prompt if len(prompts) > 1 else None
         yield items
 

@@ -53,6 +53,11 @@ def _why_skipped(cell: Cell, caller: Caller) -> list[str]:
         return [f"{recordings[0]} is a recording, so it can't answer the new prompts of `{cell.strategy.name}`"]
     if recordings and cell.items.prompt_name not in (None, DEFAULT_PROMPT):
         return [f"{recordings[0]} is a recording, so it can't answer the prompt {cell.items.prompt_name}"]
+    classifiers = [agent.judge.label for agent in cell.agents if agent.judge.decides_only]
+    if classifiers and cell.items.mode.rubric:
+        return [f"{classifiers[0]} is a classifier, and gives no scores, so it skips {cell.items.name}"]
+    if classifiers and (cell.strategy.has_own_prompts or cell.items.prompt_name not in (None, DEFAULT_PROMPT)):
+        return [f"{classifiers[0]} is a classifier, and reads no prompt, so it skips personas, debates and `prompts`"]
     return [
         f"{agent.judge.label} always thinks, so it skips the quick budget; `thinks` overrules that"
         for agent in cell.agents

@@ -70,6 +70,8 @@ STRATEGIES = {
     "vote": {"vote": [SMALL, LARGE, {"judge": LARGE, "budget": 256}]},
     "debate": {"debate": [SMALL, LARGE], "rounds": 2, "budgets": [256]},
 }
+# A new sweep of these gets the tuned prompt, which is another question. With `shots` it asks the release's.
+ASKED_OTHERWISE_NOW = ["reference", "reference, choices", "reference, first rows", "persona", "vote"]
 PILOTS = {
     "oracle": ["sums.jsonl"],
     "choices": ["options.jsonl"],
@@ -155,7 +157,10 @@ def ids():
 
 @pytest.mark.parametrize("name", [*DATASETS, *STRATEGIES])
 def test_a_judge_cell_keeps_its_id(cli, write, name):
-    outcome = cli("judge", "run", write("sweep.yaml", sweep_of(name)))
+    sweep = sweep_of(name)
+    if name in ASKED_OTHERWISE_NOW:
+        sweep["datasets"] = [{"path": "graded.jsonl", **DATASETS.get(name, {}), "shots": "4"}]
+    outcome = cli("judge", "run", write("sweep.yaml", sweep))
     assert ids() == [RELEASED_CELLS[name]], outcome.err
 
 

@@ -120,7 +120,7 @@ def judge_cell(cell: Cell, card: str, facts: ItemFacts, caller: Caller) -> Judge
         seats=tuple(seats),
         strategy=cell.strategy.name,
         persona=cell.persona,
-        shots=len(cell.items.prompts.shots),
+        shots=len(cell.items.prompts.at(cell.is_quick).shots),
         items=len(cell.items.labelled) or len(cell.items),
         facts=facts,
     )
