@@ -1,6 +1,7 @@
 # Every judge is run on every data set, at every budget. Run: precog judge run sweep.yaml --dry-run
 judges:
-  - hf:HuggingFaceTB/SmolLM2-360M-Instruct      # on this machine; needs the [local] extra
+  - hf:HuggingFaceTB/SmolLM2-1.7B-Instruct      # on this machine; needs the [local] extra, and 8 GB of memory
+  # - hf:HuggingFaceTB/SmolLM3-3B               # a better judge, for twice the time and memory
   # - vllm:Qwen/Qwen3-8B                        # on a GPU; needs [gpu]
   # - {engine: "openai:my-judge@http://127.0.0.1:8000/v1", input_price: 0.2, output_price: 0.6}
 

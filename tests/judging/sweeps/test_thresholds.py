@@ -102,6 +102,17 @@ def test_a_cascade_keeps_its_cutoff(cli, server, sweep, judged, tmp_path):
     assert cell["tiers"][0]["decided"] == 20
 
 
+def test_a_cascade_that_was_fitted_with_the_plain_prompt_keeps_it(cli, server, sweep, judged, tmp_path):
+    server.script = field
+    judges = [{"engine": server.engine(name), "name": name} for name in ("agreeable", "large")]
+    frozen = tmp_path / "cascade.json"
+    assert cli("judge", "cascade", sweep(sums(200), {"shots": 4}, judges=judges), "-o", frozen).status == 0
+    calls = len(server.bodies)
+    (cell,) = judged(sums(200), judges=judges, strategies=[{"cascade": str(frozen)}])
+    assert cell["accuracy"] == 100
+    assert len(server.bodies) == calls
+
+
 def test_a_judge_that_passes_everything_is_useless_and_is_not_picked(cli, server, sweep):
     server.script = field
     result = cli("judge", "run", sweep(judges=[server.engine("nodding")]), "--within", 2, "--json").json
