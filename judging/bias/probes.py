@@ -83,7 +83,8 @@ def label_wording(agent: Panelist, items: ItemSet, personas: dict[str, str]) -> 
         legend = ", or ".join(f"{code} for {words[codes.index(code)]}" for code in _CODES)
         quick = f"Reply with one letter: {legend}."
         reasoned = f'Explain briefly, then end with "Verdict:" and {legend}.'
-        prompts = replace(items.prompts.at(agent.budget.is_quick), mode=mode, quick=quick, reasoned=reasoned)
+        # A tuned prompt is tuned to its own words, and would put the legend far from the question.
+        prompts = replace(items.prompts, mode=mode, quick=quick, reasoned=reasoned, tuned=None)
         showings.append(Showing(f"{codes[0]} for {words[0]}", agent, replace(items, mode=mode, prompts=prompts)))
     return Comparison(showings[0], showings[1], f"for the verdict that is called {_CODES[0]}, and not {_CODES[1]}")
 
