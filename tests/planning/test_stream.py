@@ -248,3 +248,10 @@ def test_papers_weigh_alike_in_the_figures():
     figures = figures_of(entries, with_intervals=True)
     assert (figures.mae, figures.mean_mae, figures.gain, figures.coverage) == (10, 40, 30, 0.5)
     assert figures.intervals["mae"] == (0, 20)
+
+
+def test_a_measure_of_the_papers_own_making_is_not_forecast(cli, write, streamed, tmp_path):
+    rows = samples.table("Model & Accuracy & Drift rate", r"\midrule", "GPT-4o & 61.2 & 12.5", "Qwen3-8B & 40.5 & 20.1")
+    write("papers/2612.00001.tex", samples.latex(rows))
+    streamed("--from", tmp_path / "papers")
+    assert sorted(entry["measured"] for entry in cli("ledger", "--json").json["entries"]) == [40.5, 61.2]

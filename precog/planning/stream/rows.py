@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from precog.core.io.descriptions import check_description
+from precog.core.parsing.metrics import is_recognised
 from precog.core.parsing.setups import read_setup
 from precog.corpus.importers.results import ImportedResult
 from precog.corpus.papers.extraction import Extraction
@@ -46,20 +47,21 @@ class PaperRow:
         )
 
     def _evidence(self, session: ForecastSession) -> Evidence:
-        """Name the row's benchmark if the fit has scores on it. A language model is never told the name."""
+        """Name the row's benchmark if the fit has scores on it. A language model is never told the name.
+
+        A paper has its own prompts, sample and harness, so its run counts as a variant and not as the benchmark itself.
+        """
         if session.llm or session.forecaster != "default" or self.result.family not in session.fitted_families:
             return Evidence()
-        directory = session.fit.known.table.directory
-        name = f"{self.dataset} {self.subset or ''}".strip()
-        if directory.find(name):
-            return Evidence(benchmark=name)
-        return Evidence(like=[self.dataset]) if directory.find(self.dataset) else Evidence()
+        names = [f"{self.dataset} {self.subset or ''}".strip(), self.dataset]
+        return Evidence(like=list(filter(session.fit.known.table.directory.find, names))[:1])
 
 
 def rows_of(extraction: Extraction, most: int) -> list[PaperRow]:
     """Return up to `most` sure rows of the table that holds the paper's headline, and the headline's own first.
 
-    The draw follows a hash, so it doesn't depend on the scores.
+    A measure of the paper's own making is left out, since nothing says what its values mean. The draw follows a
+    hash, so it doesn't depend on the scores.
     """
     tables = {record.table for record in extraction.records if record.headline}
     alike = defaultdict(list)
@@ -69,7 +71,7 @@ def rows_of(extraction: Extraction, most: int) -> list[PaperRow]:
             alike[record.description, record.runs_on or record.model, record.metric, record.shots, setup].append(record)
     rows = []
     for record in filter(None, map(_plainest, alike.values())):
-        if record.sure and record.score is not None:
+        if record.sure and record.score is not None and is_recognised(record.metric):
             result = as_result(record, record.score, extraction.paper.date)
             asked = result.model_dump_json(include={"task", "model", "metric", "shots", "setup"})
             key = hashlib.sha256(f"{extraction.paper.id} {asked}".encode()).hexdigest()[:_ID_CHARACTERS]

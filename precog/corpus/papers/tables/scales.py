@@ -9,7 +9,7 @@ from precog.core.parsing.metrics import metric_kind, why_unusable
 from precog.corpus.papers.findings import PaperFinding
 from precog.corpus.papers.tables.values import decimals_of, number_of
 
-_NO_PERCENT_FORM = re.compile(r"(?i)\b(?:brier|rating|percentile|ece|calibration|bpb|distance|reward|entropy)\b")
+_NO_PERCENT_FORM = re.compile(r"(?i)\b(?:brier|rating|percentile|ece|calibration|bpb|distance|reward|entropy|cider)\b")
 # A column that stays at or below this figure may hold ratings.
 _HIGHEST_RATING = 10
 _RATED = re.compile(
