@@ -509,10 +509,8 @@ SURE_LOOKALIKE = 0.9
 
 # --- Inputs that a model can't take (evidence.inputs)
 
-# A word such as `charts` or `spoken` also occurs in tasks of plain text. It is believed from this `perception` upwards,
+# A word such as `charts` or `spoken` also occurs in tasks of plain text. It is believed from this `perception` upwards.
 LEAST_PERCEPTION = 2.0
-# and from this one a task is taken to need more than text even without such a word.
-CERTAIN_PERCEPTION = 2.5
 # A length that may be a whole data set's or an answer's is still taken for an item's from this `context` upwards.
 LEAST_CONTEXT_DEMAND = 3.0
 # "128k" may mean 128,000 or 131,072, so a window this much of the length is enough.

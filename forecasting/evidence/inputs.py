@@ -16,10 +16,9 @@ from precog.forecasting.model.calibration import NORMAL
 from precog.forecasting.model.protocol import Prediction, Question
 from precog.forecasting.regression.logits import flipped
 
-# The input kinds of which a model needs one. A video can be shown as frames. `text` stands for a task that plainly
-# needs perception but doesn't name the kind.
-_ENOUGH_FOR = {"text": {"image", "video", "audio"}, "image": {"image"}, "video": {"video", "image"}, "audio": {"audio"}}
-_NEEDED = {"text": "sight or hearing", "image": "images", "video": "video or its frames", "audio": "audio"}
+# The input kinds of which a model needs one. A video can be shown as frames.
+_ENOUGH_FOR = {"image": {"image"}, "video": {"video", "image"}, "audio": {"audio"}}
+_NEEDED = {"image": "images", "video": "video or its frames", "audio": "audio"}
 _HANDED_OVER = re.compile(
     r"\btranscribes? (?:\w+ ){0,2}(?:audio|speech|recordings)\b|\bquestions? about (?:\w+ ){0,2}(?:images|photos)\b"
     r"|\b(?:given|shown|shows|sees|receives|watches|hears|listens to|(?:input|item|question|problem) (?:is|has))"
@@ -94,15 +93,14 @@ def _lacks_modality(model: Model, reading: Reading) -> bool:
 
 
 def _needs_more_than_text(reading: Reading) -> bool:
-    description = parts_of(reading.text.description).own
-    is_named = reading.facts.modality != "text"
-    if reading.facts.modality != reading.text.facts.modality:  # the user set the modality
-        return is_named
-    if is_named and _HANDED_OVER.search(description):
-        return True
-    if _GIVEN_AS_TEXT.search(description):
+    if reading.facts.modality == "text":
         return False
-    return _estimate(reading, "perception") >= (hp.LEAST_PERCEPTION if is_named else hp.CERTAIN_PERCEPTION)
+    if reading.facts.modality != reading.text.facts.modality:  # the user set the modality
+        return True
+    description = parts_of(reading.text.description).own
+    if _HANDED_OVER.search(description):
+        return True
+    return not _GIVEN_AS_TEXT.search(description) and _estimate(reading, "perception") >= hp.LEAST_PERCEPTION
 
 
 def _estimate(reading: Reading, demand: str) -> float:
@@ -118,10 +116,8 @@ def _share_that_fits(model: Model, reading: Reading) -> float:
     share = model.context_tokens / length
     if length != reading.text.facts.context_tokens:  # the user set the length
         return share
-    if (
-        _LENGTH_OF_NO_INPUT.search(parts_of(reading.text.description).own)
-        and _estimate(reading, "context") < hp.LEAST_CONTEXT_DEMAND
-    ):
+    description = parts_of(reading.text.description).own
+    if _LENGTH_OF_NO_INPUT.search(description) and _estimate(reading, "context") < hp.LEAST_CONTEXT_DEMAND:
         return 1.0
     # This is the mean share of inputs whose lengths are spread evenly up to the longest.
-    return share * (1 - math.log(share)) if _LENGTHS_VARY.search(parts_of(reading.text.description).own) else share
+    return share * (1 - math.log(share)) if _LENGTHS_VARY.search(description) else share

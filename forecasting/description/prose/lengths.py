@@ -30,6 +30,7 @@ _WHOLE_COLLECTION = re.compile(
     r"\b(?:corpus|corpora|data ?set|collection|treebank|vocabulary|lexicon|dictionary|(?:test|training) set|in total"
     r"|altogether)(?:,| (?:of|is|has|have|with|contains?|comprises?|holds?|spans?|covers?|consists?|runs?|amounts?|to"
     r"|about|over|around|some|roughly|nearly|more|than|approximately|we)|:| \()* ?$"
+    r"|\b(?:built|drawn|collected|gathered|sampled|taken|written|made) from (?:(?:about|over|some|more than) )?$"
 )
 # A collection is the input all the same where each item has one, or where it is put in the prompt.
 _EACH_ITEMS = re.compile(

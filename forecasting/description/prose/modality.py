@@ -34,6 +34,7 @@ _CUES = {
 _WRITTEN_BEFORE = re.compile(
     r"\b(?:(?:transcript(?:ion)?s?|(?:text|textual|written|verbal|from) descriptions?|history|physics) of"
     r"|reports? (?:of|on|for|from)|comments (?:on|under)|transcribed|text-to-|orders?"
+    r"|(?:produc|draw|generat)(?:e|es|s|ing) (?:an?|the)"
     r"|(?:code|script|program)s? (?:that|to|which) (?:produce|draw|render|make|generate|plot|create|process)s?)"
     r" ?(?:(?!and |or |with )[\w-]+ ){0,2}$"
 )
@@ -52,6 +53,7 @@ _LEFT_OUT_AFTER = re.compile(
 )
 _AS_TEXT = re.compile(
     r"(?<!or )(?<!and )\btext[- ]only(?! (?:baseline|model|llm|and|or))|\bonly text\b"
+    r"|\b(?:everything|all inputs?) (?:\w+ )?(?:is|are) (?:plain )?text\b"
     r"|\b(?:given|shown|presented|provided|rendered|described|drawn|supplied) (?:only )?(?:as"
     r"|in) (?:plain )?(?:text|ascii)"
     r"\b(?! (?:and|or|plus|with)\b)"
