@@ -151,6 +151,8 @@ def try_on_corpus(forecasters: Sequence[str], split_names: Sequence[str], ablate
         if not rounds:
             if is_own:
                 raise InputError("too few imported families have a description; see `precog corpus import --help`")
+            if split in splits.NEW_SPLITS and not split_names:  # a corpus of imports has no first reports
+                continue
             trials.warnings.append(f"the corpus has too few families, dates or sources for the split {split!r}")
             continue
         made = trials.by_split.setdefault(split, [])

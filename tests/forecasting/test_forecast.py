@@ -103,7 +103,7 @@ def test_a_bad_argument_gets_one_line(cli, law, arguments, words):
 
 def test_a_missing_file_and_a_folder(cli, tmp_path):
     cli("forecast", tmp_path / "absent.txt").failed(2, "absent.txt", "no such file")
-    cli("forecast", tmp_path).failed(2, "folder")
+    cli("forecast", tmp_path).failed(2, "holds no", ".md file")
     cli("forecast").failed(2, "no description")
 
 

@@ -25,6 +25,10 @@ def test_the_figures_on_held_out_families(cli):
     )
     folds = rows["default", "folds"]
     by_date = rows["default", "date"]
+    new = rows["default", "new"]
+    assert new["constant_ratio"] <= 0.92
+    assert rows["with labelled ratings", "new"]["constant_ratio"] <= 0.8
+    assert new["intervals"]["coverage"][0] <= 0.8 <= new["intervals"]["coverage"][1]
     assert folds["mae"] < rows["xgboost", "folds"]["mae"] < rows["mean", "folds"]["mae"]
     assert folds["mae_ratio"] <= 0.76
     assert folds["pearson"] >= 0.57

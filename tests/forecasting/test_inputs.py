@@ -28,7 +28,7 @@ def asking(model, description):
         (BIRDS, READER, "needs images"),
         (CLIPS, READER, "needs video"),
         (SPEECH, SEER, "needs audio"),
-        ("Frontal chest films are labelled for small fractures of the ribs.", READER, "needs sight or hearing"),
+        ("Frontal chest films are labelled for small fractures of the ribs.", READER, "needs images"),
         ("Repeat one number that is hidden in 1M tokens of essays.", SEER, "1,000,000 tokens"),
         (LEASE, READER, "200,000 tokens"),
     ],

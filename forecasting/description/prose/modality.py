@@ -5,7 +5,7 @@ import re
 from precog.core.parsing.negation import is_denied
 
 _SCAN = (
-    r"x-?rays?|radiographs?|mammograms?|micrographs?|(?:mri|ct|pet|oct|ultrasound|brain|retinal) (?:scan|slice"
+    r"x-?rays?|radiographs?|chest films?|mammograms?|micrographs?|(?:mri|ct|pet|oct|ultrasound|brain|retinal) (?:scan|slice"
     r"|volume)s?"
     r"|mris|whole[- ]slide|(?:histolog|histopatholog|patholog|microscop)\w+ (?:slide|tile|patch)\w*|fundus"
 )
