@@ -268,7 +268,7 @@ SELECTION_DISCOUNT = 0.42
 # The discount levels off at about this difference in ability.
 SELECTION_SCALE = 0.7
 # On a challenge, a lead is discounted by this share.
-CHALLENGE_DISCOUNT = 0.27
+CHALLENGE_DISCOUNT = 0.3
 # The trees' curve is evaluated at these leads, and interpolated between them.
 CURVE_LEADS = (-4, -3, -2.2, -1.6, -1.1, -0.7, -0.35, 0, 0.35, 0.7, 1.1, 1.6, 2.2, 3, 4)
 # The trees' curve makes these shares of the forecast for an ordinary job and for a challenge. The line makes the rest.
@@ -300,6 +300,8 @@ KNOT_WIDTH = 0.5
 NORMAL_MEAN_SIZE = 0.8
 # Errors are scaled by this factor for a description that is as near to the cards as usual.
 USUAL_STRETCH = 1.02
+# For a challenge they are scaled by this too, since those to come differ more from the cards than the cards do.
+CHALLENGE_STRETCH = 1.06
 # The factor grows exponentially at this rate as the description lies farther away.
 STRETCH_RATE = 1.2
 # The shortfall in nearness is held within this range.

@@ -9,13 +9,14 @@ from precog.forecasting.description.overrides import overridden
 from precog.forecasting.description.reading import Reading
 from precog.forecasting.evidence.inputs import without_input
 from precog.forecasting.explanation import cautions
-from precog.forecasting.model.calibration import NORMAL
+from precog.forecasting.model.calibration import NORMAL, interval_variance
 from precog.forecasting.model.protocol import Prediction, Question
 from precog.forecasting.regression.logits import to_logit, to_score
 from precog.forecasting.results import Variation
 from precog.forecasting.session import ForecastSession
 
 _FEW_FAMILIES = 3
+_TINY = 1e-9
 
 
 def predict_variant(session: ForecastSession, variant: Reading) -> list[Prediction]:
@@ -61,4 +62,6 @@ def _moved(informed: Prediction, before: Prediction, after: Prediction) -> Predi
     shift = to_logit(after.score) - to_logit(before.score)
     centre = to_logit(informed.score)
     spread = np.sign(NORMAL) * np.hypot(to_logit(informed.quantiles) - centre, shift * NORMAL)
+    # Evidence on the first task never leaves the variant in more doubt than it would be without.
+    spread *= min(1, np.sqrt(interval_variance(to_logit(after.quantiles)) / max(interval_variance(spread), _TINY)))
     return Prediction(float(to_score(centre + shift)), np.sort(to_score(centre + shift + spread)))

@@ -235,7 +235,8 @@ class DefaultForecaster:
     def _stretch(self, questions: Sequence[Question]) -> Floats:
         """Return a factor for each error. It grows far from every card, where the trees can't extrapolate."""
         shortfall = np.clip(self.usual_nearness - _mean_nearness(questions), *hp.STRETCH_RANGE)
-        return np.asarray(hp.USUAL_STRETCH * np.exp(hp.STRETCH_RATE * shortfall))
+        of_purpose = hp.CHALLENGE_STRETCH ** np.array([question.reading.challenge for question in questions])
+        return np.asarray(hp.USUAL_STRETCH * of_purpose * np.exp(hp.STRETCH_RATE * shortfall))
 
 
 def _mean_nearness(questions: Sequence[Question]) -> Floats:
