@@ -80,17 +80,18 @@ def test_an_audit(cli, restore):
 
 
 def test_a_fit(restore):
-    restore("fit-3")
-    assert precog.forecast(LAW, ["Lab-Large"]).forecasts[0].score == pytest.approx(50.28, abs=0.1)
+    restore("fit-4")
+    assert precog.forecast(LAW, ["Lab-Large"]).forecasts[0].score == pytest.approx(70.41, abs=0.1)
     assert precog.forecast(benchmark="menus 0", models=["Lab-Large"]).forecasts[0].basis == "measured"
 
 
-def test_fit_2_is_made_again_from_the_stored_imports(cli, home, law, restore, write, few_trees):
-    restore("fit-2")
+@pytest.mark.parametrize("sample", ["fit-2", "fit-3"])
+def test_an_older_fit_is_made_again_from_the_stored_imports(cli, home, law, restore, write, few_trees, sample):
+    restore(sample)
     cli("forecast", law).failed(1, "imports that are gone", "precog fit --reset")
     cli("corpus", "import", write("lab.jsonl", lab.results()))
     assert "earlier precog" in cli("doctor").out
-    assert (home / "forecaster.npz").read_bytes() == (SAMPLES / "fit-2" / "forecaster.npz").read_bytes()
+    assert (home / "forecaster.npz").read_bytes() == (SAMPLES / sample / "forecaster.npz").read_bytes()
 
     first, second = (cli("forecast", law, "--model", "Lab-Large", "--model", "Lab-Tiny", "--json") for _ in range(2))
     assert "being made again" in first.err
