@@ -202,14 +202,6 @@ LABEL_FORECAST_STRETCH = 3
 # The covariance of labels around their estimates starts from the identity, which counts as this many records.
 LABEL_PRIOR_RECORDS = 20
 
-# --- Hidden states (model.deep)
-
-# The kernel on the states has this weight, and a card's mean error has this variance of its own.
-STATE_KERNEL_WEIGHT = 0.4
-STATE_NOISE = 0.5
-# States are used only if this many fitted cards have them.
-FEWEST_CARDS_WITH_STATES = 60
-
 # --- Difficulty (model.difficulty, model.difficulty_fit)
 
 # Ratings are centred on this value.

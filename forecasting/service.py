@@ -48,7 +48,6 @@ def forecast(
     forecaster: str | None = None,
     llm: "str | Mapping[str, object] | LlmSession | None" = None,
     retrieve: bool = False,
-    deep: bool = False,
     as_of: date | str | None = None,
     explain: bool = False,
     progress: Report = quietly,
@@ -91,7 +90,6 @@ def forecast(
         llm: An engine such as `openai:gpt-5`, or a mapping that holds one under `engine` beside its settings. It
             rates the description, and forecasts each score; `"ask": "ratings"` leaves out the second.
         retrieve: Whether `llm` may search the literature index and the precedents.
-        deep: Whether SmolLM3-3B also reads the description, on this machine. It needs the `[local]` extra.
         as_of: Use only the results that were published before this date. The first use of a date refits.
         explain: Whether to add what raised and lowered each forecast.
         progress: A function that is called with a line of text during a refit, and as replies arrive.
@@ -118,7 +116,7 @@ def forecast(
     description = evidence.checked_description(description)
     request = ForecastRequest(description, models, metric, check_shots(shots), setup, overrides or {}, evidence)
     with _llm_session(llm, retrieve, progress) as llm_session:
-        session = ForecastSession.open(forecaster, as_of=as_of, llm=llm_session, report=progress, deep=deep)
+        session = ForecastSession.open(forecaster, as_of=as_of, llm=llm_session, report=progress)
         result = result_of(session.about(request), vary or {}, explain)
     return result.model_copy(update={"warnings": notes + result.warnings})
 

@@ -21,7 +21,7 @@ from precog.forecasting.asked_task import AskedTask, text_to_read, with_ratings
 from precog.forecasting.benchmarks.placement import worth_running
 from precog.forecasting.description.overrides import check_key
 from precog.forecasting.description.reading import Reading
-from precog.forecasting.description.texts import Report, quietly, states_of
+from precog.forecasting.description.texts import Report, quietly
 from precog.forecasting.evidence.anchors import Anchor, Hypothesis
 from precog.forecasting.evidence.identification import Named, named_benchmarks
 from precog.forecasting.evidence.inputs import why_cannot, without_input
@@ -69,8 +69,6 @@ class ForecastSession:
     llm: "LlmForecaster | None" = None
     report: Report = quietly
     """Takes each line of progress."""
-    deep: bool = False
-    """Whether a local language model also reads each description."""
     _model_warnings: dict[str, list[str]] = field(default_factory=dict)
     """Shared by all of the requests, since a batch repeats its models and a search for close names is slow."""
     _placed_fits: PlacedFits = field(default_factory=PlacedFits)
@@ -98,7 +96,6 @@ class ForecastSession:
         llm: "LlmSession | None" = None,
         report: Report = quietly,
         scope: str | None = None,
-        deep: bool = False,
     ) -> "ForecastSession":
         """Load the current fit and choose a forecaster by its name.
 
@@ -108,10 +105,8 @@ class ForecastSession:
         name = check_choice(forecaster, llm)
         limit = None if as_of is None else check_limit(as_of)
         fit = fit_store.as_of(limit, report, scope) if limit else fit_store.current(report)
-        if deep:
-            _check_deep(fit, name, llm)
         if llm is None:
-            return cls(fit, name, report=report, deep=deep)
+            return cls(fit, name, report=report)
         from precog.forecasting.llm.forecaster import LlmForecaster
 
         llm_forecaster = LlmForecaster(llm, fit, forecaster, limit)
@@ -134,9 +129,6 @@ class ForecastSession:
         texts = [text_to_read(request, its, self.fit) for request, its in zip(requests, named, strict=True)]
         sessions = [replace(self) for _ in requests]
         readings = self._rated(requests, (read or self.fit.read)(texts))
-        if self.deep:
-            states = states_of(texts, self.report)
-            readings = [replace(reading, states=its) for reading, its in zip(readings, states, strict=True)]
         for session, request, its, reading in zip(sessions, requests, named, readings, strict=True):
             session._take(request, its, reading)
         # A session that has placed a model has a fit of its own.
@@ -404,13 +396,6 @@ def check_choice(forecaster: str | None, llm: "LlmSession | None") -> str:
     if llm and name in WITH_LLM and not llm.settings.asks_for_scores:
         raise InputError(f"the forecaster {name} needs the model's own scores; leave out --ask ratings or {name}")
     return name
-
-
-def _check_deep(fit: Fit, forecaster: str, llm: "LlmSession | None") -> None:
-    if llm or forecaster != "default":
-        raise InputError("--deep is for the default forecaster alone; leave out --deep, or --llm and --forecaster")
-    if not fit.default.deep.is_fitted:
-        raise InputError("--deep learns from recent first reports, and this fit has too few of them; leave it out")
 
 
 def _check_distinct(known: Sequence[ModelMatch]) -> None:

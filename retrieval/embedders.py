@@ -140,8 +140,7 @@ def is_embedder_cached() -> bool:
     return _cached("tokenizer.json").is_file() and _cached(NETWORK_FILE).is_file()
 
 
-def quieten_the_hub() -> None:
-    """Turn off the usage statistics and the notices of the hub's client, unless the user has set them."""
+def _quieten_the_hub() -> None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
 
@@ -150,7 +149,7 @@ def model_file(filename: str) -> Path:
     """Return the path of a file of the default embedder, downloading it the first time."""
     if _cached(filename).is_file():
         return _cached(filename)
-    quieten_the_hub()
+    _quieten_the_hub()
     from huggingface_hub import hf_hub_download
 
     try:
@@ -170,7 +169,7 @@ class SentenceTransformerEmbedder:
 
     @cached_property
     def _model(self) -> Any:
-        quieten_the_hub()
+        _quieten_the_hub()
         try:
             from sentence_transformers import SentenceTransformer
         except ImportError:

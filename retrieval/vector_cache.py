@@ -12,10 +12,7 @@ from precog.core.io.files import replacing
 from precog.core.settings import home, shipped_data
 from precog.core.storage.store import transaction
 from precog.retrieval.embedders import Embedder, Vectors, compact, unit
-from precog.retrieval.hidden_states import HiddenStates
 
-VECTORS_FILE = "vectors.npz"
-STATES_FILE = "states.npz"
 _MIGRATIONS = (("CREATE TABLE vectors (key BLOB PRIMARY KEY, vector BLOB NOT NULL)",),)
 _STEP = 200
 
@@ -25,24 +22,12 @@ def _key(embedder: Embedder, text: str) -> bytes:
 
 
 @cache
-def _shipped(file: str) -> Mapping[bytes, NDArray[np.int8]]:
-    path = shipped_data() / file
+def _shipped() -> Mapping[bytes, NDArray[np.int8]]:
+    path = shipped_data() / "vectors.npz"
     if not path.exists():
         return {}
     with np.load(path) as archive:
         return {key.tobytes(): vector for key, vector in zip(archive["keys"], archive["vectors"], strict=True)}
-
-
-def _file_of(embedder: Embedder) -> str:
-    """Hidden states are wider than MiniLM's vectors, so they have a file of their own."""
-    return STATES_FILE if isinstance(embedder, HiddenStates) else VECTORS_FILE
-
-
-def shipped_vectors(embedder: Embedder, texts: Sequence[str]) -> list[Vectors | None]:
-    """Return each text's vector if it ships with precog, and otherwise `None`. Nothing is embedded."""
-    shipped = _shipped(_file_of(embedder))
-    keys = [_key(embedder, text) for text in texts]
-    return [unit(shipped[key]) if key in shipped else None for key in keys]
 
 
 def embed_cached(embedder: Embedder, texts: Sequence[str], report: Callable[[str], None]) -> Vectors:
@@ -52,8 +37,7 @@ def embed_cached(embedder: Embedder, texts: Sequence[str], report: Callable[[str
     """
     path = home() / "cache" / "vectors.sqlite"
     keys = {text: _key(embedder, text) for text in texts}
-    shipped = _shipped(_file_of(embedder))
-    found = {text: shipped[key] for text, key in keys.items() if key in shipped}
+    found = {text: _shipped()[key] for text, key in keys.items() if key in _shipped()}
     if len(found) < len(keys):
         with transaction(path, _MIGRATIONS) as database:
             for text in keys.keys() - found.keys():
@@ -71,7 +55,7 @@ def embed_cached(embedder: Embedder, texts: Sequence[str], report: Callable[[str
 
 
 def write_shipped(path: Path, texts: Mapping[Embedder, Sequence[str]]) -> None:
-    """Write a file of vectors that ships with precog, from each embedder's texts."""
+    """Write the file of vectors that ships with precog, from each embedder's texts."""
     keys = [list(_key(embedder, text)) for embedder, own in texts.items() for text in own]
     vectors = np.concatenate([embed_cached(embedder, own, print) for embedder, own in texts.items()])
     with replacing(path) as file:

@@ -25,7 +25,7 @@ from precog.forecasting.judges import effects as judge_effects
 from precog.forecasting.regression.logits import to_logit
 from precog.retrieval.embedders import get_embedder
 from precog.retrieval.tuned_encoder import tuned_encoder
-from precog.retrieval.vector_cache import VECTORS_FILE, write_shipped
+from precog.retrieval.vector_cache import write_shipped
 
 _SHORT_NAMES = {"phi4": "phi4", "phi4r": "phi4reasoning", "phi4rp": "phi4reasoningplus", "phi4mi": "phi4miniinstruct"}
 
@@ -81,7 +81,7 @@ def main() -> None:
     print(f"read {tally.rows_read:,} rows; left out {sum(tally.left_out.values()):,}")
     cards = sorted({without_facts(text) for card in read_cards(data) for text in (card.text, *card.paraphrases)})
     searched = sorted({*map(searched_text, read_tasks(data).values())} - {*cards})
-    write_shipped(data / VECTORS_FILE, {get_embedder(): cards + searched, tuned_encoder(): cards})
+    write_shipped(data / "vectors.npz", {get_embedder(): cards + searched, tuned_encoder(): cards})
 
 
 if __name__ == "__main__":

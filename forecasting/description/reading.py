@@ -43,8 +43,6 @@ class Reading:
     """The overrides, the metric and the setup in the user's own words, for a language model."""
     given: GivenRatings | None = None
     """The ratings that the user or a language model gave, if any."""
-    states: Vectors | None = None
-    """A local language model's hidden states for the text, if the user asked for them."""
 
     @property
     def best_ratings(self) -> Floats:

@@ -5,9 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from precog.forecasting.description.facts import Facts, read_facts, without_facts
-from precog.forecasting.description.prose.scope import parts_of
 from precog.retrieval.embedders import Embedder, Vectors
-from precog.retrieval.hidden_states import hidden_states
 from precog.retrieval.tuned_encoder import tuned_encoder
 
 Report = Callable[[str], None]
@@ -47,20 +45,6 @@ def encode_cards(cards: Sequence[str], embedder: Embedder, report: Report) -> li
     from precog.retrieval.vector_cache import embed_cached
 
     return _encode(cards, embedder, lambda model, masked: embed_cached(model, masked, report))
-
-
-def states_of(descriptions: Sequence[str], report: Report) -> Vectors:
-    """Return the hidden states of what each description says of its task. They are slow to get, and cached on disk."""
-    from precog.retrieval.vector_cache import embed_cached
-
-    return embed_cached(hidden_states(), [parts_of(description).own for description in descriptions], report)
-
-
-def shipped_states(cards: Sequence[str]) -> list[Vectors | None]:
-    """Return the hidden states of those cards whose states ship with precog, and `None` for the others."""
-    from precog.retrieval.vector_cache import shipped_vectors
-
-    return shipped_vectors(hidden_states(), [parts_of(card).own for card in cards])
 
 
 def _encode(

@@ -13,7 +13,7 @@ from precog.corpus.corpus import Corpus
 from precog.corpus.models.catalogue import ModelMatch
 from precog.forecasting.description.given_ratings import SCALES
 from precog.forecasting.description.reading import Reading
-from precog.forecasting.description.texts import Report, encode_cards, quietly, shipped_states
+from precog.forecasting.description.texts import Report, encode_cards, quietly
 from precog.forecasting.evaluation.splits import FIRST_REPORT_SOURCES, Fold
 from precog.forecasting.evidence.joint import Observation
 from precog.forecasting.explanation.readability import answers
@@ -73,16 +73,14 @@ def request_for(
     return ForecastRequest(text, [record.model], record.metric, record.shots, record.setup, overrides, evidence)
 
 
-def answered(
-    fit: Fit, forecaster: str, requests: Sequence[ForecastRequest], report: Report, deep: bool = False
-) -> list[ForecastSession]:
+def answered(fit: Fit, forecaster: str, requests: Sequence[ForecastRequest], report: Report) -> list[ForecastSession]:
     """Return a session for each request, as a user would get it. The embeddings of the texts are kept on disk."""
 
     def read(texts: list[str]) -> list[Reading]:
         readings = fit.reader.read(encode_cards(texts, get_embedder(fit.origin.embedder), report))
         return [fit.precedents.with_own_direction(reading) for reading in readings]
 
-    return ForecastSession(fit, forecaster, deep=deep).about_each(requests, read)
+    return ForecastSession(fit, forecaster).about_each(requests, read)
 
 
 def as_scored(session: ForecastSession) -> Prediction:
@@ -135,9 +133,6 @@ def run_round(
     yield from trials("default", sessions)
     for condition, change in _CONDITIONS.items():
         yield from trials(condition, answered(fit, "default", list(map(change, requests, tasks)), report))
-    has_states = all(states is not None for states in shipped_states([task.card or "" for task in tasks]))
-    if has_states and fit.default.deep.is_fitted:
-        yield from trials("read deeply", answered(fit, "default", requests, report, deep=True))
 
     def from_text_alone(variant: str, forecaster: Forecaster, questions: Sequence[Question]) -> Iterator[Trial]:
         for record, session, prediction in zip(held.scored, sessions, answers(forecaster, questions), strict=True):

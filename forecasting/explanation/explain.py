@@ -79,9 +79,9 @@ def _effects_in_logits(question: Question, forecaster: DefaultForecaster) -> tup
     usual_lead = traits[GENERAL] - average.usual[:, GENERAL]
     start = float(on_line(average, usual_lead, difficulty.method)[0])
     from_text = float(forecaster.logits(parts)[0])
-    end = from_text + float(forecaster.shifts_by_readers([reading], parts)[0])
+    end = from_text + float(forecaster.shifts_by_ratings([reading], parts)[0])
 
-    effects = {"the ratings that were given" if reading.given else "the deep reading of the text": end - from_text}
+    effects = {"the ratings that were given": end - from_text}
     as_job = replace(reading, facts=replace(reading.facts, purpose="ordinary"))
     of_job = float(forecaster.logits(standing.parts([Question(as_job, question.match)]))[0])
     effects["it is built to challenge the best models of its day"] = from_text - of_job

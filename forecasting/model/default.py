@@ -8,7 +8,7 @@ task, and its loadings, of which the first is its slope. `abilities` gives the m
     logit = share * trees(lead, task) + (1 - share) * line + rules + overrides
 
 The discount and the trees' share depend on whether the task is a challenge or an ordinary job. Where the score is one
-of conduct, `guard` gives the lead. Given ratings (`labels`) or a local model's states (`deep`) add one more term.
+of conduct, `guard` gives the lead. Given ratings (`labels`) add one more term.
 
 The logit becomes a score that stays about chance or above, and `calibration` puts a distribution around it.
 """
@@ -26,7 +26,6 @@ from precog.forecasting import hyperparameters as hp
 from precog.forecasting.description.reading import Reading
 from precog.forecasting.model.abilities import GENERAL, Abilities
 from precog.forecasting.model.calibration import Calibration, directions
-from precog.forecasting.model.deep import StateEffects
 from precog.forecasting.model.difficulty import Difficulty, Method, Tasks
 from precog.forecasting.model.guard import Guard
 from precog.forecasting.model.labels import LabelEffects
@@ -177,7 +176,6 @@ class DefaultForecaster:
     """The trees that bend the line from lead to score."""
     calibration: Calibration
     labels: LabelEffects
-    deep: StateEffects
     usual_nearness: float
     """How near a fitted card usually lies to the cards of other families."""
 
@@ -211,23 +209,22 @@ class DefaultForecaster:
         forest = grow(np.arange(len(targets)), hp.CURVE_TREES)
         calibration = Calibration.fit(sample, held_out, _error_inputs(sample.questions, parts))
         labels = LabelEffects.fit(training, parts.tasks, parts.rules.sum(axis=1), logits - held_out_logits)
-        deep = StateEffects.fit(training, logits - held_out_logits)
         nearness = float(np.average(_mean_nearness(sample.questions), weights=sample.weights))
-        return cls(standing, forest, calibration, labels, deep, nearness), parts, held_out
+        return cls(standing, forest, calibration, labels, nearness), parts, held_out
 
     def logits(self, parts: Parts) -> Floats:
-        """Return the point forecasts in logits, before `shifts_by_readers` and the floor at chance."""
+        """Return the point forecasts in logits, before `shifts_by_ratings` and the floor at chance."""
         return _on_curve(self.forest, parts, self.standing.difficulty.method)
 
-    def shifts_by_readers(self, readings: Sequence[Reading], parts: Parts) -> Floats:
-        """Return what each reading's given ratings or hidden states add to its logits."""
-        return self.labels.shifts(readings, parts.tasks, parts.rules.sum(axis=1)) + self.deep.shifts(readings)
+    def shifts_by_ratings(self, readings: Sequence[Reading], parts: Parts) -> Floats:
+        """Return what each reading's given ratings add to its logits."""
+        return self.labels.shifts(readings, parts.tasks, parts.rules.sum(axis=1))
 
     def predict(self, questions: Sequence[Question]) -> list[Prediction]:
         """Return one prediction for each question, in order."""
         readings = [question.reading for question in questions]
         parts = self.standing.parts(questions)
-        scores = as_scores(questions, self.logits(parts) + self.shifts_by_readers(readings, parts))
+        scores = as_scores(questions, self.logits(parts) + self.shifts_by_ratings(readings, parts))
         doubts = parts.tasks.slope * [self.standing.abilities.doubt(question.match.model) for question in questions]
         stretch = self._stretch(questions) * [reading.given.width if reading.given else 1 for reading in readings]
         return self.calibration.predictions(questions, scores, _error_inputs(questions, parts), doubts, stretch)

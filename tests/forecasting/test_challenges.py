@@ -2,15 +2,10 @@
 
 import numpy as np
 import pytest
-from support.commands import LAW
 
 import precog
-from precog.core.errors import InputError
 from precog.corpus.corpus import shipped_corpus
-from precog.forecasting.description.texts import shipped_states
 from precog.forecasting.evaluation import splits
-from precog.forecasting.fitting import store as fit_store
-from precog.retrieval.hidden_states import HiddenStates
 
 AGENT = (
     "We introduce a benchmark of 300 long tasks in which an agent runs a simulated ferry company's booking software."
@@ -115,32 +110,3 @@ def test_first_reports_are_scored_whole_from_earlier_families(split):
         newest_fitted = max(releases[task.family] for task in held.fitted_on.tasks.values())
         assert newest_fitted < min(releases[corpus.tasks[key].family] for key in tasks)
         assert len(held.scored) == sum(record.task in tasks for record in corpus.records)
-
-
-def test_deep_reading_follows_the_states_and_leaves_a_job_alone(monkeypatch):
-    """The model is too large for a quick test, so states along and against the fitted weights stand in for its own."""
-    deep = fit_store.current().default.deep
-
-    def with_states(text, sign, **overrides):
-        states = deep.centre + sign * deep.scale * np.sign(deep.weights)
-        monkeypatch.setattr(HiddenStates, "fingerprint", f"made up {sign}")
-        monkeypatch.setattr(HiddenStates, "embed", lambda _, texts: np.tile(states, (len(texts), 1)))
-        return scores(text, "gpt-5", deep=True, overrides=overrides)
-
-    assert with_states(AGENT, -1) < scores(AGENT, "gpt-5") < with_states(AGENT, 1)
-    assert with_states(JOB, 1, purpose="ordinary") == scores(JOB, "gpt-5", overrides={"purpose": "ordinary"})
-
-
-def test_deep_reading_is_refused_where_it_would_do_nothing(cli, law, lab_fit):
-    cli("forecast", law, "--deep").failed(2, "too few")
-    with pytest.raises(InputError, match="default forecaster alone"):
-        precog.forecast(LAW, deep=True, forecaster="knn")
-
-
-@pytest.mark.slow
-def test_the_shipped_states_are_those_of_the_real_model():
-    pytest.importorskip("transformers")
-    corpus = shipped_corpus()
-    card = corpus.tasks[splits.rounds(corpus, "new")[0].scored[0].task].card
-    assert HiddenStates().embed([card])[0] @ shipped_states([card])[0] > 0.999
-    assert scores(AGENT, "gpt-5", deep=True) != scores(AGENT, "gpt-5")

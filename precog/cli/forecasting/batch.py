@@ -18,13 +18,12 @@ def run(
     forecaster: str | None,
     as_of: str | None,
     llm: "LlmSession | None",
-    deep: bool,
     as_json: bool,
 ) -> int:
     """Print a forecast for each row of the table at `path`. Return the exit status, which is 1 if any row failed."""
     task = [] if defaults.evidence.benchmark or defaults.evidence.like else [("description", "benchmark", "like")]
     rows = read_table(path, task if task and defaults.models else [*task, "model"])
-    session = ForecastSession.open(forecaster, as_of=as_of, llm=llm, report=output.progress, deep=deep)
+    session = ForecastSession.open(forecaster, as_of=as_of, llm=llm, report=output.progress)
     results = forecast_rows(rows, session, defaults)
     if llm and llm.is_dry_run:
         # Every row has to be gone through, so that the estimate counts all of the calls.

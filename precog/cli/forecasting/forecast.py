@@ -46,9 +46,6 @@ def command(
     forecaster: Annotated[
         str | None, option("--forecaster", "NAME", "Choose default, mean, knn, xgboost, llm or blend.")
     ] = None,
-    deep: Annotated[
-        bool, typer.Option("--deep", help="Let SmolLM3-3B read the description too. It is a 6 GB download.")
-    ] = False,
     as_of: Annotated[str | None, option("--as-of", "DATE", "Use only results published before this date.")] = None,
     explain: Annotated[bool, typer.Option("--explain", help="Say what raised and lowered each score.")] = False,
     batch: Annotated[
@@ -74,7 +71,7 @@ def command(
         evidence = Evidence(benchmark=benchmark, like=like or (), scored=read_scored(own_scores), ratings=ratings)
         defaults = ForecastRequest("", models, metric, check_shots(shots), setup, corrections, evidence)
         with llm_options.llm_session_for(context) as llm:
-            status = forecast_batch.run(batch, defaults, forecaster, as_of, llm, deep, as_json)
+            status = forecast_batch.run(batch, defaults, forecaster, as_of, llm, as_json)
         raise typer.Exit(status)
     if file is None and not benchmark and not like:
         raise InputError("no description; name a FILE, pass - for standard input, or use --benchmark or --batch")
@@ -97,7 +94,6 @@ def command(
             ratings=ratings,
             forecaster=forecaster,
             llm=llm,
-            deep=deep,
             as_of=as_of,
             explain=explain,
             progress=output.progress,
