@@ -260,7 +260,7 @@ SELECTION_DISCOUNT = 0.42
 # The discount levels off at about this difference in ability.
 SELECTION_SCALE = 0.7
 # On a challenge, a lead is discounted by this share.
-CHALLENGE_DISCOUNT = 0.3
+CHALLENGE_DISCOUNT = 0.36
 # The trees' curve is evaluated at these leads, and interpolated between them.
 CURVE_LEADS = (-4, -3, -2.2, -1.6, -1.1, -0.7, -0.35, 0, 0.35, 0.7, 1.1, 1.6, 2.2, 3, 4)
 # The trees' curve makes these shares of the forecast for an ordinary job and for a challenge. The line makes the rest.
@@ -505,6 +505,8 @@ SURE_LOOKALIKE = 0.9
 
 # A word such as `charts` or `spoken` also occurs in tasks of plain text. It is believed from this `perception` upwards.
 LEAST_PERCEPTION = 2.0
+# From this `interaction` upwards, a model may reach what it can't see through its tools.
+LEAST_AGENT_INTERACTION = 1.5
 # A length that may be a whole data set's or an answer's is still taken for an item's from this `context` upwards.
 LEAST_CONTEXT_DEMAND = 3.0
 # "128k" may mean 128,000 or 131,072, so a window this much of the length is enough.

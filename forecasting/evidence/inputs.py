@@ -27,6 +27,7 @@ _HANDED_OVER = re.compile(
     r"(?!'s| (?:caption|description|transcript|title|game|comment))",
     re.IGNORECASE,
 )
+_ON_A_SCREEN = re.compile(r"\b(?:screenshots?|pixels|camera|mock-?ups?)\b", re.IGNORECASE)
 _GIVEN_AS_TEXT = re.compile(
     r"\btext[- ]only|\bonly text\b|\b(?:as|in) (?:plain )?text\b|\bascii\b|\bsvg\b|\bcomments\b|\btranscripts? of\b"
     r"|\b(?:no|without) (?:the |any )?(?:images?|pictures?|audio|videos?)\b",
@@ -100,6 +101,13 @@ def _needs_more_than_text(reading: Reading) -> bool:
     description = parts_of(reading.text.description).own
     if _HANDED_OVER.search(description):
         return True
+    # An agent can often work through tools, files or a page's source, and code can handle pictures unseen.
+    is_indirect = _estimate(reading, "interaction") >= hp.LEAST_AGENT_INTERACTION or reading.format in (
+        "actions",
+        "code",
+    )
+    if is_indirect and not _ON_A_SCREEN.search(description):
+        return False
     return not _GIVEN_AS_TEXT.search(description) and _estimate(reading, "perception") >= hp.LEAST_PERCEPTION
 
 
