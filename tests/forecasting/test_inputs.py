@@ -47,6 +47,7 @@ def test_a_missing_input_is_named(description, model, reason):
         (LEASE, Model(name="Unknown")),
         ("Classify the sentiment of comments that were left under videos.", READER),
         ("Summarise the transcripts of spoken meetings. ROUGE.", READER),
+        ("An agent uses tools to redo the tables and charts of a slide from a database, over many steps.", READER),
         ("Tag the parts of speech in single sentences, from a treebank of 250k words.", READER),
     ],
 )
