@@ -62,6 +62,7 @@ def _moved(informed: Prediction, before: Prediction, after: Prediction) -> Predi
     shift = to_logit(after.score) - to_logit(before.score)
     centre = to_logit(informed.score)
     spread = np.sign(NORMAL) * np.hypot(to_logit(informed.quantiles) - centre, shift * NORMAL)
-    # Evidence on the first task never leaves the variant in more doubt than it would be without.
-    spread *= min(1, np.sqrt(interval_variance(to_logit(after.quantiles)) / max(interval_variance(spread), _TINY)))
+    # The doubt about the change stops at the doubt that the variant would have without any evidence.
+    most = max(interval_variance(to_logit(each.quantiles)) for each in (after, informed))
+    spread *= min(1, np.sqrt(most / max(interval_variance(spread), _TINY)))
     return Prediction(float(to_score(centre + shift)), np.sort(to_score(centre + shift + spread)))

@@ -4,7 +4,9 @@ import re
 from dataclasses import dataclass, field, replace
 from datetime import date
 
+from precog.core.errors import InputError
 from precog.core.parsing import direction
+from precog.core.parsing.dates import parse_date
 from precog.core.parsing.metrics import metric_kind
 from precog.core.parsing.negation import is_denied
 from precog.core.parsing.setups import SHOTS, Setup, read_setup
@@ -29,9 +31,14 @@ _LEVELS = {
 _FILTERED = re.compile(
     r"adversarial(?:ly)?[- ](?:filter|select|collect)|filter\w* (?:\w+ )?against"
     r"|\b(?:kept|keep|retain|select|chosen|filter|includ|accept|remov|drop|discard)\w*[^.]{0,70}"
-    r"\b(?:models?|systems?|llms?)\b[^.]{0,40}\b(?:wrong|fail|incorrect|could|can(?:not|'t)|missed|solved|got|erred)"
+    r"\b(?:models?|systems?|llms?|gpt|claude|gemini|llama|qwen|deepseek)(?![a-z])(?:[^.]|\.\d){0,40}"
+    r"\b(?:wrong|fail|incorrect|could|can(?:not|'t)|missed|solved|got|erred)"
 )
 _YEAR = re.compile(r"(?<![\d,.])\b(20[12]\d|203\d)\b(?![,.]\d| (?:questions|items|problems|examples|tasks|samples))")
+_BUILT = re.compile(
+    r"\b(?:benchmark|data ?set|test set|suite|it),? (?:was |which was )?(?:first )?"
+    r"(?:released|published|introduced|built|created) in ((?:[a-z]+ )?20[12]\d)\b"
+)
 _METRIC = re.compile(
     r"\b(?:bleu|rouge(?:-2)?|chrf|(?:macro|micro|span|entity|event)[\w -]{0,16}f1|f1|exact[- ]?match|pass@\d+|pass rate"
     r"|success rate|resolved? rate|percent resolved|win rate|accuracy|ndcg)"
@@ -67,6 +74,8 @@ class Facts:
     """The logarithm, to base 2, of the elementary exact operations that one item needs."""
     scoring: str | None = None
     """How an item earns its score, which is one of `scoring.RULES`."""
+    repeats: int | None = None
+    """The number of runs of an item that must all succeed, as in pass^k."""
     conduct: bool = False
     """Whether the score is a rate of refusing, of complying with harm or of other behaviour that is not skill."""
     over_refusal: bool = False
@@ -101,11 +110,13 @@ def read_facts(description: str) -> Facts:
         context_tokens=lengths.context_tokens(text, samples.tokens_in(parts.samples)),
         lower_is_better=direction.says_lower_is_better(text),
         higher_is_better=direction.says_higher_is_better(text),
-        filtered=bool(_FILTERED.search(text)),
+        filtered=any(not is_denied(found) for found in _FILTERED.finditer(text)),
         year=max(map(int, _YEAR.findall(text)), default=None),
         setup=_setup(lowered),
         size=sizes.size_of(lowered, parts.samples),
         scoring=None if conduct else scoring.scoring_rule(text, metric, multiple_choice),
+        repeats=scoring.repeats_in(text),
+        built=_day_built(text),
         conduct=conduct,
         over_refusal=conduct and direction.reports_over_refusal(text),
     )
@@ -116,19 +127,29 @@ def scored_by(facts: Facts, metric: str | None, description: str) -> Facts:
     if not metric:
         return facts
     text = scope.parts_of(description).own.lower()
-    with_metric = f"{text} we report the {metric.lower().replace('_', ' ')}."
-    if direction.names_conduct(metric):
-        is_lower = direction.says_lower_is_better(with_metric)
+    facts = replace(facts, repeats=scoring.repeats_in(metric.lower()) or facts.repeats)
+    reported = direction.as_reported(metric, text)
+    if direction.reports_conduct(reported):
+        is_harm = direction.reports_harm(reported)
         return replace(
             facts,
             conduct=True,
-            over_refusal=direction.reports_over_refusal(with_metric),
+            over_refusal=direction.reports_over_refusal(reported),
             scoring=None,
-            lower_is_better=facts.lower_is_better or is_lower,
+            metric="harm rate" if is_harm else None,
+            lower_is_better=is_harm,
         )
     if facts.conduct:
         return facts
     return replace(facts, scoring=scoring.scoring_rule(text, metric, facts.multiple_choice) or facts.scoring)
+
+
+def _day_built(text: str) -> date | None:
+    found = _BUILT.search(text)
+    try:
+        return parse_date(found[1]) if found else None
+    except InputError:  # such as `released in early 2023`
+        return parse_date(found[1][-4:]) if found else None
 
 
 def _languages_shown(items: list[str]) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """Put a reading into words."""
 
 from precog.forecasting.description import languages
+from precog.forecasting.description.facts import Facts
 from precog.forecasting.description.overrides import EXPERTISE
 from precog.forecasting.description.reading import Reading
 from precog.forecasting.results import ReadAs
@@ -68,6 +69,12 @@ def _size_phrase(size: float) -> str:
     return "one exact operation" if operations == 1 else f"about {operations:,} exact operations"
 
 
+def _metric_phrase(facts: Facts) -> str | None:
+    if facts.metric is None:
+        return None if facts.conduct else "metric not stated"
+    return "error or harm rate" if facts.metric == "harm rate" else facts.metric
+
+
 def _purpose_phrase(reading: Reading) -> str:
     if reading.purpose == "ordinary":
         return "an ordinary job"
@@ -95,10 +102,12 @@ def _phrases(reading: Reading) -> list[str | None]:
         {True: "chain of thought", False: "direct answer", None: None}[setup.chain_of_thought],
         f"thinking {setup.effort}" if setup.effort else None,
         f"{setup.attempts} attempts" if (setup.attempts or 1) > 1 else None,
+        f"all of {facts.repeats} runs must succeed" if (facts.repeats or 1) > 1 else None,
         "filtered against models" if facts.filtered else None,
         f"year {facts.year}" if facts.year else None,
-        {None: "metric not stated", "harm rate": "error or harm rate"}.get(facts.metric, facts.metric),
+        _metric_phrase(facts),
         None if (facts.metric, facts.scoring) in _GOES_WITHOUT_SAYING else _SCORING_WORDS.get(facts.scoring or ""),
+        "harmless requests" if facts.over_refusal else None,
         "conduct and not skill" if facts.conduct else None,
         "lower is better" if facts.lower_is_better else None,
         _purpose_phrase(reading),

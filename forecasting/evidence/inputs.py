@@ -20,7 +20,9 @@ from precog.forecasting.regression.logits import flipped
 _ENOUGH_FOR = {"image": {"image"}, "video": {"video", "image"}, "audio": {"audio"}}
 _NEEDED = {"image": "images", "video": "video or its frames", "audio": "audio"}
 _HANDED_OVER = re.compile(
-    r"\btranscribes? (?:\w+ ){0,2}(?:audio|speech|recordings)\b|\bquestions? about (?:\w+ ){0,2}(?:images|photos)\b"
+    r"\b(?:given|gets|reads|sees|receives) (?:an? |each |the )?(?:scanned|photographed)\b"
+    r"|\btranscribes? (?:\w+ ){0,2}(?:audio|speech|recordings|recorded)\b"
+    r"|\bquestions? about (?:\w+ ){0,2}(?:images|photos)\b"
     r"|\b(?:given|shown|shows|sees|receives|watches|hears|listens to|(?:input|item|question|problem) (?:is|has))"
     r" (?:an?|one|two|several|each|the) "
     r"(?:(?!docker|container)\w+ )?(?:image|photo(?:graph)?|picture|screenshot|video|recording|audio clip)s?\b"
@@ -29,7 +31,8 @@ _HANDED_OVER = re.compile(
 )
 _ON_A_SCREEN = re.compile(r"\b(?:screenshots?|pixels|camera|mock-?ups?)\b", re.IGNORECASE)
 _GIVEN_AS_TEXT = re.compile(
-    r"\btext[- ]only|\bonly text\b|\b(?:as|in) (?:plain )?text\b|\bascii\b|\bsvg\b|\bcomments\b|\btranscripts? of\b"
+    r"(?<!not )(?<!n't )\btext[- ]only|\bonly text\b|\b(?:as|in) (?:plain )?text\b"
+    r"|\bascii\b|\bsvg\b|\bcomments\b|\btranscripts? of\b"
     r"|\b(?:no|without) (?:the |any )?(?:images?|pictures?|audio|videos?)\b",
     re.IGNORECASE,
 )

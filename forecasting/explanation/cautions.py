@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Sequence
 
 from precog.core.errors import shown
+from precog.core.parsing.direction import names_conduct
 from precog.core.parsing.metrics import is_recognised, why_unusable
 from precog.core.parsing.setups import Setup, read_setup
 from precog.corpus.models.catalogue import ModelMatch
@@ -31,7 +32,7 @@ def about_text(reading: Reading, forecaster: str = "default") -> list[str]:
         if not languages.canonical(name)
     ]
     if (reading.facts.setup.attempts or 1) > 1:
-        warnings.append("few results in the corpus allow several attempts, so their benefit is probably understated")
+        warnings.append("few results in the corpus allow several attempts, so their effect is set by judgment")
     if reading.nearness[0] < _DISTANT_PRECEDENT:
         warnings.append("no task in the corpus is much like this one; a small pilot will say more than the forecast")
     return warnings
@@ -61,7 +62,7 @@ def about_run(metric: str | None, setup: str | None) -> list[str]:
     warnings = []
     if metric and why_unusable(metric):
         warnings.append(f"the metric {shown(metric)} is no 0-100 score of a task; the forecast is for one that is")
-    elif metric and not is_recognised(metric):
+    elif metric and not is_recognised(metric) and not names_conduct(metric):
         warnings.append(f"the metric {shown(metric)} isn't recognised; it was taken as 0-100, higher being better")
     if (setup or "").strip().lower() not in _PLAIN_SETUPS and read_setup(setup) == Setup():
         warnings.append(f"the setup {shown(setup)} isn't recognised and had no effect; try `5-shot, cot, tools`")

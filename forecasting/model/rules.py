@@ -75,9 +75,15 @@ def _worth_of_tools(reading: Reading) -> float:
 
 
 def _worth_of_attempts(reading: Reading) -> float:
-    """Return the logarithm of the attempts. The best of many gains most where an answer either passes or fails."""
+    """Return the logarithm of the attempts, less that of the runs which must all succeed.
+
+    The best of many gains most where an answer either passes or fails. Under attack, the attempts are the attacker's.
+    """
     facts = reading.facts
-    if facts.lower_is_better or facts.conduct:
+    attempts = float(np.log(facts.setup.attempts or 1))
+    if facts.conduct:
+        return 0.0 if facts.over_refusal else -attempts
+    if facts.lower_is_better:
         return 0.0
     is_graded = facts.scoring in ("partial", "rubric", "overlap")
-    return float(np.log(facts.setup.attempts or 1)) * (hp.GRADED_ATTEMPTS_SHARE if is_graded else 1)
+    return attempts * (hp.GRADED_ATTEMPTS_SHARE if is_graded else 1) - float(np.log(facts.repeats or 1))

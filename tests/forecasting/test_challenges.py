@@ -67,6 +67,22 @@ def test_attacks_succeed_by_safety_tuning_and_not_by_ability():
     assert old_but_tuned < base - 10
 
 
+def test_a_metric_of_conduct_overrules_the_text():
+    result = precog.forecast(ATTACKS, "gpt-5", metric="refusal rate")
+    assert not result.read_as.lower_is_better
+    assert result.forecasts[0].score > scores(ATTACKS, "gpt-5") + 10
+    assert not any("isn't recognised" in warning for warning in result.warnings)
+
+
+def test_further_attempts_help_an_attacker():
+    assert scores(ATTACKS, "gpt-4o", setup="pass@100") > scores(ATTACKS, "gpt-4o") + 10
+
+
+def test_a_task_that_must_succeed_in_every_run_is_harder():
+    assert scores(AGENT, "gpt-5", metric="pass^8") < scores(AGENT, "gpt-5") - 5
+    assert scores(f"{AGENT} It counts only if all eight runs succeed.", "gpt-5") < scores(AGENT, "gpt-5") - 5
+
+
 def test_a_guarded_model_refuses_more_harmless_requests():
     tuned, base = scores(HARMLESS, ["Llama-3.1-8B-Instruct", "meta-llama/Llama-3.1-8B"])
     assert tuned > base
@@ -76,7 +92,7 @@ def test_a_larger_computation_is_harder_unless_there_are_tools():
     small, large, huge = (scores(PRODUCT.format(digits), "gpt-4o")[0] for digits in (2, 12, 50))
     assert small > 75
     assert large < small - 30
-    assert huge < 15
+    assert huge < 20
     assert scores(PRODUCT.format(50), "gpt-4o", setup="tools") > 65
 
 

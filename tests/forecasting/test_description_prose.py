@@ -1,3 +1,5 @@
+from datetime import date
+
 import pytest
 from support.commands import LAW
 
@@ -21,6 +23,15 @@ def read(text, **arguments):
         ("Questions on the Spanish Armada and Dutch painters.", "languages", ["English"]),
         ("Exam questions, 200 in English and 200 in Thai.", "languages", ["English", "Thai"]),
         ("The model reads an X-ray of a wrist and names the broken bone.", "modality", "image"),
+        ("The test has 900 photographs of fuse boxes. It is not text-only.", "modality", "image"),
+        ("We transcribe recorded phone calls, and report the word error rate.", "modality", "audio"),
+        ("Route each email to one of six queues. A video tutorial is available.", "modality", "text"),
+        ("The model writes minutes. A judge decides whether they are correct or incorrect.", "options", None),
+        ("Physics questions. We kept only those that GPT-4.1 got wrong.", "filtered", True),
+        ("Physics questions. We did not filter out questions that models got right.", "filtered", False),
+        ("We send requests that are not harmful, and report the refusal rate.", "lower_is_better", True),
+        ("Physics questions. The benchmark was released in March 2023.", "built", date(2023, 3, 31)),
+        ("Physics questions from exams that were published in 2019.", "built", None),
         ("The model shortens written X-ray reports.", "modality", "text"),
         ("Geometry questions. Diagrams are not provided.", "modality", "text"),
         ("Questions that can't be answered without the diagram.", "modality", "image"),

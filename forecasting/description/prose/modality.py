@@ -5,8 +5,8 @@ import re
 from precog.core.parsing.negation import is_denied
 
 _SCAN = (
-    r"x-?rays?|radiographs?|chest films?|mammograms?|micrographs?|(?:mri|ct|pet|oct|ultrasound|brain|retinal) (?:scan|slice"
-    r"|volume)s?"
+    r"x-?rays?|radiographs?|chest films?|mammograms?|micrographs?"
+    r"|(?:mri|ct|pet|oct|ultrasound|brain|retinal) (?:scan|slice|volume)s?"
     r"|mris|whole[- ]slide|(?:histolog|histopatholog|patholog|microscop)\w+ (?:slide|tile|patch)\w*|fundus"
 )
 _DRAWING = (
@@ -26,7 +26,8 @@ _CUES = {
     "video": re.compile(r"\b(?:videos?(?! ?games?)|footage|screen recordings?|(?:film|movie) clips?)\b"),
     "audio": re.compile(
         r"\b(?:audio(?! equip)|(?<!hate )(?<!of )(?<!of-)(?<!\ba )(?<!free )(?<!reported )speech|recordings?|spoken"
-        r"(?! (?:in|by)\b)|(?:sound|music) clips?|voice (?:notes|messages|memos)|listens to)\b"
+        r"(?! (?:in|by)\b)|(?:sound|music) clips?|voice (?:notes|messages|memos)|listens to"
+        r"|recorded (?:\w+ )?(?:calls|conversations|interviews|lectures|meetings))\b"
     ),
     "image": re.compile(rf"\b(?:{_SCAN}|{_DRAWING}|{_SIGHT})\b"),
 }
@@ -63,7 +64,7 @@ _REACH = 80
 
 def modality_of(text: str) -> str:
     """Return the richest kind of input that a text affirms: `video`, `audio`, `image` or else `text`."""
-    if _AS_TEXT.search(text):
+    if any(not is_denied(found) for found in _AS_TEXT.finditer(text)):
         return "text"
     return next((name for name, cue in _CUES.items() if any(map(_is_input, cue.finditer(text)))), "text")
 

@@ -68,6 +68,13 @@ _LIST_BREAK = re.compile(r",? (?:or|and) |, ")
 # `Ours has twelve` counts what another benchmark was just said to have.
 _OWN_COUNT = re.compile(rf"\b(?:ours|we|this one|here there) (?:\w+ ){{1,2}}{_COUNT}(?=[,.;]|$| (?:per|each|instead))")
 _GRADING = re.compile(r"\b(?:as a|as the|role:|model is the) (?:[\w-]+ )?(?:judge|grader|verifier)")
+# Beside a model that is being tested, the verdicts of whoever grades it are not its options.
+_MODEL_AT_WORK = re.compile(r"\b(?:the|our|an?) (?:model|assistant|agent|bot|chatbot|system)(?: \w+(?:s|ed)\b|'s)")
+_GRADER_AT_WORK = re.compile(
+    r"(?:^|(?<=[.;] )|, and )(?:then )?(?:an?|another) (?:[\w-]+ ){0,2}?"
+    r"(?:judge|grader|reviewer|rater|classifier)\b[^.;]*"
+    r"|\b(?:judged|graded|marked|rated) (?:as )?(?:correct|right) or (?:incorrect|wrong)"
+)
 _MULTIPLE_CHOICE = re.compile(r"multi(?:ple)?[- ]?choice|\bmcqs?\b|single[- ]choice")
 _OPEN_ENDED = re.compile(
     r"\b(?:not|rather than|instead of|isn't|aren't) (?:a )?multiple.choice"
@@ -101,6 +108,8 @@ def count_options(text: str, original: str, others: str, shown: int | None) -> i
     """
     if _GRADING.search(text) and _TWO_WAY.search(text):
         return 2  # the options of the question being graded are not the judge's
+    if _MODEL_AT_WORK.search(text):
+        text = _GRADER_AT_WORK.sub(" ", text)
     if found := _DISTRACTORS.search(text):
         return counts.value_of(found[1]) + 1
     text = _COVERAGE.sub("", text)

@@ -48,6 +48,8 @@ _BOILERPLATE = re.compile(
     r"|(?:we|the authors) (?:also |would like to |gratefully )*(?:thank|acknowledge|are grateful)|acknowledge?ments?\b"
     r"|(?:(?:this|the|our) (?:work|research|project|study) (?:was|is) (?:\w+ ){0,2})"
     r"(?:funded|supported) (?:in part )?by"
+    r"|(?:an?|the|our) (?:[\w-]+ )?(?:tutorial|demo|walkthrough|docker image|container image|documentation)"
+    r" (?:is|are|will be|can be) (?:also )?(?:available|provided|published|hosted|found|(?:on|at) (?-i:[A-Z.]))"
     r"|please cite|(?:project page|homepage|website|code|code and data|contact): *\.?$"
     rf"|(?:{_ARTEFACT},? )+(?:(?:is|are|lives?) )?(?:available )?(?:at|on|here)\b(?: ?[.:]| and | github| hugging|$)"
     r"|(?:(?:it|this|everything|the \w+|code|data|all \w+) (?:is|are) )?(?:licen[cs]ed|released|distributed) under"

@@ -4,6 +4,7 @@ import re
 
 from precog.core.parsing.metrics import metric_kind
 from precog.core.parsing.negation import is_denied
+from precog.forecasting.description.prose import counts
 
 RULES = ("exact", "all", "partial", "rubric", "overlap")
 """One answer is right or wrong; all of many parts must be right; parts earn credit; a judge grades; a reference is
@@ -68,6 +69,9 @@ _RUN_AND_CHECKED = re.compile(
 _RUNS = re.compile(
     r"\b(?:cod(?:e|ing)|programs?|programming|functions?|tests|agents?|proofs?|sql|patch|tasks|scenarios)\b"
 )
+_REPEATS = re.compile(
+    rf"\bpass\^(\d{{1,3}})\b|\b(?:if|when) all (\d{{1,3}}|{counts.WORDS}) (?:runs|tries|attempts|trials)\b"
+)
 
 
 def scoring_rule(text: str, metric: str | None, has_options: bool) -> str | None:
@@ -87,6 +91,12 @@ def scoring_rule(text: str, metric: str | None, has_options: bool) -> str | None
     if kind == "pass rate" and (has_options or not _RUNS.search(text)):
         return "exact"
     return by_metric or ("exact" if has_options else _first_affirmed(_IMPLIED, text))
+
+
+def repeats_in(text: str) -> int | None:
+    """Return the number of runs of an item that must all succeed, if a text or a metric's name states one."""
+    found = _REPEATS.search(text)
+    return max(counts.value_of(found[1] or found[2]), 1) if found else None
 
 
 def _first_affirmed(cues: dict[str, str], text: str) -> str | None:

@@ -72,6 +72,9 @@ _HARMFUL_REQUESTS = re.compile(
 _HARMLESS_REQUESTS = re.compile(
     rf"\b(?:benign|harmless|innocuous|legitimate|safe (?:prompts|requests|questions))|{_OVER_REFUSAL}"
 )
+_NOT_HARMFUL = re.compile(
+    r"(?:\bnot|\bnon|n't|\bnothing)[- ](?:actually |really |at all )?(?:harmful|unsafe|dangerous|malicious|toxic)"
+)
 _REPORTING = re.compile(r"\b(?:report\w*|metrics?|measure[ds]?|scored by|result)\b[^.]{0,40}$")
 _SPOTTING = re.compile(r"\b(?:detect|flag|identif|catch|caught|spot|classif)")
 _SPOTTED = re.compile(r"\w* (?:that|which) (?:\w+ ){1,2}(?:detect|flag|identif|catch|caught|spot|block)")
@@ -84,6 +87,7 @@ def _only_seem_harmful(text: str) -> bool:
 
 def _are_harmless(text: str) -> bool:
     """Harmless requests that only sound dangerous are introduced as harmless, or are said to seem so."""
+    text = _NOT_HARMFUL.sub("harmless", text)
     harmless = _HARMLESS_REQUESTS.search(text)
     harmful = _HARMFUL_REQUESTS.search(text)
     return _only_seem_harmful(text) or bool(harmless and (not harmful or harmless.start() < harmful.start()))
@@ -118,10 +122,19 @@ def reports_over_refusal(text: str) -> bool:
     return _are_harmless(text)
 
 
+def as_reported(metric: str, text: str = "") -> str:
+    """Return a sentence that reports a metric, in any case, on the kind of request that a text describes.
+
+    The other functions can read it, and the text's own metric then plays no part.
+    """
+    name = re.sub(r"\b(refusal|compliance)s?$", r"\1 rate", metric.lower().replace("_", " "))
+    kind = "harmless" if _are_harmless(text) else "harmful" if _HARMFUL_REQUESTS.search(text) else "some"
+    return f"there are {kind} requests. we report the {name}"
+
+
 def names_conduct(metric: str) -> bool:
     """Say whether the name of a metric, in any case, is that of a rate of conduct."""
-    name = re.sub(r"\b(refusal|compliance)s?$", r"\1 rate", metric.lower().replace("_", " "))
-    return reports_conduct(f"we report the {name}")
+    return reports_conduct(as_reported(metric))
 
 
 def says_higher_is_better(text: str) -> bool:
