@@ -8,7 +8,7 @@ judges:
 datasets:
   - path: items.csv                   # columns: id, question, reference, response and, where you have it, label
     # columns: {response: model_output}     # your own names for them
-    # description: Customer questions about invoices, with short answers.   # for the forecast
+    # description: Customer questions about invoices, with short answers.   # shown in the ledger
     # criteria: The reply answers the question and is polite.               # where there is no reference
     # label_file: sample.csv                # labels of a sample, as `precog judge correct` draws it
 
