@@ -45,6 +45,12 @@ class VersionLabels(NamedTuple):
     is_miss: Flags
     """The rows outside the covered ones that are known to fail. Nothing is known of the other rows outside."""
 
+    @property
+    def unknown(self) -> float:
+        """The share of the rows that the labels can't speak for, counted as it is for a single score."""
+        gaps = float(np.isnan(self.labels[self.sampled]).mean())
+        return float(np.mean(~self.covered & ~self.is_miss)) + gaps * float(self.covered.mean())
+
 
 def judged_difference(version: VersionRows, baseline: VersionRows, clusters: Ints) -> Difference:
     """Return the mean difference of the items that both have a verdict on. `clusters` has an entry for each item.
@@ -59,9 +65,14 @@ def judged_difference(version: VersionRows, baseline: VersionRows, clusters: Int
     return _around(float(np.nanmean(differences)), low, high)
 
 
-def highest_at_worst(version: VersionRows, baseline: VersionRows, clusters: Ints) -> float:
-    """Return the upper end of the interval if every row without a verdict went against the version."""
-    return paired_interval(version.item_means(_FAILS) - baseline.item_means(_PASSES), clusters)[1]
+def highest_at_worst(version: VersionRows, baseline: VersionRows, clusters: Ints, lacked: Floats) -> float:
+    """Return the upper end of the interval if every row without a verdict went against the version.
+
+    `lacked` has the baseline's score on each further item, which the version lacks and so fails.
+    """
+    differences = np.append(version.item_means(_FAILS) - baseline.item_means(_PASSES), _FAILS - lacked)
+    _, numbers = np.unique(clusters, return_inverse=True)
+    return paired_interval(differences, np.append(numbers, len(numbers) + np.arange(len(lacked))))[1]
 
 
 class _Score(NamedTuple):

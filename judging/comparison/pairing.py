@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -21,6 +21,19 @@ _NO_ITEM = -1
 
 
 @dataclass(frozen=True)
+class LackedItems:
+    """The baseline's items that a version has no row for. The counts are of the whole file, whatever its limit."""
+
+    rows: Flags
+    """The baseline's rows about them."""
+    count: int
+    shared: int
+    """The number of items that both have."""
+    own: int
+    """The number of all the version's items."""
+
+
+@dataclass(frozen=True)
 class Pairing:
     """The rows of one version and of the baseline that are about items which both have."""
 
@@ -32,6 +45,7 @@ class Pairing:
     in_baseline: Flags
     only_in_version: int
     only_in_baseline: int
+    lacked: LackedItems
 
     @property
     def pairs(self) -> int:
@@ -76,6 +90,14 @@ def pair_versions(source: DatasetSource, column: str, baseline: str, pair_by: st
     return PairedVersions(column, baseline, pairings, warnings)
 
 
+def lacked_in_whole(versions: PairedVersions, source: DatasetSource, whole: PairedVersions) -> PairedVersions:
+    """Return the versions of a limited `source` as lacking only those items that they lack in the `whole` file."""
+    places = [source.place_in_file(place) for place in range(len(source))]
+    lacked = {pairing.version: replace(pairing.lacked, rows=pairing.lacked.rows[places]) for pairing in whole.pairings}
+    pairings = [replace(pairing, lacked=lacked[pairing.version]) for pairing in versions.pairings]
+    return replace(versions, pairings=pairings)
+
+
 def _numbered(values: list[str]) -> Ints:
     numbers = {"": _NO_ITEM}
     return np.array([numbers.setdefault(value, len(numbers)) for value in values])
@@ -113,6 +135,9 @@ def _pairing(version: str, name: str, items: Ints, in_version: Flags, in_baselin
         own = items[rows & ~is_shared]
         return len(np.unique(own[own != _NO_ITEM])) + int(np.sum(own == _NO_ITEM))
 
+    shared = len(np.unique(items[is_shared]))
+    # A version that shares no item at all was given other items, and has not dropped the baseline's.
+    is_lacked = in_baseline & ~is_shared & (items != _NO_ITEM) & (shared > 0)
     return Pairing(
         version=version,
         paired_by=name,
@@ -121,6 +146,7 @@ def _pairing(version: str, name: str, items: Ints, in_version: Flags, in_baselin
         in_baseline=in_baseline & is_shared,
         only_in_version=unshared(in_version),
         only_in_baseline=unshared(in_baseline),
+        lacked=LackedItems(is_lacked, unshared(is_lacked), shared, own=shared + unshared(in_version)),
     )
 
 

@@ -8,7 +8,9 @@ from precog.core.errors import InputError
 from precog.core.statistics import Flags, Floats, wilson_interval
 from precog.judging.cells.results import points
 from precog.judging.comparison.groups import rows_by_value
+from precog.judging.comparison.pairing import PairedVersions
 from precog.judging.comparison.results import PassRate
+from precog.judging.comparison.wording import TO_CORRECT
 from precog.judging.correction.judge_verdicts import JudgeVerdicts
 from precog.judging.correction.scores import CorrectedScore, corrected_score, independent_rows
 from precog.judging.correction.verdict_tables import JudgedRows, VerdictTable
@@ -19,6 +21,18 @@ _DIGITS = 6
 def pass_rates(table: VerdictTable, splits: Mapping[str, list[str]]) -> list[PassRate]:
     """Return each judge's pass rate on all the rows, and then on each value of each column in `splits`."""
     return [_pass_rate(table, judge, *group) for judge in table.judges for group in _groups(table, splits)]
+
+
+def with_lacked_items(rates: Iterable[PassRate], versions: PairedVersions) -> Iterator[PassRate]:
+    """Yield the pass rates with each item that a version lacks as a failure at the gate."""
+    by_version = {pairing.version: pairing.lacked for pairing in versions.pairings}
+    for rate in rates:
+        lacked = by_version.get(rate.group or "")
+        if lacked is None:
+            yield rate
+            continue
+        gated = rate.gated * lacked.own / (lacked.own + lacked.count)
+        yield rate.model_copy(update={"lacked": lacked.count, "gated": round(gated, _DIGITS)})
 
 
 def _groups(table: VerdictTable, splits: Mapping[str, list[str]]) -> Iterator[tuple[str | None, str | None, Flags]]:
@@ -37,6 +51,8 @@ def _pass_rate(
     count = independent_rows(least > 0.5, table.judged.clusters[rows])
     interval = points(wilson_interval(least.mean(), count)[0]), points(wilson_interval(most.mean(), count)[1])
     corrected = corrected_score(table.judged, judge.name, rows)
+    is_all_labelled = not np.isnan(table.judged.labels[rows & ~table.judged.cut_off]).any()
+    is_corrected = is_all_labelled or (corrected is not None and corrected.score is not None)
     return PassRate(
         dataset=table.name,
         judge=judge.name,
@@ -50,6 +66,7 @@ def _pass_rate(
         labelled=corrected.labelled if corrected else 0,
         corrected=corrected.score if corrected else None,
         corrected_interval=corrected.interval if corrected else None,
+        lacks_correction=table.judged.has_label_file and not is_corrected,
         gated=round(_gated(table.judged, values, rows, corrected), _DIGITS),
     )
 
@@ -79,13 +96,23 @@ def check_gate(least: float | None) -> None:
 
 
 def scores_under(rates: Iterable[PassRate], least: float) -> list[str]:
-    """Return a line about each of these scores that is under the gate."""
+    """Return a line about each of these scores that is under the gate, or that the given labels can't correct."""
     lines = []
     for rate in rates:
-        if rate.gated >= least:
-            continue
         subject = rate.dataset if rate.column is None else f"{rate.column} {rate.group}"
-        basis = f"by {rate.judge} and the labels" if rate.labelled else f"by {rate.judge}"
-        unjudged = f", with {rate.unjudged:,} unjudged rows as failures" if rate.unjudged else ""
-        lines.append(f"{subject} scores {rate.gated:.4g} {basis}{unjudged}, which is under {least:g}")
+        lowest = rate.corrected_interval[0] if rate.corrected_interval else 0
+        if rate.gated < least:
+            basis = f"by {rate.judge} and the labels" if rate.labelled else f"by {rate.judge}"
+            lines.append(f"{subject} scores {rate.gated:.4g} {basis}{_failures_of(rate)}, which is under {least:g}")
+        elif rate.lacks_correction and lowest < least:
+            lines.append(f"{subject} can't be shown to reach {least:g} by {rate.judge}: {TO_CORRECT}")
     return lines
+
+
+def _failures_of(rate: PassRate) -> str:
+    counted = []
+    if rate.unjudged:
+        counted.append(f"{rate.unjudged:,} unjudged rows")
+    if rate.lacked:
+        counted.append(f"{rate.lacked:,} of the baseline's items that it lacks")
+    return f", with {' and '.join(counted)} as failures" if counted else ""

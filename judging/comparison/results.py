@@ -24,8 +24,12 @@ class PassRate(BaseModel):
     corrected: float | None
     """The score after the labels have corrected the judge's errors. It is `None` where they can't."""
     corrected_interval: tuple[float, float] | None
+    lacks_correction: bool
+    """Whether a file of labels was given that can't correct this score. That fails a gate."""
+    lacked: int = 0
+    """In a comparison, the number of the baseline's items that this version has no row for."""
     gated: float
-    """What `--fail-under` goes by: the corrected score, or else the pass rate, with unjudged rows as failures."""
+    """What `--fail-under` goes by: the corrected score, or else the pass rate. Unjudged rows and lacked items fail."""
 
 
 class PairedDifference(BaseModel):
@@ -51,6 +55,8 @@ class VersionComparison(PairedDifference):
     """The rows of the shared items that have no verdict."""
     corrected: bool
     """Whether labels have corrected the difference for the judge's errors."""
+    lacks_correction: bool
+    """Whether a file of labels was given that can't correct this difference. That fails a gate."""
     labelled: int
     judged: PairedDifference
     """What the verdicts alone say."""

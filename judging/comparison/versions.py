@@ -16,6 +16,7 @@ from precog.judging.comparison.differences import (
 )
 from precog.judging.comparison.pairing import PairedVersions, Pairing
 from precog.judging.comparison.results import PairedDifference, VersionComparison
+from precog.judging.comparison.wording import TO_CORRECT
 from precog.judging.correction.judge_verdicts import JudgeVerdicts
 from precog.judging.correction.label_coverage import Coverage, coverage_of, resembles_the_rest
 from precog.judging.correction.scores import FEWEST_LABELS, MOST_UNKNOWN
@@ -79,7 +80,7 @@ class _LabelledPairs:
         """Return the corrected difference. Where too many rows had no chance of a label, no single figure is fair."""
         version, baseline = zip(self.pairs.rows(verdicts), self.sides(), strict=True)
         found = corrected_difference(version, baseline, self.pairs.clusters)
-        unknown = max(np.mean(~side.covered & ~side.is_miss) for side in self.sides())
+        unknown = max(side.unknown for side in self.sides())
         return found._replace(estimate=None) if unknown > MOST_UNKNOWN else found
 
 
@@ -132,6 +133,10 @@ def _comparison(
     verdicts = judge.whole_values
     judged = by_verdicts(verdicts)
     corrected = labelled.difference(verdicts) if labelled else None
+    lacks_correction = pairs.judged.has_label_file and (corrected is None or corrected.estimate is None)
+    worse = _why_worse(pairing, pairs, verdicts, judged, corrected)
+    if worse is None and lacks_correction and (corrected or _UNKNOWN).low < 0:
+        worse = TO_CORRECT
     return VersionComparison(
         **_in_points(corrected or judged).model_dump(),
         version=pairing.version,
@@ -143,10 +148,11 @@ def _comparison(
         only_in_baseline=pairing.only_in_baseline,
         unjudged=int(np.isnan(verdicts[pairing.in_version | pairing.in_baseline]).sum()),
         corrected=corrected is not None,
+        lacks_correction=lacks_correction,
         labelled=sum(labelled.counts) if labelled else 0,
         judged=_in_points(judged),
         criteria={name: _in_points(by_verdicts(own)) for name, own in judge.by_criterion.items()},
-        worse=_why_worse(pairs, verdicts, judged, corrected),
+        worse=worse,
     )
 
 
@@ -155,19 +161,41 @@ def _in_points(found: Difference) -> PairedDifference:
     return PairedDifference(difference=estimate, low=points(found.low), high=points(found.high))
 
 
-def _why_worse(pairs: _Pairs, verdicts: Floats, judged: Difference, corrected: Difference | None) -> str | None:
+def _why_worse(
+    pairing: Pairing, pairs: _Pairs, verdicts: Floats, judged: Difference, corrected: Difference | None
+) -> str | None:
     """A few labels widen the interval, and must not thereby hide what the judge shows on all the rows."""
     if corrected and corrected.high < 0:
         return "the whole corrected interval is below zero"
     if judged.estimate is None:
         return "no item has a verdict in both, so it can't be shown to be no worse"
+    is_missing = np.isnan(verdicts)
+    filled = np.where(is_missing, pairs.judged.labels, verdicts)
+    lacked = _scores_on_lacked(pairing, np.where(pairs.judged.cut_off, 0, filled))
+    of_lacked = (
+        f"it lacks {pairing.lacked.count:,} of the baseline's items, and is worse with those as failures;"
+        " add its rows for them, or take them out of the baseline"
+    )
+    if corrected and corrected.high * pairing.pairs < lacked.sum():
+        return of_lacked
     if corrected and corrected.low > judged.estimate:
         return None  # the labels show that the judge is unfair to this version
     if judged.high < 0:
         unless = ", and the labels don't overturn that" if corrected else ""
         return f"the whole interval of the judge's verdicts is below zero{unless}"
-    is_missing = np.isnan(verdicts)
-    filled = np.where(is_missing, pairs.judged.labels, verdicts)
-    if is_missing.any() and highest_at_worst(*pairs.rows(filled), pairs.clusters) < 0:
-        return "it would be worse if its unjudged rows failed and the baseline's passed"
+    if (is_missing.any() or len(lacked)) and highest_at_worst(*pairs.rows(filled), pairs.clusters, lacked) < 0:
+        return of_lacked if len(lacked) else "it would be worse if its unjudged rows failed and the baseline's passed"
     return None
+
+
+def _scores_on_lacked(pairing: Pairing, verdicts: Floats) -> Floats:
+    """Return the baseline's score on each item that the version lacks. An unjudged row passes.
+
+    Under a limit, there are as many of them for each pair as there are in the whole file.
+    """
+    lacked = pairing.lacked
+    count = round(pairing.pairs * lacked.count / lacked.shared) if lacked.count else 0
+    if not lacked.rows.any():
+        return np.ones(count)
+    _, items = np.unique(pairing.items[lacked.rows], return_inverse=True)
+    return np.resize(VersionRows(items, verdicts[lacked.rows]).item_means(missing=1), count)

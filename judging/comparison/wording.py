@@ -11,6 +11,11 @@ Columns = Mapping[str, Callable[[Line], str]]
 _LONGEST_HEADER = 32
 _MOST_LINES = 200
 _CANNOT_TELL = "can't tell"
+TO_CORRECT = (
+    "the labels that were given can't correct the judge, as too few are of these very responses or they are no random"
+    " sample. Each build needs labels of its own: draw them with `precog judge correct --draw 200`, and fill them in."
+    " To go by the judge alone, give no labels"
+)
 
 
 def _table(lines: Sequence[Line], names: Columns[Line], figures: Columns[Line]) -> list[Block]:
@@ -90,9 +95,13 @@ def _criterion_difference(name: str) -> Callable[[VersionComparison], str]:
 
 
 def _finding(comparison: VersionComparison) -> str:
+    if comparison.lacks_correction and not comparison.corrected:
+        return "uncorrected"
     if comparison.low > 0:
         return "better"
-    return "worse" if comparison.high < 0 else "no clear difference"
+    if comparison.high < 0:
+        return "worse"
+    return _CANNOT_TELL if comparison.difference is None else "no clear difference"
 
 
 def comparison_blocks(comparisons: Sequence[VersionComparison]) -> list[Block]:

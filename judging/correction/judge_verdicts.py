@@ -11,11 +11,13 @@ import numpy as np
 from precog.core.statistics import Flags, Floats
 from precog.engines.calls.caller import Caller
 from precog.judging.cells.cell import Cell
-from precog.judging.cells.judgments import PENDING, Judgment
+from precog.judging.cells.judgments import ANSWERED, PENDING, Judgment
 from precog.judging.cells.runner import CellRunner, Outcome
 from precog.judging.cells.tally import as_verdicts
 from precog.judging.prompting.modes import Mode
 from precog.judging.rows.disk_list import DiskList
+
+_REFUSED = "refused"
 
 
 @dataclass(frozen=True)
@@ -60,9 +62,15 @@ def mean_verdict(values: list[float | None], mode: Mode) -> float:
 
 
 class VerdictCollector:
-    """It is shown a cell's outcomes in the order of the rows. Their reasons go to disk, if it `keeps_columns`."""
+    """It is shown a cell's outcomes in the order of the rows. Their reasons go to disk, if it `keeps_columns`.
 
-    def __init__(self, cell: Cell, keeps_columns: bool) -> None:
+    In a job that `is_table`, a row that the server refuses could not be scored, and the job doesn't wait for it.
+    """
+
+    def __init__(self, cell: Cell, keeps_columns: bool, *, is_table: bool = False) -> None:
+        self._is_table = is_table
+        self._has_answers = False
+        self._refusals: list[str] = []
         self._cell = cell
         self._mode = cell.items.mode
         self._keeps_columns = keeps_columns
@@ -78,14 +86,29 @@ class VerdictCollector:
         _, judgments = outcome.recorded()
         self._values.append(mean_verdict([judgment.value for judgment in judgments], self._mode))
         self._is_whole.append(all(judgment.value is not None for judgment in judgments))
-        self._pending.append(any(judgment.status in PENDING for judgment in judgments))
+        calls = [call for judgment in judgments for call in judgment.by_criterion or [judgment]]
+        missing = [call for call in calls if call.status in PENDING]
+        is_refused = self._is_table and bool(missing) and all(call.refused for call in missing)
+        self._has_answers |= any(call.status in ANSWERED for call in calls)
+        self._pending.append(bool(missing) and not is_refused)
+        if is_refused:
+            self._refusals.append(missing[0].reason)
         if self._by_criterion:
             own = _by_criterion(outcome, self._mode)
             for name, values in self._by_criterion.items():
                 values.append(mean_verdict([own[name].value] if name in own else [], self._mode))
         if self._keeps_columns:
             extra = self._cell.strategy.extra_columns(self._cell, outcome.judgments)
-            self._columns.append(_verdict_columns(outcome, self._mode) | extra)
+            refusal = {"status": _REFUSED} if is_refused else {}
+            self._columns.append(_verdict_columns(outcome, self._mode) | refusal | extra)
+
+    @property
+    def final_refusals(self) -> list[str]:
+        """The server's cause for each row that it refused, if nothing else is missing.
+
+        A server that has answered nothing is at fault itself, so its refusals are not final.
+        """
+        return self._refusals if self._has_answers and not any(self._pending) else []
 
     def replay(self, caller: Caller) -> None:
         """Keep the verdict on every row, from the stored replies. `caller` must make a dry run."""

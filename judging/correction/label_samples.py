@@ -8,6 +8,7 @@ from precog.core.errors import InputError
 from precog.core.io.outputs import is_forced
 from precog.core.tables.reading import Row, read_table
 from precog.core.tables.writing import check_table_suffix, rewrite_users_table, write_table
+from precog.judging.datasets.alike_rows import shown_texts
 from precog.judging.datasets.draw_order import draw_order, sample_seed
 from precog.judging.datasets.label_files import KEY, is_drawn_sample, keyed, label_columns, match_rows, with_seed
 from precog.judging.prompting.modes import Mode
@@ -48,16 +49,14 @@ def draw_to_label(source: DatasetSource, mode: Mode, size: int, seed: int | None
     if earlier and (not held or own_seed not in (None, seed)):
         raise InputError(f"{path}: it holds a sample of other rows, and was left as it is; give --output another name")
 
-    keys = list(keyed(source))
+    keys = keyed(source, earlier)
     wanted = draw_order(keys, seed, earlier, matches).places[:size].tolist()
     added = {place: read_item(source.row(place), place + 1) for place in wanted if place not in held}
     has_second_turn = any(read_item(source.row(place)).text("question_2") for place in wanted)
     blank = dict.fromkeys(label_columns(mode, turns=2 if has_second_turn else 1))
     table = [dict(row.original) for row in earlier]
     for place, item in added.items():
-        texts = item.texts | {"question": item.question, "reference": item.reference}
-        shown = {name: text for name, text in texts.items() if text}
-        table.append({"id": item.id, **shown, **blank, KEY: with_seed(keys[place].key, seed)})
+        table.append({"id": item.id, **shown_texts(item), **blank, KEY: with_seed(keys[place].key, seed)})
     if added:
         last = [*blank, KEY]
         columns = [name for name in dict.fromkeys(name for row in table for name in row) if name not in last]

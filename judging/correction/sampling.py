@@ -52,7 +52,8 @@ def sampling_of(joined: JoinedLabels) -> Sampling:
     labels = joined.source.labels
     matches = [match for match in joined.matches if match]
     if joined.is_drawn:
-        order = draw_order(list(keyed(joined.source)), sample_seed(joined.rows) or 0, joined.rows, joined.matches)
+        keys = keyed(joined.source, joined.rows)
+        order = draw_order(keys, sample_seed(joined.rows) or 0, joined.rows, joined.matches)
         listed = [match.place for match in matches if not match.is_stale]
         return Sampling(listed, labels, DrawnLabels(joined.path, len(joined.rows), order))
     listed = [match.place for match in matches]

@@ -51,6 +51,8 @@ class JudgedRows:
     is_random: bool
     """Whether the rows that were read stand for the file. Its first rows don't."""
     warnings: list[str]
+    has_label_file: bool = False
+    """Whether a file of labels was named, here or for the run that was exported. That asks for a correction."""
 
 
 @dataclass(frozen=True)
@@ -91,7 +93,7 @@ def stored_table(job: Job) -> VerdictTable:
     """Return a job's only data set with the verdicts that are stored. Nothing is called."""
     with Caller(is_dry_run=True) as caller:
         sweep = build_job(job, caller)
-        collectors = {cell: VerdictCollector(cell, keeps_columns=False) for cell in sweep.cells}
+        collectors = {cell: VerdictCollector(cell, keeps_columns=False, is_table=job.is_table) for cell in sweep.cells}
         for collector in collectors.values():
             collector.replay(caller)
     return collected_table(sweep.datasets[0], collectors)
@@ -181,6 +183,7 @@ def unjudged(source: DatasetSource, items: Iterable[Item], mode: Mode, joined: J
         total=source.total,
         is_random=source.is_random or len(source) >= source.total,
         warnings=joined.warnings if joined else [],
+        has_label_file=sampling is not None,
     )
 
 

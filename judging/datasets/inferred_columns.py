@@ -36,6 +36,11 @@ _MOSTLY = 0.5
 _MOST_NAMED = 12
 _FIRST_OF_EXPORT = re.compile(r"(?:judge_)*(?:verdict|probability|status|reason|decided_by)(?:$|: | \()")
 _LM_EVAL_PROMPTS = ("arguments.gen_args_0.arg_0", "arguments.0.0")
+_TO_COMPARE_COLUMNS = (
+    ". To compare them as versions, first give each answer a row of its own, as pandas does with"
+    " `table.melt(table.columns.difference({columns}), var_name='version', value_name='response')`,"
+    " and then use --by version"
+)
 
 
 @dataclass(frozen=True)
@@ -96,6 +101,8 @@ def with_inferred_columns(source: DatasetSource, spec: DatasetSpec, *, needs_res
         if inference.rivals and needs_response:
             names = ", ".join(column.name.text for column in inference.rivals[:_MOST_NAMED])
             fix = spec.how_to_map("response", "NAME")
+            if len(inference.rivals) > 1 and all(column.name.has(words.RESPONSE) for column in inference.rivals):
+                fix += _TO_COMPARE_COLUMNS.format(columns=[column.name.text for column in inference.rivals])
             raise InputError(f"{spec.path}: can't tell which of {names} holds the response to judge; add {fix}")
     inferred = {field: column for field, column in inferred.items() if field not in source.columns}
     return replace(source, columns=source.columns | inferred, inferred=inferred)

@@ -5,7 +5,7 @@ import itertools
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 from precog.core.errors import InputError, shown
 from precog.core.tables.reading import SUFFIXES, Row, column_key, read_table, stream_table
+from precog.judging.datasets.alike_rows import dealt_keys
 from precog.judging.prompting.modes import Mode
 from precog.judging.rows.columns import renamed
 from precog.judging.rows.items import RESPONSES, own_id, read_item
@@ -82,16 +83,30 @@ def label_columns(mode: Mode, turns: int = 2) -> list[str]:
     return [name + ending for ending in endings for name in mode.dimensions]
 
 
-def keyed(source: DatasetSource) -> Iterator[KeyedRow]:
-    """Yield what each row is known by. Rows that are alike are numbered.
+def keyed(source: DatasetSource, sample: Sequence[Row]) -> list[KeyedRow]:
+    """Return what each row is known by. Rows that are alike are numbered, in keeping with the rows of a `sample`.
 
     A label is about one response, so another response under the same id has another key.
     """
     seen = Counter[str]()
+    known = []
+    alike = defaultdict(list)
     for place, row in enumerate(source):
         item = read_item(row, place + 1)
         name = own_id(row) or item.text("question")
-        yield KeyedRow(item.id, name, _next_key([name, *map(item.text, RESPONSES)], seen))
+        key = _next_key([name, *map(item.text, RESPONSES)], seen)
+        known.append(KeyedRow(item.id, name, key))
+        alike[key.partition("-")[0]].append(place)
+    if any(_key_of(row) and seed_of(row) is None for row in sample):
+        return known  # A sample of version 0.1 is recognised by the places of its rows.
+    drawn = {_key_of(row): row for row in sample}
+    as_written = replace(source, labels={})
+    for places in alike.values():
+        if len(places) > 1:
+            rows = {place: as_written.row(place) for place in places}
+            for place, key in dealt_keys(rows, [known[place].key for place in places], drawn).items():
+                known[place] = known[place]._replace(key=key)
+    return known
 
 
 def _plain_keys(source: DatasetSource) -> Iterator[str]:
@@ -206,7 +221,7 @@ def match_rows(source: DatasetSource, rows: list[Row]) -> list[LabelMatch | None
     by_key: dict[str, int] = {}
     by_id: dict[str, list[int]] = defaultdict(list)
     by_number: dict[Decimal | None, list[int]] = defaultdict(list)
-    for place, item in enumerate(keyed(source)):
+    for place, item in enumerate(keyed(source, rows)):
         if item.key in keys:
             by_key[item.key] = place
         if item.id in ids:
@@ -218,7 +233,7 @@ def match_rows(source: DatasetSource, rows: list[Row]) -> list[LabelMatch | None
     if source.inferred and not by_key:
         # The sample may have been drawn while these columns were not known for what they are.
         named = {field: column for field, column in source.columns.items() if field not in source.inferred}
-        as_named = keyed(replace(source, columns=named))
+        as_named = keyed(replace(source, columns=named), rows)
         by_key = {item.key: place for place, item in enumerate(as_named) if item.key in keys}
 
     def match(row: Row) -> LabelMatch | None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from precog.core.errors import InputError
@@ -10,11 +10,11 @@ from precog.core.io.outputs import check_output, write_output
 from precog.core.io.pages import check_page_path
 from precog.core.tables.writing import check_table_suffix
 from precog.engines.calls.caller import Caller
-from precog.judging.cells.results import SweepEstimate, SweepResult
+from precog.judging.cells.results import CellResult, SweepEstimate, SweepResult
 from precog.judging.cells.runs import CellRun
 from precog.judging.comparison.groups import values_in
-from precog.judging.comparison.pairing import PairedVersions, pair_versions
-from precog.judging.comparison.pass_rates import check_gate, pass_rates, scores_under
+from precog.judging.comparison.pairing import PairedVersions, lacked_in_whole, pair_versions
+from precog.judging.comparison.pass_rates import check_gate, pass_rates, scores_under, with_lacked_items
 from precog.judging.comparison.versions import compare_versions
 from precog.judging.correction.judge_verdicts import VerdictCollector
 from precog.judging.correction.verdict_tables import VerdictTable, collected_table, read_verdict_table
@@ -93,18 +93,33 @@ class JobRun:
         self._caller = caller
         self._request = request
         self._sweep = build_job(job, caller)
-        self._groupings = [_Grouping.of(items.source, request) for items in self._sweep.datasets]
+        self._groupings = [self._grouping_of(items) for items in self._sweep.datasets]
         self._table_paths = _table_paths(request.table, self._sweep.datasets) if request.table else []
         _check_outputs(request.page, self._table_paths, self._sweep.files)
         keeps_columns = bool(keeps_rows or request.table or request.page)
-        self._collectors = {cell: VerdictCollector(cell, keeps_columns) for cell in self._sweep.cells}
+        self._collectors = {
+            cell: VerdictCollector(cell, keeps_columns, is_table=job.is_table) for cell in self._sweep.cells
+        }
         self._tables: dict[str, VerdictTable] = {}
+
+    def _grouping_of(self, items: ItemSet) -> _Grouping:
+        """An item that only the limit took from a version must not count against it at a gate."""
+        source = items.source
+        grouping = _Grouping.of(source, self._request)
+        if grouping.versions is None or len(source) >= source.total or items.student_prompt:
+            return grouping
+        spec = next(spec for spec in self._job.sweep.datasets if spec.label == items.name)
+        whole = replace(source, on_disk=job_source(self._job, spec, is_whole=True).on_disk, labels={})
+        of_whole = pair_versions(whole, grouping.versions.column, grouping.versions.baseline, self._request.pair_by)
+        return replace(grouping, versions=lacked_in_whole(grouping.versions, source, of_whole))
 
     def judge(self) -> JobResult:
         """Judge what is still to be judged, and give all that was asked for."""
         request = self._request
         if not request.is_contest:
             result = run_cells(self._sweep, self._caller, lambda cell, outcome: self._collectors[cell].add(outcome))
+            result.warnings += self._accept_refusals(result.cells)
+            result.finished = not any(cell.error for cell in result.cells)
             return self._concluded(result)
         result = run_contest(self._sweep, self._caller, request.race, request.within)
         if not (request.table or request.page):
@@ -124,9 +139,22 @@ class JobRun:
             results.append(with_forecast(run.finish(), cell_ledger.standing(cell)))
         if not any(result.calls or "abstained" in result.statuses for result in results):
             raise InputError(f"{self._job.path}: none of its replies is stored; run {self._job.command} first")
-        unfinished = sum(bool(result.error) for result in results)
-        note = f"{unfinished:,} cells are unfinished; `precog judge run` without --race completes them"
-        return self._concluded(summary(self._sweep, results, self._caller, [note] if unfinished else []))
+        notes = self._accept_refusals(results)
+        if unfinished := sum(bool(result.error) for result in results):
+            notes.append(f"{unfinished:,} cells are unfinished; `precog judge run` without --race completes them")
+        return self._concluded(summary(self._sweep, results, self._caller, notes))
+
+    def _accept_refusals(self, results: Sequence[CellResult]) -> list[str]:
+        """Mark each cell as finished that lacks only rows which the server refuses, and return a warning about each."""
+        warnings = []
+        for result, collector in zip(results, self._collectors.values(), strict=True):
+            if refusals := collector.final_refusals:
+                result.error = None
+                warnings.append(
+                    f"{result.judge}: the server refused {len(refusals):,} rows, the first with {refusals[0]};"
+                    " they are unjudged, and fail at a gate"
+                )
+        return warnings
 
     def export(self, items: ItemSet | None = None) -> Export:
         """Return the judged rows of a data set, by default the first. A table keeps those that its limit left out."""
@@ -190,7 +218,8 @@ def _conclude(
     splits = [grouping.splits or _by_author(table) for table, grouping in scored]
     for (table, grouping), own_splits in zip(scored, splits, strict=True):
         if not request.is_contest:  # which judges only some of the labelled rows
-            result.pass_rates += pass_rates(table, own_splits)
+            rates = pass_rates(table, own_splits)
+            result.pass_rates += with_lacked_items(rates, grouping.versions) if grouping.versions else rates
         if grouping.versions:
             comparisons, warnings = compare_versions(table, grouping.versions)
             result.comparisons += comparisons
