@@ -9,6 +9,7 @@ from support.page import MARKUP, NATURE, ask, commit, enter, expect, overflow, p
 import precog
 from precog.core.storage import ledger
 from precog.core.storage.ledger import Entry
+from precog.forecasting.judges.cells import ItemFacts
 
 
 def committed(name="law", **fields):
@@ -125,6 +126,19 @@ def test_the_record_is_shown_by_kind_without_reruns_and_in_local_time(opened):
     expect(page.locator("#entries tbody tr")).to_have_count(2)
     page.get_by_label("Show", exact=True).select_option("rerun")
     expect(page.locator("#entries tbody tr")).to_have_count(1)
+
+
+def test_an_open_judge_cell_says_whether_it_lacks_labels(opened):
+    facts = {
+        "unlabelled": ItemFacts(words=40),
+        "all rejected": ItemFacts(words=40, accepted=0),
+        "pairs": ItemFacts(words=40, longer_wins=0.6),
+    }
+    for name, of_items in facts.items():
+        committed(name, kind="judge cell", details={"facts": of_items.model_dump()})
+    committed("without facts", kind="judge cell")
+    page = opened("#ledger")
+    expect(page.locator("#entries td.result")).to_have_text(["no result yet"] * 3 + ["no labels to score it by"])
 
 
 def test_a_ledger_that_could_not_be_read_is_not_called_empty(opened):

@@ -62,5 +62,5 @@ export function startAnswer() {
   startEvidence();
   startCatalogue();
   startOpinion();
-  watch((state) => [state.answer, state.waiting, isAnswered(state)], showStatus);
+  watch((state) => [state.answer, state.waiting || state.attempts > 0, isAnswered(state)], showStatus);
 }

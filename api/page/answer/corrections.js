@@ -3,8 +3,11 @@
 import { chip, complain, fill, onSubmit, setOptions, withdraw } from "../common/dom.js";
 import { correctionInWords, factName } from "../common/format.js";
 import { attempt, change } from "../state/asking.js";
-import { inForce, withDesign, withGiven, withPair, withoutPair } from "../state/question.js";
+import { inForce, requestText, withDesign, withGiven, withPair, withoutPair } from "../state/question.js";
 import { current, watch } from "../state/store.js";
+
+/** Returns the design with its corrections as `edit` makes them. */
+const withCorrections = (design, edit) => withGiven(design, { corrections: edit(inForce(design).corrections) });
 
 export function startCorrections(card, place) {
   const form = card.querySelector("form");
@@ -12,11 +15,9 @@ export function startCorrections(card, place) {
   const { fact, typed, chosen } = form.elements;
   const valueField = () => (typed.parentElement.hidden ? chosen : typed);
 
-  /** Returns the question with the design's corrections as `edit` makes them. */
-  function withCorrections(edit) {
+  function remove(key) {
     const { question } = current();
-    const design = question.designs[place];
-    return withDesign(question, place, withGiven(design, { corrections: edit(inForce(design).corrections) }));
+    change(withDesign(question, place, withCorrections(question.designs[place], (pairs) => withoutPair(pairs, key))));
   }
 
   function forgetError() {
@@ -39,9 +40,12 @@ export function startCorrections(card, place) {
     const field = valueField();
     forgetError();
     if (!current().question.designs[place]) return;
-    const refusal = await attempt(withCorrections((pairs) => withPair(pairs, fact.value, field.value.trim())));
+    const key = fact.value;
+    const value = field.value.trim();
+    const refusal = await attempt(place, (design) => withCorrections(design, (pairs) => withPair(pairs, key, value)));
     if (refusal) complain(error, field, refusal);
-    else typed.value = "";
+    // The next correction may have been typed in the meantime.
+    else if (typed.value.trim() === value && fact.value === key) typed.value = "";
   });
   watch(
     ({ capabilities }) => [capabilities],
@@ -51,12 +55,11 @@ export function startCorrections(card, place) {
       fill(error, failure);
     },
   );
-  watch(({ answer }) => [answer], forgetError);
+  watch(({ question }) => [requestText(question)], forgetError);
   watch(
     ({ question }) => [question.designs[place] && inForce(question.designs[place]).corrections],
     (corrections = []) => {
-      const remove = (key) => () => change(withCorrections((pairs) => withoutPair(pairs, key)));
-      const chipOf = (pair) => chip(correctionInWords(pair), remove(pair[0]), card.querySelector("summary"));
+      const chipOf = (pair) => chip(correctionInWords(pair), () => remove(pair[0]), card.querySelector("summary"));
       fill(card.querySelector(".chips"), corrections.map(chipOf));
     },
   );

@@ -3,16 +3,17 @@
 import { byId, chip, complain, fill, onSubmit, setOptions, withdraw } from "../common/dom.js";
 import { evidenceInWords } from "../common/format.js";
 import { attempt, change } from "../state/asking.js";
-import { LETTERS, inForce, withDesign, withGiven, withPair, withoutPair } from "../state/question.js";
+import { LETTERS, inForce, requestText, withDesign, withGiven, withPair, withoutPair } from "../state/question.js";
 import { current, watch } from "../state/store.js";
 
 const PILOT_IN_WORDS = /^(\d+(?:\s*-\s*\d+)?)\s*(?:\/|of|out of)\s*(\d+)(?:\s+(?:right|correct))?\.?$/i;
 
-/** Returns the question with one design's evidence as `edit` makes it. */
-function withEvidence(place, edit) {
+/** Returns the design with its evidence as `edit` makes it. */
+const withEvidence = (design, edit) => withGiven(design, { evidence: edit(inForce(design).evidence) });
+
+function removeEvidence(place, name) {
   const { question } = current();
-  const design = question.designs[place];
-  return withDesign(question, place, withGiven(design, { evidence: edit(inForce(design).evidence) }));
+  change(withDesign(question, place, withEvidence(question.designs[place], (pairs) => withoutPair(pairs, name))));
 }
 
 export function startEvidence() {
@@ -25,24 +26,27 @@ export function startEvidence() {
     return designs.map((one, place) =>
       inForce(one).evidence.map((pair) => {
         const where = designs.length > 1 ? ` on ${LETTERS[place]}` : "";
-        const remove = () => change(withEvidence(place, (evidence) => withoutPair(evidence, pair[0])));
-        return chip(evidenceInWords(pair) + where, remove, result);
+        return chip(evidenceInWords(pair) + where, () => removeEvidence(place, pair[0]), result);
       }),
     );
   }
 
   onSubmit(byId("evidence"), async () => {
     withdraw(error, result);
-    const text = result.value.trim().replace(PILOT_IN_WORDS, "$1/$2");
+    const typed = result.value;
+    const name = model.value;
+    const text = typed.trim().replace(PILOT_IN_WORDS, "$1/$2");
     if (!text) return complain(error, result, "Give a score from 0 to 100, or K right of N items as 17/50.");
-    const refusal = await attempt(withEvidence(Number(design.value), (pairs) => withPair(pairs, model.value, text)));
+    const add = (one) => withEvidence(one, (pairs) => withPair(pairs, name, text));
+    const refusal = await attempt(Number(design.value), add);
     if (refusal) complain(error, result, refusal);
-    else result.value = "";
+    // The next result may have been typed in the meantime.
+    else if (result.value === typed && model.value === name) result.value = "";
   });
+  watch(({ question }) => [requestText(question)], () => withdraw(error, result));
   watch(
     ({ answer }) => [answer],
     (answer) => {
-      withdraw(error, result);
       if (answer) setOptions(model, answer.asked[0].models.map((name) => [name, name]));
     },
   );

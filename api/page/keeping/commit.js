@@ -4,7 +4,7 @@ import { byId, complain, fill, html, onSubmit, setValue, withdraw } from "../com
 import { count, sentence } from "../common/format.js";
 import { call } from "../common/server.js";
 import { STALE, isAnswered, type } from "../state/asking.js";
-import { current, watch } from "../state/store.js";
+import { current, update, watch } from "../state/store.js";
 import { task } from "../state/tasks.js";
 
 const commit = task("commit");
@@ -14,6 +14,7 @@ async function commitAs(title) {
   const { asked } = current().answer;
   const designs = asked.map((design) => ({ ...design, name: asked.length > 1 ? `${title} (${design.name})` : title }));
   const committed = await call("comparisons?commit=true", { body: { designs } });
+  update({ commits: current().commits + 1 });
   const entries = committed.designs.flatMap((design) => design.entries);
   if (!entries.length) throw new Error("Every score is known already, so there is no forecast to commit.");
   return [`${count(entries.length, "forecast")} on record`, ...committed.warnings].map(sentence).join(" ");

@@ -5,7 +5,9 @@ import { count, exact, fixed, listed, localDay, whole } from "../common/format.j
 import { axis, bar, mark, track } from "../common/track.js";
 import { step } from "../state/history.js";
 import { current, update, watch } from "../state/store.js";
-import { KINDS, correctionsOf, errorInWords, evidenceOf, honestInterval, outcomeOf, shortSetup } from "./outcomes.js";
+import {
+  KINDS, correctionsOf, errorInWords, evidenceOf, honestInterval, outcomeOf, shortSetup, whyOpen,
+} from "./outcomes.js";
 
 const PAGE = 25;
 
@@ -14,7 +16,7 @@ const open = (entry) => () => step({ entryId: entry.id });
 function resultOf(entry, outcome) {
   if (outcome !== "open") return [html("b", {}, exact(entry.measured)), html("small", { class: outcome }, outcome)];
   // A sweep, a pilot or the stream settles its own forecasts.
-  if (entry.kind !== KINDS.plans) return html("small", {}, "awaits its run");
+  if (entry.kind !== KINDS.plans) return html("small", {}, whyOpen(entry));
   return button("Settle", open(entry), { "aria-label": `Settle ${entry.name}, ${entry.model}` });
 }
 

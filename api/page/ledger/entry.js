@@ -1,14 +1,14 @@
 // The dialog that shows one entry as it was committed, and takes or corrects its result.
 
 import { byId, complain, figure, fill, html, onSubmit, withdraw } from "../common/dom.js";
-import { fixed, listed, localTime, whole } from "../common/format.js";
+import { capital, fixed, listed, localTime, whole } from "../common/format.js";
 import { call } from "../common/server.js";
 import { amend } from "../state/history.js";
 import { current, watch } from "../state/store.js";
 import { task } from "../state/tasks.js";
 import { focusEntry } from "./entries.js";
 import {
-  KINDS, correctionsOf, errorInWords, evidenceOf, honestInterval, outcomeOf, resultInWords, shortSetup,
+  KINDS, correctionsOf, errorInWords, evidenceOf, honestInterval, outcomeOf, resultInWords, shortSetup, whyOpen,
 } from "./outcomes.js";
 
 const OUTCOMES = {
@@ -26,7 +26,7 @@ const designInWords = (design) => written(listed(correctionsOf(design), design.d
 const fact = (name, value, note) => (value ? figure(name, value, note) : null);
 
 function resultFacts(entry) {
-  if (entry.measured === null) return figure("Result", "None yet");
+  if (entry.measured === null) return figure("Result", capital(whyOpen(entry)));
   const earlier = entry.results.slice(0, -1).map((result) => `${resultInWords(result)} (${localTime(result.settled)})`);
   return [
     figure("Result", resultInWords(entry), localTime(entry.settled)),
@@ -85,7 +85,8 @@ export function startEntry(loadLedger) {
       if (failure.status === CONFLICT) await load(entry.id);
       return complain(error, score, failure.message);
     }
-    dialog.close();
+    // Another entry may have been opened in the meantime.
+    if (current().entryId === entry.id) dialog.close();
     await loadLedger();
     focusEntry(entry.id);
   }

@@ -32,7 +32,8 @@ export function startLedger() {
   startEntry(loadLedger);
   watch(
     // A press on the link of the view that is already open counts as a visit, and so tries again.
-    ({ view, visits }) => [view, visits],
+    // A commit may end after the view was opened.
+    ({ view, visits, commits }) => [view, visits, commits],
     (view) => {
       if (view === "ledger") loadLedger();
     },

@@ -14,6 +14,14 @@ export function outcomeOf(entry) {
   return isHeld(entry) ? "held" : "missed";
 }
 
+/** Says why an entry has no result. The ledger doesn't know whether its run has ended, so this doesn't claim to. */
+export function whyOpen({ kind, details: { facts } }) {
+  const wereItemsRead = kind === KINDS.judges && Boolean(facts?.words);
+  // Both of these facts are worked out from the labels.
+  const isUnlabelled = wereItemsRead && facts.accepted === null && facts.longer_wins === null;
+  return isUnlabelled ? "no labels to score it by" : "no result yet";
+}
+
 /** The interval, with as many decimals as it takes to see on which side of its ends the result fell. */
 export function honestInterval(entry) {
   for (let digits = 0; digits < MOST_DIGITS; digits += 1) {

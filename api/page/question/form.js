@@ -3,7 +3,9 @@
 import { button, byId, complain, fill, onSubmit, withdraw } from "../common/dom.js";
 import { ask, change, refresh, replace } from "../state/asking.js";
 import { step } from "../state/history.js";
-import { EMPTY_DESIGN, EMPTY_QUESTION, LETTERS, copyForComparing, isDescribed, requestOf } from "../state/question.js";
+import {
+  EMPTY_DESIGN, EMPTY_QUESTION, LETTERS, copyForComparing, isDescribed, requestText,
+} from "../state/question.js";
 import { current, update, watch } from "../state/store.js";
 import { EXAMPLES } from "./examples.js";
 import { startModels, startOwnScores } from "./models.js";
@@ -32,10 +34,9 @@ function questionOf({ description, models }) {
 }
 
 function useExample(example) {
-  const written = (question) => JSON.stringify(requestOf(question));
-  const untouched = [EMPTY_QUESTION, ...EXAMPLES.map(questionOf)].map(written);
+  const untouched = [EMPTY_QUESTION, ...EXAMPLES.map(questionOf)].map(requestText);
   // From one example to the next, the way back still leads to the user's own text.
-  if (untouched.includes(written(current().question))) step({ question: questionOf(example) });
+  if (untouched.includes(requestText(current().question))) step({ question: questionOf(example) });
   else replace(questionOf(example), "The example replaced your question.");
   askAndShow();
 }

@@ -3,15 +3,16 @@
 import { call, turns } from "../common/server.js";
 import { amend, draft, leaveDraft, step } from "./history.js";
 import { stateIn } from "./links.js";
-import { isDescribed, requestOf } from "./question.js";
+import { isDescribed, requestOf, requestText, taskOf, withDesign, withEditFor } from "./question.js";
 import { current, update } from "./store.js";
 
 export const STALE = "The question has changed since this forecast. Forecast again first.";
 const nextTurn = turns();
+let lastAttempt = Promise.resolve();
 
 /** Whether the answer on show is the answer to the question as it now stands. */
 export function isAnswered({ answer, question }) {
-  return answer !== null && JSON.stringify(answer.asked) === JSON.stringify(requestOf(question));
+  return answer !== null && JSON.stringify(answer.asked) === requestText(question);
 }
 
 async function usualModels(question, signal) {
@@ -74,14 +75,35 @@ export function replace(question, notice) {
   step({ question, replaced: { notice, question: current().question } });
 }
 
-/** Takes a question only if it can be forecast. Resolves to `null` if it was taken, and otherwise to the reason. */
-export async function attempt(question) {
-  const before = current().question;
-  const { answer, models, failure } = await outcomeOf(question);
-  if (answer || failure) update({ waiting: false });
-  if (!answer || current().question !== before) return failure ?? "The question changed in the meantime. Try again.";
-  step({ question: { ...question, models, asked: true }, answer });
+/** Makes an accepted edit in the question as it now stands, which may have changed since the edit was `tried`. */
+function accept(tried, place, edit, { answer, models }) {
+  const now = current().question;
+  if (!now.designs[place]) return "The design that this was meant for is gone.";
+  const question = withDesign(now, place, withEditFor(taskOf(tried.designs[place]), now.designs[place], edit));
+  if (requestText(question) === requestText(tried)) {
+    nextTurn();
+    step({ question: { ...question, models, asked: true }, answer, waiting: false, failure: null });
+  } else {
+    change(question);
+  }
   return null;
+}
+
+/**
+ * Takes an `edit` of the design at `place` only if it can be forecast. Resolves to `null` if it was taken, and
+ * otherwise to the reason. No later change overtakes it, and edits are taken in the order in which they were made.
+ */
+export function attempt(place, edit) {
+  const { question, attempts } = current();
+  const tried = withDesign(question, place, edit(question.designs[place]));
+  const answering = answerTo(tried).catch((error) => ({ failure: error.message }));
+  update({ attempts: attempts + 1 });
+  lastAttempt = Promise.all([answering, lastAttempt]).then(([outcome]) => {
+    const refusal = outcome.failure ?? accept(tried, place, edit, outcome);
+    update({ attempts: current().attempts - 1 });
+    return refusal;
+  });
+  return lastAttempt;
 }
 
 /** Shows what the address holds, when the page loads and after Back or Forward. */

@@ -61,6 +61,9 @@ export function withGiven(design, changes) {
   return { ...design, corrections, evidence, ...changes, givenFor: null };
 }
 
+/** Returns the design with an `edit` that was meant for `task`. If it has become another task, that is set aside. */
+export const withEditFor = (task, design, edit) => withTask(edit(withTask(design, task)), taskOf(design));
+
 export const withDesign = (question, place, design) => ({ ...question, designs: question.designs.with(place, design) });
 
 export const withoutPair = (pairs, name) => pairs.filter(([other]) => other !== name);
@@ -92,6 +95,9 @@ export function requestOf(question) {
     };
   });
 }
+
+/** Returns a text that is the same for two questions exactly when they ask the same of the server. */
+export const requestText = (question) => JSON.stringify(requestOf(question));
 
 /** Returns one design of a request as the routes for forecasts and choices take it. */
 export function forecastRequestOf({ name, items, goal, ...rest }) {

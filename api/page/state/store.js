@@ -14,10 +14,14 @@ let state = {
 
   /** How often a link to a view has been pressed. */
   visits: 0,
+  /** How often the page has written forecasts to the ledger. */
+  commits: 0,
   /** The `designs` that the server gave, and the request that was `asked`. */
   answer: null,
   waiting: false,
   failure: null,
+  /** How many results and corrections the server has yet to accept. */
+  attempts: 0,
   /** After an action that replaced the user's work: a `notice`, and the earlier `question`. */
   replaced: null,
 
