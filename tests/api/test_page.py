@@ -1,6 +1,7 @@
 """What the page shows of a forecast, in headless Chromium."""
 
 import json
+import math
 import shlex
 import subprocess
 
@@ -36,6 +37,11 @@ CARRYING_A_FILE = """(bytes) => {
   transfer.items.add(new File([new Uint8Array(bytes)], "paper.pdf"));
   return transfer;
 }"""
+
+
+def distance_to(box, x, y):
+    left, top, width, height = box
+    return math.hypot(max(left - x, 0, x - left - width), max(top - y, 0, y - top - height))
 
 
 def test_by_keyboard_alone_it_shows_the_numbers_of_python(opened):
@@ -150,6 +156,32 @@ def test_the_catalogue_is_charted_against_the_wanted_score(opened):
     page.get_by_label("Against", exact=True).select_option("released")
     expect(page.locator("#catalogue-chart")).to_contain_text("Release date")
     assert page.locator("#catalogue-chart .candidate").count() > len(priced)
+
+
+@pytest.mark.parametrize("width", [1200, 390])
+def test_each_name_in_the_chart_is_tied_to_its_dot_and_costs_are_for_the_designs_items(opened, width):
+    page = opened(width=width)
+    page.get_by_text("More options").click()
+    page.get_by_label("Items", exact=True).first.fill("300")
+    ask(page, LAW, ["GPT-4o", "Llama-3.1-8B-Instruct"])
+    add_evidence(page, "GPT-4o", "48/50")
+    enter(page.get_by_label("Wanted score"), "80")
+    chart = page.locator("#catalogue-chart")
+    expect(chart).to_contain_text("Cost of 300 items")
+    picture(page, f"names-{width}")
+
+    def numbers(selector, *names):
+        return [[float(one.get_attribute(name)) for name in names] for one in chart.locator(selector).all()]
+
+    dots = numbers(".named", "cx", "cy")
+    models = [title.split(":")[0] for title in chart.locator(".named title").all_text_contents()]
+    assert len(models) == 3
+    assert [name.split(":")[0] for name in chart.locator(".name").all_text_contents()] == models
+    assert numbers(".leader", "x1", "y1") == dots
+    boxes = numbers(".name rect", "x", "y", "width", "height")
+    for box, end in zip(boxes, numbers(".leader", "x2", "y2"), strict=True):
+        assert distance_to(box, *end) < 0.01
+        assert min(distance_to(box, *dot) for dot in dots) > 10
 
 
 def test_what_is_copied_repeats_the_forecast(opened, cli, write):

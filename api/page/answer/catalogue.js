@@ -18,6 +18,8 @@ async function choiceOn(answer, letter, reach, signal) {
   // Without any models the server takes the whole catalogue, but a model that is placed by its scores must be named.
   const hasOwnModel = Object.keys(asked.scored).length > 0;
   const body = { ...asked, reach, models: hasOwnModel ? [...models, "all"] : null };
+  const { items } = answer.asked[place];
+  if (items) body.items = Number(items);
   const [choice, listing] = await Promise.all([call("choices", { body, signal }), callOnce("models?limit=10000")]);
   const releases = new Map(listing.models.map(({ name, released }) => [name, released]));
   const own = new Set(answer.designs[place].forecasts.map(({ model, resolved }) => resolved ?? model));

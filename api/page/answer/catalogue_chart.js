@@ -3,6 +3,7 @@
 import { hint, html, svg } from "../common/dom.js";
 import { chance, count, exact, fixed, interval, listed, money, whole } from "../common/format.js";
 import { key } from "../common/track.js";
+import { callouts } from "./callouts.js";
 
 const HEIGHT = 420;
 const MARGIN = { left: 30, right: 10, top: 12, bottom: 44 };
@@ -11,7 +12,7 @@ const SCORE_STEP = 10;
 const RADIUS = 3.5;
 const NAMED_RADIUS = 5;
 const TICK_SPACING = 64;
-const LABEL = { height: 16, letterWidth: 7.8 };
+const LINE_HEIGHT = 16;
 const MOST_NAMED = 6;
 const YEAR_MS = 365.25 * 24 * 60 * 60 * 1000;
 const EPOCH_YEAR = 1970;
@@ -64,7 +65,7 @@ function frame(axis, horizontal, vertical, width) {
     ]),
     horizontal.ticks.map((tick) => [
       upright("grid", horizontal.at(tick), MARGIN.top, BOTTOM),
-      svg("text", { x: horizontal.at(tick), y: BOTTOM + LABEL.height }, axis.tickText(tick)),
+      svg("text", { x: horizontal.at(tick), y: BOTTOM + LINE_HEIGHT }, axis.tickText(tick)),
     ]),
   ];
 }
@@ -77,26 +78,6 @@ function marker({ candidate, x, y }, isNamed) {
   const radius = isNamed ? NAMED_RADIUS : RADIUS;
   if (basis !== "measured") return svg("circle", { class: kind, cx: x, cy: y, r: radius }, title);
   return svg("rect", { class: kind, x: x - radius, y: y - radius, width: 2 * radius, height: 2 * radius }, title);
-}
-
-/** Each name starts at the end of its interval that has more room, and moves on until it overlaps no other. */
-function labels(points, width) {
-  const taken = [];
-  return points.map(({ candidate, x, top, bottom }) => {
-    const reach = (candidate.model.length * LABEL.letterWidth) / 2;
-    const direction = BOTTOM - bottom > top - MARGIN.top ? 1 : -1;
-    const end = direction > 0 ? bottom : top;
-    const centre = Math.min(Math.max(x, MARGIN.left + reach), width - reach);
-    const box = { x: centre, y: end + (direction * LABEL.height) / 2, reach };
-    const overlaps = (other) =>
-      Math.abs(box.x - other.x) < box.reach + other.reach && Math.abs(box.y - other.y) < LABEL.height;
-    while (taken.some(overlaps)) box.y += direction;
-    taken.push(box);
-    return {
-      leader: upright("leader", x, end, box.y - (direction * LABEL.height) / 2),
-      name: svg("text", { class: "name", x: box.x, y: box.y }, candidate.model),
-    };
-  });
 }
 
 function caption(choice, placed, summary) {
@@ -124,11 +105,12 @@ export function catalogueChart(choice, axisName, width) {
     candidate,
     x: horizontal.at(axis.valueOf(candidate)),
     y: vertical.at(candidate.score),
-    top: vertical.at(candidate.high) - NAMED_RADIUS,
-    bottom: vertical.at(candidate.low) + NAMED_RADIUS,
+    top: vertical.at(candidate.high),
+    bottom: vertical.at(candidate.low),
   });
   const points = named.map(pointOf);
-  const names = labels(points, width);
+  const others = placed.filter((candidate) => !named.includes(candidate)).map(pointOf);
+  const names = callouts(points, others, { left: MARGIN.left, right: width - 1, top: 1, bottom: BOTTOM });
   const missing = choice.candidates.length - placed.length;
   const leftOut = missing ? ` ${whole(missing)} more lack ${axis.needs}.` : "";
   const summary = `The chart has ${count(placed.length, "model")}.${leftOut}`;
@@ -137,11 +119,11 @@ export function catalogueChart(choice, axisName, width) {
     "svg",
     { width, height: HEIGHT, role: "img", "aria-label": label },
     frame(axis, horizontal, vertical, width),
-    svg("text", { x: (MARGIN.left + width) / 2, y: HEIGHT - LABEL.height / 2 }, axis.title(choice)),
-    placed.filter((candidate) => !named.includes(candidate)).map((candidate) => marker(pointOf(candidate), false)),
+    svg("text", { x: (MARGIN.left + width) / 2, y: HEIGHT - LINE_HEIGHT / 2 }, axis.title(choice)),
+    others.map((point) => marker(point, false)),
     across("wanted", vertical.at(choice.reach), width),
     names.map(({ leader }) => leader),
-    points.map(({ candidate, x }) => upright("spread", x, vertical.at(candidate.low), vertical.at(candidate.high))),
+    points.map(({ x, top, bottom }) => upright("spread", x, bottom, top)),
     points.map((point) => marker(point, true)),
     names.map(({ name }) => name),
   );
