@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,6 +22,7 @@ from precog.judging.rows.columns import check_columns
 from precog.judging.rows.literals import verbatim
 from precog.judging.rows.sources import TELLING_COLUMNS, DatasetSource, source_of
 from precog.judging.rows.tables import table_rows
+from precog.judging.rows.unreadable import UnreadableRow, setting_aside
 from precog.judging.sweep.jobs import table_spec
 
 # An export names a judge's columns after it, and puts `judge_` ahead of a name that the user's table has taken.
@@ -41,7 +43,9 @@ def table_source(path: Path, columns: Mapping[str, str | None]) -> tuple[Dataset
     """Return the rows of a table that may hold verdicts, and their mode, which the verdicts tell too."""
     check_columns(columns, ["verdict"])
     telling = ["verdict", *filter(None, columns.values()), *TELLING_COLUMNS]
-    source = source_of(table_rows(path, telling), path, columns)
+    unreadable: dict[str, UnreadableRow] = {}
+    rows = setting_aside(table_rows(path, telling), columns, unreadable, broken_too=False)
+    source = replace(source_of(rows, path, columns), unreadable=unreadable)
     names = [own.verdict for own in _judges_columns(source).values()]
     # Verdicts can be scored and compared without the responses that they are about.
     source = with_inferred_columns(source, table_spec(path, {}, None), needs_response=not names)

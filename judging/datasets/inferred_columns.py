@@ -94,6 +94,7 @@ def with_inferred_columns(source: DatasetSource, spec: DatasetSpec, *, needs_res
         return source
     places = range(0, len(source), 1 + len(source) // _MOST_ROWS)
     rows = [source.row(place) for place in places]
+    rows = [row for row in rows if row.place not in source.unreadable] or rows
     inferred = _of_a_log(rows, spec)
     if inferred is None:
         inference = _Inference(source, spec, rows)

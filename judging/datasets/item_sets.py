@@ -87,6 +87,7 @@ def read_item_set(spec: DatasetSpec, source: DatasetSource, folder: Path, *, ans
     if not answered:
         source = without_labels_as_references(with_chat_logs(source), spec)
     mode, warnings = _inferred_mode(spec, source)
+    warnings += source.about_unreadable()
     if spec.is_table and _has_empty_responses(source, mode):
         mode = replace(mode, needs=(*mode.needs, *mode.judged))
     if source.inferred.get("label", "") is None:

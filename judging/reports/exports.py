@@ -67,11 +67,11 @@ class Export:
         places = {source.place_in_file(place): place for place in range(len(source))}
         left_out = dict.fromkeys(self.added_columns) | {names["status"]: _LEFT_OUT for names in self._names}
         for number, row in enumerate(self._whole):
-            yield self._judged_row(places[number]) if number in places else {**row.original, **left_out}
+            yield self._judged_row(places[number]) if number in places else self._whole.own_cells(row) | left_out
 
     def _judged_row(self, place: int) -> dict[str, Any]:
         row = self._items.source.row(place)
-        exported = dict(row.original)
+        exported = self._items.source.own_cells(row)
         exported |= {column: row.get("label") for column in self._label}
         exported |= {column: _oracle_label(self._items, place) for column in self._oracle}
         exported |= {name: column[place] for name, column in self._sampling.items()}

@@ -2,5 +2,5 @@
 
 Start at `sources.open_source` and `items.read_item`. `columns` and `usual_names` find the fields; `chats`, `options`
 and `literals` read their cells; `unshown` names what no prompt shows; `tables` finds a file's header or a log's
-samples; and `hub` has the built-in sets.
+samples; `unreadable` keeps the rows that can't be judged; and `hub` has the built-in sets.
 """

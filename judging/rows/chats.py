@@ -85,6 +85,16 @@ def up_to_last_reply(value: Any) -> Any:
     return messages[:end] if is_closed else value
 
 
+def has_media(value: Any) -> bool:
+    """Say whether a cell holds messages or content parts with an image, a sound or a file among them."""
+    if isinstance(value, str) and "type" not in value:
+        return False
+    parsed = structured(value)
+    parts = [part for message in messages_in(value) or [] for part in _content(message)]
+    parts += parsed if isinstance(parsed, list) else []
+    return any(isinstance(part, dict) and part.get("type") in _MEDIA_PARTS for part in parts)
+
+
 def is_closing_remark(text: str) -> bool:
     """Say whether a user's turn thanks the assistant or takes leave."""
     return bool(_CLOSING.search(text))

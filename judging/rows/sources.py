@@ -16,9 +16,10 @@ from precog.judging.rows.chats import read_chat, up_to_last_reply
 from precog.judging.rows.columns import FoundColumns, check_columns, find_fields, renamed
 from precog.judging.rows.disk_list import DiskList
 from precog.judging.rows.hub import HUB_SETS, hub_rows
-from precog.judging.rows.items import ROW_NUMBER
+from precog.judging.rows.items import RESPONSES, ROW_NUMBER
 from precog.judging.rows.options import INDEX_FIELDS, Numbering, whole_number
 from precog.judging.rows.tables import table_rows
+from precog.judging.rows.unreadable import LINE_SUFFIXES, UnreadableRow, setting_aside
 from precog.judging.rows.usual_names import CHAT_COLUMNS, USUAL_NAMES
 
 TELLING_COLUMNS = ("response", "response_a", "question", *USUAL_NAMES["question"], *CHAT_COLUMNS)
@@ -49,6 +50,8 @@ class DatasetSource:
     """Whether its conversations are finished, so that their last replies are judged, and are no questions to answer."""
     inferred: Mapping[str, str | None] = field(default_factory=dict)
     """Those of the `columns` that precog worked out, and that the user didn't name."""
+    unreadable: Mapping[str, UnreadableRow] = field(default_factory=dict)
+    """The rows of a table that can't be judged, by their place in the file. They are read as having no response."""
 
     def __len__(self) -> int:
         return len(self.on_disk)
@@ -56,6 +59,9 @@ class DatasetSource:
     def row(self, place: int) -> Row:
         """Return the row at a place, with precog's names for its fields and with any label from a file of labels."""
         row = renamed(self._as_written(place), self.columns)
+        if row.place in self.unreadable:
+            kept = {name: cell for name, cell in row.values.items() if name not in RESPONSES}
+            row = replace(row, values=kept | {"response": ""})
         reference = row.values.get("reference")
         if self.first_option is not None and row.get("choices") and whole_number(reference) is not None:
             row = replace(row, values={**row.values, INDEX_FIELDS[self.first_option]: reference})
@@ -80,6 +86,16 @@ class DatasetSource:
             if original.get(column) in (None, ""):
                 original[column] = label
         return Row(row.place, {**row.values, **labels}, None, original)
+
+    def own_cells(self, row: Row) -> dict[str, Any]:
+        """Return one of its rows as the user wrote it, with any cells that could not be read."""
+        unreadable = self.unreadable.get(row.place)
+        return {**row.original, **(unreadable.cells if unreadable else {})}
+
+    def about_unreadable(self) -> list[str]:
+        """Return a warning about the rows that can't be judged, if there are any."""
+        causes = [row.cause for row in self.unreadable.values()]
+        return [f"{len(causes):,} rows could not be read, and are unjudged; the first is {causes[0]}"] if causes else []
 
     def __iter__(self) -> Iterator[Row]:
         return map(self.row, range(len(self)))
@@ -154,12 +170,17 @@ def open_source(
     telling = (*TELLING_COLUMNS, *named, *(name.partition(".")[0] for name in named))
     given = hub_rows(spec.path) if on_hub else given
     rows = table_rows(path, telling) if given is None else rows_of(given, spec.path)
+    unreadable: dict[str, UnreadableRow] = {}
+    if spec.is_table:
+        rows = setting_aside(rows, spec.columns, unreadable, broken_too=path.suffix.lower() in LINE_SUFFIXES)
     numbering = Numbering(typed=given is not None or path.suffix.lower() in _TYPED_SUFFIXES)
     source = source_of(_surveyed(rows, spec.columns, numbering), path, spec.columns, None if shuffle else limit)
     if limit is not None and limit < len(source):
         source = replace(source, on_disk=_sample(source.on_disk, limit, permuted, seed))
     description = HUB_SETS[spec.path].description if on_hub else None
-    return replace(source, description=description, first_option=numbering.first(), is_random=shuffle)
+    return replace(
+        source, description=description, first_option=numbering.first(), is_random=shuffle, unreadable=unreadable
+    )
 
 
 def source_of(

@@ -162,3 +162,26 @@ def test_the_way_to_reshape_a_column_for_each_version_works(judge):
     eval(recipe, {"table": pd.read_csv("wide.csv")}).to_csv("long.csv", index=False)
     result = judge("compare", "long.csv", "--by", "version", "--baseline", "old_answer", "--json").json
     assert result["comparisons"][0]["difference"] == 50
+
+
+@pytest.mark.parametrize("is_chat", [False, True])
+def test_a_malformed_line_and_an_image_are_kept_as_unjudged_rows(cli, judge, server, tmp_path, is_chat):
+    def line(question, response):
+        asking = [{"role": "user", "content": question}]
+        row = {"messages": [*asking, {"role": "assistant", "content": response}]}
+        return json.dumps(row if is_chat else {"question": asking, "response": response})
+
+    photo = [{"type": "text", "text": "What is this?"}, {"type": "image_url", "image_url": {"url": "mug.png"}}]
+    lines = ['{"question": "Where', line(photo, "Thank you, a mug."), *(line(**ticket(n)) for n in range(3))]
+    table = tmp_path / "chats.jsonl"
+    table.write_text("\n".join(lines))
+    result = judge("run", table, "-o", "out.jsonl", "--json").json
+    assert result["pass_rates"][0]["gated"] == 60
+    assert any("2 rows could not be read" in warning for warning in result["warnings"])
+    written = [json.loads(text) for text in (tmp_path / "out.jsonl").read_text().splitlines()]
+    assert [row["status"] for row in written] == ["incomplete"] * 2 + ["read"] * 3
+    assert json.loads(lines[1]).items() <= written[1].items()
+    assert len(server.bodies) == 3
+    assert cli("judge", "report", "out.jsonl", "--json").json["pass_rates"][0]["gated"] == 60
+    table.write_text("\n".join(lines[:3]))
+    judge("run", table).failed(2, "not valid JSON")
