@@ -81,7 +81,8 @@ class CellForecaster:
             (100 * slopes * [own.of_ability for own in expected], {"model": 1.0}),
             (100 * slopes * [own.of_leniency for own in expected], {"model dataset": 1.0}),
         ]
-        return np.sum([_correlations(cells, shares) * np.outer(sizes, sizes) for sizes, shares in parts], axis=0)
+        covariances = [_correlations(cells, shares) * np.outer(sizes, sizes) for sizes, shares in parts]
+        return np.asarray(np.sum(covariances, axis=0))
 
 
 def _relevance(other: JudgeCell, cell: JudgeCell) -> int:

@@ -75,7 +75,7 @@ class DatasetSpec(Section):
     """It is a file, or the name of one of SLMJury's benchmarks."""
     name: str | None = None
     description: str | None = None
-    """It says what the items are, for the forecast."""
+    """It says what the items are, for the card in the ledger."""
     columns: dict[str, str | None] = Field(default_factory=dict)
     mode: ModeName | None = None
     criteria: str | dict[str, str] | None = None
