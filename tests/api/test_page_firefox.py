@@ -112,7 +112,7 @@ def test_forecast_narrow_reload_chart_commit_and_settle(firefox, address):
     (made,) = precog.forecast(description, ["GPT-4o"], pilot=(17, 50)).forecasts
     assert firefox.texts("#intervals td.score b") == [f"{made.score:.0f}"]
     firefox.type("#reach", f"50{ENTER}")
-    assert "GPT-4o" in firefox.texts("#catalogue-chart .name")
+    assert "GPT-4o" in [name.split(":")[0] for name in firefox.texts("#catalogue-chart .name")]
 
     firefox.type("#name", f"law{ENTER}")
     firefox.type("#committed a", ENTER)
