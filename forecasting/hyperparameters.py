@@ -461,7 +461,7 @@ VARIANT_PRIOR_RECORDS = 20
 VARIANT_ROUNDS = 10
 VARIANT_LEAST_ERROR = 0.2
 # A variant's standard deviation is multiplied by this, for a distribution with t's shape.
-VARIANT_SPREAD = 0.84
+VARIANT_SPREAD = 0.94
 # This share of that variance is in the level of the task.
 VARIANT_LEVEL_SHARE = 0.6
 # This many of the closest cards may be the task that a text describes.
