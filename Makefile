@@ -26,6 +26,7 @@ lint: .venv/extras.stamp
 data: .venv/base.stamp
 	$(BIN)/python scripts/build_corpus.py "$(SCORES)" "$(OFFERS)"
 	$(BIN)/precog fit --shipped-only --output data/forecaster.npz --force
+	$(BIN)/python scripts/fit_judges.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -97,7 +97,7 @@ def figures(trials: Sequence[Trial], split: str, group: str | None = None, *, dr
     measured_gaps = _gaps(measured, trials)
     values["level_mae"] = float(np.abs((score - gaps) - (measured - measured_gaps)).mean())
     values["gap_mae"] = float(np.abs(gaps - measured_gaps).mean())
-    values["gap_slope"] = None if variant == "mean" else _ratio(gaps @ measured_gaps, gaps @ gaps)
+    values["gap_slope"] = None if variant == "mean" else _ratio(float(gaps @ measured_gaps), float(gaps @ gaps))
     intervals = {name: cluster_interval(measure, families, draws=draws) for name, measure in measures.items()}
     rounded: dict[str, Any] = {
         name: None if value is None else round(value, _DECIMALS) for name, value in values.items()

@@ -95,7 +95,7 @@ def _effects_in_logits(question: Question, forecaster: DefaultForecaster) -> tup
         effects["the model's safety tuning, which counts in place of its ability"] = parts.lead[0] - usual_lead[0]
     else:
         of_skills = parts.tasks.loadings[0, SKILL_PART] @ traits[SKILL_PART]
-        effects["the model's strengths and weaknesses on such tasks"] = of_skills
+        effects["the model's strengths and weaknesses on such tasks"] = float(of_skills)
 
     plain_reading = replace(reading, facts=replace(reading.facts, setup=Setup()))
     without_setup = standing.parts([Question(plain_reading, replace(question.match, effort=""))])

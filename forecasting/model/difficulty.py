@@ -52,7 +52,8 @@ def profile(readings: Sequence[Reading], frontier: Frontier, method: Method) -> 
 def expected_loadings(profiles: Floats) -> Floats:
     """Return each task's loadings before its text counts. Reasoning helps as far as there is work to write down."""
     working = profiles[:, [scales.DEMANDS.index("steps"), scales.DEMANDS.index("bookkeeping")]].mean(axis=1)
-    return np.eye(TRAITS)[GENERAL] + np.outer(working + hp.RATING_CENTRE - hp.USUAL_WORKING, hp.WORKING_LOADINGS)
+    excess = working + hp.RATING_CENTRE - hp.USUAL_WORKING
+    return np.asarray(np.eye(TRAITS)[GENERAL] + np.outer(excess, hp.WORKING_LOADINGS))
 
 
 def kernel(similarities: Floats, asked: Floats, known: Floats, method: Method) -> Floats:

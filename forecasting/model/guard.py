@@ -55,7 +55,8 @@ class Guard:
         """Return how much better than the usual model each question's model behaves, in logits."""
         models = [question.match.model for question in questions]
         guards = _kernel(models, self.models, abilities) @ self.duals + _priors(models)
-        return np.array([_sign(question.reading) for question in questions]) * (guards - self.usual)
+        signs = np.array([_sign(question.reading) for question in questions])
+        return np.asarray(signs * (guards - self.usual))
 
 
 def _sign(reading: Reading) -> int:

@@ -8,6 +8,7 @@ from support.commands import LAW
 
 import precog
 from precog.planning.plans.power import items_to_separate
+from precog.planning.plans.wording import details
 
 EASY = "Grade-school science questions in English, multiple choice with four options. We report zero-shot accuracy."
 HARD = "Research-level mathematics problems written by professors, with exact numeric answers. We report accuracy."
@@ -57,6 +58,17 @@ def test_advice_follows_the_chances_and_the_best_comes_first(planned):
     assert "saturated" in experiments[2]["reason"]
     assert "floor" in experiments[3]["reason"]
     assert 0 < experiments[1]["pilot"]["half_width_after"] < experiments[1]["pilot"]["half_width"] / 2
+
+
+@pytest.mark.parametrize("evidence", [{}, {"known": {"gpt-5": 85}}])
+def test_the_pilot_speaks_of_the_models_that_are_still_in_doubt(evidence):
+    own = {"name": "own", "benchmark": "GPQA Diamond", "models": ["gpt-5", "Acme-7B"], "scored": {"MMLU": 74}}
+    result = precog.plan({"experiments": [own | evidence]})
+    (plan,) = result.experiments
+    in_doubt = plan.forecasts[1]
+    assert plan.pilot.in_doubt == ["Acme-7B"]
+    assert plan.pilot.half_width == pytest.approx((in_doubt.high - in_doubt.low) / 2, abs=0.2)
+    assert "narrow the interval of Acme-7B from" in dict(details(plan))["Pilot"]
 
 
 def test_a_redesign_gives_what_it_promised_when_it_is_applied(planned):

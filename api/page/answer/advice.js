@@ -47,8 +47,10 @@ function itemsNeeded({ needed, planned, enough }) {
   return figure("To tell them apart", `${items}, for even odds.${odds}`);
 }
 
-function bestPilot({ model, items, half_width: now, half_width_after: after }) {
-  const effect = `should narrow the intervals from ±${fixed(now)} to about ±${fixed(after)}`;
+function bestPilot({ model, items, in_doubt: inDoubt, half_width: now, half_width_after: after }, forecasts) {
+  let narrowed = inDoubt.length === forecasts.length ? "the intervals" : `the ${inDoubt.length} widest intervals`;
+  if (inDoubt.length === 1) narrowed = inDoubt[0] === model ? "its interval" : `the interval of ${inDoubt[0]}`;
+  const effect = `should narrow ${narrowed} from ±${fixed(now)} to about ±${fixed(after)}`;
   return figure("Most useful pilot", `${count(items, "item")} on ${model} ${effect}.`);
 }
 
@@ -73,7 +75,7 @@ export function advice(design, place) {
       "dl",
       { class: "facts" },
       design.items && itemsNeeded(design.items),
-      design.pilot && bestPilot(design.pilot),
+      design.pilot && bestPilot(design.pilot, design.forecasts),
       cost(design.cost),
     ),
   ];

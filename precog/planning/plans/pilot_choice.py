@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from precog.core.statistics import Floats, Ints
-from precog.forecasting.session import ForecastSession, half_width
+from precog.forecasting.evidence.joint import Belief
+from precog.forecasting.session import ForecastSession
 from precog.planning.plans.costs import Costing
 from precog.planning.plans.goals import Prospect
 from precog.planning.plans.results import PilotAdvice
@@ -20,6 +21,8 @@ _RESULT_GROUPS = 12
 _TYPICAL_LEVELS = (0.1, 0.3, 0.5, 0.7, 0.9)
 # This is the variance of an event with a chance of 10%. A goal in less doubt than that counts for less.
 _LEAST_GOAL_VARIANCE = 0.09
+# A model is still in doubt if its interval is at least this share of the widest.
+_IN_DOUBT_SHARE = 0.5
 _TINY = 1e-9
 
 
@@ -60,17 +63,24 @@ def best_pilot(session: ForecastSession, prospect: Prospect, costing: Costing) -
     enough = _NEARLY_AS_GOOD * taught(chosen, max(sizes))
     size = next(size for size in sizes if taught(chosen, size) >= enough)
 
-    now = half_width(session.belief)
+    half_widths = _half_widths(session.belief)
+    in_doubt = [place for place in unknown if half_widths[place] >= _IN_DOUBT_SHARE * half_widths[unknown].max()]
+    now = float(half_widths[in_doubt].mean())
     typical_scores = map(session.predictions[chosen].quantile, _TYPICAL_LEVELS)
-    after = [half_width(session.belief_after_pilot(chosen, score, size)) for score in typical_scores]
+    after = [_half_widths(session.belief_after_pilot(chosen, score, size))[in_doubt] for score in typical_scores]
     advice = PilotAdvice(
         model=session.names[chosen],
         items=size,
+        in_doubt=[session.names[place] for place in in_doubt],
         half_width=round(now, 1),
         half_width_after=round(min(now, float(np.mean(after))), 1),
         cost=costing.of_run([session.names[chosen]], size),
     )
     return PilotOption(advice, _group_means(met, _result_groups(prospect.scores[chosen], size)))
+
+
+def _half_widths(belief: Belief) -> Floats:
+    return np.array([(prediction.high - prediction.low) / 2 for prediction in belief.predictions])
 
 
 def _result_groups(scores: Floats, size: int) -> Ints:

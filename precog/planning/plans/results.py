@@ -68,8 +68,10 @@ class PilotAdvice(BaseModel):
     """The model to run."""
     items: int
     """The number of items to run it on."""
+    in_doubt: list[str]
+    """The models whose scores are still in doubt: those whose intervals are at least half as wide as the widest."""
     half_width: float
-    """Half the mean width of the models' 80% intervals now."""
+    """Half the mean width of those models' 80% intervals now."""
     half_width_after: float
     """The same figure, as it is expected to be after the pilot."""
     cost: Cost

@@ -34,7 +34,9 @@ def details(plan: ExperimentPlan) -> list[tuple[str, str]]:
         lines.append(("Items", _items(plan.items)))
     if pilot := plan.pilot:
         narrowing = f"from +-{pilot.half_width:.0f} to about +-{pilot.half_width_after:.0f}"
-        lines.append(("Pilot", f"{pilot.items} items on {pilot.model} narrow it {narrowing}, for {_cost(pilot.cost)}"))
+        narrowed = "it" if len(pilot.in_doubt) == len(plan.forecasts) else _intervals(pilot.in_doubt)
+        effect = f"narrow {narrowed} {narrowing}"
+        lines.append(("Pilot", f"{pilot.items} items on {pilot.model} {effect}, for {_cost(pilot.cost)}"))
     lines.append(("Cost", f"{_cost(plan.cost)} ({plan.cost.basis})"))
     return lines + [("Change", _redesign(redesign)) for redesign in plan.redesigns]
 
@@ -81,6 +83,10 @@ def _cell_blocks(result: PlanResult) -> list[Block]:
         rows.append([plan.name, plan.advice, *figures, forecast.basis, _cost(plan.cost)])
     goal = f"The chance is to {result.experiments[0].goal}. Stored replies, as from a race, count as evidence."
     return [ShownTable(header, rows, "<<>>><<"), "", goal]
+
+
+def _intervals(in_doubt: Sequence[str]) -> str:
+    return f"the interval of {in_doubt[0]}" if len(in_doubt) == 1 else f"the {len(in_doubt)} widest intervals"
 
 
 def _items(items: ItemsNeeded) -> str:
