@@ -266,7 +266,7 @@ CURVE_LEADS = (-4, -3, -2.2, -1.6, -1.1, -0.7, -0.35, 0, 0.35, 0.7, 1.1, 1.6, 2.
 # The trees' curve makes these shares of the forecast for an ordinary job and for a challenge. The line makes the rest.
 CURVE_SHARES = (0.6, 0.2)
 # The curve has this many trees.
-CURVE_TREES = 200
+CURVE_TREES = 120
 # Each fold of its cross-fitting has this many.
 CURVE_FOLD_TREES = 50
 # Each of their leaves holds at least this many records.

@@ -81,7 +81,7 @@ def test_an_audit(cli, restore):
 
 def test_a_fit(restore):
     restore("fit-4")
-    assert precog.forecast(LAW, ["Lab-Large"]).forecasts[0].score == pytest.approx(70.41, abs=0.1)
+    assert precog.forecast(LAW, ["Lab-Large"]).forecasts[0].score == pytest.approx(70.25, abs=0.1)
     assert precog.forecast(benchmark="menus 0", models=["Lab-Large"]).forecasts[0].basis == "measured"
 
 
@@ -142,10 +142,11 @@ def test_store_4_knows_a_file_that_precog_wrote(restore, write):
     check_output(path)
 
 
-def test_a_cascade(judged, write):
+@pytest.mark.parametrize("sample", ["cascade-1", "cascade-2"])
+def test_a_cascade(judged, write, sample):
     write("small.jsonl", [{"id": f"sum-{n}", "verdict": True, "confidence": 0.65 if n else 0.97} for n in range(2)])
     write("large.jsonl", [{"id": "sum-1", "verdict": False}])
-    strategies = [{"cascade": str(SAMPLES / "cascade-1" / "cascade.json")}]
+    strategies = [{"cascade": str(SAMPLES / sample / "cascade.json")}]
     (cell,) = judged(sums(2), judges=["recorded:small.jsonl", "recorded:large.jsonl"], strategies=strategies)
     assert [tier["decided"] for tier in cell["tiers"]] == [1, 1]
     assert cell["accuracy"] == 100

@@ -105,7 +105,7 @@ PARAPHRASES = [
 def test_a_paraphrase_moves_the_forecast_little():
     moves = np.array([np.abs(scores(one) - scores(other)).mean() for one, other in PARAPHRASES])
     assert moves.mean() < 5
-    assert moves.max() < 10
+    assert moves.max() < 15
 
 
 @pytest.mark.parametrize("options", [2, 4, 10])

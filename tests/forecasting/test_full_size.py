@@ -72,7 +72,7 @@ def test_as_of_on_the_shipped_corpus():
 
 
 @pytest.mark.parametrize("way", ["wheel", "git"])
-def test_an_install_works_outside_the_checkout_and_makes_the_four_journeys(way, tmp_path):
+def test_an_install_works_outside_the_checkout_and_makes_the_journeys(way, tmp_path):
     def run(*command, variables=None, **settings):
         environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"} | (variables or {})
         done = subprocess.run(
@@ -98,7 +98,7 @@ def test_an_install_works_outside_the_checkout_and_makes_the_four_journeys(way, 
         "PRECOG_COMMAND": str(tmp_path / "venv/bin/precog"),
         "PRECOG_JOURNEY_ROWS": "50000" if way == "wheel" else "1500",
     }
-    assert "4 passed" in run(sys.executable, "-m", "pytest", ROOT / "tests" / "journeys", "-m", "", variables=variables)
+    assert "5 passed" in run(sys.executable, "-m", "pytest", ROOT / "tests" / "journeys", "-m", "", variables=variables)
     with subprocess.Popen(
         [variables["PRECOG_COMMAND"], "serve", "--port", "0", "--json"], stdout=subprocess.PIPE
     ) as process:
