@@ -154,3 +154,74 @@ def test_notes_beside_papers_are_no_papers(cli, write):
     outcome = cli("corpus", "extract", folder, "--json")
     assert len(outcome.lines) == 8
     assert "README" not in outcome.err
+
+
+def test_a_name_made_of_plain_words_stays_out_of_a_card(read):
+    prose = r"We steer with a tide prompt and a locking plan, and compare with Slow Steering~\cite{a}. "
+    rows = of_models("TidePrompt & Slow Steering & Night", "61.2 & 50.1 & 44.0", "40.5 & 33.0 & 21.0", "31 & 29.9 & 9")
+    cards = " ".join(record["description"] for record in read(latex(prose + rows))).lower()
+    assert "night" in cards
+    assert not re.search("tideprompt|steering", cards)
+
+
+def test_a_card_holds_no_list_that_was_cut_short(read):
+    abstract = f"{samples.ABSTRACT} Each item in the dataset contains a chart, a depth, and a note by PilotJudge."
+    assert "a depth" not in read(latex(abstract=abstract))[0]["description"]
+
+
+@pytest.mark.parametrize(
+    ("header", "values", "caption"),
+    [
+        ("Solved (of 40)", ("31", "22", "12"), "Main results on RiverQuiz."),
+        ("Day", ("0.82", "0.41", "0.33"), "Main results on RiverQuiz: collisions per voyage."),
+        ("Day", ("2.82", "1.41", "0.33"), "Main results on RiverQuiz."),
+    ],
+)
+def test_counts_and_amounts_per_item_are_no_rates(read, header, values, caption):
+    paper = latex("We report the pass rate. " + of_models(header, *values, caption=caption))
+    assert [record["score"] for record in read(paper, "--all")] == [None, None, None]
+
+
+def test_a_metric_that_only_the_abstract_names_is_a_guess(read):
+    rows = of_models("Day", "61.2", "40.5", "31.0", caption="Main results on RiverQuiz.")
+    record = read(latex(rows, abstract=f"{samples.ABSTRACT} Pilots care for recall."))[0]
+    assert record["doubts"] == ["its metric is a guess"]
+    assert "metric" not in record["description"]
+
+
+def test_a_heading_keeps_the_metric_that_it_names(read):
+    values = ("61.2 & 50.1 & 80.4", "40.5 & 33.0 & 71.0", "31.0 & 29.9 & 66.0")
+    rows = of_models("Choice & Buoy-IoU & Avg agreement", *values, caption="Main results on RiverQuiz.")
+    assert distinct(read(latex(f"We report IoU. {rows}")), "metric") == [("score",), ("Buoy-IoU",), ("agreement",)]
+
+
+def test_pooled_rows_belong_to_no_model(read):
+    rows = ["GPT-4o & Day & 61.2", "Qwen3-8B & Day & 40.5", "Pooled & Day & 50.9", "Pooled & Night & 44.0"]
+    records = read(latex(table("Model & Setting & Accuracy", r"\midrule", *rows)))
+    assert [record["score"] for record in records] == [61.2, 40.5]
+
+
+def test_a_system_that_only_has_a_models_brand_is_not_sure(read):
+    rows = ["GPT-4o & 61.2", "Qwen3-8B & 40.5", "Qwen3-8B+Sonar & 44.5", "Gemini-Image-Paint & 31.0"]
+    records = read(latex(table("Model & Accuracy", r"\midrule", *rows, caption="Main results on RiverQuiz.")))
+    assert [record["model"] for record in records if record["sure"]] == ["GPT-4o", "Qwen3-8B"]
+
+
+def test_a_row_whose_cells_ran_together_is_not_sure(read):
+    values = ("61.2 & 50.1 & 44.0", "40.5 33.0 & 21.0 & ", "31.0 & 29.9 & 19.0")
+    records = read(latex(of_models("Day & Night & Fog", *values, caption="Main results: accuracy on RiverQuiz.")))
+    assert distinct(records, "model", "sure") == [("GPT-4o", True), ("Qwen3-8B", False), ("Gemma-3-4B", True)]
+
+
+def test_scores_for_headings_make_a_table_unclear_but_temperatures_do_not(read):
+    values = ("61.2 & 50.1", "40.5 & 33.0", "31.0 & 29.9")
+    assert distinct(read(latex(of_models("Day 55.3 & Night 48.0", *values)), "--all"), "mark") == [
+        ("from an unclear table",)
+    ]
+    assert len(read(latex(of_models("Heat 0.2 & Heat 0.7", *values)))) == 6
+
+
+def test_the_average_of_data_sets_is_not_surely_of_what_the_caption_names(read):
+    values = ("60.0 & 50.0 & 55.0", "40.0 & 30.0 & 35.0", "30.0 & 10.0 & 20.0")
+    rows = of_models("MMLU & GSM8K & Avg.", *values, caption="Main results: accuracy on RiverQA tasks.")
+    assert {record["dataset"] for record in read(method_paper(rows)) if record["sure"]} == {"MMLU", "GSM8K"}

@@ -14,10 +14,10 @@ from precog.corpus.benchmarks.directory import BenchmarkDirectory
 from precog.corpus.benchmarks.listing import directory_of
 from precog.corpus.benchmarks.spellings import without_source
 from precog.corpus.corpus import shipped_corpus
-from precog.corpus.papers.findings import PaperRecord
+from precog.corpus.papers.findings import GUESSED_METRIC, PaperRecord
 from precog.corpus.papers.learned import Features, chance, word_features
 from precog.corpus.papers.names.benchmarks import Benchmarks
-from precog.corpus.papers.names.labels import metrics_in
+from precog.corpus.papers.names.labels import metrics_in, setups_in
 from precog.corpus.papers.names.lexicon import WORD, is_ordinary, known_tasks, spelling, vocabulary
 from precog.corpus.papers.names.masking import Masker
 from precog.corpus.papers.paper import CITATION, Paper, sentences_in
@@ -55,6 +55,7 @@ _REFERS_BACK = re.compile(
     r"|.*\b(?i:th[eo]se|then|also|further|additionally|previously|this(?! is an? ))\b"
 )
 _NOT_PLAIN_PROSE = re.compile(r"\b(?:I|[Mm]y|[Yy]ou)\b|\?|(?:^|\. )[\w -]{1,20}: ")
+_STATES_THE_METRIC = re.compile(r"(?:The metric is|Metric:|Scored (?:by|with)) ")
 _SUBJECT_IN_TITLE = re.compile(r"(?i).*\b(?:for|on|benchmarking|evaluating|measuring) ([^:?]+)$")
 _IN_MODELS = re.compile(r"(?i) (?:in|of|with|using|via) (?:[\w-]+ ){0,4}(?:models?|\w*lms?)\b.*")
 _FEWEST_WORDS = 9
@@ -136,6 +137,9 @@ class Describer:
         self._on_part = cache(self._find_on_part)
         self._is_in_name = cache(lambda dataset, word: _is_written_after(dataset, word, paper.text))
         self._in_words = cache(self._put_in_words)
+        self._words = set(WORD.findall(paper.text))
+        cells = (cell.text for table in paper.tables for row in table.grid for cell in row)
+        self._text_and_cells = "\n".join([paper.text, *cells])
 
     def is_own(self, dataset: str) -> bool:
         """Say whether the data set, or the benchmark that it is a version of, is the paper's own."""
@@ -175,7 +179,10 @@ class Describer:
             shots = "few" if "few" in record.setup.lower() else record.shots or "zero"
             sentences.append(f"The prompt is {shots}-shot.")
         metric = self._in_words(record.metric) or next(iter(metrics_in(record.metric)), "")
-        if metric and metric != "score" and not self._masker.leaks(metric, ()):
+        is_known = metric not in ("", "score") and GUESSED_METRIC not in record.doubts
+        if is_known and not self._masker.leaks(metric, ()):
+            # The corpus's card may name the benchmark's usual metric, which need not be this record's.
+            sentences = [sentence for sentence in sentences if not _STATES_THE_METRIC.match(sentence)]
             sentences.append(f"The metric is {metric}.")
         if record.lower_is_better:
             sentences.append("Lower is better.")
@@ -183,17 +190,25 @@ class Describer:
 
     def _put_in_words(self, label: str) -> str:
         """Return a table's label as plain words, or nothing if it is a name or an abbreviation."""
+        if self._is_cited(label) and not setups_in(label):
+            return ""
         for short, long in _SHORT_FORMS.items():
             label = re.sub(short, long, label)
-        label = re.sub(r"[A-Z][a-z]+", self._in_lower_case, label).strip()
+        label = re.sub(r"\b[A-Z][a-z]+\b", self._in_lower_case, label).strip()
         words = [word for word in WORD.findall(label) if not word[0].isdigit()]
         are_whole = all(word in vocabulary() or len(word) > 5 for word in words) and not label.endswith(".")
         return label if words and are_whole and self._masker.is_plain(label) else ""
 
+    def _is_cited(self, label: str) -> bool:
+        """Say whether the paper cites someone for a capitalised label, which is then a name, however plain."""
+        text = self._text_and_cells
+        mentions = re.finditer(rf"(?<![\w-]){re.escape(label)}", text) if label[:1].isupper() else []
+        return any(CITATION.match(text, found.end()) for found in mentions)
+
     def _in_lower_case(self, word: re.Match[str]) -> str:
         """Take the capital from a word that the cards or the paper write without one."""
         lower = word[0].lower()
-        return lower if lower in vocabulary() or f" {lower}" in self._paper.text else word[0]
+        return lower if lower in vocabulary() or lower in self._words else word[0]
 
     def _of_dataset(self, dataset: str, subset: str) -> Description | None:
         """Describe a data set from its shipped card or, where it has none, from the papers."""

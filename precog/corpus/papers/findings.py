@@ -15,8 +15,10 @@ DIAGNOSTIC = "from an ablation or a diagnostic"
 # A doubt is the reason that a record is shown, but joins the corpus only on request.
 GUESSED_DATASET = "its data set is a guess"
 GUESSED_MODEL = "its model is a guess"
+GUESSED_METRIC = "its metric is a guess"
 UNKNOWN_MODEL = "its model is unknown"
 MAY_BE_DIAGNOSTIC = "its table may hold no results"
+MAY_BE_SHIFTED = "cells of its row ran together"
 HAS_A_TWIN = "nothing tells it from another score"
 IN_PROSE = "it was read from a sentence"
 BY_A_MODEL = "a language model read it"
@@ -83,6 +85,8 @@ class PaperFinding:
     series: object = None
     """Findings that share it are on one scale."""
     percent: bool = False
+    has_metric_from_afar: bool = False
+    """Neither its labels nor the caption names its metric."""
     lower_is_better: bool | None = None
     runs_on: str | None = None
     mark: str | None = None

@@ -46,7 +46,7 @@ METHOD = re.compile(
     r"|reflexion|agent\w*|sampling|greedy|voting|tools?|search|thinking|closed.book|open.book|icl|few|zero|self-\w+|pot|tot)\b"
 )
 AVERAGE = re.compile(
-    r"(?i)(?<![\w-])(?:avg|ave|average[ds]?|overall)\b(?! ?@| precision)|^(?:mean|total|all|sum|micro|macro"
+    r"(?i)(?<![\w-])(?:avg|ave|average[ds]?|overall|pooled)\b(?! ?@| precision)|^(?:mean|total|all|sum|micro|macro"
     r"|geo\.? ?mean)\W*$|平均|总|整体|综合"
 )
 HUMAN = re.compile(r"(?i)\b(?:humans?|experts?|annotators?|crowd\w*|physicians?|doctors?|students?|people)\b(?!-?eval)")
@@ -96,6 +96,12 @@ def metrics_in(text: str) -> list[str]:
         name = re.sub(r"(?i)-score$|(?<=rate)s$", "", name)
         metrics.append(_FULL_NAMES.get(name.lower(), name.lower() if name[1:].islower() else name))
     return list(dict.fromkeys(metrics))
+
+
+def ends_in_a_metric(text: str) -> bool:
+    """Say whether a label is a metric with a prefix, as `Span-F1` is."""
+    prefix, _, last = text.rpartition("-")
+    return bool(prefix and _METRIC.fullmatch(last))
 
 
 def setups_in(text: str) -> list[str]:

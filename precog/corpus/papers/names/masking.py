@@ -87,6 +87,8 @@ _QUALIFIER_START = re.compile(rf"{_CLAUSE_START.pattern}|(?<!,)(?<!ed)(?= (?:des
 _OPENS_WITH_A_CLAUSE = re.compile(
     r"(?:To|Given|For|While|Although|When|If|After|By|In|On|As|Since|Because|\w+ing|\w+ed) "
 )
+# A line break stands for the cut, as in `a title, a date|, and a text` and `two parts: one is easy|; one is hard`.
+_CUT_LIST = re.compile(r",(?: (?!and |or )[\w-]+){1,4}\n, and |:.*\n(?:;|, and )")
 _CAPITALISED_PHRASE = re.compile(r"(?<=[^.:] )[A-Z][a-z’'-]+(?: (?:for |of |and |in )?[A-Z][a-z’'-]+)+")
 _FEWEST_WORDS_OF_A_CUT_SENTENCE = 8
 _SHORTEST_HALF_OF_A_WORD = 4
@@ -212,7 +214,8 @@ class Masker:
         kept = "".join(itertools.takewhile(self.is_plain, clauses))
         has_main_clause = not _OPENS_WITH_A_CLAUSE.match(kept) or re.search(r", (?:we|the|each|a) ", kept)
         is_cut = kept != sentence and len(kept.split()) >= _FEWEST_WORDS_OF_A_CUT_SENTENCE
-        return f"{kept}." if is_cut and has_main_clause else ""
+        ends_within_a_list = _CUT_LIST.search(f"{kept}\n{sentence[len(kept) :]}")
+        return f"{kept}." if is_cut and has_main_clause and not ends_within_a_list else ""
 
     def leaks(self, description: str, printed: Collection[str]) -> list[str]:
         """Return what a finished description still gives away. `printed` holds the paper's scores as printed."""

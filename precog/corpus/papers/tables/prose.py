@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from functools import cache, cached_property
+from typing import Literal, NamedTuple
 
 from precog.core.parsing.metrics import why_unusable
 from precog.corpus.papers.names import labels
@@ -16,6 +17,13 @@ _ON_SOMETHING = re.compile(r"\b(?:on|for|across) (?:\S+ ?){1,8}")
 _NO_PARTS = ("test", "full", "whole", "same")
 _LONGEST_ABBREVIATION = 8
 _SHORTEST_WORD = 3
+
+
+class StatedMetric(NamedTuple):
+    """The metric that a paper gives for a table, and where it does so."""
+
+    name: str
+    source: Literal["caption", "prose", "abstract"] | None = None
 
 
 class TableProse:
@@ -101,21 +109,21 @@ class TableProse:
                 return long
         return short
 
-    def _metric_for(self, dataset: str, taken: frozenset[str]) -> str:
+    def _metric_for(self, dataset: str, taken: frozenset[str]) -> StatedMetric:
         """Return the metric in the caption, or else the only one in the sentences on the table or the data set."""
         pattern = spelling(dataset)
         clauses = [clause for clause in re.split(r"[;,.] | and ", self.caption) if pattern.search(clause)]
         for text in (*clauses, self.opening, self.caption):
             if metrics := [metric for metric in labels.metrics_in(text) if metric.lower() not in taken]:
-                return metrics[0]
+                return StatedMetric(metrics[0], "caption")
         on_metric = [text for _, text in self._paper.sentences if _OF_A_METRIC.search(text)]
         on_dataset = [text for text in on_metric if pattern.search(text) and len(self._benchmarks.all_in(text)) <= 1]
         for text in (self.context, " ".join(on_dataset), " ".join(on_metric), self._paper.abstract):
             # So far from the table, a correlation or a perplexity belongs to some other analysis.
             metrics = [metric for metric in labels.metrics_in(text) if not why_unusable(metric)]
             if len(metrics) == 1 and metrics[0].lower() not in taken:
-                return metrics[0]
-        return "score"
+                return StatedMetric(metrics[0], "abstract" if text is self._paper.abstract else "prose")
+        return StatedMetric("score")
 
 
 def _abbreviates(letters: str, phrase: str) -> bool:

@@ -28,10 +28,13 @@ _OTHER_KIND = re.compile(
     r"(?i)(?:embedding|encoder(?:-only|-based)?|traditional|classical)s?(?: models| methods| baselines)?"
 )
 _SAYS_NOTHING = re.compile(r"(?i)(?:by|per) \w+|scores?|performance|results?|.*\b(?:metrics|benchmarks|data ?sets)")
+_RUN_TOGETHER = re.compile(r"(?:\d*\.\d+%? )+\d*\.\d+%?")
 # Values in one cell that only the caption names get their names in this slot, inside every level of the header.
 _SLOT_OF_PARTS = Slot("column", 99)
 # A slot holds metrics, settings or data sets if at least this share of its labels are known to be such.
 _SHARE_OF_A_KIND = 0.3
+_SHARE_UNDER_SCORES = 0.5
+_FACTOR_OF_A_SIZE = 3
 _FEWEST_TOPICS = 4
 _FEWEST_ROWS_OF_A_DIFFERENCE = 3
 
@@ -182,8 +185,22 @@ class TableReader:
         series = defaultdict(set)
         for entry in self.entries:
             for text in entry.labels.values():
-                series[(labels.read_label(text).metric or "").lower()].add(self._series_of(entry))
+                metric = labels.read_label(text).metric or ""
+                if labels.ends_in_a_metric(text):
+                    metric = labels.metrics_in(text.rpartition("-")[2])[0]
+                series[metric.lower()].add(self._series_of(entry))
         return frozenset(metric for metric, own in series.items() if len(own) == 1)
+
+    @cached_property
+    def _has_scores_for_headings(self) -> bool:
+        """Say whether a row of scores was taken for a part of the header, so that no heading can be trusted."""
+        return fmean(map(_is_under_a_score, self.entries)) > _SHARE_UNDER_SCORES
+
+    @cached_property
+    def _shifted_rows(self) -> set[int]:
+        """Return the rows in which one cell took several scores, so that the others may be in the wrong columns."""
+        rows = enumerate(self.table.grid)
+        return {number for number, row in rows if any(_RUN_TOGETHER.fullmatch(cell.text) for cell in row)}
 
     def _finding(self, entry: TableEntry, system: System) -> PaperFinding:
         texts = {slot: text for slot, text in entry.labels.items() if slot not in system.slots}
@@ -208,7 +225,12 @@ class TableReader:
         else:
             self._give_dataset(finding, parts, texts)
         finding.subset = ", ".join([*self.prose.part, *parts])
-        finding.metric = finding.metric or self.prose.metric_for(finding.dataset, self._metrics_of_one_series)
+        if not finding.metric:
+            self._give_metric(finding)
+        if self._has_scores_for_headings:
+            finding.mark = finding.mark or findings.UNCLEAR
+        if entry.row in self._shifted_rows:
+            finding.doubts.append(findings.MAY_BE_SHIFTED)
         finding.setup = list(dict.fromkeys(filter(None, finding.setup)))
         finding.series = (self._series_of(entry), finding.dataset)
         return finding
@@ -230,9 +252,11 @@ class TableReader:
             rest = self.prose.spelled_out(label.rest)
             # A label outside the data set's, such as `Reasoning` over `GSM8K`, is a category and no part.
             is_outside = dataset_slot and slot.axis == dataset_slot.axis and slot < dataset_slot
+            names_a_measure = label.is_measure or labels.ends_in_a_metric(label.rest)
             if labels.AVERAGE.search(rest) and not STUB_TITLE.fullmatch(rest):
                 finding.is_overall = True
-            elif not label.metric and (role == "metric" or (label.is_measure and role != "setting")):
+                metrics += [] if label.metric else _averaged_measures(rest)
+            elif not label.metric and (role == "metric" or (names_a_measure and role != "setting")):
                 metrics.append(rest)
             elif role == "setting" or models_in(rest):
                 finding.setup.append(label.rest)
@@ -242,6 +266,15 @@ class TableReader:
         finding.metric = metrics.pop() if metrics else ""
         return [*(metric for metric in metrics if metric != finding.metric), *parts]
 
+    def _give_metric(self, finding: PaperFinding) -> None:
+        """Name the metric of a number whose labels name none."""
+        stated = self.prose.metric_for(finding.dataset, self._metrics_of_one_series)
+        finding.metric = stated.name
+        finding.has_metric_from_afar = stated.source != "caption"
+        # An abstract names the paper's main metric, which need not be this table's.
+        if stated.source == "abstract":
+            finding.doubts.append(findings.GUESSED_METRIC)
+
     def _give_dataset(self, finding: PaperFinding, parts: list[str], texts: dict[Slot, str]) -> None:
         """Name the data set of a number whose labels name none."""
         in_labels = {name.dataset for named in self._dataset_labels.values() for name in named.values()}
@@ -249,6 +282,8 @@ class TableReader:
         is_among_datasets = any(self._dataset_labels.get(slot) for slot in texts if slot.axis != "group")
         is_stated = finding.dataset in self._benchmarks.all_in(self.prose.opening)
         is_beside_others = len(in_labels) > 1 and not is_stated
+        # A caption over several data sets may name their suite, but as well their kind of task.
+        is_guess |= len(in_labels) > 1 and is_among_datasets and finding.dataset not in self._benchmarks.own
         if is_beside_others and finding.is_overall:
             finding.mark = finding.mark or findings.AVERAGE
         elif is_beside_others and is_among_datasets and finding.dataset not in self._benchmarks.own:
@@ -263,6 +298,21 @@ def _is_only_metric(label: labels.Label) -> bool:
 
 def _is_setting(label: labels.Label) -> bool:
     return bool((label.setup and not label.rest) or labels.METHOD.search(label.rest))
+
+
+def _averaged_measures(heading: str) -> list[str]:
+    """Return what a heading such as `Average agreement` is the average of, if that is a measure."""
+    measured = " ".join(labels.AVERAGE.sub("", heading).split()).strip(" .")
+    return [measured] if labels.read_label(measured).is_measure and not _SAYS_NOTHING.fullmatch(measured) else []
+
+
+def _is_under_a_score(entry: TableEntry) -> bool:
+    """Say whether one of a number's headings is a decimal of its own form and size, unlike a temperature."""
+    words = (word for slot, text in entry.labels.items() if slot.axis == "column" for word in text.split())
+    decimals = (word for word in words if re.fullmatch(r"\d*\.\d+", word))
+    alike = (word for word in decimals if decimals_of(word) == decimals_of(entry.printed))
+    value = number_of(entry.printed)
+    return any(value / _FACTOR_OF_A_SIZE < float(word) < value * _FACTOR_OF_A_SIZE for word in alike)
 
 
 def _is_difference(first: str, second: str, third: str) -> bool:

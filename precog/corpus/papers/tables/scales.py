@@ -15,6 +15,8 @@ _HIGHEST_RATING = 10
 _RATED = re.compile(
     r"(?i)\b[01] ?(?:-|–|to) ?(?:3|4|5|7|10)\b(?![.\d%]\d)|likert|out of (?:5|10)\b|(?:five|ten|5|10).point"
 )
+_OUT_OF = re.compile(r"(?i)(?:\bout of |\(of |\(/ ?|\bmax\.? )(?!100\b)(\d+)")
+_PER_ITEM = re.compile(r"(?i)\b(?!results|scores|rates|success)(?:[a-z]+s|count) per [a-z]+")
 
 
 class Scale(NamedTuple):
@@ -43,7 +45,11 @@ def _scale(column: list[PaperFinding], percentages: set[tuple[str, int]], captio
         return Scale(None, f"{metric} has no 0-100 form")
     if min(values) < 0 or max(values) > 100:
         return Scale(None, "its column goes below 0 or above 100")
-    if any(finding.printed.endswith("%") for finding in column) or max(values) > _HIGHEST_RATING:
+    if any(finding.printed.endswith("%") for finding in column):
+        return Scale(1)
+    if reason := _why_an_amount(column[0], max(values), caption):
+        return Scale(None, reason)
+    if max(values) > _HIGHEST_RATING:
         return Scale(1)
     like_neighbours = any((metric, decimals_of(finding.printed)) in percentages for finding in column)
     said_percent = any(finding.percent for finding in column) or bool(re.search(r"(?i)\(%\)|in %|percent", caption))
@@ -52,6 +58,22 @@ def _scale(column: list[PaperFinding], percentages: set[tuple[str, int]], captio
         few_decimals = max(decimals_of(finding.printed) for finding in column) < 2
         return Scale(1 if like_neighbours or (said_percent and few_decimals) else 100)
     rated = _RATED.search(f"{caption} {column[0].subset}") or re.search(r"(?i)\bmt.?bench", column[0].dataset)
-    if not rated and (like_neighbours or said_percent or metric_kind(metric)):
+    is_a_rate = metric_kind(metric) and not column[0].has_metric_from_afar
+    if not rated and (like_neighbours or said_percent or is_a_rate):
         return Scale(1)
     return Scale(None, "its column stays under 10, and may be a rating")
+
+
+def _why_an_amount(finding: PaperFinding, highest: float, caption: str) -> str | None:
+    """Return what shows that a column holds counts or amounts per item, or `None` if nothing does."""
+    if finding.percent:
+        return None
+    headings = " ".join([finding.subset, finding.metric, *finding.setup])
+    total = _OUT_OF.search(headings)
+    if total and highest <= int(total[1]):
+        return f"its column counts out of {total[1]}"
+    # A caption's `runs per model` says nothing of a column whose metric is named.
+    subject = caption.partition(". ")[0] if finding.has_metric_from_afar and highest <= _HIGHEST_RATING else ""
+    if _PER_ITEM.search(f"{headings}. {subject}"):
+        return "its column holds amounts per item"
+    return None

@@ -4,13 +4,20 @@ import re
 import statistics
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from precog.corpus.papers import findings
 from precog.corpus.papers.names import labels
 from precog.corpus.papers.names.lexicon import is_coined, is_ordinary, spelling
-from precog.corpus.papers.names.model_mentions import LOOKS_LIKE_A_MODEL, NO_LLM, SIZE, models_in, names_a_model
+from precog.corpus.papers.names.model_mentions import (
+    LOOKS_LIKE_A_MODEL,
+    NO_LLM,
+    SIZE,
+    catalogue,
+    models_in,
+    names_a_model,
+)
 from precog.corpus.papers.paper import Paper
 from precog.corpus.papers.tables.layout import Slot, TableEntry, labels_by_slot
 
@@ -25,6 +32,7 @@ _RUNS_ON = re.compile(
 )
 _TUNING = re.compile(r"(?i)fine.?tun|\bsft\b|(?<![\w-])(?:post-)?train(?:s|ed)?\b|reinforcement learning|\bgrpo\b")
 _NO_TUNING = re.compile(r"(?i)training.free|(?:without|no) (?:\w+ ){0,2}(?:fine.?tun|(?:re)?train)|inference.time")
+_OTHER_KIND_OF_SYSTEM = re.compile(r"(?i)\w\+\w|\b(?:image|tts|asr|rerank\w*)\b")
 # A slot holds the systems if at least this share of its labels name models.
 _SHARE_OF_MODELS = {"row": 0.1, "column": 0.3, "group": 0.3}
 # Where several do, the shares decide, with this much added for the axis and for a header such as `Model`.
@@ -155,7 +163,8 @@ class Systems:
             setup = (label.rest,)
         name, sizes = _with_size(entry, slot, name)
         self._last_model = self._with_version(name)
-        return System(self._last_model, (slot, *sizes), setup)
+        doubt = findings.UNKNOWN_MODEL if _only_resembles_a_model(self._last_model) else None
+        return System(self._last_model, (slot, *sizes), setup, doubt=doubt)
 
     def _find_model_under(self, system: str) -> str | None:
         """Return the language model that the prose, right after a system's name, says that it uses."""
@@ -181,7 +190,16 @@ def _repeated_methods(entries: Sequence[TableEntry], slot: Slot) -> set[str]:
     """Return the labels that recur more often than any model's does. Each is a method of the model above it."""
     rows = Counter({entry.row: entry.labels.get(slot, "") for entry in entries}.values())
     most = max((count for text, count in rows.items() if names_a_model(text)), default=0)
-    return {text for text, count in rows.items() if text and count > most and not LOOKS_LIKE_A_MODEL.search(text)}
+    repeated = (text for text, count in rows.items() if text and count > most)
+    return {text for text in repeated if not LOOKS_LIKE_A_MODEL.search(text) and not labels.AVERAGE.search(text)}
+
+
+@lru_cache(maxsize=4096)
+def _only_resembles_a_model(name: str) -> bool:
+    """Say whether a name has a model's brand, but may be a pipeline's, an image generator's or a namesake's."""
+    if catalogue().find(name):
+        return False
+    return not models_in(name) or bool(_OTHER_KIND_OF_SYSTEM.search(name))
 
 
 def _backbone_of(paper: Paper) -> str | None:
