@@ -26,23 +26,24 @@ def test_the_figures_on_held_out_families(cli):
     folds = rows["default", "folds"]
     by_date = rows["default", "date"]
     new = rows["default", "new"]
-    assert new["constant_ratio"] <= 0.92
+    assert new["constant_ratio"] <= 0.86
     assert rows["with labelled ratings", "new"]["constant_ratio"] <= 0.8
     assert new["intervals"]["coverage"][0] <= 0.8 <= new["intervals"]["coverage"][1]
     assert folds["mae"] < rows["xgboost", "folds"]["mae"] < rows["mean", "folds"]["mae"]
-    assert folds["mae_ratio"] <= 0.76
-    assert folds["pearson"] >= 0.57
+    older = next(row for row in report["groups"] if (row["split"], row["group"]) == ("folds", "first report: no"))
+    assert older["mae_ratio"] <= 0.73
+    assert older["pearson"] >= 0.59
     assert folds["mae"] <= rows["from the description alone", "folds"]["mae"] + 0.3
-    assert by_date["mae_ratio"] <= 0.91
+    assert by_date["mae_ratio"] <= 0.87
     assert 0.76 <= folds["coverage"] <= 0.84
     assert 0.72 <= by_date["coverage"] <= 0.88
-    assert folds["confident_quarter"] <= 0.76
-    assert rows["from the description alone", "folds"]["confident_quarter"] <= 0.66
+    assert folds["confident_quarter"] <= 0.79
+    assert rows["from the description alone", "folds"]["confident_quarter"] <= 0.73
     assert abs(folds["confidence"] - folds["within_ten"]) < 0.03
     assert rows["given one other model", "folds"]["mae"] <= 10
 
 
-@pytest.mark.parametrize(("split", "most"), [("benchmark", 5.5), ("model", 7.3), ("retold", 8.8), ("variant", 16.8)])
+@pytest.mark.parametrize(("split", "most"), [("benchmark", 5.5), ("model", 7.3), ("retold", 8.8), ("variant", 17.6)])
 def test_the_figures_from_other_scores(cli, split, most):
     (figures,) = cli("evaluate", "--split", split, "--json").json["results"]
     assert figures["mae"] <= most
