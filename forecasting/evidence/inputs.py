@@ -52,7 +52,8 @@ _LENGTHS_VARY = re.compile(
 
 def why_cannot(question: Question) -> str | None:
     """Return why the model can't take the task's input, or `None` if it can or if that isn't known."""
-    model, reading = question.match.model, question.reading
+    model = question.match.model
+    reading = question.reading
     if _lacks_modality(model, reading):
         kinds = " and ".join(kind for kind in model.inputs or [] if kind != "pdf")
         return f"the task needs {_NEEDED[reading.facts.modality]}, and {model.name} takes only {kinds}"
@@ -74,7 +75,8 @@ def without_input(prediction: Prediction, question: Question) -> Prediction:
     The model is near guessing on the part of the task whose input it doesn't get. Where lower is better, an error
     rate rises, but a rate of harm stays as it is, since missing an input is no reason to do more harm.
     """
-    model, reading = question.match.model, question.reading
+    model = question.match.model
+    reading = question.reading
     received = 0.0 if _lacks_modality(model, reading) else _share_that_fits(model, reading) ** hp.CUT_INPUT_POWER
     turned = reading.facts.lower_is_better
     if received == 1 or (turned and not _COUNTS_ERRORS.search(parts_of(reading.text.description).own)):
