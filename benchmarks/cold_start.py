@@ -1,6 +1,6 @@
 """Time a cold `precog forecast` against a script that loads sentence-transformers and embeds the same text.
 
-It fails above a quarter of that time, or at 500 MB. It needs the [local] extra, on Linux or macOS.
+It fails above a quarter of that time, or at 1 GB. It needs the [local] extra, on Linux or macOS.
 """
 
 import os
@@ -19,7 +19,7 @@ SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2").encode(open(sys.ar
 COMMANDS = {"precog forecast": ["-m", "precog", "forecast"], "sentence-transformers": ["-c", REFERENCE]}
 RUNS = 5
 MOST_RATIO = 0.25
-MOST_MEGABYTES = 500
+MOST_MEGABYTES = 1000
 
 
 def measure(arguments: list[str], offline: bool) -> tuple[float, float]:

@@ -28,7 +28,8 @@ class TunedEncoder(OnnxEmbedder):
 
     def network(self) -> bytes:
         """Return the content of MiniLM's file, with each linear layer's change added in place."""
-        content = np.fromfile(model_file(NETWORK_FILE), dtype=np.uint8)
+        # The mapping copies a page when it is written to, so the file itself stays as it is.
+        content = np.memmap(model_file(NETWORK_FILE), dtype=np.uint8, mode="c")
         for layer, offset in json.loads(self._tuning["offsets"].tobytes()).items():
             change = self._tuning[f"{layer}.down"].astype(np.float32) @ self._tuning[f"{layer}.up"].astype(np.float32)
             weights = np.ndarray(change.shape, "<f4", content, offset)
