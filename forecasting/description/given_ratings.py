@@ -18,7 +18,7 @@ Ratings = Mapping[str, float | str]
 """Ratings by the names of their scales, as `docs/ratings.md` writes them. Any scale may be missing."""
 
 CATEGORIES = {"format": scales.FORMATS, "domain": scales.DOMAINS}
-HIGHEST = dict.fromkeys(scales.DEMANDS, scales.HIGHEST_DEMAND) | {"overall": 20}
+HIGHEST = dict.fromkeys(scales.DEMANDS, scales.HIGHEST_DEMAND) | {"overall": scales.HIGHEST_OVERALL}
 SCALES = (*CATEGORIES, *HIGHEST)
 LABELS = {"scoring": (*scoring.RULES, "conduct"), "purpose": scales.PURPOSES}
 """What a card's ratings hold beside the scales. They act as overrides."""

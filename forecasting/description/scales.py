@@ -15,7 +15,7 @@ DOMAINS = (
     "commonsense", "perception", "agents", "safety",
 )  # fmt: skip
 PURPOSES = ("challenge", "ordinary")
-_HIGHEST_OVERALL = 20
+HIGHEST_OVERALL = 20
 
 # Where each part lies in a vector of ratings.
 DEMAND_PART = slice(0, len(DEMANDS))
@@ -33,7 +33,7 @@ def as_vector(ratings: Mapping[str, float | str]) -> list[float]:
     """
     return [
         *(float(ratings[demand]) for demand in DEMANDS),
-        float(ratings["overall"]) * HIGHEST_DEMAND / _HIGHEST_OVERALL,
+        float(ratings["overall"]) * HIGHEST_DEMAND / HIGHEST_OVERALL,
         *(float(ratings["format"] == name) for name in FORMATS),
         *(float(ratings["domain"] == name) for name in DOMAINS),
         float(ratings["purpose"] == "challenge") if "purpose" in ratings else math.nan,

@@ -28,6 +28,8 @@ GENERAL = 0
 SKILL_PART = slice(1, 1 + hp.SKILLS)
 CIRCUMSTANCE_PART = slice(SKILL_PART.stop, None)
 TRAITS = len(hp.LOADING_DEVIATIONS)
+# The prior mean of a column's loadings is 1 on general ability and 0 on every other trait.
+USUAL_LOADINGS = np.eye(TRAITS)[GENERAL]
 
 
 def circumstances(model: Model, setup: Setup) -> list[float]:

@@ -23,14 +23,11 @@ from precog.core.parsing.setups import read_setup
 from precog.core.statistics import Floats, Ints
 from precog.corpus.corpus import Corpus
 from precog.forecasting import hyperparameters as hp
-from precog.forecasting.model.abilities import GENERAL, SKILL_PART, TRAITS, Abilities, circumstances
+from precog.forecasting.model.abilities import GENERAL, SKILL_PART, TRAITS, USUAL_LOADINGS, Abilities, circumstances
 from precog.forecasting.model.columns import columns_of
 from precog.forecasting.model.model_facts import model_facts, release_year, setup_facts
 from precog.forecasting.regression.gaussian_process import label_codes, same
 from precog.forecasting.regression.logits import LogitScale
-
-# The prior mean of a column's loadings is 1 on general ability and 0 on every other trait.
-USUAL_LOADINGS = np.eye(TRAITS)[GENERAL]
 
 
 @dataclass(frozen=True)

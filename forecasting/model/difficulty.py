@@ -14,7 +14,7 @@ from precog.forecasting import hyperparameters as hp
 from precog.forecasting.description import scales
 from precog.forecasting.description.card_index import text_kernel
 from precog.forecasting.description.reading import Reading
-from precog.forecasting.model.abilities import GENERAL, TRAITS
+from precog.forecasting.model.abilities import GENERAL, USUAL_LOADINGS
 from precog.forecasting.model.frontier import Frontier
 
 # A profile holds a task's ratings, laid out as in `scales`, then its kind, and last two figures: how far it is a
@@ -53,7 +53,7 @@ def expected_loadings(profiles: Floats) -> Floats:
     """Return each task's loadings before its text counts. Reasoning helps as far as there is work to write down."""
     working = profiles[:, [scales.DEMANDS.index("steps"), scales.DEMANDS.index("bookkeeping")]].mean(axis=1)
     excess = working + hp.RATING_CENTRE - hp.USUAL_WORKING
-    return np.asarray(np.eye(TRAITS)[GENERAL] + np.outer(excess, hp.WORKING_LOADINGS))
+    return np.asarray(USUAL_LOADINGS + np.outer(excess, hp.WORKING_LOADINGS))
 
 
 def kernel(similarities: Floats, asked: Floats, known: Floats, method: Method) -> Floats:

@@ -12,8 +12,8 @@ from precog.core.parsing.setups import read_setup
 from precog.core.statistics import Floats, Ints, positions_by_group
 from precog.forecasting import hyperparameters as hp
 from precog.forecasting.description import scales
-from precog.forecasting.model.abilities import GENERAL, TRAITS, Abilities
-from precog.forecasting.model.ability_fit import USUAL_LOADINGS, Loadings
+from precog.forecasting.model.abilities import GENERAL, TRAITS, USUAL_LOADINGS, Abilities
+from precog.forecasting.model.ability_fit import Loadings
 from precog.forecasting.model.difficulty import CHALLENGE, Difficulty, Method, Tasks, expected_loadings, kernel, profile
 from precog.forecasting.model.frontier import Frontier
 from precog.forecasting.model.rules import rule_terms
@@ -56,10 +56,12 @@ def fit_difficulty(
     loading_duals, held_out_loadings = np.zeros((2, len(columns), TRAITS))
     if method.loadings:
         places = [loadings.places[keys[first]] for first in firsts]
+        expected = expected_loadings(profiles) - USUAL_LOADINGS
         for trait in range(TRAITS):
             shifts = loadings.values[places, trait] - USUAL_LOADINGS[trait]
-            expected = expected_loadings(profiles)[:, trait] - USUAL_LOADINGS[trait]
-            fitted = _fit_loading(shifts, expected, loadings.reliability[places, trait], among, asked, families)
+            fitted = _fit_loading(
+                shifts, expected[:, trait], loadings.reliability[places, trait], among, asked, families
+            )
             loading_duals[:, trait], held_out_loadings[:, trait] = fitted
 
     demands = np.array([reading.ratings[scales.DEMAND_PART] for reading in readings])

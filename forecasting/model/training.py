@@ -91,9 +91,8 @@ class Training:
         record = self.records[place]
         run = (record.task, record.metric, record.setup, record.shots)
         if run not in self._runs:
-            reading = run_as(self.readings[self.card_of[place]], record.metric, read_setup(record.setup, record.shots))
-            reading = reading.turned(self.corpus.tasks[record.task].lower_is_better)
-            self._runs[run] = replace(reading, facts=replace(reading.facts, built=self.corpus.built.get(record.task)))
+            reading = as_recorded(self.readings[self.card_of[place]], record, self.corpus)
+            self._runs[run] = reading.turned(self.corpus.tasks[record.task].lower_is_better)
         return Question(self._runs[run], ModelMatch(self.corpus.models[record.model]))
 
     @cached_property
@@ -123,6 +122,12 @@ class Training:
             np.concatenate([np.full(len(group), min(1, hp.RECORDS_A_FAMILY / len(group))) for group in drawn]),
             [families[place] for place in places],
         )
+
+
+def as_recorded(reading: Reading, record: Record, corpus: Corpus) -> Reading:
+    """Return the reading under a record's metric and setup, for a task that was built when the record's was."""
+    reading = run_as(reading, record.metric, read_setup(record.setup, record.shots))
+    return replace(reading, facts=replace(reading.facts, built=corpus.built.get(record.task)))
 
 
 def _distinct_cards(corpus: Corpus, report: Report) -> list[Task]:

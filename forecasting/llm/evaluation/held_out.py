@@ -12,11 +12,9 @@ import numpy as np
 
 from precog.core.errors import InputError
 from precog.core.parsing.dates import earliest
-from precog.core.parsing.setups import read_setup
 from precog.core.records import Record
 from precog.corpus.corpus import Corpus
 from precog.corpus.models.catalogue import ModelMatch
-from precog.forecasting.description.overrides import run_as
 from precog.forecasting.description.reading import Reading
 from precog.forecasting.description.texts import encode_cards
 from precog.forecasting.evaluation import own_rows, splits
@@ -29,7 +27,7 @@ from precog.forecasting.llm.sources import Library
 from precog.forecasting.model.default import DefaultForecaster
 from precog.forecasting.model.difficulty import Method
 from precog.forecasting.model.protocol import Forecaster, Prediction, Question
-from precog.forecasting.model.training import Training
+from precog.forecasting.model.training import Training, as_recorded
 from precog.forecasting.session import ForecastSession
 from precog.retrieval.embedders import get_embedder
 from precog.retrieval.index import Index
@@ -106,10 +104,7 @@ def _release_dates(corpus: Corpus) -> dict[str, date | None]:
 
 
 def _question(reading: Reading, record: Record, corpus: Corpus) -> Question:
-    """Return the question about a record's run, on a task that was built when the record's was."""
-    reading = run_as(reading, record.metric, read_setup(record.setup, record.shots))
-    reading = replace(reading, facts=replace(reading.facts, built=corpus.built.get(record.task)))
-    return Question(reading, ModelMatch(corpus.models[record.model]))
+    return Question(as_recorded(reading, record, corpus), ModelMatch(corpus.models[record.model]))
 
 
 def _baseline(name: str, forecaster: Forecaster, questions: list[Question]) -> list[Prediction]:
